@@ -1,0 +1,64 @@
+/* All that the recorder and the unwinder know of the processor. Everything is signal-safe. */
+#pragma once
+
+#include <seam/runtime.h>
+#include <ucontext.h>
+
+/*
+ * A processor's header defines:
+ *   ARCH_ELF_MACHINE      its e_machine
+ *   ARCH_REGISTER_COUNT   how many DWARF register numbers unwinding tracks
+ *   ARCH_SP, ARCH_PC      the DWARF numbers of the stack pointer and the return address
+ *   ARCH_KEPT_FP          the frame pointer's index in SeamNativeFrame.registers
+ *   arch_kept_registers   the DWARF number at each such index
+ *   arch_syscall          a system call that returns -errno and leaves errno alone
+ */
+#if defined(__x86_64__)
+#include "arch/x86_64/cpu.h"
+#endif
+
+/* Registers by DWARF number. Bit N of `known` says that values[N] holds. */
+typedef struct Registers {
+    uintptr_t values[ARCH_REGISTER_COUNT];
+    uint64_t known;
+} Registers;
+
+static inline bool registers_know(const Registers *registers, uint64_t number) {
+    return number < ARCH_REGISTER_COUNT && (registers->known >> number & 1);
+}
+
+static inline bool registers_get(const Registers *registers, uint64_t number, uintptr_t *value) {
+    if (!registers_know(registers, number)) {
+        return false;
+    }
+    *value = registers->values[number];
+    return true;
+}
+
+static inline void registers_set(Registers *registers, unsigned number, uintptr_t value) {
+    registers->values[number] = value;
+    registers->known |= UINT64_C(1) << number;
+}
+
+/* The registers of the code that a signal interrupted. */
+void arch_registers_from_context(Registers *registers, const ucontext_t *context);
+
+/* The caller's stack pointer, kept registers and pc, as they are when this call returns. */
+void arch_registers_here(Registers *registers);
+
+/* A SeamMemory reader for this process. A fault in it must be passed to arch_recover_read. */
+bool arch_guarded_read(const SeamMemory *memory, uintptr_t address, void *to, size_t size);
+
+/* If `context` faulted in arch_guarded_read, makes that call return false, and returns true. */
+bool arch_recover_read(ucontext_t *context);
+
+/* For an interrupted function with no unwind entry: its caller, if it has pushed nothing. */
+bool arch_step_frameless(const SeamMemory *memory, const SeamNativeFrame *frame,
+                         SeamNativeFrame *caller);
+
+/* The caller of a function that keeps a frame pointer. Both steps leave a return address in pc. */
+bool arch_step_frame_pointer(const SeamMemory *memory, const SeamNativeFrame *frame,
+                             SeamNativeFrame *caller);
+
+/* The return address of the outermost function of a context that makecontext has prepared. */
+uintptr_t arch_context_return_address(const ucontext_t *context);

@@ -1,0 +1,28 @@
+/* x86-64, by the System V psABI. Include arch/arch.h, which describes these names. */
+#pragma once
+
+#include <elf.h>
+#include <seam/runtime.h>
+
+enum {
+    ARCH_ELF_MACHINE = EM_X86_64,
+    ARCH_REGISTER_COUNT = 17,
+    ARCH_SP = 7,
+    ARCH_PC = 16,
+    ARCH_KEPT_FP = 1,
+};
+
+static const uint8_t arch_kept_registers[SEAM_KEPT_REGISTERS] = {3, 6, 12, 13, 14, 15};
+
+static inline long arch_syscall(long number, const long arguments[6]) {
+    register long fourth __asm__("r10") = arguments[3];
+    register long fifth __asm__("r8") = arguments[4];
+    register long sixth __asm__("r9") = arguments[5];
+    long result = number;
+    __asm__ volatile("syscall"
+                     : "+a"(result)
+                     : "D"(arguments[0]), "S"(arguments[1]), "d"(arguments[2]), "r"(fourth),
+                       "r"(fifth), "r"(sixth)
+                     : "rcx", "r11", "memory");
+    return result;
+}

@@ -1,0 +1,22 @@
+/* Finds a function's entry in .eh_frame, through the sorted table of .eh_frame_hdr. */
+#pragma once
+
+#include "walk/cursor.h"
+
+/* An FDE, together with what its CIE says. */
+typedef struct FrameEntry {
+    uintptr_t start; /* the function's bounds */
+    uintptr_t end;
+    uint64_t code_alignment;
+    int64_t data_alignment;
+    uint64_t return_register;
+    unsigned pointer_encoding;
+    bool has_augmentation_data;
+    bool is_signal_frame;
+    Cursor initial_instructions;
+    Cursor instructions;
+} FrameEntry;
+
+/* Returns false if no entry covers `pc`, or the tables cannot be read. */
+bool eh_frame_find(const SeamMemory *memory, uintptr_t eh_frame_hdr, uintptr_t pc,
+                   FrameEntry *entry);

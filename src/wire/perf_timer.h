@@ -1,0 +1,15 @@
+/* The perf event that the recorder opens for each thread, and that the command tries out. */
+#pragma once
+
+#include <linux/perf_event.h>
+#include <stdint.h>
+
+/* Leaving the kernel out is what lets an ordinary user open it at perf_event_paranoid=2. */
+static inline struct perf_event_attr perf_timer_attributes(int64_t period) {
+    return (struct perf_event_attr){.type = PERF_TYPE_SOFTWARE,
+                                    .size = PERF_ATTR_SIZE_VER0,
+                                    .config = PERF_COUNT_SW_TASK_CLOCK,
+                                    .sample_period = (uint64_t)period,
+                                    .exclude_kernel = 1,
+                                    .exclude_hv = 1};
+}

@@ -1,0 +1,181 @@
+/*
+ * The shared memory between every recorded process and the collector.
+ *
+ * One file holds a header and a row of lanes. A writer takes any idle lane that has room, appends
+ * a record, publishes the new length and lets go; the collector empties a lane the same way. Nobody
+ * waits, and a process that dies holding a lane costs that lane and none of its finished records.
+ * Records can therefore be read in any order, and refer to each other by ids from one counter.
+ *
+ * Both sides come from one build: this layout is no stored format.
+ */
+#pragma once
+
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+/* Names the file. A process without this variable is not recorded. */
+#define WIRE_VARIABLE "SEAM_RECORDING"
+#define WIRE_MAGIC UINT64_C(0x317269576d616553)
+
+enum {
+    WIRE_LANE_SIZE = 64 << 10,
+    WIRE_MAX_LANES = 1000,
+    WIRE_SIZE = (1 + WIRE_MAX_LANES) * WIRE_LANE_SIZE, /* the header takes the first lane's place */
+    WIRE_ALIGNMENT = 8,
+    WIRE_MAX_FRAMES = 1024, /* of each kind in a sample; both kinds together fit a lane */
+    WIRE_MAX_SOURCE = 1 << 20,
+    WIRE_MAX_BUILD_ID = 32,
+    WIRE_THREAD_NAME_SIZE = 16, /* the kernel's TASK_COMM_LEN */
+};
+
+typedef uint32_t WireId;
+
+typedef enum WireTimer { WIRE_TIMER_NONE, WIRE_TIMER_PERF, WIRE_TIMER_POSIX } WireTimer;
+
+typedef struct WireLane {
+    _Alignas(64) atomic_uint busy;
+    atomic_uint used; /* bytes of whole records */
+} WireLane;
+
+typedef struct WireHeader {
+    uint64_t magic;
+    int64_t period;         /* nanoseconds of CPU time between samples */
+    uint32_t timer;         /* the WireTimer to try first */
+    atomic_uint lane_count; /* lanes that have memory reserved behind them */
+    atomic_uint closed;     /* the collector has gone */
+    atomic_uint last_id;
+    _Atomic uint64_t lost_samples;
+    _Atomic int64_t lost_time;
+    WireLane lanes[WIRE_MAX_LANES];
+} WireHeader;
+
+_Static_assert(sizeof(WireHeader) <= WIRE_LANE_SIZE, "the header must fit before the first lane");
+
+static inline unsigned char *wire_lane_bytes(WireHeader *header, uint32_t lane) {
+    return (unsigned char *)header + (size_t)(1 + lane) * WIRE_LANE_SIZE;
+}
+
+static inline bool wire_lane_try_take(WireLane *lane) {
+    return !atomic_exchange_explicit(&lane->busy, 1, memory_order_acquire);
+}
+
+static inline void wire_lane_release(WireLane *lane, uint32_t used) {
+    atomic_store_explicit(&lane->used, used, memory_order_release);
+    atomic_store_explicit(&lane->busy, 0, memory_order_release);
+}
+
+typedef enum WireType {
+    WIRE_THREAD,
+    WIRE_SAMPLE,
+    WIRE_REMAINDER,
+    WIRE_MODULE,
+    WIRE_FUNCTION,
+    WIRE_SOURCE,
+    WIRE_MARK,
+    WIRE_WARNING,
+    WIRE_EXEC,
+    WIRE_TYPE_COUNT
+} WireType;
+
+/* Starts each record. A record's struct follows, then its strings, each ended by a zero byte. */
+typedef struct WireRecord {
+    uint32_t type;
+    uint32_t size; /* with this head and the padding up to WIRE_ALIGNMENT */
+} WireRecord;
+
+/* Two values of WireNativeFrame.function_offset that are no offsets. */
+#define WIRE_NO_FUNCTION UINT32_MAX
+#define WIRE_SIGNAL_FRAME (UINT32_MAX - 1)
+
+typedef struct WireNativeFrame {
+    uint64_t pc;
+    WireId module;            /* zero outside every module */
+    uint32_t function_offset; /* from the start of the function to pc */
+} WireNativeFrame;
+
+typedef struct WireScriptFrame {
+    WireId function;
+    uint32_t line;
+    uint32_t offset;
+    uint32_t host; /* index of the native frame that runs it */
+} WireScriptFrame;
+
+typedef enum WireOrigin { WIRE_BY_EXEC, WIRE_BY_FORK, WIRE_BY_THREAD } WireOrigin;
+
+/* Sent when a thread starts, and again when its name has changed. */
+typedef struct WireThread {
+    WireId id;
+    uint32_t revision; /* the highest holds the current name */
+    int32_t pid;
+    int32_t tid;
+    uint32_t origin;
+    uint32_t timer;
+    int64_t time;      /* CLOCK_MONOTONIC at its start */
+    int64_t cpu_clock; /* CPU time used before then, which carries over an exec */
+    WireNativeFrame routine;
+    char name[WIRE_THREAD_NAME_SIZE];
+} WireThread;
+
+/* Native frames follow, then script frames, both innermost first. */
+typedef struct WireSample {
+    WireId thread;
+    uint16_t native_count;
+    uint16_t script_count;
+    uint16_t native_cut; /* if not zero, frames are missing just inside the one at this index */
+    uint16_t script_cut;
+    uint8_t in_kernel;
+    uint8_t whole; /* unwinding reached the start of the thread */
+    int64_t time;
+    int64_t weight; /* nanoseconds of CPU time */
+} WireSample;
+
+/* The CPU time since a thread's last sample, sent when it exits or calls exec. */
+typedef struct WireRemainder {
+    int64_t time;
+    WireId thread;
+    uint32_t before_exec;
+    int64_t user;
+    int64_t kernel;
+} WireRemainder;
+
+/* Strings: the working directory, the path. */
+typedef struct WireModule {
+    WireId id;
+    uint16_t is_vdso;
+    uint16_t is_recorder;
+    uint64_t bias; /* added to the file's addresses */
+    /* These tell the file from a later one at its path, if it has no build id. */
+    int64_t file_size;
+    int64_t modified;
+    uint32_t build_id_size;
+    uint8_t build_id[WIRE_MAX_BUILD_ID];
+} WireModule;
+
+/* Strings: name, prefix, separator, file, language, parameters, the working directory, and that
+ * directory when the process started. */
+typedef struct WireFunction {
+    WireId id;
+    WireId source;
+    uint32_t line;
+    uint32_t last_line;
+    uint32_t variant;
+    WireNativeFrame native;
+} WireFunction;
+
+/* One piece of a script's text, which follows. */
+typedef struct WireSource {
+    WireId id;
+    uint32_t total_length;
+    uint32_t offset;
+    uint32_t length;
+} WireSource;
+
+typedef struct WireMark {
+    WireId module;
+    uint32_t layer;
+    uint64_t start;
+    uint64_t end;
+} WireMark;
+
+/* WIRE_WARNING has one string. WIRE_EXEC has the working directory and the program. */
