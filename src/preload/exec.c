@@ -1,0 +1,117 @@
+/* Wrappers of the calls that start programs. They run after vfork too, so they use only the stack.
+ */
+#include <alloca.h>
+#include <stdarg.h>
+
+#include "preload/environment.h"
+#include "preload/next.h"
+#include "preload/preload.h"
+#include "record/channel.h"
+#include "record/thread.h"
+
+/* A macro, because the room has to be in the caller's frame. */
+#define CHILD_ENVIRONMENT(environment)                                                          \
+    (preload_start() ? environment_for_child(                                                   \
+                           environment, alloca(environment_room(environment) * sizeof(char *))) \
+                     : (environment))
+
+/* The collector looks at the file, so that it can say why a program has no samples. */
+static void announce(const char *program) {
+    const char *strings[] = {channel_working_directory, program};
+    if (channel_is_open()) {
+        channel_send(WIRE_EXEC, NULL, 0, strings, 2);
+    }
+}
+
+/* Hands the new program the mask that this one believes it has. */
+static void before_exec(const char *program) {
+    announce(program);
+    thread_settle(true);
+    if (signals_tick_is_hidden() && signals_own_process()) {
+        system_mask(SIG_BLOCK, signal_bit(TICK_SIGNAL));
+    }
+}
+
+static int after_failed_exec(int result) {
+    if (signals_tick_is_hidden() && signals_own_process()) {
+        signals_admit_ticks(true);
+    }
+    return result;
+}
+
+WRAPPER int execve(const char *path, char *const argv[], char *const envp[]) {
+    char *const *environment = CHILD_ENVIRONMENT(envp);
+    before_exec(path);
+    return after_failed_exec(next()->execve(path, argv, environment));
+}
+
+WRAPPER int execvpe(const char *file, char *const argv[], char *const envp[]) {
+    char *const *environment = CHILD_ENVIRONMENT(envp);
+    before_exec(file);
+    return after_failed_exec(next()->execvpe(file, argv, environment));
+}
+
+WRAPPER int execveat(int fd, const char *path, char *const argv[], char *const envp[], int flags) {
+    char *const *environment = CHILD_ENVIRONMENT(envp);
+    before_exec(path);
+    return after_failed_exec(next()->execveat(fd, path, argv, environment, flags));
+}
+
+WRAPPER int fexecve(int fd, char *const argv[], char *const envp[]) {
+    char *const *environment = CHILD_ENVIRONMENT(envp);
+    before_exec("");
+    return after_failed_exec(next()->fexecve(fd, argv, environment));
+}
+
+WRAPPER int execv(const char *path, char *const argv[]) {
+    return execve(path, argv, environ);
+}
+
+WRAPPER int execvp(const char *file, char *const argv[]) {
+    return execvpe(file, argv, environ);
+}
+
+typedef int ExecFunction(const char *program, char *const argv[], char *const envp[]);
+
+static int exec_list(ExecFunction *exec, const char *program, const char *first, va_list rest,
+                     bool has_environment) {
+    va_list counting;
+    size_t count = 0;
+    va_copy(counting, rest);
+    for (const char *argument = first; argument; argument = va_arg(counting, const char *)) {
+        count++;
+    }
+    va_end(counting);
+
+    char **argv = alloca((count + 1) * sizeof *argv);
+    argv[0] = (char *)first;
+    for (size_t i = 1; i <= count; i++) {
+        argv[i] = va_arg(rest, char *);
+    }
+    return exec(program, argv, has_environment ? va_arg(rest, char *const *) : environ);
+}
+
+#define LIST_WRAPPER(name, exec, has_environment)                                  \
+    WRAPPER int name(const char *program, const char *first, ...) {                \
+        va_list rest;                                                              \
+        va_start(rest, first);                                                     \
+        const int result = exec_list(exec, program, first, rest, has_environment); \
+        va_end(rest);                                                              \
+        return result;                                                             \
+    }
+
+LIST_WRAPPER(execl, execve, false)
+LIST_WRAPPER(execle, execve, true)
+LIST_WRAPPER(execlp, execvpe, false)
+
+#define SPAWN_WRAPPER(name)                                                                      \
+    WRAPPER int name(pid_t *pid, const char *program, const posix_spawn_file_actions_t *actions, \
+                     const posix_spawnattr_t *attributes, char *const argv[],                    \
+                     char *const envp[]) {                                                       \
+        char *const *environment = CHILD_ENVIRONMENT(envp);                                      \
+        announce(program);                                                                       \
+        return next()->name(pid, program, actions, attributes, argv, environment);               \
+    }
+
+SPAWN_WRAPPER(posix_spawn)
+SPAWN_WRAPPER(posix_spawnp)

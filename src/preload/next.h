@@ -1,0 +1,23 @@
+/* The functions that our wrappers stand in front of. */
+#pragma once
+
+#include <pthread.h>
+#include <signal.h>
+#include <spawn.h>
+#include <threads.h>
+#include <unistd.h>
+
+#define NEXT_FUNCTIONS(X)                                                                       \
+    X(sigaction)                                                                                \
+    X(sigprocmask)                                                                              \
+    X(pthread_sigmask) X(sigaltstack) X(signal) X(sysv_signal) X(pthread_create) X(thrd_create) \
+        X(execve) X(execvpe) X(execveat) X(fexecve) X(posix_spawn) X(posix_spawnp)
+
+typedef struct NextFunctions {
+#define DECLARE(name) __typeof__(name) *name; /* NOLINT(bugprone-macro-parentheses) */
+    NEXT_FUNCTIONS(DECLARE)
+#undef DECLARE
+} NextFunctions;
+
+/* The first call looks them all up, so that none is looked up in a handler or after vfork. */
+const NextFunctions *next(void);

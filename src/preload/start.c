@@ -1,0 +1,129 @@
+/* Starts the recorder as early as possible, and shows each module to the adapters as it loads. */
+#include <dlfcn.h>
+#include <errno.h>
+#include <limits.h>
+#include <link.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "adapters.h"
+#include "preload/environment.h"
+#include "preload/next.h"
+#include "preload/preload.h"
+#include "record/modules.h"
+#include "record/recorder.h"
+
+static bool was_tried;
+static bool is_running;
+static char recording[PATH_MAX];
+static const char *library;
+
+static const struct link_map *find_module(const void *address, SeamModule *module) {
+    struct dl_find_object found;
+    if (_dl_find_object((void *)address, &found) != 0) {
+        return NULL;
+    }
+    *module = (SeamModule){.size = sizeof *module,
+                           .path = found.dlfo_link_map->l_name,
+                           .start = (uintptr_t)found.dlfo_map_start,
+                           .end = (uintptr_t)found.dlfo_map_end};
+    return found.dlfo_link_map;
+}
+
+bool preload_start(void) {
+    /* libc sets `environ` when it is ready itself. No second thread exists before then. */
+    if (was_tried || !environ) {
+        return is_running;
+    }
+    was_tried = true;
+    const int saved_errno = errno;
+    const char *path = environment_find(environ, WIRE_VARIABLE);
+    SeamModule self;
+    next();
+    if (path && strlen(path) < sizeof recording && find_module(recording, &self)) {
+        memcpy(recording, path, strlen(path));
+        library = self.path;
+        environment_restore();
+        is_running = recorder_start(recording);
+    }
+    errno = saved_errno;
+    return is_running;
+}
+
+const char *preload_recording(void) {
+    return recording;
+}
+
+const char *preload_library(void) {
+    return library;
+}
+
+static void show_to_adapters(const void *address) {
+    SeamModule module;
+    if (!find_module(address, &module)) {
+        return;
+    }
+    if (module.path[0] == '\0') {
+        module.path = modules_program_path();
+    }
+    /* A relative path must reach the collector before the program changes directory. */
+    if (module.path[0] != '/') {
+        modules_locate_function((uintptr_t)address);
+    }
+    const int saved_errno = errno;
+    for (size_t i = 0; i < adapter_count; i++) {
+        adapter_attach[i](&module);
+    }
+    errno = saved_errno;
+}
+
+/*
+ * The _init of every module that a compiler has linked calls this hook of gprof's, if anything
+ * defines it. So we run before any constructor and after each dlopen, without wrapping dlopen,
+ * which finds libraries by who called it.
+ */
+WRAPPER void module_initialized(void) __asm__("__gmon_start__");
+static bool has_shown_first_modules;
+
+void module_initialized(void) {
+    if (preload_start() && has_shown_first_modules &&
+        !modules_is_permanent(__builtin_return_address(0))) {
+        show_to_adapters(__builtin_return_address(0));
+    }
+}
+
+__attribute__((constructor)) static void start(void) {
+    if (!preload_start()) {
+        return;
+    }
+    for (const struct link_map *map = _r_debug.r_map; map; map = map->l_next) {
+        show_to_adapters(map->l_ld);
+    }
+    has_shown_first_modules = true;
+}
+
+__attribute__((destructor)) static void finish(void) {
+    thread_settle(false);
+}
+
+static _Noreturn void exit_now(int status) {
+    thread_settle(false);
+    for (;;) {
+        SYSCALL(exit_group, status);
+    }
+}
+
+WRAPPER void _exit(int status) {
+    exit_now(status);
+}
+
+WRAPPER void _Exit(int status) {
+    exit_now(status);
+}
+
+/* AddressSanitizer otherwise refuses to run in a program that has another library preloaded. */
+WRAPPER const char *asan_default_options(void) __asm__("__asan_default_options");
+
+const char *asan_default_options(void) {
+    return "verify_asan_link_order=0";
+}

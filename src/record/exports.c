@@ -1,0 +1,85 @@
+/* Looks a symbol up in one module. dlsym would lock, call malloc, and disturb dlerror. */
+#include <dlfcn.h>
+#include <link.h>
+#include <seam/runtime.h>
+#include <string.h>
+
+typedef struct Exports {
+    const ElfW(Sym) * symbols;
+    const char *names;
+    const uint32_t *gnu_hash;
+    const uint32_t *sysv_hash;
+} Exports;
+
+static Exports find_exports(const struct link_map *map) {
+    Exports exports = {0};
+    for (const ElfW(Dyn) *entry = map->l_ld; entry && entry->d_tag != DT_NULL; entry++) {
+        /* The dynamic linker has added the bias already, unless the section is read-only. */
+        const uintptr_t value = entry->d_un.d_ptr;
+        const void *table = (const void *)(value < map->l_addr ? value + map->l_addr : value);
+        switch (entry->d_tag) {
+        case DT_SYMTAB:
+            exports.symbols = table;
+            break;
+        case DT_STRTAB:
+            exports.names = table;
+            break;
+        case DT_GNU_HASH:
+            exports.gnu_hash = table;
+            break;
+        case DT_HASH:
+            exports.sysv_hash = table;
+            break;
+        default:
+            break;
+        }
+    }
+    return exports;
+}
+
+static bool defines(const Exports *exports, uint32_t index, const char *name) {
+    const ElfW(Sym) *symbol = &exports->symbols[index];
+    return symbol->st_shndx != SHN_UNDEF && strcmp(exports->names + symbol->st_name, name) == 0;
+}
+
+static uint32_t search_gnu_hash(const Exports *exports, const char *name) {
+    const uint32_t *table = exports->gnu_hash;
+    const uint32_t bucket_count = table[0];
+    const uint32_t first_symbol = table[1];
+    const uint32_t *buckets = (const uint32_t *)((const ElfW(Addr) *)(table + 4) + table[2]);
+    const uint32_t *chain = buckets + bucket_count;
+    uint32_t hash = 5381;
+    for (const char *letter = name; *letter; letter++) {
+        hash = hash * 33 + (uint8_t)*letter;
+    }
+
+    uint32_t index = bucket_count ? buckets[hash % bucket_count] : 0;
+    while (index && !defines(exports, index, name)) {
+        index = chain[index - first_symbol] & 1 ? 0 : index + 1; /* the low bit ends a chain */
+    }
+    return index;
+}
+
+/* Such modules are rare, so this uses only the table's count of symbols. */
+static uint32_t search_sysv_hash(const Exports *exports, const char *name) {
+    for (uint32_t index = 1; index < exports->sysv_hash[1]; index++) {
+        if (defines(exports, index, name)) {
+            return index;
+        }
+    }
+    return 0;
+}
+
+void *seam_module_symbol(const SeamModule *module, const char *name) {
+    struct dl_find_object found;
+    if (_dl_find_object((void *)module->start, &found) != 0) {
+        return NULL;
+    }
+    const Exports exports = find_exports(found.dlfo_link_map);
+    if (!exports.symbols || !exports.names || !(exports.gnu_hash || exports.sysv_hash)) {
+        return NULL;
+    }
+    const uint32_t index =
+        exports.gnu_hash ? search_gnu_hash(&exports, name) : search_sysv_hash(&exports, name);
+    return index ? (void *)(found.dlfo_link_map->l_addr + exports.symbols[index].st_value) : NULL;
+}

@@ -1,0 +1,166 @@
+#include "record/modules.h"
+
+#include <dlfcn.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <link.h>
+#include <string.h>
+#include <sys/auxv.h>
+#include <sys/stat.h>
+
+#include "record/channel.h"
+#include "record/signals.h"
+
+enum { MAX_PERMANENT = 1024 }; /* any beyond are only slower to unwind */
+
+static const struct link_map *permanent[MAX_PERMANENT];
+static size_t permanent_count;
+static uintptr_t vdso_start;
+static uintptr_t program_start;
+static char program_path[PATH_MAX];
+
+void modules_start(void) {
+    for (const struct link_map *map = _r_debug.r_map; map && permanent_count < MAX_PERMANENT;
+         map = map->l_next) {
+        permanent[permanent_count++] = map;
+    }
+    vdso_start = getauxval(AT_SYSINFO_EHDR);
+    program_start = getauxval(AT_PHDR) - sizeof(ElfW(Ehdr));
+    /* With no interpreter, the program was an argument of ld.so, which /proc would name. */
+    if (getauxval(AT_BASE) == 0 || SYSCALL(readlinkat, AT_FDCWD, (long)"/proc/self/exe",
+                                           (long)program_path, PATH_MAX - 1) < 0) {
+        const char *path = (const char *)getauxval(AT_EXECFN);
+        memcpy(program_path, path, strnlen(path, PATH_MAX - 1));
+    }
+}
+
+static bool is_permanent(const struct link_map *map) {
+    for (size_t i = 0; i < permanent_count; i++) {
+        if (permanent[i] == map) {
+            return true;
+        }
+    }
+    return false;
+}
+
+bool modules_is_permanent(const void *address) {
+    struct dl_find_object found;
+    return _dl_find_object((void *)address, &found) == 0 && is_permanent(found.dlfo_link_map);
+}
+
+const char *modules_program_path(void) {
+    return program_path;
+}
+
+static void read_build_id_note(const SeamMemory *memory, const ElfW(Phdr) * segment,
+                               WireModule *module) {
+    const size_t padding = segment->p_align == 8 ? 7 : 3;
+    const uintptr_t start = module->bias + segment->p_vaddr;
+    struct {
+        ElfW(Nhdr) head;
+        char owner[sizeof ELF_NOTE_GNU];
+    } note;
+    for (uintptr_t at = start; at + sizeof note <= start + segment->p_memsz &&
+                               memory->read(memory, at, &note, sizeof note);) {
+        const uintptr_t content = (at + sizeof note.head + note.head.n_namesz + padding) & ~padding;
+        if (note.head.n_type == NT_GNU_BUILD_ID && note.head.n_descsz <= WIRE_MAX_BUILD_ID &&
+            memcmp(note.owner, ELF_NOTE_GNU, sizeof note.owner) == 0 &&
+            memory->read(memory, content, module->build_id, note.head.n_descsz)) {
+            module->build_id_size = note.head.n_descsz;
+            return;
+        }
+        at = (content + note.head.n_descsz + padding) & ~padding;
+    }
+}
+
+static void read_build_id(const SeamMemory *memory, uintptr_t start, WireModule *module) {
+    ElfW(Ehdr) header;
+    if (!memory->read(memory, start, &header, sizeof header) ||
+        memcmp(header.e_ident, ELFMAG, SELFMAG) != 0) {
+        return;
+    }
+    for (size_t i = 0; i < header.e_phnum && module->build_id_size == 0; i++) {
+        ElfW(Phdr) segment;
+        if (memory->read(memory, start + header.e_phoff + i * sizeof segment, &segment,
+                         sizeof segment) &&
+            segment.p_type == PT_NOTE) {
+            read_build_id_note(memory, &segment, module);
+        }
+    }
+}
+
+static void read_file_status(const char *path, WireModule *module) {
+    struct stat status = {0};
+    SYSCALL(newfstatat, AT_FDCWD, (long)path, (long)&status, 0);
+    module->file_size = status.st_size;
+    module->modified = status.st_mtim.tv_sec * NANOSECONDS_PER_SECOND + status.st_mtim.tv_nsec;
+}
+
+/* Tells a module from any other that has been at its address. Zero if it was just unloaded. */
+static uint64_t make_key(const SeamMemory *memory, const char *path, const WireModule *module) {
+    uint64_t words[sizeof *module / sizeof(uint64_t)];
+    uint64_t key = 0;
+    memcpy(words, module, sizeof words);
+    for (size_t i = 0; i < sizeof words / sizeof *words; i++) {
+        key = seam_key_add(key, words[i]);
+    }
+    for (char letter = 1; letter; key = seam_key_add(key, (uint8_t)letter)) {
+        if (!memory->read(memory, (uintptr_t)path++, &letter, 1)) {
+            return 0;
+        }
+    }
+    return key;
+}
+
+static WireId identify(const SeamMemory *memory, const struct dl_find_object *found) {
+    const uintptr_t start = (uintptr_t)found->dlfo_map_start;
+    const uintptr_t end = (uintptr_t)found->dlfo_map_end;
+    struct link_map map;
+    char first_letter = 0;
+    if (!memory->read(memory, (uintptr_t)found->dlfo_link_map, &map, sizeof map) ||
+        !memory->read(memory, (uintptr_t)map.l_name, &first_letter, 1)) {
+        return 0;
+    }
+    const char *path = first_letter ? map.l_name : program_path;
+    WireModule module;
+    memset(&module, 0, sizeof module); /* the padding is part of the key */
+    module.bias = map.l_addr;
+    module.is_vdso = start == vdso_start;
+    module.is_recorder = (uintptr_t)permanent - start < end - start;
+    /* Where a program's segments lie far apart, `start` is that of the one segment. */
+    read_build_id(memory, first_letter ? start : program_start, &module);
+    if (module.build_id_size == 0) {
+        read_file_status(path, &module);
+    }
+
+    const uint64_t key = make_key(memory, path, &module);
+    WireId id = key ? seam_recall(key) : 0;
+    if (key && !id) {
+        module.id = channel_new_id();
+        const char *strings[] = {channel_working_directory, path};
+        id = channel_send(WIRE_MODULE, &module, sizeof module, strings, 2) ? module.id : 0;
+        seam_remember(key, id);
+    }
+    return id;
+}
+
+bool modules_find(const SeamMemory *memory, uintptr_t address, UnwindModule *module) {
+    struct dl_find_object found;
+    if (_dl_find_object((void *)address, &found) != 0) {
+        return false;
+    }
+    *module = (UnwindModule){.start = (uintptr_t)found.dlfo_map_start,
+                             .end = (uintptr_t)found.dlfo_map_end,
+                             .eh_frame_hdr = (uintptr_t)found.dlfo_eh_frame,
+                             .id = identify(memory, &found),
+                             .is_unloadable = !is_permanent(found.dlfo_link_map)};
+    return true;
+}
+
+WireNativeFrame modules_locate_function(uintptr_t address) {
+    UnwindModule module = {0};
+    if (address) {
+        modules_find(signals_current_memory(), address, &module);
+    }
+    return (WireNativeFrame){.pc = address, .module = module.id};
+}

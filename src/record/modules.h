@@ -1,0 +1,20 @@
+/* The loaded ELF modules. The collector hears of each when it is first needed. */
+#pragma once
+
+#include "walk/unwind.h"
+#include "wire/wire.h"
+
+/* Notes the modules that came with the program, which can never be unloaded. Call it once;
+ * the rest is signal-safe. */
+void modules_start(void);
+
+const char *modules_program_path(void);
+
+/* Whether `address` is in a module that came with the program. */
+bool modules_is_permanent(const void *address);
+
+/* The Unwinder's find_module. */
+bool modules_find(const SeamMemory *memory, uintptr_t address, UnwindModule *module);
+
+/* Describes the function that starts at `address`. */
+WireNativeFrame modules_locate_function(uintptr_t address);

@@ -1,0 +1,24 @@
+/* One sample: the native stack, the script frames that walkers add, and its record. */
+#pragma once
+
+#include "walk/unwind.h"
+#include "wire/wire.h"
+
+/* Large, and touched only as deep as the stacks go. Each thread has one. */
+typedef struct Sample {
+    SeamWalk walk; /* first, so that seam_walk_push can find the rest */
+    NativeStack native;
+    size_t script_count;
+    bool script_is_cut;
+    WireScriptFrame script_frames[WIRE_MAX_FRAMES];
+    SeamNativeFrame native_frames[WIRE_MAX_FRAMES];
+} Sample;
+
+/* Prepares the unwinder. Call it once; the rest is signal-safe. */
+void sample_start(void);
+
+/* Walks the calling thread's stacks, from the frame that `registers` describes. */
+void sample_take(Sample *sample, const SeamMemory *memory, const Registers *registers);
+
+/* Writes the sample, or counts it as lost. */
+void sample_send(const Sample *sample, WireId thread, int64_t weight, bool in_kernel);

@@ -1,0 +1,54 @@
+/*
+ * The recorder goes to the kernel directly. Through libc it would change errno, hit cancellation
+ * points, and run whatever the program has put in place of close, mmap or clock_gettime.
+ */
+#pragma once
+
+#include <signal.h>
+#include <sys/syscall.h>
+#include <time.h>
+
+#include "arch/arch.h"
+
+/* Arguments are longs, so pointers need a cast. Failure is a negative errno. */
+#define SYSCALL(name, ...) arch_syscall(SYS_##name, (const long[6]){__VA_ARGS__})
+
+/* Initial-exec, because the other TLS models may call malloc on first use. */
+#define THREAD_LOCAL _Thread_local __attribute__((tls_model("initial-exec")))
+
+enum { NANOSECONDS_PER_SECOND = 1000000000 };
+
+/* The kernel's signal set: one bit a signal. */
+typedef uint64_t SignalBits;
+
+static inline SignalBits signal_bit(int number) {
+    return UINT64_C(1) << (number - 1);
+}
+
+/* glibc's sigset_t starts with the kernel's. */
+static inline SignalBits *signal_bits(const sigset_t *set) {
+    return (SignalBits *)set->__val;
+}
+
+/* Returns the mask as it was. */
+static inline SignalBits system_mask(int how, SignalBits set) {
+    SignalBits old = 0;
+    SYSCALL(rt_sigprocmask, how, (long)&set, (long)&old, sizeof set);
+    return old;
+}
+
+static inline int64_t system_clock(clockid_t clock) {
+    struct timespec now = {0};
+    SYSCALL(clock_gettime, clock, (long)&now);
+    return now.tv_sec * NANOSECONDS_PER_SECOND + now.tv_nsec;
+}
+
+static inline pid_t system_pid(void) {
+    return (pid_t)SYSCALL(getpid, 0);
+}
+
+/* NULL on failure. */
+static inline void *system_map(size_t size, int protection, int flags, int fd) {
+    const long address = SYSCALL(mmap, 0, (long)size, protection, flags, fd, 0);
+    return address < 0 ? NULL : (void *)address;
+}

@@ -1,0 +1,196 @@
+#include "record/thread.h"
+
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+
+#include "record/channel.h"
+#include "record/modules.h"
+
+/* One mapping holds a guard, the signal stack and the Thread. The guard suits any page size. */
+enum {
+    GUARD_SIZE = 64 << 10,
+    THREAD_OFFSET = GUARD_SIZE + SIGNAL_STACK_SIZE,
+    MAPPING_SIZE = THREAD_OFFSET + sizeof(Thread),
+};
+
+static THREAD_LOCAL Thread *current;
+
+Thread *thread_create(void) {
+    char *mapping = system_map(MAPPING_SIZE, PROT_READ | PROT_WRITE,
+                               MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK, -1);
+    if (!mapping) {
+        return NULL;
+    }
+    SYSCALL(mprotect, (long)mapping, GUARD_SIZE, PROT_NONE);
+    return (Thread *)(mapping + THREAD_OFFSET);
+}
+
+void thread_destroy(Thread *thread) {
+    SYSCALL(munmap, (long)thread - THREAD_OFFSET, MAPPING_SIZE);
+}
+
+Thread *thread_current(void) {
+    return current && signals_own_process() ? current : NULL;
+}
+
+static void describe(Thread *thread) {
+    WireThread *description = &thread->description;
+    char name[WIRE_THREAD_NAME_SIZE] = {0};
+    SYSCALL(prctl, PR_GET_NAME, (long)name);
+    if (thread->is_described && memcmp(name, description->name, sizeof name) == 0) {
+        return;
+    }
+    memcpy(description->name, name, sizeof name);
+    description->revision++;
+    thread->is_described = channel_send(WIRE_THREAD, description, sizeof *description, NULL, 0);
+}
+
+static WireTimer start_timers(Thread *thread) {
+    const WireHeader *header = channel_header();
+    const WireTimer timer = timers_start(&thread->timers, header->timer, header->period);
+    thread->ledger = (Ledger){.period = header->period,
+                              .jiffy = timers_jiffy(),
+                              .has_perf = timer == WIRE_TIMER_PERF,
+                              .clock = system_clock(CLOCK_THREAD_CPUTIME_ID)};
+    thread->is_paused = false;
+    return timer;
+}
+
+/* Keeps ticks, and handlers that might call exit or exec, away from a half-changed Thread. */
+static SignalBits block_signals(void) {
+    return system_mask(SIG_BLOCK, ~signals_faults());
+}
+
+void thread_begin(Thread *thread, WireOrigin origin) {
+    if (origin != WIRE_BY_FORK) {
+        signal_stack_install(&thread->signal_stack, (char *)thread - SIGNAL_STACK_SIZE);
+        signals_admit_ticks(thread->tick_is_hidden);
+    }
+    const SignalBits mask = block_signals();
+    thread->description = (WireThread){.id = channel_new_id(),
+                                       .pid = system_pid(),
+                                       .tid = (pid_t)SYSCALL(gettid, 0),
+                                       .origin = origin,
+                                       .time = system_clock(CLOCK_MONOTONIC),
+                                       .routine = modules_locate_function(thread->routine)};
+    thread->description.timer = start_timers(thread);
+    thread->description.cpu_clock = thread->ledger.clock;
+    thread->is_described = false;
+    thread->sample_count = 0;
+    describe(thread);
+    current = thread;
+    system_mask(SIG_SETMASK, mask);
+}
+
+static void send_remainder(Thread *thread, bool before_exec) {
+    WireRemainder remainder = {.thread = thread->description.id,
+                               .before_exec = before_exec,
+                               .time = system_clock(CLOCK_MONOTONIC)};
+    ledger_settle(&thread->ledger, system_clock(CLOCK_THREAD_CPUTIME_ID), &remainder.user,
+                  &remainder.kernel);
+    describe(thread);
+    if (!channel_send(WIRE_REMAINDER, &remainder, sizeof remainder, NULL, 0)) {
+        channel_count_loss(remainder.user + remainder.kernel);
+    }
+}
+
+void thread_settle(bool before_exec) {
+    Thread *thread = thread_current();
+    if (!thread) {
+        return;
+    }
+    const SignalBits mask = block_signals();
+    send_remainder(thread, before_exec);
+    system_mask(SIG_SETMASK, mask);
+}
+
+void thread_end(void) {
+    Thread *thread = thread_current();
+    if (!thread) {
+        return;
+    }
+    const SignalBits mask = block_signals();
+    current = NULL;
+    timers_stop(&thread->timers);
+    send_remainder(thread, false);
+    signal_stack_remove(&thread->signal_stack);
+    thread_destroy(thread);
+    system_mask(SIG_SETMASK, mask);
+}
+
+void thread_resume(void) {
+    Thread *thread = current;
+    if (!thread || !thread->is_paused || !signals_own_process()) {
+        return;
+    }
+    const SignalBits mask = block_signals();
+    if (!(mask & signal_bit(TICK_SIGNAL))) {
+        send_remainder(thread, false);
+        start_timers(thread);
+    }
+    system_mask(SIG_SETMASK, mask);
+}
+
+/* Whether the kernel was only delivering the perf tick before this one. */
+static bool is_own_overhead(const Thread *thread, const Registers *registers, int64_t now) {
+    enum { LONGEST_SIGNAL_RETURN = 30000 };
+    return registers->values[ARCH_PC] == thread->last_pc &&
+           now - thread->last_handler_end < LONGEST_SIGNAL_RETURN;
+}
+
+static void take_sample(Thread *thread, const Registers *registers, SignalBits blocked,
+                        int64_t weight, bool in_kernel) {
+    enum { NAME_CHECK_INTERVAL = 64 };
+    if (blocked & signals_faults()) {
+        system_mask(SIG_UNBLOCK, signals_faults()); /* until the handler returns */
+    }
+    if (thread->sample_count++ % NAME_CHECK_INTERVAL == 0) {
+        describe(thread);
+    }
+    sample_take(&thread->sample, signals_guarded_memory(0), registers);
+    sample_send(&thread->sample, thread->description.id, weight, in_kernel);
+}
+
+static void handle_own_tick(Thread *thread, WireTimer sender, const ucontext_t *context) {
+    const bool in_kernel = sender == WIRE_TIMER_POSIX && timers_tick_was_in_kernel(&thread->timers);
+    if (thread->ledger.has_perf && sender == WIRE_TIMER_POSIX && !in_kernel) {
+        return;
+    }
+    Registers registers;
+    arch_registers_from_context(&registers, context);
+    const int64_t now = system_clock(CLOCK_THREAD_CPUTIME_ID);
+    if (in_kernel && is_own_overhead(thread, &registers, now)) {
+        return;
+    }
+
+    const int64_t weight = ledger_tick(&thread->ledger, now, in_kernel);
+    if (weight > 0) {
+        take_sample(thread, &registers, *signal_bits(&context->uc_sigmask), weight, in_kernel);
+    }
+    const int64_t end = system_clock(CLOCK_THREAD_CPUTIME_ID);
+    if (weight > 0) {
+        ledger_spend(&thread->ledger, end - now);
+    }
+    if (sender == WIRE_TIMER_PERF) {
+        thread->last_pc = registers.values[ARCH_PC];
+        thread->last_handler_end = end;
+    }
+}
+
+void thread_handle_tick(int number, siginfo_t *info, void *context) {
+    (void)number;
+    Thread *thread = current;
+    const WireTimer sender = timers_sender(info);
+    if (sender == WIRE_TIMER_NONE) {
+        /* While the program's signal is pending, a tick could be taken for it. */
+        if (!signals_pass_on(info, context) && thread_current()) {
+            timers_stop(&thread->timers);
+            thread->is_paused = true;
+        }
+    } else if (thread && !channel_is_open()) {
+        timers_stop(&thread->timers);
+    } else if (thread) {
+        handle_own_tick(thread, sender, context);
+    }
+}

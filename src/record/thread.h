@@ -1,0 +1,48 @@
+/* A sampled thread: its memory, its timers, and what happens at each of its ticks. */
+#pragma once
+
+#include "record/ledger.h"
+#include "record/sample.h"
+#include "record/signal_stack.h"
+#include "record/signals.h"
+#include "record/timers.h"
+
+typedef struct Thread {
+    /* Its creator fills these in. */
+    uintptr_t routine;
+    void *argument;
+    bool tick_is_hidden;
+
+    WireThread description;
+    bool is_described; /* the collector has `description` as it is now */
+    bool is_paused;    /* the program has the tick signal pending here */
+    uint64_t sample_count;
+    Timers timers;
+    Ledger ledger;
+    SignalStack signal_stack;
+    /* Where the last perf tick came, and the CPU time when its handler was done. */
+    uintptr_t last_pc;
+    int64_t last_handler_end;
+    Sample sample;
+} Thread;
+
+/* Any thread may make a Thread for another. NULL if there is no memory. */
+Thread *thread_create(void);
+void thread_destroy(Thread *thread);
+
+/* The rest acts on the calling thread, and does nothing if that is not being sampled. */
+Thread *thread_current(void);
+
+/* Starts sampling, and takes `thread` over. A forked child begins again with the same Thread. */
+void thread_begin(Thread *thread, WireOrigin origin);
+
+/* Sends the CPU time since the last sample. Sampling goes on, in case an exec fails. */
+void thread_settle(bool before_exec);
+
+/* Settles, stops sampling and frees the Thread. */
+void thread_end(void);
+
+/* Starts the timers again, if they were stopped for a signal that the program has now taken. */
+void thread_resume(void);
+
+SignalHandler thread_handle_tick;

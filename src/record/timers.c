@@ -1,0 +1,98 @@
+#include "record/timers.h"
+
+#include <fcntl.h>
+#include <sys/mman.h>
+
+#include "record/system.h"
+#include "wire/perf_timer.h"
+
+/*
+ * The calling thread's clocks CPUCLOCK_PROF and CPUCLOCK_VIRT, as the kernel's posix-timers_types.h
+ * encodes them. Each scheduler tick adds a jiffy to the first, and to the second if it found the
+ * thread in user space.
+ */
+enum { CLOCK_USER_AND_SYSTEM = -4, CLOCK_USER = -3 };
+
+enum {
+    POSIX_INTERVAL = 500000, /* below any jiffy, so that every scheduler tick fires it */
+    POSIX_COOKIE = 0x5ea3c10c,
+    PERF_PAGE_SIZE = 1, /* the kernel rounds it up to the one page that holds no samples */
+};
+
+static void *start_perf(pid_t tid, int64_t period) {
+    const struct perf_event_attr attributes = perf_timer_attributes(period);
+    const int fd =
+        (int)SYSCALL(perf_event_open, (long)&attributes, 0, -1, -1, PERF_FLAG_FD_CLOEXEC);
+    if (fd < 0) {
+        return NULL;
+    }
+    const struct f_owner_ex owner = {.type = F_OWNER_TID, .pid = tid};
+    void *page = NULL;
+    if (SYSCALL(fcntl, fd, F_SETSIG, TICK_SIGNAL) == 0 &&
+        SYSCALL(fcntl, fd, F_SETOWN_EX, (long)&owner) == 0 &&
+        SYSCALL(fcntl, fd, F_SETFL, O_ASYNC) == 0) {
+        page = system_map(PERF_PAGE_SIZE, PROT_READ, MAP_SHARED, fd);
+    }
+    SYSCALL(close, fd);
+    return page;
+}
+
+static bool start_posix(pid_t tid, int *id) {
+    struct sigevent event = {.sigev_notify = SIGEV_THREAD_ID,
+                             .sigev_signo = TICK_SIGNAL,
+                             .sigev_value.sival_int = POSIX_COOKIE};
+    event._sigev_un._tid = tid;
+    if (SYSCALL(timer_create, CLOCK_USER_AND_SYSTEM, (long)&event, (long)id) != 0) {
+        return false;
+    }
+    const struct itimerspec times = {.it_interval.tv_nsec = POSIX_INTERVAL,
+                                     .it_value.tv_nsec = POSIX_INTERVAL};
+    SYSCALL(timer_settime, *id, 0, (long)&times, 0);
+    return true;
+}
+
+WireTimer timers_start(Timers *timers, WireTimer first_choice, int64_t period) {
+    const pid_t tid = (pid_t)SYSCALL(gettid, 0);
+    *timers = (Timers){0};
+    timers_tick_was_in_kernel(timers);
+    timers->has_posix = start_posix(tid, &timers->posix_id);
+    timers->perf_page = first_choice == WIRE_TIMER_PERF ? start_perf(tid, period) : NULL;
+    if (timers->perf_page) {
+        return WIRE_TIMER_PERF;
+    }
+    return timers->has_posix ? WIRE_TIMER_POSIX : WIRE_TIMER_NONE;
+}
+
+void timers_stop(Timers *timers) {
+    const Timers running = *timers;
+    *timers = (Timers){0};
+    if (running.perf_page) {
+        SYSCALL(munmap, (long)running.perf_page, PERF_PAGE_SIZE);
+    }
+    if (running.has_posix) {
+        SYSCALL(timer_delete, running.posix_id);
+    }
+}
+
+WireTimer timers_sender(const siginfo_t *info) {
+    if (info->si_code == SI_TIMER && info->si_value.sival_int == POSIX_COOKIE) {
+        return WIRE_TIMER_POSIX;
+    }
+    /* A socket's SIGURG comes as SI_KERNEL, and another process's as SI_USER. */
+    return info->si_code == POLL_IN ? WIRE_TIMER_PERF : WIRE_TIMER_NONE;
+}
+
+bool timers_tick_was_in_kernel(Timers *timers) {
+    const int64_t user_time = system_clock(CLOCK_USER);
+    const int64_t system_time = system_clock(CLOCK_USER_AND_SYSTEM) - user_time;
+    const bool in_kernel = system_time - timers->system_time > user_time - timers->user_time;
+    timers->user_time = user_time;
+    timers->system_time = system_time;
+    return in_kernel;
+}
+
+int64_t timers_jiffy(void) {
+    struct timespec resolution = {0};
+    SYSCALL(clock_getres, CLOCK_MONOTONIC_COARSE, (long)&resolution);
+    return resolution.tv_nsec;
+}

@@ -1,0 +1,36 @@
+/*
+ * One thread's timers. Neither can cut a system call short or restart a fork: perf's fires only in
+ * user space, and the kernel sends the POSIX timer's signal as the thread returns there.
+ * Call these on that thread. All are signal-safe.
+ */
+#pragma once
+
+#include <signal.h>
+#include <stdbool.h>
+
+#include "wire/wire.h"
+
+/* Ignored by default: a tick that outlives our handler, as across an exec, does nothing. */
+enum { TICK_SIGNAL = SIGURG };
+
+typedef struct Timers {
+    void *perf_page; /* keeps the perf event alive, with no descriptor for the program to close */
+    bool has_posix;
+    int posix_id;
+    /* The thread's user and system time at the last POSIX tick. */
+    int64_t user_time;
+    int64_t system_time;
+} Timers;
+
+/* Starts what it can, and returns the timer that samples user space. */
+WireTimer timers_start(Timers *timers, WireTimer first_choice, int64_t period);
+void timers_stop(Timers *timers);
+
+/* Which timer sent a TICK_SIGNAL. WIRE_TIMER_NONE: it is the program's own. */
+WireTimer timers_sender(const siginfo_t *info);
+
+/* Call once for each POSIX tick: whether that tick found the thread in the kernel. */
+bool timers_tick_was_in_kernel(Timers *timers);
+
+/* The kernel's tick, in nanoseconds. */
+int64_t timers_jiffy(void);
