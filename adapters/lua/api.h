@@ -1,0 +1,36 @@
+/* The part of Lua's C API that calibration calls, from the module being attached. */
+#pragma once
+
+#include <seam/runtime.h>
+
+typedef struct lua_State lua_State;
+typedef int LuaCFunction(lua_State *state);
+typedef void *LuaAllocator(void *context, void *block, size_t old_size, size_t size);
+
+/* Options of lua_gc. */
+enum { GC_COLLECT = 2, GC_STEP = 5, GC_GENERATIONAL = 10, GC_INCREMENTAL = 11 };
+
+typedef struct LuaApi {
+    lua_State *(*lua_newstate)(LuaAllocator *allocate, void *context);
+    void (*lua_close)(lua_State *state);
+    int (*lua_gc)(lua_State *state, int option, ...);
+    int (*lua_checkstack)(lua_State *state, int room);
+    void (*lua_settop)(lua_State *state, int index);
+    void *(*lua_newuserdatauv)(lua_State *state, size_t size, int value_count);
+    void (*lua_pushcclosure)(lua_State *state, LuaCFunction *function, int upvalue_count);
+    void (*lua_callk)(lua_State *state, int argument_count, int result_count, intptr_t context,
+                      void *continuation);
+    int (*lua_pcallk)(lua_State *state, int argument_count, int result_count, int handler,
+                      intptr_t context, void *continuation);
+    int (*luaL_loadstring)(lua_State *state, const char *text);
+    void (*luaL_requiref)(lua_State *state, const char *name, LuaCFunction *open, int is_global);
+} LuaApi;
+
+/* Returns false unless the module exports them all. */
+bool api_load(LuaApi *api, const SeamModule *module);
+
+/* Opens the standard libraries. luaL_openlibs might open a host's own too. */
+void api_open_libraries(const LuaApi *api, const SeamModule *module, lua_State *state);
+
+/* The addresses of the VM's code. A program that has Lua linked in keeps its own code outside. */
+void api_code_range(const SeamModule *module, uintptr_t *start, uintptr_t *end);

@@ -1,0 +1,72 @@
+/* Recognizes Lua in a module, and keeps the builds that this process has loaded. */
+#include <string.h>
+
+#include "adapter.h"
+#include "build.h"
+
+enum { MAX_BUILDS = 4 }; /* one more replaces the oldest */
+
+static LuaBuild builds[MAX_BUILDS];
+static size_t attach_count;
+/* A library's calls to its own API may bind to such a Lua, and calibration would then crash. */
+static bool has_seen_unknown_lua;
+
+static void walk_builds(SeamWalk *walk, void *context) {
+    (void)context;
+    for (size_t i = 0; i < MAX_BUILDS && i < attach_count; i++) {
+        build_walk(&builds[i], walk);
+    }
+}
+
+/* Copies "5.4.4" out of lua_ident, which starts "$LuaVersion: Lua 5.4.4  Copyright". */
+static void copy_version(const char *ident, char *version, size_t capacity) {
+    const char *digits = ident ? strpbrk(ident, "0123456789") : NULL;
+    const size_t length = digits ? strspn(digits, "0123456789.") : 0;
+    if (length > 0 && length < capacity) {
+        memcpy(version, digits, length);
+    }
+}
+
+static bool is_known(const char *version) {
+    static const char series[] = "5.4.";
+    const int release = version[sizeof series - 1] - '0';
+    return strlen(version) == sizeof series && strncmp(version, series, sizeof series - 1) == 0 &&
+           release >= LUA_ADAPTER_FIRST_RELEASE && release <= LUA_ADAPTER_LAST_RELEASE;
+}
+
+static void warn(const char *version, const char *cause) {
+    char message[256];
+    char *end = stpcpy(message, version[0] ? "Lua " : "This Lua");
+    stpcpy(stpcpy(stpcpy(end, version), " has native stacks only: "), cause);
+    seam_warn(message);
+}
+
+/* A build that lay where this module lies has been unloaded. */
+static LuaBuild *choose_slot(const SeamModule *module) {
+    for (size_t i = 0; i < MAX_BUILDS && i < attach_count; i++) {
+        if (builds[i].code_start < module->end && module->start < builds[i].code_end) {
+            return &builds[i];
+        }
+    }
+    if (attach_count == 0) {
+        seam_runtime_register(
+            &(SeamRuntimeInfo){.size = sizeof(SeamRuntimeInfo), .walk = walk_builds});
+    }
+    return &builds[attach_count++ % MAX_BUILDS];
+}
+
+void lua_adapter_attach(const SeamModule *module) {
+    char version[16] = {0};
+    if (!seam_module_symbol(module, "lua_newstate")) {
+        return;
+    }
+    copy_version(seam_module_symbol(module, "lua_ident"), version, sizeof version);
+    if (!is_known(version)) {
+        has_seen_unknown_lua = true;
+        warn(version, "Seam reads Lua " LUA_ADAPTER_RELEASES ".");
+    } else if (has_seen_unknown_lua) {
+        warn(version, "it shares its process with another version of Lua.");
+    } else if (!build_calibrate(choose_slot(module), module)) {
+        warn(version, "this build lacks part of Lua's C API or its unwind tables, or is modified.");
+    }
+}

@@ -1,0 +1,52 @@
+/* What calibration learns of one compiled copy of Lua, which may have no symbols but its API. */
+#pragma once
+
+#include <seam/runtime.h>
+
+enum { BUILD_MAX_CALL_SITES = 16, BUILD_HEAP_SIZE = 256 << 10 };
+
+/* Where the interpreter keeps a variable: a kept register, or after those a word of its frame. */
+typedef int Place;
+enum { PLACE_UNKNOWN = -1, PLACE_COUNT = SEAM_KEPT_REGISTERS + 48 };
+
+typedef struct LuaBuild {
+    _Atomic uintptr_t interpreter; /* luaV_execute; zero until the rest is filled in */
+    uintptr_t resume;              /* lua_resume */
+    uintptr_t code_start;
+    uintptr_t code_end;
+    Place thread_place;
+    Place call_place;
+    Place pc_place;
+    /* The instructions that call C functions. One that ends in a tail call leaves only these. */
+    uintptr_t call_sites[BUILD_MAX_CALL_SITES];
+    size_t call_site_count;
+    /* The global state of a private Lua, in which the standard functions keep their true names. */
+    uintptr_t pristine;
+    _Alignas(16) char heap[BUILD_HEAP_SIZE];
+} LuaBuild;
+
+/* Runs a private Lua state to fill `build` in and mark the VM's code. Returns false if it cannot.
+ */
+bool build_calibrate(LuaBuild *build, const SeamModule *module);
+
+/* Adds the Lua frames of this build to a sample. */
+void build_walk(const LuaBuild *build, SeamWalk *walk);
+
+static inline uintptr_t place_read(const SeamMemory *memory, const SeamNativeFrame *frame,
+                                   Place place) {
+    uintptr_t value = 0;
+    if (place < SEAM_KEPT_REGISTERS) {
+        return place == PLACE_UNKNOWN ? 0 : frame->registers[place];
+    }
+    const uintptr_t address = frame->sp + (size_t)(place - SEAM_KEPT_REGISTERS) * sizeof value;
+    return memory->read(memory, address, &value, sizeof value) ? value : 0;
+}
+
+static inline bool build_is_call_site(const LuaBuild *build, uintptr_t pc) {
+    for (size_t i = 0; i < build->call_site_count; i++) {
+        if (build->call_sites[i] == pc) {
+            return true;
+        }
+    }
+    return false;
+}

@@ -1,0 +1,296 @@
+/*
+ * Finds the interpreter loop and the collector in a binary that has no names for them, by running
+ * a private state and unwinding from its callbacks. The state has its own heap, and shares nothing
+ * with the program's. The dynamic linker's lock keeps this to one thread at a time.
+ */
+#include <string.h>
+
+#include "api.h"
+#include "build.h"
+#include "objects.h"
+
+enum { MAX_FRAMES = 64, MAX_COLLECTOR_FUNCTIONS = 64 };
+
+typedef struct Stack {
+    SeamNativeFrame frames[MAX_FRAMES];
+    size_t count;
+} Stack;
+
+typedef struct Calibration {
+    LuaBuild *build;
+    const SeamModule *module;
+    LuaApi api;
+    size_t heap_used;
+    bool is_collecting; /* only the collector frees memory now */
+    uintptr_t collector_functions[MAX_COLLECTOR_FUNCTIONS];
+    size_t collector_function_count;
+    Stack stack;
+    Stack direct_call; /* of the probe, called from C with no interpreter between */
+    uintptr_t interpreter;
+    uint8_t thread_votes[PLACE_COUNT];
+    uint8_t call_votes[PLACE_COUNT];
+    uint8_t pc_votes[PLACE_COUNT];
+} Calibration;
+
+static Calibration calibration;
+
+static bool read_own_memory(const SeamMemory *memory, uintptr_t address, void *to, size_t size) {
+    (void)memory;
+    memcpy(to, (const void *)address, size);
+    return true;
+}
+
+static const SeamMemory own_memory = {.read = read_own_memory};
+
+static bool is_lua_code(const SeamNativeFrame *frame) {
+    return frame->function >= calibration.module->start &&
+           frame->function < calibration.module->end;
+}
+
+/* Takes the frames from the Lua function that called us, to the one that we last called. */
+static const Stack *capture_lua_frames(void) {
+    Stack *stack = &calibration.stack;
+    const size_t count = seam_backtrace(stack->frames, MAX_FRAMES);
+    size_t first = 0;
+    while (first < count && !is_lua_code(&stack->frames[first])) {
+        first++;
+    }
+    stack->count = 0;
+    while (first < count && is_lua_code(&stack->frames[first])) {
+        stack->frames[stack->count++] = stack->frames[first++];
+    }
+    return stack;
+}
+
+static void mark_function(uintptr_t function, SeamLayer layer) {
+    if (function) {
+        seam_code_mark(function, function + 1, layer);
+    }
+}
+
+/* ---- The collector ---- */
+
+static void note_collector_function(uintptr_t function) {
+    for (size_t i = 0; i < calibration.collector_function_count; i++) {
+        if (calibration.collector_functions[i] == function) {
+            return;
+        }
+    }
+    if (calibration.collector_function_count < MAX_COLLECTOR_FUNCTIONS) {
+        calibration.collector_functions[calibration.collector_function_count++] = function;
+    }
+}
+
+/*
+ * The collector's functions end in tail calls, so any of them can be its outermost frame. Note all
+ * but the two next to the allocator, which also serve growing stacks and tables.
+ */
+static void note_collector(void) {
+    enum { SHARED_FRAMES = 2 };
+    const Stack *stack = capture_lua_frames();
+    size_t count = stack->count;
+    if (count > 0 &&
+        stack->frames[count - 1].function == (uintptr_t)calibration.api.lua_newuserdatauv) {
+        count--;
+    }
+    for (size_t i = SHARED_FRAMES; i < count; i++) {
+        note_collector_function(stack->frames[i].function);
+    }
+}
+
+static void *allocate(void *context, void *block, size_t old_size, size_t size) {
+    enum { ALIGNMENT = 16 };
+    (void)context;
+    if (size == 0 && block && calibration.is_collecting) {
+        note_collector();
+    }
+    if (size == 0 || size > BUILD_HEAP_SIZE - calibration.heap_used) {
+        return NULL;
+    }
+    void *fresh = calibration.build->heap + calibration.heap_used;
+    calibration.heap_used += (size + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
+    return block ? memcpy(fresh, block, old_size < size ? old_size : size) : fresh;
+}
+
+/* Lua only counts a userdata's bytes, so these make it collect without touching much memory. */
+static void make_garbage(lua_State *state, int count, int kept_per_garbage) {
+    enum { SIZE = 512 };
+    for (int i = 0; i < count; i++) {
+        for (int kept = 0; kept <= kept_per_garbage; kept++) {
+            calibration.api.lua_newuserdatauv(state, SIZE, 0);
+        }
+        calibration.api.lua_settop(state, -2);
+    }
+}
+
+/* Runs steps, full collections and changes of mode; growth brings on major and "bad" ones. */
+static int exercise_collector(lua_State *state) {
+    enum { ROUNDS = 20, KEPT_PER_GARBAGE = 5 };
+    static const int modes[] = {GC_INCREMENTAL, GC_GENERATIONAL};
+    const LuaApi *api = &calibration.api;
+    if (!api->lua_checkstack(state, ROUNDS * KEPT_PER_GARBAGE + 2)) {
+        return 0;
+    }
+    calibration.is_collecting = true;
+    for (size_t i = 0; i < sizeof modes / sizeof *modes; i++) {
+        api->lua_gc(state, modes[i], 0, 0, 0);
+        make_garbage(state, 2 * ROUNDS, 0);
+        api->lua_gc(state, GC_COLLECT);
+        make_garbage(state, 1, 0);
+    }
+    make_garbage(state, ROUNDS, KEPT_PER_GARBAGE);
+    calibration.is_collecting = false;
+    return 0;
+}
+
+/* ---- The interpreter ---- */
+
+/* Calls its arguments, a light C function and a C closure, in each way that the VM can. */
+static const char probing_script[] =
+    "local function try(probe)\n"
+    "  probe()\n"
+    "  for _ in probe do end\n"
+    "  local object = setmetatable({}, {__index = probe, __concat = probe})\n"
+    "  local _ = object.field, object .. ''\n"
+    "  return probe()\n"
+    "end\n"
+    "local light, closure = ...\n"
+    "light() try(light) try(closure)\n";
+
+/* Puts the standard functions that no library lists where library_name will find them. */
+static const char naming_script[] = "math.atan2 = nil\n"
+                                    "_G['ipairs '] = ipairs{}\n"
+                                    "_G['string.gmatch'] = string.gmatch('', '')\n"
+                                    "_G['coroutine.wrap'] = coroutine.wrap(print)\n"
+                                    "_G['utf8.codes'] = utf8.codes('')\n"
+                                    "_G['io.lines'] = io.stdin:lines()\n"
+                                    "for name, method in pairs(getmetatable(io.stdin).__index) do "
+                                    "_G['file:' .. name] = method end\n";
+
+/* Going inward, the interpreter's is the first frame that a direct call does not have. */
+static uintptr_t find_interpreter(const Stack *direct, const Stack *interpreted) {
+    size_t shared = 0;
+    while (shared < direct->count && shared < interpreted->count &&
+           direct->frames[direct->count - 1 - shared].function ==
+               interpreted->frames[interpreted->count - 1 - shared].function) {
+        shared++;
+    }
+    return shared > 0 && shared < interpreted->count
+               ? interpreted->frames[interpreted->count - 1 - shared].function
+               : 0;
+}
+
+static void vote_on_places(const SeamNativeFrame *frame, const SeamNativeFrame *caller,
+                           lua_State *state) {
+    const uintptr_t call = ((const LuaCall *)((const LuaThread *)state)->call)->previous;
+    const size_t places = SEAM_KEPT_REGISTERS + (caller->sp - frame->sp) / sizeof(uintptr_t);
+    for (Place place = 0; place < PLACE_COUNT && (size_t)place < places; place++) {
+        const uintptr_t value = place_read(&own_memory, frame, place);
+        calibration.thread_votes[place] += value == (uintptr_t)state;
+        calibration.call_votes[place] += value == call;
+        calibration.pc_votes[place] += value == ((const LuaCall *)call)->saved_pc;
+    }
+}
+
+static Place elect(const uint8_t votes[PLACE_COUNT]) {
+    Place winner = 0;
+    for (Place place = 1; place < PLACE_COUNT; place++) {
+        winner = votes[place] > votes[winner] ? place : winner;
+    }
+    return votes[winner] ? winner : PLACE_UNKNOWN;
+}
+
+static int probe(lua_State *state) {
+    LuaBuild *build = calibration.build;
+    const Stack *stack = capture_lua_frames();
+    if (stack->count == 0) {
+        return 0;
+    }
+    if (!build_is_call_site(build, stack->frames[0].pc) &&
+        build->call_site_count < BUILD_MAX_CALL_SITES) {
+        build->call_sites[build->call_site_count++] = stack->frames[0].pc;
+    }
+    if (calibration.direct_call.count == 0) {
+        calibration.direct_call = *stack;
+        return 0;
+    }
+    if (!calibration.interpreter) {
+        calibration.interpreter = find_interpreter(&calibration.direct_call, stack);
+    }
+    for (size_t i = 0; i + 1 < stack->count; i++) {
+        if (stack->frames[i].function == calibration.interpreter) {
+            vote_on_places(&stack->frames[i], &stack->frames[i + 1], state);
+        }
+    }
+    return 0;
+}
+
+static int exercise_interpreter(lua_State *state) {
+    const LuaApi *api = &calibration.api;
+    api_open_libraries(api, calibration.module, state);
+    api->lua_pushcclosure(state, probe, 0);
+    api->lua_callk(state, 0, 0, 0, NULL);
+
+    api->luaL_loadstring(state, probing_script);
+    api->lua_pushcclosure(state, probe, 0);
+    api->lua_newuserdatauv(state, 0, 0);
+    api->lua_pushcclosure(state, probe, 1);
+    api->lua_callk(state, 2, 0, 0, NULL);
+
+    api->luaL_loadstring(state, naming_script);
+    api->lua_callk(state, 0, 0, 0, NULL);
+    return 0;
+}
+
+/* A new state that has run `exercise`. An error in it only leaves less learned. */
+static lua_State *run(LuaCFunction *exercise) {
+    calibration.heap_used = 0;
+    lua_State *state = calibration.api.lua_newstate(allocate, NULL);
+    LuaThread thread;
+    bool is_main = false;
+    if (!state || !thread_read(&own_memory, (uintptr_t)state, &thread, &is_main)) {
+        return NULL;
+    }
+    calibration.api.lua_pushcclosure(state, exercise, 0);
+    calibration.api.lua_pcallk(state, 0, 0, 0, 0, NULL);
+    calibration.is_collecting = false;
+    return state;
+}
+
+static void mark_code(const LuaBuild *build, const SeamModule *module) {
+    seam_code_mark(build->code_start, build->code_end, SEAM_LAYER_RUNTIME);
+    mark_function(calibration.interpreter, SEAM_LAYER_SCRIPT);
+    mark_function((uintptr_t)seam_module_symbol(module, "lua_load"), SEAM_LAYER_COMPILER);
+    for (size_t i = 0; i < calibration.collector_function_count; i++) {
+        mark_function(calibration.collector_functions[i], SEAM_LAYER_GC);
+    }
+}
+
+bool build_calibrate(LuaBuild *build, const SeamModule *module) {
+    memset(&calibration, 0, sizeof calibration);
+    calibration.build = build;
+    calibration.module = module;
+    build->interpreter = 0;
+    build->call_site_count = 0;
+    api_code_range(module, &build->code_start, &build->code_end);
+    lua_State *collected = api_load(&calibration.api, module) ? run(exercise_collector) : NULL;
+    if (!collected) {
+        return false;
+    }
+    calibration.is_collecting = true;
+    calibration.api.lua_close(collected);
+    calibration.is_collecting = false;
+
+    const lua_State *pristine = run(exercise_interpreter);
+    build->thread_place = elect(calibration.thread_votes);
+    build->call_place = elect(calibration.call_votes);
+    build->pc_place = elect(calibration.pc_votes);
+    if (!pristine || build->thread_place == PLACE_UNKNOWN) {
+        return false;
+    }
+    build->pristine = ((const LuaThread *)pristine)->global;
+    build->resume = (uintptr_t)seam_module_symbol(module, "lua_resume");
+    mark_code(build, module);
+    build->interpreter = calibration.interpreter;
+    return true;
+}

@@ -1,0 +1,143 @@
+#include "define.h"
+
+#include <string.h>
+
+#include "adapter.h"
+#include "names.h"
+#include "objects.h"
+
+enum { PATH_SIZE = 2048, SHOWN_SOURCE = 40 };
+
+static void set_name(SeamFunctionInfo *info, const Name *name) {
+    info->name = name->name;
+    info->prefix = name->prefix;
+    info->separator = name->is_method ? ":" : ".";
+}
+
+/* As Lua's own messages show it: [string "first line..."]. */
+static void abbreviate(char *source) {
+    static const char opening[] = "[string \"";
+    const size_t line = strcspn(source, "\r\n");
+    const size_t shown = line < SHOWN_SOURCE ? line : SHOWN_SOURCE;
+    const bool is_whole = source[shown] == '\0';
+    memmove(source + sizeof opening - 1, source, shown);
+    memcpy(source, opening, sizeof opening - 1);
+    stpcpy(source + sizeof opening - 1 + shown, is_whole ? "\"]" : "...\"]");
+}
+
+/* A chunk is named "@path" or "=title". Any other name is the chunk's text, or a careless path. */
+static void set_file(const SeamMemory *memory, const ChunkCache *chunk, char file[PATH_SIZE],
+                     SeamFunctionInfo *info) {
+    const size_t length = string_copy(memory, chunk->source, file, PATH_SIZE);
+    info->file = file[0] == '@' || file[0] == '=' ? file + 1 : file;
+    if (info->file != file || !strpbrk(file, " \t\r\n(=")) {
+        return;
+    }
+    const uint64_t key = seam_key_add(chunk->key, chunk->source);
+    info->source = seam_recall(key);
+    if (!info->source) {
+        info->source = seam_source_define((const char *)chunk->source + sizeof(LuaString), length);
+        seam_remember(key, info->source);
+    }
+    abbreviate(file);
+}
+
+/* Leaves the list empty if it does not fit. */
+static void list_parameters(const SeamMemory *memory, const LuaProto *proto, char *list,
+                            size_t capacity) {
+    char *end = list;
+    *end = '\0';
+    for (uint32_t i = 0; i < proto->parameter_count; i++) {
+        char name[NAME_SIZE];
+        if (!bytecode_local_name(memory, proto, i, proto->is_vararg ? 1 : 0, name) ||
+            (size_t)(end - list) + strlen(name) + 2 > capacity) {
+            *list = '\0';
+            return;
+        }
+        end = stpcpy(stpcpy(end, i > 0 ? "," : ""), name);
+    }
+}
+
+/* Tells apart the functions of one line. */
+static uint32_t hash_code(const SeamMemory *memory, const LuaProto *proto) {
+    enum { HASHED_INSTRUCTIONS = 256 };
+    uint64_t key = proto->code_size;
+    LuaInstruction instruction = 0;
+    for (uint32_t i = 0; i < proto->code_size && i < HASHED_INSTRUCTIONS &&
+                         READ_AT(memory, proto->code, i, &instruction);
+         i++) {
+        key = seam_key_add(key, instruction);
+    }
+    return (uint32_t)key;
+}
+
+__attribute__((noinline)) static SeamFunction describe_lua_function(const SeamMemory *memory,
+                                                                    const LuaFunction *function,
+                                                                    const ChunkCache *chunk) {
+    const LuaProto *proto = function->proto;
+    char file[PATH_SIZE];
+    char parameters[2 * NAME_SIZE];
+    Name name = {.name = "(main chunk)"};
+    SeamFunctionInfo info = {.size = sizeof info,
+                             .language = LUA_ADAPTER_NAME,
+                             .parameters = parameters,
+                             .line = proto->line,
+                             .last_line = proto->last_line};
+    list_parameters(memory, proto, parameters, sizeof parameters);
+    if (proto->line > 0) {
+        bytecode_name(memory, function, &name);
+        name.is_method |= strcspn(parameters, ",") == strlen("self") &&
+                          strncmp(parameters, "self", strlen("self")) == 0;
+        info.variant = hash_code(memory, proto);
+    }
+    set_name(&info, &name);
+    set_file(memory, chunk, file, &info);
+    return seam_function_define(&info);
+}
+
+SeamFunction define_lua_function(const SeamMemory *memory, const LuaFunction *function,
+                                 ChunkCache *chunk) {
+    const LuaProto *proto = function->proto;
+    if (chunk->source != proto->source) {
+        *chunk = (ChunkCache){proto->source, string_key(memory, proto->source)};
+    }
+    uint64_t key = seam_key_add(chunk->key, function->address);
+    key = seam_key_add(key, proto->code ^ (uint64_t)proto->code_size << 48);
+    key = seam_key_add(key, (uint64_t)proto->line << 32 | proto->last_line);
+    SeamFunction handle = seam_recall(key);
+    if (!handle) {
+        handle = describe_lua_function(memory, function, chunk);
+        seam_remember(key, handle);
+    }
+    return handle;
+}
+
+__attribute__((noinline)) static SeamFunction describe_c_function(const SeamMemory *memory,
+                                                                  const LuaBuild *build,
+                                                                  uintptr_t global,
+                                                                  uintptr_t function) {
+    Name name = {0};
+    SeamFunctionInfo info = {.size = sizeof info, .native = function};
+    if (library_name(memory, build->pristine, function, &name) ||
+        library_name(memory, global, function, &name)) {
+        set_name(&info, &name);
+    }
+    return seam_function_define(&info);
+}
+
+SeamFunction define_c_function(const SeamMemory *memory, const LuaBuild *build, uintptr_t global,
+                               uintptr_t function) {
+    uint64_t key = seam_key_add(build->pristine, function);
+    uint64_t code[2] = {0};
+    /* Closing a state unloads its C modules, and the next state's may come to their addresses. */
+    if ((function < build->code_start || function >= build->code_end) &&
+        READ(memory, function, &code)) {
+        key = seam_key_add(seam_key_add(seam_key_add(key, global), code[0]), code[1]);
+    }
+    SeamFunction handle = seam_recall(key);
+    if (!handle) {
+        handle = describe_c_function(memory, build, global, function);
+        seam_remember(key, handle);
+    }
+    return handle;
+}

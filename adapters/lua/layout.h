@@ -1,0 +1,153 @@
+/*
+ * Lua's objects on a 64-bit machine, each as far as its last field that we read. Distributions
+ * ship no headers for them. The VM may be halfway through changing any, so every reader checks.
+ */
+#pragma once
+
+#include <seam/runtime.h>
+
+/* Types, as an object's header has them. A value's tag adds TAG_COLLECTABLE to most. */
+enum {
+    TYPE_SHORT_STRING = 4,
+    TYPE_TABLE = 5,
+    TYPE_LUA_CLOSURE = 6,
+    TYPE_THREAD = 8,
+    TYPE_PROTO = 10,
+    TYPE_LONG_STRING = 20,
+    TYPE_LIGHT_C_FUNCTION = 22,
+    TYPE_C_CLOSURE = 38,
+    TAG_COLLECTABLE = 1 << 6,
+};
+
+/* Bits of CallInfo.callstatus. A fresh call has its own native frame of the interpreter. */
+enum { CALL_IS_C = 1 << 1, CALL_IS_FRESH = 1 << 2, CALL_IS_TAIL = 1 << 5 };
+
+/* Offsets in global_State. */
+enum { GLOBAL_REGISTRY = 64, GLOBAL_MAIN_THREAD = 264 };
+
+typedef struct LuaValue {
+    uintptr_t value;
+    uint8_t tag;
+} LuaValue;
+
+typedef struct LuaThread {
+    uintptr_t next;
+    uint8_t type;
+    uintptr_t top;
+    uintptr_t global;
+    uintptr_t call; /* the innermost */
+    uintptr_t stack_end;
+    uintptr_t stack;
+} LuaThread;
+
+typedef struct LuaCall {
+    uintptr_t function; /* a slot of the thread's stack */
+    uintptr_t top;
+    uintptr_t previous; /* zero in the thread's base record, which is no call */
+    uintptr_t next;
+    uintptr_t saved_pc;
+    uintptr_t unread[2];
+    uint32_t transfer;
+    int16_t result_count;
+    uint16_t status;
+} LuaCall;
+
+typedef struct LuaClosure {
+    uintptr_t next;
+    uint8_t type;
+    uintptr_t gray_list;
+    uintptr_t code; /* a LuaProto, or a C function */
+} LuaClosure;
+
+typedef struct LuaProto {
+    uintptr_t next;
+    uint8_t type;
+    uint8_t marked;
+    uint8_t parameter_count;
+    uint8_t is_vararg;
+    uint8_t register_count;
+    uint32_t upvalue_count;
+    uint32_t constant_count;
+    uint32_t code_size;
+    uint32_t line_delta_count;
+    uint32_t child_count;
+    uint32_t local_count;
+    uint32_t line_mark_count;
+    uint32_t line; /* zero for a main chunk */
+    uint32_t last_line;
+    uintptr_t constants;
+    uintptr_t code;
+    uintptr_t children;
+    uintptr_t upvalues;
+    uintptr_t line_deltas; /* a signed byte an instruction */
+    uintptr_t line_marks;  /* true lines, at most LINE_MARK_SPACING instructions apart */
+    uintptr_t locals;
+    uintptr_t source; /* the chunk's name */
+} LuaProto;
+
+enum { LINE_MARK_SPACING = 128 };
+
+typedef struct LuaLineMark {
+    uint32_t offset;
+    uint32_t line;
+} LuaLineMark;
+
+typedef struct LuaLocal {
+    uintptr_t name;
+    uint32_t start; /* the offsets at which it lives */
+    uint32_t end;
+} LuaLocal;
+
+typedef struct LuaUpvalue {
+    uintptr_t name;
+    uint8_t place[3];
+} LuaUpvalue;
+
+/* Its bytes follow. */
+typedef struct LuaString {
+    uintptr_t next;
+    uint8_t type;
+    uint8_t marked;
+    uint8_t extra;
+    uint8_t short_length;
+    uint32_t hash; /* of the text, in a short string */
+    uint64_t long_length;
+} LuaString;
+
+typedef struct LuaTable {
+    uintptr_t next;
+    uint8_t type;
+    uint8_t marked;
+    uint8_t flags;
+    uint8_t node_count_log2;
+    uintptr_t array;
+    uintptr_t nodes;
+} LuaTable;
+
+typedef struct LuaNode {
+    uintptr_t value;
+    uint8_t tag;
+    uint8_t key_tag;
+    int32_t next;
+    uintptr_t key;
+} LuaNode;
+
+typedef uint32_t LuaInstruction;
+
+/* The last field of each, where Lua's own headers put it. */
+_Static_assert(offsetof(LuaThread, stack) == 48 && offsetof(LuaCall, status) == 62 &&
+                   offsetof(LuaClosure, code) == 24 && offsetof(LuaProto, source) == 112 &&
+                   sizeof(LuaString) == 24 && offsetof(LuaTable, nodes) == 24 &&
+                   sizeof(LuaNode) == 24,
+               "a struct is not laid out as Lua's is");
+
+/* Reads `*object` from an address, or from an index of the array at an address. */
+#define READ(memory, address, object) (memory)->read(memory, address, object, sizeof *(object))
+#define READ_AT(memory, array, index, object) \
+    READ(memory, (array) + (size_t)(index) * sizeof *(object), object)
+
+/* Spares the cost of a fault, where a word is plainly no pointer. */
+static inline bool is_object_address(uintptr_t address) {
+    enum { LOWEST = 1 << 16, ADDRESS_BITS = 56 };
+    return address >= LOWEST && address % sizeof address == 0 && address >> ADDRESS_BITS == 0;
+}

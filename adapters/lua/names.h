@@ -1,0 +1,25 @@
+/*
+ * Lua's functions have no names of their own. The best come from the source (scan.c); these are
+ * for chunks that have none, and for C functions.
+ */
+#pragma once
+
+#include "define.h"
+
+enum { NAME_SIZE = 96 };
+
+typedef struct Name {
+    char prefix[NAME_SIZE];
+    char name[NAME_SIZE]; /* empty if none was found */
+    bool is_method;
+} Name;
+
+/* What the function was assigned to where it was defined or, failing that, how it was called. */
+void bytecode_name(const SeamMemory *memory, const LuaFunction *function, Name *name);
+
+/* The name of the local variable in a register at a bytecode offset. */
+bool bytecode_local_name(const SeamMemory *memory, const LuaProto *proto, uint32_t reg,
+                         uint32_t offset, char name[NAME_SIZE]);
+
+/* Looks for a C function in a state's modules, globals and metatables. */
+bool library_name(const SeamMemory *memory, uintptr_t global, uintptr_t function, Name *name);

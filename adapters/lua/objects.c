@@ -1,0 +1,135 @@
+#include "objects.h"
+
+bool thread_read(const SeamMemory *memory, uintptr_t address, LuaThread *thread, bool *is_main) {
+    uintptr_t main_thread = 0;
+    uintptr_t global = 0;
+    if (!is_object_address(address) || !READ(memory, address, thread) ||
+        thread->type != TYPE_THREAD || !is_object_address(thread->global) ||
+        !READ(memory, thread->global + GLOBAL_MAIN_THREAD, &main_thread)) {
+        return false;
+    }
+    *is_main = main_thread == address;
+    return *is_main || (READ(memory, main_thread + offsetof(LuaThread, global), &global) &&
+                        global == thread->global);
+}
+
+bool proto_read(const SeamMemory *memory, uintptr_t address, LuaProto *proto) {
+    return is_object_address(address) && READ(memory, address, proto) && proto->type == TYPE_PROTO;
+}
+
+/* The last mark at or before `offset`. Before the first, lines count from the definition's. */
+static bool find_line_mark(const SeamMemory *memory, const LuaProto *proto, uint32_t offset,
+                           LuaLineMark *found) {
+    *found = (LuaLineMark){.offset = UINT32_MAX, .line = proto->line};
+    for (uint32_t low = 0, high = proto->line_mark_count; low < high;) {
+        const uint32_t middle = low + (high - low) / 2;
+        LuaLineMark mark;
+        if (!READ_AT(memory, proto->line_marks, middle, &mark)) {
+            return false;
+        }
+        if (mark.offset <= offset) {
+            *found = mark;
+            low = middle + 1;
+        } else {
+            high = middle;
+        }
+    }
+    return true;
+}
+
+uint32_t proto_line(const SeamMemory *memory, const LuaProto *proto, uint32_t offset) {
+    int8_t deltas[2 * LINE_MARK_SPACING];
+    LuaLineMark mark;
+    if (offset >= proto->line_delta_count || !find_line_mark(memory, proto, offset, &mark)) {
+        return 0;
+    }
+    const uint32_t first = mark.offset + 1;
+    const uint32_t count = offset + 1 - first;
+    if (count > sizeof deltas || !memory->read(memory, proto->line_deltas + first, deltas, count)) {
+        return 0;
+    }
+    uint32_t line = mark.line;
+    for (uint32_t i = 0; i < count; i++) {
+        line += (uint32_t)deltas[i];
+    }
+    return line;
+}
+
+static uintptr_t closure_code(const SeamMemory *memory, LuaValue value, int type) {
+    LuaClosure closure;
+    const bool is_closure = value.tag == (type | TAG_COLLECTABLE) &&
+                            READ(memory, value.value, &closure) && closure.type == type;
+    return is_closure ? closure.code : 0;
+}
+
+uintptr_t value_proto(const SeamMemory *memory, LuaValue value) {
+    return closure_code(memory, value, TYPE_LUA_CLOSURE);
+}
+
+uintptr_t value_c_function(const SeamMemory *memory, LuaValue value) {
+    return value.tag == TYPE_LIGHT_C_FUNCTION ? value.value
+                                              : closure_code(memory, value, TYPE_C_CLOSURE);
+}
+
+bool call_function(const SeamMemory *memory, const LuaThread *thread, const LuaCall *call,
+                   LuaValue *function) {
+    /* From 5.4.5 on, a thread that is moving its stack turns pointers into offsets meanwhile. */
+    const bool is_offset =
+        call->function < thread->stack_end - thread->stack && call->function < thread->stack;
+    return READ(memory, is_offset ? thread->stack + call->function : call->function, function);
+}
+
+static bool string_read(const SeamMemory *memory, uintptr_t address, LuaString *string,
+                        size_t *length) {
+    if (!is_object_address(address) || !READ(memory, address, string)) {
+        return false;
+    }
+    *length = string->type == TYPE_SHORT_STRING ? string->short_length : string->long_length;
+    return string->type == TYPE_SHORT_STRING || string->type == TYPE_LONG_STRING;
+}
+
+size_t string_copy(const SeamMemory *memory, uintptr_t address, char *to, size_t capacity) {
+    LuaString string;
+    size_t length = 0;
+    to[0] = '\0';
+    if (!string_read(memory, address, &string, &length)) {
+        return 0;
+    }
+    const size_t copied = length < capacity ? length : capacity - 1;
+    const bool was_read = memory->read(memory, address + sizeof string, to, copied);
+    to[was_read ? copied : 0] = '\0';
+    return was_read ? length : 0;
+}
+
+static uint64_t add_bytes(const SeamMemory *memory, uint64_t key, uintptr_t at, size_t size) {
+    while (size > 0) {
+        uint64_t words[8] = {0};
+        const size_t piece = size < sizeof words ? size : sizeof words;
+        if (!memory->read(memory, at, words, piece)) {
+            break;
+        }
+        for (size_t i = 0; i * sizeof *words < piece; i++) {
+            key = seam_key_add(key, words[i]);
+        }
+        at += piece;
+        size -= piece;
+    }
+    return key;
+}
+
+uint64_t string_key(const SeamMemory *memory, uintptr_t address) {
+    enum { KEYED_END = 4096 }; /* this runs at each sample, so a long text's middle is left out */
+    LuaString string;
+    size_t length = 0;
+    if (!string_read(memory, address, &string, &length)) {
+        return 0;
+    }
+    const uint64_t key = seam_key_add(0, length);
+    if (string.type == TYPE_SHORT_STRING) {
+        return seam_key_add(key, string.hash);
+    }
+    const uintptr_t text = address + sizeof string;
+    const size_t head = length < KEYED_END ? length : KEYED_END;
+    const size_t tail = length - head < KEYED_END ? length - head : KEYED_END;
+    return add_bytes(memory, add_bytes(memory, key, text, head), text + length - tail, tail);
+}
