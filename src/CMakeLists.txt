@@ -1,0 +1,68 @@
+# ---- In the profiled program: libc alone ----
+
+if(NOT CMAKE_SYSTEM_NAME STREQUAL "Linux" OR NOT EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/arch/${CMAKE_SYSTEM_PROCESSOR})
+  message(FATAL_ERROR "Seam runs on Linux on x86-64, not ${CMAKE_SYSTEM_NAME} on ${CMAKE_SYSTEM_PROCESSOR}")
+endif()
+include(CheckSymbolExists)
+set(CMAKE_REQUIRED_DEFINITIONS -D_GNU_SOURCE)
+check_symbol_exists(_dl_find_object dlfcn.h SEAM_HAS_DL_FIND_OBJECT)
+if(NOT SEAM_HAS_DL_FIND_OBJECT)
+  message(FATAL_ERROR "Seam needs glibc 2.35 or later, as in Debian 12 and Ubuntu 22.04")
+endif()
+
+seam_part(arch program SOURCES arch/${CMAKE_SYSTEM_PROCESSOR}/cpu.c arch/${CMAKE_SYSTEM_PROCESSOR}/routines.S)
+seam_part(walk program USES seam_arch)
+seam_part(record program USES seam_walk)
+
+file(GLOB preload_sources CONFIGURE_DEPENDS preload/*.c)
+add_library(seam_preload MODULE ${preload_sources})
+target_link_libraries(seam_preload PRIVATE seam_adapters_attach seam_record seam_in_program)
+# Lazy binding would run the dynamic linker inside a signal handler.
+target_link_options(seam_preload PRIVATE LINKER:-z,now,-z,defs,-Bsymbolic)
+set_target_properties(seam_preload PROPERTIES OUTPUT_NAME seam-preload LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+# ---- In the command ----
+
+set(hint "On Debian and Ubuntu, `make setup` installs what Seam needs.")
+find_package(PkgConfig)
+foreach(package libdw libprotobuf-c libxxhash libzstd yajl)
+  if(PKG_CONFIG_FOUND)
+    pkg_check_modules(${package} QUIET IMPORTED_TARGET ${package})
+  endif()
+  if(NOT ${package}_FOUND)
+    message(FATAL_ERROR "pkg-config does not find ${package}. ${hint}")
+  endif()
+endforeach()
+find_library(IBERTY_LIBRARY iberty)
+find_program(PROTOC_C protoc-c)
+if(NOT IBERTY_LIBRARY OR NOT PROTOC_C)
+  message(FATAL_ERROR "libiberty or protoc-c is missing. ${hint}")
+endif()
+
+set(generated ${CMAKE_CURRENT_BINARY_DIR}/generated)
+add_custom_command(
+  OUTPUT ${generated}/profile.pb-c.c ${generated}/profile.pb-c.h
+  COMMAND ${CMAKE_COMMAND} -E make_directory ${generated}
+  COMMAND ${PROTOC_C} --proto_path=${CMAKE_CURRENT_SOURCE_DIR}/formats --c_out=${generated} profile.proto
+  DEPENDS formats/profile.proto
+  VERBATIM)
+
+seam_part(base command USES PkgConfig::libxxhash)
+seam_part(model command USES seam_base)
+seam_part(symbolize command USES seam_base PkgConfig::libdw ${IBERTY_LIBRARY})
+seam_part(collect command USES seam_model seam_symbolize)
+seam_part(formats command USES seam_model PkgConfig::libprotobuf-c PkgConfig::libzstd SOURCES ${generated}/profile.pb-c.c)
+seam_part(analysis command USES seam_model m)
+seam_part(export command USES seam_analysis)
+seam_part(report command USES seam_analysis PkgConfig::yajl)
+
+target_include_directories(seam_formats SYSTEM PRIVATE ${generated})
+file(RELATIVE_PATH recorder_directory ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR}/seam)
+target_compile_definitions(seam_collect PRIVATE
+  SEAM_RECORDER_NAME="libseam-preload.so" SEAM_RECORDER_INSTALL_DIR="${recorder_directory}")
+
+file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.c)
+add_executable(seam ${cli_sources})
+target_link_libraries(seam PRIVATE seam_collect seam_formats seam_export seam_report seam_adapters_languages seam_in_command)
+set_target_properties(seam PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+add_dependencies(seam seam_preload)

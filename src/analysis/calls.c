@@ -1,0 +1,42 @@
+#include "analysis/calls.h"
+
+#include "base/memory.h"
+
+static int compare_calls(const void *left, const void *right, void *context) {
+    (void)context;
+    const Call *a = left;
+    const Call *b = right;
+    int order = COMPARE(a->key.caller.function, b->key.caller.function);
+    order = order ? order : COMPARE(b->seen.value, a->seen.value);
+    return order ? order : memcmp(&a->key, &b->key, sizeof a->key);
+}
+
+Calls calls_compute(const Selection *selection) {
+    Interner calls = INTERNER_OF(Call);
+    StackId *last_entered =
+        memory_allocate(selection->profile->functions.count, sizeof *last_entered);
+    SELECTION_EACH(path, selection) {
+        for (size_t i = 1; i < path.frames.count; i++) {
+            const Location *caller = &path.frames.items[i - 1];
+            const CallKey key = {{caller->function, caller->file, caller->line},
+                                 caller[1].function};
+            Call *call = interner_put(&calls, &key, sizeof key);
+            call->key = key;
+            last_entered[caller->function] = path.stack;
+            if (last_entered[key.callee] != path.stack) {
+                cost_add(&call->cost, &path.cost);
+            }
+            if (call->last_stack != path.stack) {
+                cost_add(&call->seen, &path.cost);
+            }
+            call->last_stack = path.stack;
+        }
+    }
+    Calls sorted = {0};
+    INTERNER_EACH(id, &calls)
+        ARRAY_PUSH(&sorted, *(const Call *)interner_value(&calls, id));
+    ARRAY_SORT(&sorted, compare_calls, NULL);
+    interner_free(&calls);
+    free(last_entered);
+    return sorted;
+}

@@ -1,0 +1,20 @@
+/* The call graph: who calls whom, and from which line. */
+#pragma once
+
+#include "analysis/lines.h"
+
+/*
+ * `cost` counts a stack only for the call that first enters the callee. So a function's incoming
+ * calls add up to its total, recursion or not.
+ */
+typedef struct Call {
+    CallKey key;
+    StackId last_stack;
+    Cost cost;
+    Cost seen; /* of all stacks that have this call, once each */
+} Call;
+
+typedef ARRAY(Call) Calls;
+
+/* By caller, and then the dearest first. The caller frees the array. */
+Calls calls_compute(const Selection *selection);

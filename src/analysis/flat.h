@@ -1,0 +1,33 @@
+/* Costs by function. A total counts each stack once, however often a function is on it. */
+#pragma once
+
+#include "analysis/selection.h"
+
+typedef enum SortKey { SORT_SELF, SORT_TOTAL, SORT_NAME, SORT_FILE } SortKey;
+
+typedef struct FunctionCost {
+    FunctionId function;
+    StackId last_stack;
+    Cost self;
+    Cost total;
+    int64_t layers[LAYER_COUNT]; /* of `self` */
+} FunctionCost;
+
+typedef ARRAY(FunctionCost) Flat;
+
+/* The listed functions that have any cost. The caller frees the array. */
+Flat flat_compute(const Selection *selection, SortKey key);
+
+/* Orders two functions by name or by file. It breaks ties for the other keys. */
+int flat_compare_functions(const Selection *selection, SortKey key, FunctionId left,
+                           FunctionId right);
+
+/* Orders two costs, the larger first. It gives zero if `key` is no cost. */
+int flat_compare_costs(SortKey key, int64_t left_self, int64_t left_total, int64_t right_self,
+                       int64_t right_total);
+
+/* What ARRAY_SORT passes to a comparison that uses these. */
+typedef struct Ordering {
+    const Selection *selection;
+    SortKey key;
+} Ordering;

@@ -1,0 +1,128 @@
+#include "analysis/labels.h"
+
+#include "base/file.h"
+#include "base/memory.h"
+
+static unsigned *uses_of(Interner *uses, const char *text) {
+    return interner_put(uses, text, strlen(text));
+}
+
+/* The end of `path` with one more directory than `tail` has. */
+static const char *longer_tail(const char *path, const char *tail) {
+    if (tail > path) {
+        tail--;
+    }
+    while (tail > path && tail[-1] != '/') {
+        tail--;
+    }
+    return tail;
+}
+
+/* A script named by its text, such as [string "a/b"], has no directories. */
+static const char *shortest_tail(const char *path) {
+    return path[0] == '[' || !path_base(path)[0] ? path : path_base(path);
+}
+
+static void shorten_files(Labels *labels) {
+    enum { MAX_DIRECTORIES = 8 };
+    const Profile *profile = labels->profile;
+    Interner uses = INTERNER_OF(unsigned);
+    labels->files = memory_allocate(interner_count(&profile->strings) + 1, sizeof *labels->files);
+    ARRAY_EACH(function, &profile->functions)
+        labels->files[function->file] = profile_string(profile, function->file);
+    ARRAY_EACH(location, &profile->locations)
+        labels->files[location->file] = profile_string(profile, location->file);
+    INTERNER_EACH(file, &profile->strings) {
+        const char *path = labels->files[file];
+        const char *tail = path ? shortest_tail(path) : NULL;
+        for (int i = 0;
+             tail && i<MAX_DIRECTORIES; i++, tail = tail> path ? longer_tail(path, tail) : NULL) {
+            ++*uses_of(&uses, tail);
+        }
+    }
+    INTERNER_EACH(file, &profile->strings) {
+        const char *path = labels->files[file];
+        const char *tail = path ? shortest_tail(path) : NULL;
+        for (int i = 1; tail != path && *uses_of(&uses, tail) > 1; i++) {
+            tail = i < MAX_DIRECTORIES ? longer_tail(path, tail) : path;
+        }
+        labels->files[file] = tail;
+    }
+    interner_free(&uses);
+}
+
+static const char *place_of(Labels *labels, const Function *function) {
+    const Profile *profile = labels->profile;
+    if (!function->file) {
+        return path_base(profile_string(profile, profile->modules.items[function->module].path));
+    }
+    return function->line ? interner_format(&labels->strings, "%s:%u",
+                                            labels->files[function->file], function->line)
+                          : labels->files[function->file];
+}
+
+void labels_init(Labels *labels, const Profile *profile) {
+    *labels = (Labels){.profile = profile,
+                       .functions = memory_allocate(profile->functions.count, sizeof(Label))};
+    shorten_files(labels);
+    for (FunctionId id = 0; id < profile->functions.count; id++) {
+        const Function *function = &profile->functions.items[id];
+        Label *label = &labels->functions[id];
+        label->name = interner_format(
+            &labels->strings, "%s%s%s", profile_string(profile, function->prefix),
+            profile_string(profile, function->separator), profile_string(profile, function->name));
+        label->place = place_of(labels, function);
+        label->unique = label->name;
+    }
+}
+
+/* Each says more than the one before. */
+typedef enum Detail { DETAIL_PLACE, DETAIL_SIGNATURE, DETAIL_NUMBER, DETAIL_COUNT } Detail;
+
+static void add_detail(Labels *labels, FunctionId id, Detail detail, unsigned number) {
+    const StringId signature = labels->profile->functions.items[id].signature;
+    Label *label = &labels->functions[id];
+    if (detail == DETAIL_SIGNATURE && signature) {
+        label->name = profile_string(labels->profile, signature);
+    }
+    if (detail == DETAIL_NUMBER) {
+        label->place = interner_format(&labels->strings, "%s%s#%u", label->place,
+                                       label->place[0] ? " " : "", number);
+    }
+    if (label->place[0]) {
+        label->unique = interner_format(&labels->strings, "%s (%s)", label->name, label->place);
+    }
+}
+
+void labels_tell_apart(Labels *labels, const bool *is_used) {
+    const size_t count = labels->profile->functions.count;
+    for (Detail detail = DETAIL_PLACE; detail < DETAIL_COUNT; detail++) {
+        Interner uses = INTERNER_OF(unsigned);
+        Interner numbers = INTERNER_OF(unsigned);
+        for (FunctionId id = 1; id < count; id++) {
+            *uses_of(&uses, labels->functions[id].unique) += is_used[id];
+        }
+        for (FunctionId id = 1; id < count; id++) {
+            const char *shared = labels->functions[id].unique;
+            if (is_used[id] && *uses_of(&uses, shared) > 1) {
+                add_detail(labels, id, detail, ++*uses_of(&numbers, shared));
+            }
+        }
+        interner_free(&uses);
+        interner_free(&numbers);
+    }
+}
+
+bool labels_is_called(const Labels *labels, FunctionId function, const char *pattern) {
+    const Label *label = &labels->functions[function];
+    OWNED_STRING placed = memory_format("%s (%s)", label->name, label->place);
+    return strcmp(pattern, label->name) == 0 || strcmp(pattern, placed) == 0 ||
+           strcmp(pattern, profile_string(labels->profile,
+                                          labels->profile->functions.items[function].name)) == 0;
+}
+
+void labels_free(Labels *labels) {
+    free(labels->functions);
+    free(labels->files);
+    interner_free(&labels->strings);
+}

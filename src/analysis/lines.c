@@ -1,0 +1,110 @@
+#include "analysis/lines.h"
+
+static LineCost *line_of(Interner *lines, const Location *frame) {
+    const LineKey key = {frame->function, frame->file, frame->line};
+    LineCost *line = interner_put(lines, &key, sizeof key);
+    line->key = key;
+    return line;
+}
+
+/* The innermost frame that the user wrote, or else the leaf if that has a line, or else NULL. */
+static const Location *find_owner(const Profile *profile, const Path *path) {
+    for (size_t i = path->frames.count; i-- > 0;) {
+        const Location *frame = &path->frames.items[i];
+        if (frame->line && (frame->bytecode || profile_source(profile, frame->file, frame->line))) {
+            return frame;
+        }
+    }
+    return ARRAY_LAST(&path->frames)->line ? ARRAY_LAST(&path->frames) : NULL;
+}
+
+static void add_own(Interner *lines, Interner *callees, const Location *owner, const Path *path) {
+    LineCost *line = line_of(lines, owner);
+    cost_add(&line->own, &path->cost);
+    if (owner == ARRAY_LAST(&path->frames)) {
+        return;
+    }
+    const CallKey key = {line->key, owner[1].function};
+    int64_t *value = interner_put(callees, &key, sizeof key);
+    *value += path->cost.value;
+    if (*value > line->callee_value) {
+        line->callee = key.callee;
+        line->callee_value = *value;
+    }
+}
+
+static int compare_lines(const void *left, const void *right, void *context) {
+    const Ordering *ordering = context;
+    const Profile *profile = ordering->selection->profile;
+    const LineCost *a = left;
+    const LineCost *b = right;
+    int order = flat_compare_costs(ordering->key, a->own.value, a->total, b->own.value, b->total);
+    if (!order && ordering->key == SORT_NAME) {
+        order = flat_compare_functions(ordering->selection, SORT_NAME, a->key.function,
+                                       b->key.function);
+    }
+    order =
+        order ? order
+              : strcmp(profile_string(profile, a->key.file), profile_string(profile, b->key.file));
+    return order ? order : COMPARE(a->key.line, b->key.line);
+}
+
+Lines lines_compute(const Selection *selection, SortKey key) {
+    Interner lines = INTERNER_OF(LineCost);
+    Interner callees = INTERNER_OF(int64_t);
+    SELECTION_EACH(path, selection) {
+        ARRAY_EACH(frame, &path.frames) {
+            if (!frame->line) {
+                continue;
+            }
+            LineCost *line = line_of(&lines, frame);
+            line->total += line->last_stack != path.stack ? path.cost.value : 0;
+            line->self += frame == ARRAY_LAST(&path.frames) ? path.cost.value : 0;
+            line->last_stack = path.stack;
+        }
+        const Location *owner = find_owner(selection->profile, &path);
+        if (owner) {
+            add_own(&lines, &callees, owner, &path);
+        }
+    }
+    Lines sorted = {0};
+    INTERNER_EACH(id, &lines) {
+        const LineCost *line = interner_value(&lines, id);
+        if (selection_lists(selection, line->key.function)) {
+            ARRAY_PUSH(&sorted, *line);
+        }
+    }
+    ARRAY_SORT(&sorted, compare_lines, (&(Ordering){selection, key}));
+    interner_free(&lines);
+    interner_free(&callees);
+    return sorted;
+}
+
+static int compare_bytecodes(const void *left, const void *right, void *context) {
+    (void)context;
+    const BytecodeCost *a = left;
+    const BytecodeCost *b = right;
+    return a->function != b->function ? COMPARE(a->function, b->function)
+                                      : COMPARE(a->offset, b->offset);
+}
+
+Bytecodes bytecodes_compute(const Selection *selection) {
+    Bytecodes all = {0};
+    SELECTION_EACH(path, selection) {
+        const Location *leaf = ARRAY_LAST(&path.frames);
+        if (leaf->bytecode) {
+            ARRAY_PUSH(&all, (BytecodeCost){leaf->function, leaf->bytecode - 1, path.cost.value});
+        }
+    }
+    ARRAY_SORT(&all, compare_bytecodes, NULL);
+    Bytecodes summed = {0};
+    ARRAY_EACH(bytecode, &all) {
+        if (summed.count > 0 && compare_bytecodes(ARRAY_LAST(&summed), bytecode, NULL) == 0) {
+            ARRAY_LAST(&summed)->self += bytecode->self;
+        } else {
+            ARRAY_PUSH(&summed, *bytecode);
+        }
+    }
+    ARRAY_FREE(&all);
+    return summed;
+}

@@ -1,0 +1,203 @@
+#include "analysis/selection.h"
+
+#include <math.h>
+#include <regex.h>
+
+#include "base/memory.h"
+
+double cost_margin(const Cost *part, const Cost *whole) {
+    const double two_sided_95 = 1.96;
+    if (whole->value == 0) {
+        return 0;
+    }
+    /* With equal weights this is the binomial p(1 - p) / n. */
+    const double share = (double)part->value / (double)whole->value;
+    const double variance = (1 - share) * (1 - share) * part->squares +
+                            share * share * fmax(whole->squares - part->squares, 0);
+    return two_sided_95 * sqrt(variance) / (double)whole->value;
+}
+
+/* Functions or threads, as a pattern sees them. */
+typedef struct Candidates {
+    const char *noun;
+    size_t count;
+    bool (*is_called)(const Selection *selection, uint32_t id, const char *pattern);
+    const char *(*name)(const Selection *selection, uint32_t id);
+} Candidates;
+
+static bool function_is_called(const Selection *selection, uint32_t id, const char *pattern) {
+    return labels_is_called(&selection->labels, id, pattern);
+}
+
+static const char *function_name(const Selection *selection, uint32_t id) {
+    return selection_label(selection, id)->name;
+}
+
+static const char *thread_name(const Selection *selection, uint32_t id) {
+    return profile_string(selection->profile, selection->profile->threads.items[id].name);
+}
+
+static bool thread_is_called(const Selection *selection, uint32_t id, const char *pattern) {
+    OWNED_STRING tid = memory_format("%u", selection->profile->threads.items[id].tid);
+    return strcmp(pattern, tid) == 0 || strcmp(pattern, thread_name(selection, id)) == 0;
+}
+
+/* Sets `*matches` to an array by id, or leaves it NULL if there is no pattern. */
+static bool match(const Selection *selection, const Candidates *candidates, const char *pattern,
+                  bool must_match, bool **matches, Error *error) {
+    size_t found = 0;
+    regex_t expression;
+    if (!pattern) {
+        return true;
+    }
+    *matches = memory_allocate(candidates->count, sizeof **matches);
+    for (uint32_t id = 1; id < candidates->count; id++) {
+        (*matches)[id] = candidates->is_called(selection, id, pattern);
+        found += (*matches)[id];
+    }
+    if (found > 0) {
+        return true;
+    }
+    const int failure = regcomp(&expression, pattern, REG_EXTENDED | REG_NOSUB);
+    if (failure) {
+        regerror(failure, &expression, error->message, sizeof error->message);
+        return FAIL(error, "\"%s\" is neither a %s's name nor a regular expression (%s)", pattern,
+                    candidates->noun, error->message);
+    }
+    for (uint32_t id = 1; id < candidates->count; id++) {
+        (*matches)[id] = regexec(&expression, candidates->name(selection, id), 0, NULL, 0) == 0;
+        found += (*matches)[id];
+    }
+    regfree(&expression);
+    return found > 0 || !must_match ||
+           FAIL(error, "no %s in the profile matches \"%s\"", candidates->noun, pattern);
+}
+
+static bool choose_metric(Selection *selection, const char *metric, Error *error) {
+    const Profile *profile = selection->profile;
+    const bool counts_samples = metric && strcmp(metric, "samples") == 0;
+    Error known = {"samples"};
+    ARRAY_EACH(dataset, &profile->datasets) {
+        const char *name = profile_string(profile, dataset->metric);
+        if (!metric || counts_samples || strcmp(name, metric) == 0) {
+            selection->dataset = dataset;
+            selection->metric = counts_samples ? "samples" : name;
+            selection->unit = counts_samples ? "count" : profile_string(profile, dataset->unit);
+            return true;
+        }
+        error_format(&known, "%s, %s", name, known.message);
+    }
+    return FAIL(error, "the profile has no metric \"%s\"; it has %s", metric, known.message);
+}
+
+/* Which stacks have a marked function on them. NULL stays NULL. */
+static bool *stacks_through(const Profile *profile, const bool *functions) {
+    bool *stacks = functions ? memory_allocate(profile->stacks.count, sizeof *stacks) : NULL;
+    for (StackId id = 1; stacks && id < profile->stacks.count; id++) {
+        stacks[id] = stacks[profile->stacks.items[id].parent] ||
+                     functions[profile_leaf(profile, id)->function];
+    }
+    return stacks;
+}
+
+static void add_entries(Selection *selection, const Filter *filter, const bool *focus,
+                        const bool *exclude, const bool *threads) {
+    const Profile *profile = selection->profile;
+    const bool counts_samples = strcmp(selection->metric, "samples") == 0;
+    bool *kept = stacks_through(profile, focus);
+    bool *dropped = stacks_through(profile, exclude);
+    selection->stacks = memory_allocate(profile->stacks.count, sizeof(Cost));
+    selection->threads = memory_allocate(profile->threads.count, sizeof(Cost));
+    ARRAY_EACH(entry, &selection->dataset->entries) {
+        const uint32_t layer = profile_leaf(profile, entry->stack)->layer;
+        const int64_t value = counts_samples ? entry->samples : entry->value;
+        const Cost cost = {value, entry->samples,
+                           entry->samples ? (double)value * (double)value / entry->samples : 0};
+        cost_add(&selection->unfiltered, &cost);
+        if ((kept && !kept[entry->stack]) || (dropped && dropped[entry->stack]) ||
+            (threads && !threads[entry->thread]) ||
+            (filter->layers && !(filter->layers >> layer & 1)) || entry->time < filter->from ||
+            (filter->to && entry->time >= filter->to)) {
+            continue;
+        }
+        cost_add(&selection->total, &cost);
+        cost_add(&selection->layers[layer], &cost);
+        cost_add(&selection->stacks[entry->stack], &cost);
+        cost_add(&selection->threads[entry->thread], &cost);
+    }
+    free(kept);
+    free(dropped);
+}
+
+static void tell_functions_apart(Selection *selection) {
+    bool *is_used = memory_allocate(selection->profile->functions.count, sizeof *is_used);
+    SELECTION_EACH(path, selection) {
+        ARRAY_EACH(frame, &path.frames)
+            is_used[frame->function] = true;
+    }
+    labels_tell_apart(&selection->labels, is_used);
+    free(is_used);
+}
+
+bool selection_init(Selection *selection, const Profile *profile, const Filter *filter,
+                    Error *error) {
+    const Candidates functions = {"function", profile->functions.count, function_is_called,
+                                  function_name};
+    const Candidates threads = {"thread", profile->threads.count, thread_is_called, thread_name};
+    bool *focus = NULL;
+    bool *exclude = NULL;
+    bool *thread = NULL;
+    *selection = (Selection){.profile = profile, .with_internal = filter->with_internal};
+    labels_init(&selection->labels, profile);
+    const bool is_valid =
+        choose_metric(selection, filter->metric, error) &&
+        match(selection, &functions, filter->function, true, &selection->is_listed, error) &&
+        match(selection, &functions, filter->focus, true, &focus, error) &&
+        match(selection, &functions, filter->exclude, false, &exclude, error) &&
+        match(selection, &threads, filter->thread, true, &thread, error);
+    if (is_valid) {
+        add_entries(selection, filter, focus, exclude, thread);
+        tell_functions_apart(selection);
+    }
+    free(focus);
+    free(exclude);
+    free(thread);
+    return is_valid;
+}
+
+void selection_free(Selection *selection) {
+    labels_free(&selection->labels);
+    free(selection->is_listed);
+    free(selection->stacks);
+    free(selection->threads);
+}
+
+static void list_frames(const Selection *selection, Path *path) {
+    const Profile *profile = selection->profile;
+    path->frames.count = 0;
+    for (StackId id = path->stack; id; id = profile->stacks.items[id].parent) {
+        const Location *location = profile_leaf(profile, id);
+        const bool is_root = profile->stacks.items[id].parent == 0;
+        if (selection->with_internal || !location->is_internal || is_root) {
+            ARRAY_PUSH(&path->frames, *location);
+        }
+    }
+    for (size_t i = 0, j = path->frames.count - 1; i < j; i++, j--) {
+        const Location outer = path->frames.items[j];
+        path->frames.items[j] = path->frames.items[i];
+        path->frames.items[i] = outer;
+    }
+}
+
+bool selection_next(const Selection *selection, Path *path) {
+    while (++path->stack < selection->profile->stacks.count) {
+        path->cost = selection->stacks[path->stack];
+        if (path->cost.value > 0) {
+            path->layer = profile_leaf(selection->profile, path->stack)->layer;
+            list_frames(selection, path);
+            return true;
+        }
+    }
+    ARRAY_FREE(&path->frames);
+    return false;
+}

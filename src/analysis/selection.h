@@ -1,0 +1,76 @@
+/* The part of a profile that a command looks at. Every analysis starts from one. */
+#pragma once
+
+#include "analysis/labels.h"
+
+typedef struct Cost {
+    int64_t value;
+    int64_t samples;
+    double squares; /* of the samples' values, for the margin of error */
+} Cost;
+
+static inline void cost_add(Cost *sum, const Cost *cost) {
+    sum->value += cost->value;
+    sum->samples += cost->samples;
+    sum->squares += cost->squares;
+}
+
+/* Half the width of the 95% confidence interval of `part`'s share of `whole`, from 0 to 1. */
+double cost_margin(const Cost *part, const Cost *whole);
+
+/*
+ * Zero or NULL selects everything. A pattern is the name of a function or thread if there is one by
+ * that name, and otherwise a POSIX extended regular expression.
+ */
+typedef struct Filter {
+    const char *metric;
+    const char *focus;    /* keeps the samples with such a function on the stack */
+    const char *exclude;  /* drops them */
+    const char *function; /* keeps all samples, and marks the functions to list */
+    const char *thread;   /* a pattern, or an id */
+    unsigned layers;      /* a bit for each that a sample may be in */
+    int64_t from;
+    int64_t to;
+    bool with_internal; /* shows the VM's own frames */
+} Filter;
+
+typedef struct Selection {
+    const Profile *profile;
+    const Dataset *dataset;
+    const char *metric;
+    const char *unit;
+    bool with_internal;
+    Labels labels;
+    bool *is_listed; /* by FunctionId; NULL if all are */
+    Cost total;
+    Cost unfiltered;
+    Cost layers[LAYER_COUNT];
+    Cost *stacks;  /* by StackId */
+    Cost *threads; /* by ThreadId */
+} Selection;
+
+/* Call selection_free whether or not this works. */
+bool selection_init(Selection *selection, const Profile *profile, const Filter *filter,
+                    Error *error);
+void selection_free(Selection *selection);
+
+static inline bool selection_lists(const Selection *selection, FunctionId function) {
+    return !selection->is_listed || selection->is_listed[function];
+}
+
+static inline const Label *selection_label(const Selection *selection, FunctionId function) {
+    return &selection->labels.functions[function];
+}
+
+/* One selected stack, as it is shown. */
+typedef struct Path {
+    StackId stack;
+    Cost cost;
+    SeamLayer layer;
+    ARRAY(Location) frames; /* outermost first; at least one */
+} Path;
+
+/* Steps a zeroed Path through the selection. Run it to the end, which frees it. */
+bool selection_next(const Selection *selection, Path *path);
+
+#define SELECTION_EACH(path, selection) for (Path path = {0}; selection_next(selection, &(path));)

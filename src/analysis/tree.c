@@ -1,0 +1,115 @@
+#include "analysis/tree.h"
+
+#include "base/memory.h"
+
+typedef struct NodeKey {
+    uint32_t parent;
+    FunctionId function;
+} NodeKey;
+
+typedef ARRAY(uint32_t) NodeIds;
+
+typedef struct Grower {
+    Ordering ordering;
+    Interner nodes; /* from NodeKey to TreeNode, whose `parent` is an id here */
+} Grower;
+
+static TreeNode *node_at(const Grower *grower, const void *id) {
+    return interner_value(&grower->nodes, *(const uint32_t *)id);
+}
+
+static void add_path(Grower *grower, const Path *path) {
+    TreeNode *node = NULL;
+    uint32_t id = 0;
+    ARRAY_EACH(frame, &path->frames) {
+        if (node ? node->function == frame->function
+                 : !selection_lists(grower->ordering.selection, frame->function)) {
+            continue;
+        }
+        const NodeKey key = {id, frame->function};
+        const uint32_t depth = node ? node->depth + 1 : 0;
+        id = interner_add(&grower->nodes, &key, sizeof key);
+        node = node_at(grower, &id);
+        *node = (TreeNode){.function = key.function,
+                           .parent = key.parent,
+                           .depth = depth,
+                           .self = node->self,
+                           .total = node->total + path->cost.value};
+    }
+    if (node) {
+        node->self += path->cost.value;
+    }
+}
+
+/* A parent is never lighter than its child, and has a lower id: a prefix of this order is a tree.
+ */
+static int compare_weights(const void *left, const void *right, void *grower) {
+    const int order = COMPARE(node_at(grower, right)->total, node_at(grower, left)->total);
+    return order ? order : COMPARE(*(const uint32_t *)left, *(const uint32_t *)right);
+}
+
+static int compare_siblings(const void *left, const void *right, void *context) {
+    const Grower *grower = context;
+    const TreeNode *a = node_at(grower, left);
+    const TreeNode *b = node_at(grower, right);
+    int order = COMPARE(a->parent, b->parent);
+    order = order ? order
+                  : flat_compare_costs(grower->ordering.key, a->self, a->total, b->self, b->total);
+    return order ? order
+                 : flat_compare_functions(grower->ordering.selection, grower->ordering.key,
+                                          a->function, b->function);
+}
+
+/* `ids` is sorted by compare_siblings. */
+static void add_in_preorder(const Grower *grower, const NodeIds *ids, Tree *tree) {
+    /* By node id: one past its last child in `ids`, and its own place in the tree. */
+    uint32_t *children_end = memory_allocate(interner_count(&grower->nodes) + 1, sizeof(uint32_t));
+    uint32_t *places = memory_allocate(interner_count(&grower->nodes) + 1, sizeof(uint32_t));
+    NodeIds pending = {0};
+    for (size_t i = 0; i < ids->count; i++) {
+        children_end[node_at(grower, &ids->items[i])->parent] = i + 1;
+    }
+    for (uint32_t id = 0;;) {
+        const size_t before = pending.count;
+        for (size_t i = children_end[id];
+             i > 0 && node_at(grower, &ids->items[i - 1])->parent == id; i--) {
+            ARRAY_PUSH(&pending, ids->items[i - 1]);
+        }
+        for (size_t i = before; i < pending.count; i++) {
+            node_at(grower, &pending.items[i])->has_siblings = pending.count - before > 1;
+            node_at(grower, &pending.items[i])->is_last_sibling = i == before;
+        }
+        if (pending.count == 0) {
+            break;
+        }
+        id = pending.items[--pending.count];
+        TreeNode node = *node_at(grower, &id);
+        node.parent = places[node.parent];
+        ARRAY_PUSH(&tree->nodes, node);
+        places[id] = tree->nodes.count;
+    }
+    ARRAY_FREE(&pending);
+    free(places);
+    free(children_end);
+}
+
+Tree tree_compute(const Selection *selection, SortKey key, size_t limit, int64_t floor) {
+    Grower grower = {.ordering = {selection, key}, .nodes = INTERNER_OF(TreeNode)};
+    NodeIds ids = {0};
+    SELECTION_EACH(path, selection)
+        add_path(&grower, &path);
+    INTERNER_EACH(id, &grower.nodes) {
+        if (node_at(&grower, &id)->total >= floor) {
+            ARRAY_PUSH(&ids, id);
+        }
+    }
+    ARRAY_SORT(&ids, compare_weights, &grower);
+    ids.count = limit && limit < ids.count ? limit : ids.count;
+    ARRAY_SORT(&ids, compare_siblings, &grower);
+
+    Tree tree = {.hidden_count = interner_count(&grower.nodes) - ids.count};
+    add_in_preorder(&grower, &ids, &tree);
+    ARRAY_FREE(&ids);
+    interner_free(&grower.nodes);
+    return tree;
+}

@@ -1,0 +1,66 @@
+/* The growable array. A zeroed one is empty. The macros take its address, and may use that twice.
+ */
+#pragma once
+
+#include <stddef.h>
+#include <stdlib.h>
+
+#define ARRAY(Type)      \
+    struct {             \
+        Type *items;     \
+        size_t count;    \
+        size_t capacity; \
+    }
+
+/* Returns `items` with room for `needed`. */
+__attribute__((returns_nonnull)) void *array_reserve(void *items, size_t *capacity, size_t needed,
+                                                     size_t item_size);
+
+#define ARRAY_RESERVE(array, needed) \
+    ((array)->items =                \
+         array_reserve((array)->items, &(array)->capacity, needed, sizeof *(array)->items))
+
+/* The item is computed before the array moves, so it may come from the array. */
+#define ARRAY_PUSH(array, ...)                                   \
+    do {                                                         \
+        __typeof__(*(array)->items) pushed_item = (__VA_ARGS__); \
+        ARRAY_RESERVE(array, (array)->count + 1);                \
+        (array)->items[(array)->count++] = pushed_item;          \
+    } while (0)
+
+#define ARRAY_LAST(array) (&(array)->items[(array)->count - 1])
+
+/* Loops with `item` pointing to each in turn. The array must not grow meanwhile. */
+#define ARRAY_EACH(item, array)                              \
+    for (__typeof__(*(array)->items) *item = (array)->items; \
+         (item) && (item) < (array)->items + (array)->count; (item)++)
+
+/* `compare` gets two items and `context`. */
+#define ARRAY_SORT(array, compare, context) \
+    array_sort((array)->items, (array)->count, sizeof *(array)->items, compare, context)
+
+typedef int ArrayComparison(const void *left, const void *right, void *context);
+void array_sort(void *items, size_t count, size_t item_size, ArrayComparison *compare,
+                const void *context);
+
+/* How many items of a sorted array come before `key` or equal it. `compare` gets an item, then
+ * `key`. */
+#define ARRAY_COUNT_UP_TO(array, key, compare) \
+    array_count_up_to((array)->items, (array)->count, sizeof *(array)->items, key, compare)
+
+size_t array_count_up_to(const void *items, size_t count, size_t item_size, const void *key,
+                         ArrayComparison *compare);
+
+#define ARRAY_FREE(array) \
+    (free((array)->items), (array)->items = NULL, (array)->count = (array)->capacity = 0)
+
+/* -1, 0 or 1, for comparisons. */
+#define COMPARE(left, right) (((left) > (right)) - ((left) < (right)))
+
+typedef ARRAY(char) Bytes;
+typedef ARRAY(char *) Strings; /* owns them */
+
+/* Keeps a zero byte after the last, so that `items` is also a string. */
+void bytes_append(Bytes *bytes, const void *data, size_t size);
+
+void strings_free(Strings *strings);

@@ -1,0 +1,144 @@
+#include "base/file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/memory.h"
+
+static bool is_standard_stream(const char *path) {
+    return strcmp(path, "-") == 0;
+}
+
+bool file_read(const char *path, size_t limit, Bytes *contents, Error *error) {
+    FILE *stream = is_standard_stream(path) ? stdin : fopen(path, "rbe");
+    struct stat status;
+    if (!stream) {
+        return FAIL(error, "cannot read %s: %s", path, strerror(errno));
+    }
+    bool is_too_long = fstat(fileno(stream), &status) == 0 && (size_t)status.st_size > limit;
+    bytes_append(contents, "", 0);
+    while (!is_too_long && !feof(stream) && !ferror(stream)) {
+        char block[1 << 16];
+        bytes_append(contents, block, fread(block, 1, sizeof block, stream));
+        is_too_long = contents->count > limit;
+    }
+    const int cause = ferror(stream) ? errno : 0;
+    if (stream != stdin) {
+        fclose(stream);
+    }
+    if (!is_too_long && !cause) {
+        return true;
+    }
+    ARRAY_FREE(contents);
+    return cause ? FAIL(error, "cannot read %s: %s", path, strerror(cause))
+                 : FAIL(error, "%s is larger than the limit of %zu MiB", path, limit >> 20);
+}
+
+char *path_join(const char *directory, const char *path) {
+    char *joined = path[0] == '/' || !directory[0] ? memory_format("%s", path)
+                                                   : memory_format("%s/%s", directory, path);
+    char *to = joined;
+    for (const char *from = joined; *from;) {
+        const bool starts_part = to == joined || to[-1] == '/';
+        if (starts_part && from[0] == '.' && from[1] == '/') {
+            from += 2;
+        } else if (starts_part && from != joined && *from == '/') {
+            from++;
+        } else {
+            *to++ = *from++;
+        }
+    }
+    *to = '\0';
+    return joined;
+}
+
+const char *path_base(const char *path) {
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
+static bool fail_to_write(const char *path, int cause, Error *error) {
+    return FAIL(error, "cannot write %s: %s", is_standard_stream(path) ? "standard output" : path,
+                strerror(cause));
+}
+
+static void discard(Output *output) {
+    if (output->temporary) {
+        unlink(output->temporary);
+    }
+    free(output->temporary);
+    free(output->target);
+    *output = (Output){.path = output->path};
+}
+
+static mode_t default_mode(void) {
+    const mode_t mask = umask(0);
+    umask(mask);
+    return DEFFILEMODE & ~mask;
+}
+
+static FILE *open_temporary(Output *output, const struct stat *existing) {
+    output->target = existing ? realpath(output->path, NULL) : memory_format("%s", output->path);
+    if (!output->target || (existing && access(output->target, W_OK) != 0)) {
+        return NULL;
+    }
+    const int directory_length = (int)(path_base(output->target) - output->target);
+    OWNED_STRING name = memory_format("%.*s.seam-XXXXXX", directory_length, output->target);
+    const int fd = mkostemp(name, O_CLOEXEC);
+    if (fd < 0) {
+        return NULL;
+    }
+    output->temporary = memory_format("%s", name);
+    fchmod(fd, existing ? existing->st_mode & ACCESSPERMS : default_mode());
+    return memory_checked(fdopen(fd, "wb"));
+}
+
+bool output_open(Output *output, const char *path, Error *error) {
+    struct stat status;
+    const bool exists = stat(path, &status) == 0;
+    *output = (Output){.path = path};
+    if (is_standard_stream(path)) {
+        output->stream = stdout;
+    } else if (exists && !S_ISREG(status.st_mode)) {
+        output->stream = fopen(path, "wbe");
+    } else if (exists || (errno == ENOENT && path_base(path)[0])) {
+        output->stream = open_temporary(output, exists ? &status : NULL);
+    }
+    if (output->stream) {
+        return true;
+    }
+    const int cause = errno;
+    discard(output);
+    return fail_to_write(path, cause, error);
+}
+
+bool output_close(Output *output, Error *error) {
+    bool is_written = fflush(output->stream) == 0 && !ferror(output->stream);
+    is_written = (output->stream == stdout || fclose(output->stream) == 0) && is_written;
+    if (is_written && output->temporary) {
+        is_written = rename(output->temporary, output->target) == 0;
+    }
+    const int cause = errno;
+    discard(output);
+    return is_written || fail_to_write(output->path, cause, error);
+}
+
+bool output_check(const char *path, Error *error) {
+    struct stat status;
+    Output output;
+    /* Opening a pipe would wait for its reader, and closing it would end the reader's input. */
+    if (stat(path, &status) == 0 && S_ISFIFO(status.st_mode)) {
+        return access(path, W_OK) == 0 || fail_to_write(path, errno, error);
+    }
+    if (!output_open(&output, path, error)) {
+        return false;
+    }
+    if (output.stream != stdout) {
+        fclose(output.stream);
+    }
+    discard(&output);
+    return true;
+}

@@ -1,0 +1,70 @@
+/*
+ * The interner numbers distinct keys from 1, and doubles as the hash map: each key can carry a
+ * value. Keys are compared as bytes, so a struct used as one must have no padding.
+ */
+#pragma once
+
+#include <stdint.h>
+#include <string.h>
+
+#include "base/array.h"
+
+typedef struct InternerEntry {
+    char *value; /* the key follows it */
+    uint32_t key_size;
+    uint32_t hash;
+} InternerEntry;
+
+/* Zeroed but for `value_size`, it is empty. Keys and values never move. */
+typedef struct Interner {
+    size_t value_size;
+    ARRAY(InternerEntry) entries;
+    uint32_t *slots;
+    size_t slot_count;
+    Strings blocks;
+    char *free_space;
+    size_t free_size;
+} Interner;
+
+#define INTERNER_OF(Value) ((Interner){.value_size = sizeof(Value)})
+
+/* The key's id. A new key gets the next one, and a zeroed value. */
+uint32_t interner_add(Interner *interner, const void *key, size_t size);
+
+/* The key's id, or zero. */
+uint32_t interner_find(const Interner *interner, const void *key, size_t size);
+
+void interner_free(Interner *interner);
+
+static inline uint32_t interner_count(const Interner *interner) {
+    return (uint32_t)interner->entries.count;
+}
+
+/* NULL for id zero. */
+static inline void *interner_value(const Interner *interner, uint32_t id) {
+    return id ? interner->entries.items[id - 1].value : NULL;
+}
+
+/* A zero byte follows each key. */
+static inline const void *interner_key(const Interner *interner, uint32_t id) {
+    return interner->entries.items[id - 1].value + interner->value_size;
+}
+
+/* The key's value, which is added if it is new. */
+__attribute__((returns_nonnull)) void *interner_put(Interner *interner, const void *key,
+                                                    size_t size);
+
+/* The key's value, or NULL. */
+static inline void *interner_get(const Interner *interner, const void *key, size_t size) {
+    return interner_value(interner, interner_find(interner, key, size));
+}
+
+static inline uint32_t interner_add_string(Interner *interner, const char *string) {
+    return interner_add(interner, string, strlen(string));
+}
+
+/* A string that lasts as long as the interner. */
+__attribute__((format(printf, 2, 3))) const char *interner_format(Interner *interner,
+                                                                  const char *format, ...);
+
+#define INTERNER_EACH(id, interner) for (uint32_t id = 1; (id) <= interner_count(interner); (id)++)

@@ -1,0 +1,67 @@
+#include <errno.h>
+#include <locale.h>
+#include <unistd.h>
+
+#include "base/memory.h"
+#include "base/text.h"
+#include "cli/command.h"
+
+static const Command *const commands[] = {&record_command, &report_command, &export_command,
+                                          &doctor_command};
+
+static void exit_without_memory(void) {
+    fputs("seam: out of memory\n", stderr);
+    _exit(EXIT_ERROR);
+}
+
+static int print_help(void) {
+    puts("usage: seam COMMAND [ARGUMENT...]\n\nSeam profiles a program through its scripts, its "
+         "runtime, its C and the kernel.\n\ncommands:");
+    for (size_t i = 0; i < COUNT_OF(commands); i++) {
+        printf("  %-8s  %s\n", commands[i]->name, commands[i]->summary);
+    }
+    puts("\nStart with `seam record -- lua5.4 app.lua`. `seam COMMAND --help` lists the options.");
+    return EXIT_SUCCESS;
+}
+
+static bool is_either(const char *word, const char *one, const char *other) {
+    return strcmp(word, one) == 0 || strcmp(word, other) == 0;
+}
+
+static int dispatch(int argc, char **argv, Error *error) {
+    if (argc < 2) {
+        return COMMAND_FAIL(error, "no command; `seam --help` lists them");
+    }
+    if (strcmp(argv[1], "help") == 0 && argc == 3) {
+        argv[1] = argv[2];
+        argv[2] = "--help";
+    }
+    if (is_either(argv[1], "-h", "--help") || strcmp(argv[1], "help") == 0) {
+        return print_help();
+    }
+    if (is_either(argv[1], "-V", "--version")) {
+        puts("seam " SEAM_VERSION);
+        return EXIT_SUCCESS;
+    }
+    for (size_t i = 0; i < COUNT_OF(commands); i++) {
+        if (strcmp(argv[1], commands[i]->name) == 0) {
+            return command_run(commands[i], argc - 1, argv + 1, error);
+        }
+    }
+    return COMMAND_FAIL(error, "unknown command \"%s\"; `seam --help` lists them", argv[1]);
+}
+
+int main(int argc, char **argv) {
+    Error error = {0};
+    setlocale(LC_CTYPE, "C.UTF-8");
+    memory_on_exhaustion(exit_without_memory);
+    int status = dispatch(argc, argv, &error);
+    if (status == EXIT_SUCCESS && fflush(stdout) != 0) {
+        status = COMMAND_FAIL(&error, "cannot write standard output: %s", strerror(errno));
+    }
+    if (error.message[0]) {
+        OWNED_STRING message = text_escape(error.message, "");
+        fprintf(stderr, "seam: %s\n", message);
+    }
+    return status;
+}

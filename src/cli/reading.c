@@ -1,0 +1,91 @@
+#include "cli/reading.h"
+
+#include <sys/stat.h>
+
+#include "base/file.h"
+#include "base/memory.h"
+#include "cli/values.h"
+#include "formats/formats.h"
+
+static Filter filter;
+
+static bool parse_layers(const char *text, void *layers, Error *error) {
+    const char *names[LAYER_COUNT + 1] = {0};
+    for (uint32_t layer = 0; layer < LAYER_COUNT; layer++) {
+        names[layer] = layer_name(layer);
+    }
+    OWNED_STRING copy = memory_format("%s", text);
+    for (char *rest = copy; rest;) {
+        size_t layer = 0;
+        if (!PARSE_CHOICE(strsep(&rest, ","), names, &layer, error)) {
+            return false;
+        }
+        *(unsigned *)layers |= 1U << layer;
+    }
+    return true;
+}
+
+static bool parse_end(const char *text, void *end, Error *error) {
+    return parse_time(text, end, error) &&
+           (*(int64_t *)end > 0 || FAIL(error, "it must be after the start"));
+}
+
+const Option filter_options[] = {
+    {"metric", 0, "METRIC", "cpu (the default) or samples", parse_string, &filter.metric},
+    {"vm", 0, NULL, "show the VM's own frames, and the kernel's", parse_flag,
+     &filter.with_internal},
+    {"function", 0, "PATTERN", "list only these functions (a name, or a regular expression)",
+     parse_string, &filter.function},
+    {"focus", 0, "PATTERN", "keep the samples that have such a function on the stack", parse_string,
+     &filter.focus},
+    {"exclude", 0, "PATTERN", "drop the samples that have one", parse_string, &filter.exclude},
+    {"layer", 0, "LAYER,...", "keep the samples in these layers", parse_layers, &filter.layers},
+    {"thread", 0, "PATTERN", "keep the threads with this name or id", parse_string, &filter.thread},
+    {"from", 0, "TIME", "keep the samples from this time on, such as 1.5s", parse_time,
+     &filter.from},
+    {"to", 0, "TIME", "keep those before this time", parse_end, &filter.to},
+    {0},
+};
+
+static bool is_same_file(const char *left, const char *right) {
+    struct stat a;
+    struct stat b;
+    return stat(left, &a) == 0 && stat(right, &b) == 0 && S_ISREG(a.st_mode) &&
+           a.st_dev == b.st_dev && a.st_ino == b.st_ino;
+}
+
+static bool write_selection(const Profile *profile, const Reading *reading, Error *error) {
+    Selection selection;
+    Output output;
+    bool is_done = selection_init(&selection, profile, &filter, error) &&
+                   output_open(&output, reading->output ? reading->output : "-", error);
+    if (is_done) {
+        reading->write(&selection, output.stream);
+        is_done = output_close(&output, error);
+    }
+    selection_free(&selection);
+    return is_done;
+}
+
+int reading_run(const Reading *reading, Error *error) {
+    const char *input = reading->input ? reading->input : DEFAULT_PROFILE;
+    if (filter.to && filter.to <= filter.from) {
+        return COMMAND_FAIL(error, "--to must be after --from");
+    }
+    if (reading->output && is_same_file(input, reading->output)) {
+        return COMMAND_FAIL(error, "the output, %s, would replace the profile", reading->output);
+    }
+    if (filter.function && !reading->lists_functions) {
+        if (filter.focus) {
+            return COMMAND_FAIL(error,
+                                "here --function means the same as --focus: give one of them");
+        }
+        filter.focus = filter.function;
+    }
+    Profile profile;
+    profile_init(&profile);
+    const bool is_done =
+        profile_load(input, &profile, error) && write_selection(&profile, reading, error);
+    profile_free(&profile);
+    return is_done ? EXIT_SUCCESS : EXIT_ERROR;
+}

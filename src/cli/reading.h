@@ -1,0 +1,18 @@
+/* What the commands that read a profile share: the filter options, loading, and the output. */
+#pragma once
+
+#include "cli/command.h"
+
+extern const Option filter_options[];
+
+typedef void SelectionWriter(const Selection *selection, FILE *stream);
+
+typedef struct Reading {
+    const char *input;    /* NULL for the default */
+    const char *output;   /* NULL for standard output */
+    bool lists_functions; /* if not, --function can only mean --focus */
+    SelectionWriter *write;
+} Reading;
+
+/* Returns the exit status. */
+int reading_run(const Reading *reading, Error *error);

@@ -1,0 +1,78 @@
+#include "report/report.h"
+
+#include "cli/reading.h"
+#include "cli/values.h"
+
+static ReportOptions options = {.view = &report_views[0]};
+
+static bool parse_view(const char *text, void *view, Error *error) {
+    size_t index = 0;
+    const bool is_valid = PARSE_CHOICE(text, report_views, &index, error);
+    *(const View **)view = &report_views[index];
+    return is_valid;
+}
+
+static bool parse_format(const char *text, void *format, Error *error) {
+    static const char *const names[] = {
+        [REPORT_TEXT] = "text", [REPORT_JSON] = "json", [REPORT_CSV] = "csv", NULL};
+    size_t index = 0;
+    const bool is_valid = PARSE_CHOICE(text, names, &index, error);
+    *(ReportFormat *)format = (ReportFormat)index;
+    return is_valid;
+}
+
+static bool parse_sort(const char *text, void *key, Error *error) {
+    static const char *const names[] = {[SORT_SELF] = "self",
+                                        [SORT_TOTAL] = "total",
+                                        [SORT_NAME] = "name",
+                                        [SORT_FILE] = "file",
+                                        NULL};
+    size_t index = 0;
+    options.has_sort = PARSE_CHOICE(text, names, &index, error);
+    *(SortKey *)key = (SortKey)index;
+    return options.has_sort;
+}
+
+static bool parse_top(const char *text, void *top, Error *error) {
+    int64_t value = 0;
+    options.has_top = parse_integer(text, 0, INT32_MAX, &value, error);
+    *(size_t *)top = (size_t)value;
+    return options.has_top;
+}
+
+static const Option report_options[] = {
+    {"view", 0, "VIEW", "one of the views below; the summary by default", parse_view,
+     &options.view},
+    {"format", 0, "FORMAT", "text (the default), json or csv", parse_format, &options.format},
+    {"top", 0, "N", "show N rows; 0 shows all", parse_top, &options.top},
+    {"sort", 0, "KEY", "self, total, name or file", parse_sort, &options.sort},
+    {0},
+};
+
+static void print_views(void) {
+    puts("\nviews:");
+    for (const View *view = report_views; view->name; view++) {
+        command_print_entry(view->name, view->description);
+    }
+}
+
+static void write_report(const Selection *selection, FILE *stream) {
+    report_write(selection, &options, stream);
+}
+
+static int run(char **operands, Error *error) {
+    return reading_run(&(Reading){.input = operands[0],
+                                  .lists_functions = options.view->lists_functions,
+                                  .write = write_report},
+                       error);
+}
+
+const Command report_command = {
+    .name = "report",
+    .operands = "[FILE] [OPTION...]",
+    .summary = "Show where the time in a profile went",
+    .options = {report_options, filter_options},
+    .max_operands = 1,
+    .print_more_help = print_views,
+    .run = run,
+};

@@ -1,0 +1,65 @@
+#include "cli/values.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <math.h>
+
+#include "base/clock.h"
+#include "base/memory.h"
+
+bool parse_flag(const char *text, void *boolean, Error *error) {
+    (void)text;
+    (void)error;
+    *(bool *)boolean = true;
+    return true;
+}
+
+bool parse_string(const char *text, void *string, Error *error) {
+    *(const char **)string = text;
+    return text[0] || FAIL(error, "its value is empty");
+}
+
+bool parse_time(const char *text, void *nanoseconds, Error *error) {
+    static const struct {
+        const char *suffix;
+        double size;
+    } units[] = {{"", SECOND}, {"s", SECOND},      {"ms", MILLISECOND}, {"us", MICROSECOND},
+                 {"ns", 1},    {"m", 60 * SECOND}, {"h", 3600 * SECOND}};
+    char *suffix = NULL;
+    const double number = strtod(text, &suffix);
+    for (size_t i = 0; i < COUNT_OF(units) && suffix > text; i++) {
+        if (strcmp(suffix, units[i].suffix) == 0 && number >= 0 &&
+            number * units[i].size < (double)(INT64_MAX / 2)) {
+            *(int64_t *)nanoseconds = llround(number * units[i].size);
+            return true;
+        }
+    }
+    return FAIL(error, "\"%s\" is not a time such as 1.5s or 200ms", text);
+}
+
+bool parse_integer(const char *text, int64_t lowest, int64_t highest, int64_t *value,
+                   Error *error) {
+    char *end = NULL;
+    errno = 0;
+    *value = strtoll(text, &end, 10);
+    return (end > text && !*end && !errno && *value >= lowest && *value <= highest) ||
+           FAIL(error, "\"%s\" is not a whole number from %" PRId64 " to %" PRId64, text, lowest,
+                highest);
+}
+
+bool parse_choice(const char *text, const void *table, size_t row_size, size_t *index,
+                  Error *error) {
+    error_format(error, "\"%s\" is not one of", text);
+    for (*index = 0;; ++*index) {
+        const char *name = *(const char *const *)((const char *)table + *index * row_size);
+        if (!name) {
+            return false;
+        }
+        if (strcmp(name, text) == 0) {
+            break;
+        }
+        error_format(error, "%s%s %s", error->message, *index ? "," : "", name);
+    }
+    *error = (Error){0};
+    return true;
+}

@@ -1,0 +1,19 @@
+/* Parsers for options' values. Those that take a `void *` fit Option.parse. */
+#pragma once
+
+#include "cli/command.h"
+
+bool parse_flag(const char *text, void *boolean, Error *error);
+bool parse_string(const char *text, void *string, Error *error);
+
+/* "1.5", "1.5s", "200ms" or "2m", as an int64_t of nanoseconds. */
+bool parse_time(const char *text, void *nanoseconds, Error *error);
+
+bool parse_integer(const char *text, int64_t lowest, int64_t highest, int64_t *value, Error *error);
+
+/* Finds `text` in a table whose rows start with their name, and which a NULL name ends. */
+#define PARSE_CHOICE(text, table, index, error) \
+    parse_choice(text, table, sizeof *(table), index, error)
+
+bool parse_choice(const char *text, const void *table, size_t row_size, size_t *index,
+                  Error *error);

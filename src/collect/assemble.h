@@ -1,0 +1,15 @@
+/* Builds the profile from a finished capture. */
+#pragma once
+
+#include "collect/capture.h"
+#include "model/profile.h"
+
+typedef struct AssembleOptions {
+    const SeamLanguage *const *languages;
+    int64_t start; /* CLOCK_MONOTONIC when the recording began */
+    int64_t period;
+    bool with_source;
+} AssembleOptions;
+
+/* Fills a new profile with all that the capture knows: threads, stacks, samples and warnings. */
+void assemble_profile(Capture *capture, const AssembleOptions *options, Profile *profile);

@@ -1,0 +1,256 @@
+#include "collect/capture.h"
+
+#include "base/clock.h"
+#include "base/memory.h"
+#include "collect/program.h"
+
+/* No sample stands for more. It keeps the sums of a damaged recording from overflowing. */
+#define LONGEST_WEIGHT (INT64_C(86400) * SECOND)
+
+enum { MAX_STRINGS = 8 };
+
+/* A record whose struct and strings are known to lie within it. */
+typedef struct Record {
+    const void *body;
+    const unsigned char *rest; /* what follows the struct */
+    size_t rest_size;
+    const char *strings[MAX_STRINGS];
+} Record;
+
+void capture_init(Capture *capture) {
+    *capture = (Capture){.threads = INTERNER_OF(WireThread),
+                         .modules = INTERNER_OF(RawModule),
+                         .functions = INTERNER_OF(RawFunction),
+                         .texts = INTERNER_OF(RawText)};
+    images_init(&capture->images);
+    sources_init(&capture->sources);
+}
+
+void capture_free(Capture *capture) {
+    INTERNER_EACH(id, &capture->texts)
+        ARRAY_FREE(&((RawText *)interner_value(&capture->texts, id))->text);
+    Interner *interners[] = {&capture->threads,  &capture->modules, &capture->functions,
+                             &capture->texts,    &capture->stacks,  &capture->warnings,
+                             &capture->programs, &capture->strings};
+    for (size_t i = 0; i < COUNT_OF(interners); i++) {
+        interner_free(interners[i]);
+    }
+    ARRAY_FREE(&capture->samples);
+    ARRAY_FREE(&capture->remainders);
+    ARRAY_FREE(&capture->marks);
+    ARRAY_FREE(&capture->frames);
+    ARRAY_FREE(&capture->path);
+    images_free(&capture->images);
+    sources_free(&capture->sources);
+}
+
+void capture_check_program(Capture *capture, const char *path) {
+    OWNED_STRING obstacle = program_obstacle(path);
+    if (obstacle) {
+        CAPTURE_WARN(capture, "%s", obstacle);
+    }
+}
+
+RawStackId capture_push(Capture *capture, RawStackId parent, const RawFrame *frame) {
+    return interner_add(&capture->stacks, &(RawNode){.frame = *frame, .parent = parent},
+                        sizeof(RawNode));
+}
+
+static bool is_weight(int64_t time) {
+    return time >= 0 && time <= LONGEST_WEIGHT;
+}
+
+static RawStackId intern_frames(Capture *capture) {
+    const RawFrames *frames = &capture->frames;
+    size_t shared = 0;
+    while (shared < frames->count && shared < capture->path.count &&
+           memcmp(interner_key(&capture->stacks, capture->path.items[shared]),
+                  &frames->items[shared], sizeof(RawFrame)) == 0) {
+        shared++;
+    }
+    capture->path.count = shared;
+    for (size_t i = shared; i < frames->count; i++) {
+        ARRAY_PUSH(&capture->path,
+                   capture_push(capture, i ? capture->path.items[i - 1] : 0, &frames->items[i]));
+    }
+    return *ARRAY_LAST(&capture->path);
+}
+
+static bool add_sample(Capture *capture, const Record *record) {
+    const WireSample *sample = record->body;
+    if (sample->native_count == 0 || sample->native_count > WIRE_MAX_FRAMES ||
+        sample->script_count > WIRE_MAX_FRAMES ||
+        sample->native_count * sizeof(WireNativeFrame) +
+                sample->script_count * sizeof(WireScriptFrame) >
+            record->rest_size ||
+        !is_weight(sample->weight) || sample->time < 0) {
+        return false;
+    }
+    const WireNativeFrame *native = (const WireNativeFrame *)record->rest;
+    interleave(sample, native, (const WireScriptFrame *)(native + sample->native_count),
+               &capture->frames);
+    ARRAY_PUSH(&capture->samples, (RawSample){.time = sample->time,
+                                              .weight = sample->weight,
+                                              .thread = sample->thread,
+                                              .stack = intern_frames(capture),
+                                              .in_kernel = sample->in_kernel});
+    capture->cut_samples += sample->native_cut || sample->script_cut;
+    capture->broken_samples += !sample->whole;
+    return true;
+}
+
+static bool add_thread(Capture *capture, const Record *record) {
+    const WireThread *thread = record->body;
+    if (thread->cpu_clock < 0 || thread->time < 0) {
+        return false;
+    }
+    WireThread *known = interner_put(&capture->threads, &thread->id, sizeof thread->id);
+    if (thread->revision > known->revision) {
+        *known = *thread;
+    }
+    known->name[sizeof known->name - 1] = '\0';
+    return true;
+}
+
+static bool add_remainder(Capture *capture, const Record *record) {
+    const WireRemainder *remainder = record->body;
+    if (!is_weight(remainder->user) || !is_weight(remainder->kernel) || remainder->time < 0) {
+        return false;
+    }
+    ARRAY_PUSH(&capture->remainders, *remainder);
+    return true;
+}
+
+static bool add_module(Capture *capture, const Record *record) {
+    const WireModule *module = record->body;
+    if (module->build_id_size > WIRE_MAX_BUILD_ID) {
+        return false;
+    }
+    *(RawModule *)interner_put(&capture->modules, &module->id, sizeof module->id) = (RawModule){
+        .image = images_add(&capture->images, module, record->strings[0], record->strings[1]),
+        .bias = module->bias};
+    return true;
+}
+
+static bool add_function(Capture *capture, const Record *record) {
+    enum { NAME, PREFIX, SEPARATOR, FILE_NAME, LANGUAGE, PARAMETERS, DIRECTORY, FIRST_DIRECTORY };
+    const WireFunction *wire = record->body;
+    const char *kept[DIRECTORY];
+    for (int i = 0; i < DIRECTORY; i++) {
+        kept[i] = interner_format(&capture->strings, "%s", record->strings[i]);
+    }
+    RawFunction *function = interner_put(&capture->functions, &wire->id, sizeof wire->id);
+    *function = (RawFunction){.wire = *wire,
+                              .file = kept[FILE_NAME],
+                              .language = kept[LANGUAGE],
+                              .definition = {.line = wire->line,
+                                             .last_line = wire->last_line,
+                                             .name = kept[NAME],
+                                             .prefix = kept[PREFIX],
+                                             .separator = kept[SEPARATOR],
+                                             .parameters = kept[PARAMETERS]}};
+    /* The script is read now, before anyone has had time to edit or delete it. */
+    if (function->file[0] && !wire->source) {
+        function->source =
+            sources_file(&capture->sources, record->strings[DIRECTORY], function->file);
+        if (!function->source->text.items) {
+            function->source =
+                sources_file(&capture->sources, record->strings[FIRST_DIRECTORY], function->file);
+        }
+    }
+    return true;
+}
+
+static bool add_source(Capture *capture, const Record *record) {
+    const WireSource *piece = record->body;
+    if (piece->total_length > WIRE_MAX_SOURCE || piece->length > record->rest_size ||
+        (uint64_t)piece->offset + piece->length > piece->total_length) {
+        return false;
+    }
+    RawText *raw = interner_put(&capture->texts, &piece->id, sizeof piece->id);
+    if (!raw->text.items) {
+        raw->text =
+            (Bytes){.items = memory_allocate(piece->total_length, 1), .count = piece->total_length};
+    }
+    if (raw->text.count != piece->total_length) {
+        return false;
+    }
+    memcpy(raw->text.items + piece->offset, record->rest, piece->length);
+    raw->received += piece->length;
+    return true;
+}
+
+static bool add_mark(Capture *capture, const Record *record) {
+    const WireMark *mark = record->body;
+    if (mark->layer > SEAM_LAYER_WAIT) {
+        return false;
+    }
+    ARRAY_PUSH(&capture->marks, *mark);
+    return true;
+}
+
+static bool add_warning(Capture *capture, const Record *record) {
+    CAPTURE_WARN(capture, "%s", record->strings[0]);
+    return true;
+}
+
+static bool add_exec(Capture *capture, const Record *record) {
+    OWNED_STRING key = memory_format("%s\n%s", record->strings[0], record->strings[1]);
+    const uint32_t known = interner_count(&capture->programs);
+    if (interner_add_string(&capture->programs, key) <= known) {
+        return true;
+    }
+    Error ignored; /* the exec fails too, and the program will say so */
+    OWNED_STRING path = program_find(record->strings[0], record->strings[1], &ignored);
+    if (path) {
+        capture_check_program(capture, path);
+    }
+    return true;
+}
+
+static const struct {
+    size_t size;
+    size_t string_count;
+    bool (*add)(Capture *capture, const Record *record);
+} kinds[WIRE_TYPE_COUNT] = {
+    [WIRE_THREAD] = {sizeof(WireThread), 0, add_thread},
+    [WIRE_SAMPLE] = {sizeof(WireSample), 0, add_sample},
+    [WIRE_REMAINDER] = {sizeof(WireRemainder), 0, add_remainder},
+    [WIRE_MODULE] = {sizeof(WireModule), 2, add_module},
+    [WIRE_FUNCTION] = {sizeof(WireFunction), MAX_STRINGS, add_function},
+    [WIRE_SOURCE] = {sizeof(WireSource), 0, add_source},
+    [WIRE_MARK] = {sizeof(WireMark), 0, add_mark},
+    [WIRE_WARNING] = {0, 1, add_warning},
+    [WIRE_EXEC] = {0, 2, add_exec},
+};
+
+static bool add_record(Capture *capture, const WireRecord *head, size_t available) {
+    if (head->type >= WIRE_TYPE_COUNT || head->size > available ||
+        head->size % WIRE_ALIGNMENT != 0 || head->size < sizeof *head + kinds[head->type].size) {
+        return false;
+    }
+    const char *end = (const char *)head + head->size;
+    const char *text = (const char *)(head + 1) + kinds[head->type].size;
+    Record record = {
+        .body = head + 1, .rest = (const unsigned char *)text, .rest_size = (size_t)(end - text)};
+    for (size_t i = 0; i < kinds[head->type].string_count; i++) {
+        record.strings[i] = text;
+        text = memchr(text, '\0', (size_t)(end - text));
+        if (!text) {
+            return false;
+        }
+        text++;
+    }
+    return kinds[head->type].add(capture, &record);
+}
+
+void capture_add_records(void *capture, const unsigned char *records, size_t size) {
+    for (size_t offset = 0; offset < size;) {
+        const WireRecord *head = (const WireRecord *)(records + offset);
+        if (size - offset < sizeof *head || !add_record(capture, head, size - offset)) {
+            ((Capture *)capture)->damaged_lanes++;
+            return;
+        }
+        offset += head->size;
+    }
+}

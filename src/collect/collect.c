@@ -1,0 +1,137 @@
+#include "collect/collect.h"
+
+#include <errno.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "base/file.h"
+#include "base/memory.h"
+#include "collect/assemble.h"
+#include "collect/launch.h"
+#include "collect/program.h"
+#include "collect/shared_memory.h"
+#include "wire/perf_timer.h"
+
+#define DRAIN_INTERVAL (10 * MILLISECOND)
+
+/* A little short of the round number, so that ticks do not keep step with the kernel's own, or
+ * with a program that works to a clock. */
+static int64_t period_for(uint32_t rate) {
+    return SECOND / rate * 9967 / 10000;
+}
+
+int collect_try_perf(void) {
+    struct perf_event_attr attributes = perf_timer_attributes(SECOND);
+    const int fd = (int)syscall(SYS_perf_event_open, &attributes, 0, -1, -1, PERF_FLAG_FD_CLOEXEC);
+    if (fd < 0) {
+        return errno;
+    }
+    close(fd);
+    return 0;
+}
+
+char *collect_find_recorder(Error *error) {
+    /* In the build directory, and then in an installed tree. */
+    static const char *const places[] = {SEAM_RECORDER_NAME,
+                                         SEAM_RECORDER_INSTALL_DIR "/" SEAM_RECORDER_NAME};
+    OWNED_STRING self = realpath("/proc/self/exe", NULL);
+    if (!self) {
+        error_format(error, "cannot find where Seam is installed: /proc/self/exe: %s",
+                     strerror(errno));
+        return NULL;
+    }
+    self[path_base(self) - self] = '\0';
+    for (size_t i = 0; i < COUNT_OF(places); i++) {
+        OWNED_STRING place = path_join(self, places[i]);
+        char *path = realpath(place, NULL);
+        if (path) {
+            return path;
+        }
+    }
+    error_format(error, "cannot find the recorder, %s%s", self, places[COUNT_OF(places) - 1]);
+    return NULL;
+}
+
+static int64_t not_negative(int64_t value) {
+    return value < 0 ? 0 : value;
+}
+
+static void describe_run(const CollectOptions *options, const Child *child,
+                         const WireHeader *header, Profile *profile) {
+    Recording *recording = &profile->recording;
+    for (char *const *argument = options->command; *argument; argument++) {
+        ARRAY_PUSH(&recording->command, profile_add_string(profile, *argument));
+    }
+    recording->cpu_time = child->cpu_time;
+    recording->exit_code = WIFEXITED(child->status) ? WEXITSTATUS(child->status) : 0;
+    recording->exit_signal = WIFSIGNALED(child->status) ? WTERMSIG(child->status) : 0;
+    recording->requested_rate = options->rate;
+    recording->lost_samples = not_negative((int64_t)header->lost_samples);
+    recording->lost_time = not_negative(header->lost_time);
+}
+
+static bool record(const CollectOptions *options, const Launch *launch, SharedMemory *shared,
+                   Profile *profile, Error *error) {
+    const AssembleOptions assembly = {.languages = options->languages,
+                                      .start = clock_now(CLOCK_MONOTONIC),
+                                      .period = period_for(options->rate),
+                                      .with_source = !options->without_source};
+    Child child;
+    Capture capture;
+    profile->recording.start_time = clock_now(CLOCK_REALTIME);
+    if (!child_start(&child, launch, error)) {
+        return false;
+    }
+    if (!options->with_debuginfod) {
+        unsetenv("DEBUGINFOD_URLS"); /* the child has kept it */
+    }
+    capture_init(&capture);
+    capture_check_program(&capture, launch->path);
+    do {
+        shared_memory_drain(shared, capture_add_records, &capture);
+    } while (!child_wait(&child, DRAIN_INTERVAL));
+    profile->recording.duration = clock_now(CLOCK_MONOTONIC) - assembly.start;
+    shared_memory_finish(shared, capture_add_records, &capture);
+
+    if (interner_count(&capture.threads) == 0 && interner_count(&capture.warnings) == 0) {
+        CAPTURE_WARN(&capture,
+                     "The recorder never started in %s. It needs a program that is dynamically "
+                     "linked with glibc.",
+                     launch->path);
+    }
+    describe_run(options, &child, shared->header, profile);
+    assemble_profile(&capture, &assembly, profile);
+    capture_free(&capture);
+    child_release(&child);
+    return true;
+}
+
+bool collect_profile(const CollectOptions *options, Profile *profile, Error *error) {
+    OWNED_STRING path = program_find("", options->command[0], error);
+    OWNED_STRING library = path ? collect_find_recorder(error) : NULL;
+    if (!library) {
+        return false;
+    }
+    const int refusal = options->timer == TIMER_PERF ? collect_try_perf() : 0;
+    if (refusal) {
+        return FAIL(error, "cannot use the perf timer: %s. `seam doctor` says what to do",
+                    strerror(refusal));
+    }
+
+    SharedMemory shared;
+    if (!shared_memory_create(&shared,
+                              options->timer == TIMER_POSIX ? WIRE_TIMER_POSIX : WIRE_TIMER_PERF,
+                              period_for(options->rate), options->buffer_size, error)) {
+        return false;
+    }
+    const Launch launch = {.path = path,
+                           .command = options->command,
+                           .library = library,
+                           .recording = shared.path,
+                           .is_silent = options->is_silent};
+    const bool is_recorded = record(options, &launch, &shared, profile, error);
+    shared_memory_destroy(&shared);
+    return is_recorded;
+}

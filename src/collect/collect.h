@@ -1,0 +1,36 @@
+/* Records a command: the whole way from its launch to its profile. */
+#pragma once
+
+#include "model/profile.h"
+
+typedef enum TimerChoice { TIMER_BEST, TIMER_PERF, TIMER_POSIX } TimerChoice;
+
+enum {
+    COLLECT_DEFAULT_RATE = 1000,
+    COLLECT_MAX_RATE = 10000,
+    COLLECT_DEFAULT_BUFFER = 64 << 20,
+    COLLECT_MIN_BUFFER = 64 << 10
+};
+
+typedef struct CollectOptions {
+    char *const *command;
+    const SeamLanguage *const *languages;
+    uint32_t rate;
+    TimerChoice timer;
+    size_t buffer_size; /* the most shared memory to use */
+    bool without_source;
+    bool with_debuginfod;
+    bool is_silent; /* throws the command's output away */
+} CollectOptions;
+
+/*
+ * Fills a new profile, which also says how the command ended. Fails only if it never started.
+ * Call it while this process has one thread.
+ */
+bool collect_profile(const CollectOptions *options, Profile *profile, Error *error);
+
+/* Zero if this user can have the perf timer, or else the errno that says why not. */
+int collect_try_perf(void);
+
+/* The path of the library that is preloaded, which the caller frees; or NULL. */
+char *collect_find_recorder(Error *error);

@@ -1,0 +1,156 @@
+#include "collect/images.h"
+
+#include <elf.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/auxv.h>
+#include <sys/mman.h>
+#include <sys/sendfile.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "base/file.h"
+#include "base/memory.h"
+
+/* elfutils maps its files, so one that is overwritten in place would change under it. */
+enum { LARGEST_COPIED = 128 << 20 };
+
+/* Every process on this kernel has the same vDSO as we have. Its section headers come last. */
+static int open_own_vdso(void) {
+    const Elf64_Ehdr *header = (const Elf64_Ehdr *)getauxval(AT_SYSINFO_EHDR);
+    const int fd = header ? memfd_create("vdso", MFD_CLOEXEC) : -1;
+    if (fd >= 0 &&
+        write(fd, header, header->e_shoff + (size_t)header->e_shnum * header->e_shentsize) < 0) {
+        close(fd);
+        return -1;
+    }
+    return fd;
+}
+
+/* Takes over `fd`, and returns either a private copy or `fd` itself. */
+static int snapshot(int fd) {
+    struct stat status;
+    const bool is_small = fstat(fd, &status) == 0 && status.st_size <= LARGEST_COPIED;
+    const int copy = is_small ? memfd_create("image", MFD_CLOEXEC) : -1;
+    if (copy < 0) {
+        return fd;
+    }
+    off_t offset = 0;
+    const bool is_copied = sendfile(copy, fd, &offset, (size_t)status.st_size) == status.st_size;
+    close(is_copied ? fd : copy);
+    return is_copied ? copy : fd;
+}
+
+static bool has_same_status(const Image *image) {
+    struct stat status;
+    return fstat(image->fd, &status) == 0 && status.st_size == image->module.file_size &&
+           clock_nanoseconds(status.st_mtim) == image->module.modified;
+}
+
+static void load(Image *image) {
+    Error error;
+    bool is_same = image->build_id[0] || image->module.is_vdso || has_same_status(image);
+    image->binary = binary_open(snapshot(image->fd), image->path, &error);
+    is_same =
+        is_same && (!image->binary || strcmp(binary_build_id(image->binary), image->build_id) == 0);
+    if (is_same && image->binary) {
+        return;
+    }
+    binary_close(image->binary);
+    image->binary = NULL;
+    image->problem =
+        memory_format("%s", is_same ? error.message : "it was replaced while the program ran");
+}
+
+/* Waits for the image at `index` of the queue. NULL if none is coming. */
+static Image *await_image(Images *images, size_t index) {
+    pthread_mutex_lock(&images->lock);
+    while (index == images->queue.count && !images->is_closed) {
+        pthread_cond_wait(&images->changed, &images->lock);
+    }
+    Image *image = index < images->queue.count ? images->queue.items[index] : NULL;
+    pthread_mutex_unlock(&images->lock);
+    return image;
+}
+
+static void *load_all(void *images) {
+    Image *image = NULL;
+    for (size_t index = 0; (image = await_image(images, index)); index++) {
+        load(image);
+    }
+    return NULL;
+}
+
+/* NULL closes the queue. */
+static void enqueue(Images *images, Image *image) {
+    pthread_mutex_lock(&images->lock);
+    if (image) {
+        ARRAY_PUSH(&images->queue, image);
+    }
+    images->is_closed = !image;
+    pthread_cond_signal(&images->changed);
+    pthread_mutex_unlock(&images->lock);
+}
+
+void images_init(Images *images) {
+    *images = (Images){.by_identity = INTERNER_OF(Image),
+                       .lock = PTHREAD_MUTEX_INITIALIZER,
+                       .changed = PTHREAD_COND_INITIALIZER};
+}
+
+Image *images_add(Images *images, const WireModule *module, const char *directory,
+                  const char *path) {
+    OWNED_STRING full_path =
+        path_join(module->is_vdso ? "" : directory, module->is_vdso ? "[vdso]" : path);
+    OWNED_STRING build_id = build_id_format(module->build_id, module->build_id_size);
+    OWNED_STRING identity = memory_format("%s %lld %lld %s", build_id, (long long)module->file_size,
+                                          (long long)module->modified, full_path);
+    Image *image = interner_put(&images->by_identity, identity, strlen(identity));
+    if (image->path) {
+        return image;
+    }
+
+    *image = (Image){.path = memory_format("%s", full_path),
+                     .build_id = memory_format("%s", build_id),
+                     .module = *module};
+    if (module->is_recorder) {
+        return image;
+    }
+    image->fd =
+        module->is_vdso ? open_own_vdso() : open(full_path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (image->fd < 0) {
+        image->problem = memory_format("%s", strerror(errno));
+        return image;
+    }
+    enqueue(images, image);
+    if (!images->has_loader) {
+        images->has_loader = pthread_create(&images->loader, NULL, load_all, images) == 0;
+    }
+    return image;
+}
+
+void images_finish(Images *images) {
+    if (images->is_closed) {
+        return;
+    }
+    enqueue(images, NULL);
+    if (images->has_loader) {
+        pthread_join(images->loader, NULL);
+    } else {
+        load_all(images);
+    }
+}
+
+void images_free(Images *images) {
+    images_finish(images);
+    INTERNER_EACH(id, &images->by_identity) {
+        Image *image = interner_value(&images->by_identity, id);
+        binary_close(image->binary);
+        free(image->path);
+        free(image->build_id);
+        free(image->problem);
+    }
+    interner_free(&images->by_identity);
+    ARRAY_FREE(&images->queue);
+}

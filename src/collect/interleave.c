@@ -1,0 +1,39 @@
+#include "collect/interleave.h"
+
+/* Each walker's frames are in order already, so this moves nothing unless there are several. */
+static void order_by_host(const WireScriptFrame *script, size_t count, uint16_t *order) {
+    for (size_t next = 0; next < count; next++) {
+        size_t place = next;
+        for (; place > 0 && script[order[place - 1]].host > script[next].host; place--) {
+            order[place] = order[place - 1];
+        }
+        order[place] = next;
+    }
+}
+
+void interleave(const WireSample *sample, const WireNativeFrame *native,
+                const WireScriptFrame *script, RawFrames *frames) {
+    uint16_t order[WIRE_MAX_FRAMES];
+    size_t scripts_left = sample->script_count;
+    order_by_host(script, scripts_left, order);
+    frames->count = 0;
+    if (!sample->whole) {
+        ARRAY_PUSH(frames, (RawFrame){.kind = RAW_UNKNOWN_CALLER});
+    }
+    for (size_t host = sample->native_count; host-- > 0;) {
+        ARRAY_PUSH(frames, raw_native_frame(&native[host]));
+        while (scripts_left > 0 && script[order[scripts_left - 1]].host >= host) {
+            const size_t index = order[--scripts_left];
+            ARRAY_PUSH(frames, (RawFrame){.kind = RAW_SCRIPT,
+                                          .id = script[index].function,
+                                          .offset = script[index].offset,
+                                          .line = script[index].line});
+            if (index > 0 && index == sample->script_cut) {
+                ARRAY_PUSH(frames, (RawFrame){.kind = RAW_CUT});
+            }
+        }
+        if (host > 0 && host == sample->native_cut) {
+            ARRAY_PUSH(frames, (RawFrame){.kind = RAW_CUT});
+        }
+    }
+}

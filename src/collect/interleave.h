@@ -1,0 +1,32 @@
+/* Merges a sample's native and script frames into one stack. A pure function. */
+#pragma once
+
+#include "base/array.h"
+#include "wire/wire.h"
+
+typedef enum RawKind {
+    RAW_NATIVE,
+    RAW_SCRIPT,
+    RAW_CUT,           /* frames are left out here */
+    RAW_UNKNOWN_CALLER /* the root of a stack that could not be unwound further */
+} RawKind;
+
+/* A frame before it has a name. It has no padding. */
+typedef struct RawFrame {
+    uint32_t kind;
+    WireId id; /* of its module or its script function */
+    uint64_t pc;
+    uint32_t offset; /* WireNativeFrame.function_offset, or the bytecode offset */
+    uint32_t line;
+} RawFrame;
+
+typedef ARRAY(RawFrame) RawFrames;
+
+static inline RawFrame raw_native_frame(const WireNativeFrame *frame) {
+    return (RawFrame){
+        .kind = RAW_NATIVE, .id = frame->module, .pc = frame->pc, .offset = frame->function_offset};
+}
+
+/* Fills `frames`, outermost first. The counts in `sample` are at most WIRE_MAX_FRAMES. */
+void interleave(const WireSample *sample, const WireNativeFrame *native,
+                const WireScriptFrame *script, RawFrames *frames);

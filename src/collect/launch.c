@@ -1,0 +1,145 @@
+#include "collect/launch.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "base/memory.h"
+#include "wire/wire.h"
+
+static sigset_t watched_signals(void) {
+    static const int numbers[] = {SIGCHLD, SIGINT,  SIGQUIT, SIGTERM,
+                                  SIGHUP,  SIGUSR1, SIGUSR2, SIGALRM};
+    sigset_t set;
+    sigemptyset(&set);
+    for (size_t i = 0; i < COUNT_OF(numbers); i++) {
+        sigaddset(&set, numbers[i]);
+    }
+    return set;
+}
+
+/* LD_PRELOAD has no way to quote its separators, so a path that has one goes through a link. */
+static bool link_library(Child *child, const Launch *launch, Error *error) {
+    if (!strpbrk(launch->library, " :$")) {
+        return true;
+    }
+    OWNED_STRING link = memory_format("%s.so", launch->recording);
+    if (symlink(launch->library, link) != 0) {
+        return FAIL(error, "cannot make %s: %s", link, strerror(errno));
+    }
+    child->library_link = memory_format("%s", link);
+    return true;
+}
+
+/* In the child. Returns only if exec fails. */
+static void become_program(const Child *child, const Launch *launch) {
+    const char *library = child->library_link ? child->library_link : launch->library;
+    const char *others = getenv("LD_PRELOAD");
+    OWNED_STRING preload = others && others[0] ? memory_format("%s:%s", library, others)
+                                               : memory_format("%s", library);
+    setenv("LD_PRELOAD", preload, true);
+    setenv(WIRE_VARIABLE, launch->recording, true);
+    /* A shell has put our path in $_, where it would have put the program's. */
+    const char *underscore = getenv("_");
+    if (underscore && strcmp(basename(underscore), program_invocation_short_name) == 0) {
+        setenv("_", launch->path, true);
+    }
+    if (launch->is_silent) {
+        const int nowhere = open("/dev/null", O_RDWR | O_CLOEXEC);
+        for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++) {
+            dup2(nowhere, fd);
+        }
+    }
+    sigaction(SIGCHLD, &child->child_action, NULL);
+    sigprocmask(SIG_SETMASK, &child->mask, NULL);
+    execvp(launch->path, launch->command); /* which gives a script without "#!" to sh */
+}
+
+/* Returns zero, or the errno of the fork or exec. */
+static int spawn(Child *child, const Launch *launch) {
+    int report[2];
+    int cause = 0;
+    if (pipe2(report, O_CLOEXEC) != 0) {
+        return errno;
+    }
+    child->pid = fork();
+    if (child->pid == 0) {
+        become_program(child, launch);
+        cause = errno;
+        _exit(write(report[1], &cause, sizeof cause) > 0 ? EXIT_FAILURE : 2);
+    }
+    cause = child->pid < 0 ? errno : 0;
+    close(report[1]);
+    if (child->pid > 0 && read(report[0], &cause, sizeof cause) > 0) {
+        waitpid(child->pid, NULL, 0);
+    }
+    close(report[0]);
+    return cause;
+}
+
+bool child_start(Child *child, const Launch *launch, Error *error) {
+    const sigset_t watched = watched_signals();
+    *child = (Child){0};
+    if (!link_library(child, launch, error)) {
+        return false;
+    }
+    sigprocmask(SIG_BLOCK, &watched, &child->mask);
+    /* If it came to us ignored, the child's status would be thrown away. */
+    sigaction(SIGCHLD, &(struct sigaction){.sa_handler = SIG_DFL}, &child->child_action);
+    const int cause = spawn(child, launch);
+    if (cause == 0) {
+        return true;
+    }
+    child_release(child);
+    /* The file itself was there a moment ago. */
+    return FAIL(error, "cannot run %s: %s", launch->command[0],
+                cause == ENOENT ? "its interpreter is missing" : strerror(cause));
+}
+
+static int64_t nanoseconds(struct timeval time) {
+    return time.tv_sec * SECOND + time.tv_usec * MICROSECOND;
+}
+
+/* A terminal signals the whole group itself, and so does a child that signals its own group. */
+static bool is_for_child(const Child *child, const siginfo_t *info) {
+    const bool is_hangup =
+        info->si_signo == SIGHUP && getsid(0) == getpid(); /* only the leader gets it */
+    return info->si_signo != SIGCHLD &&
+           (info->si_code == SI_KERNEL ? is_hangup || info->si_signo == SIGALRM
+                                       : info->si_pid != child->pid);
+}
+
+bool child_wait(Child *child, int64_t timeout) {
+    const sigset_t watched = watched_signals();
+    siginfo_t info;
+    struct rusage usage;
+    if (sigtimedwait(&watched, &info, &(struct timespec){.tv_nsec = timeout}) < 0) {
+        return false;
+    }
+    if (is_for_child(child, &info)) {
+        kill(child->pid, info.si_signo);
+    }
+    if (wait4(child->pid, &child->status, WNOHANG, &usage) != child->pid) {
+        return false;
+    }
+    child->cpu_time = nanoseconds(usage.ru_utime) + nanoseconds(usage.ru_stime);
+    return true;
+}
+
+void child_release(Child *child) {
+    /* Whatever is pending was meant for the child. */
+    const sigset_t watched = watched_signals();
+    while (sigtimedwait(&watched, NULL, &(struct timespec){0}) > 0) {
+    }
+    sigaction(SIGCHLD, &child->child_action, NULL);
+    sigprocmask(SIG_SETMASK, &child->mask, NULL);
+    if (child->library_link) {
+        unlink(child->library_link);
+    }
+    free(child->library_link);
+    child->library_link = NULL;
+}

@@ -1,0 +1,34 @@
+/* Runs the program as a shell would, but with the recorder preloaded. */
+#pragma once
+
+#include <signal.h>
+#include <stdint.h>
+
+#include "base/error.h"
+
+typedef struct Launch {
+    const char *path;
+    char *const *command;
+    const char *library;   /* the recorder */
+    const char *recording; /* the shared memory's file */
+    bool is_silent;        /* its output is thrown away */
+} Launch;
+
+typedef struct Child {
+    pid_t pid;
+    char *library_link;
+    /* As they were before child_start. */
+    sigset_t mask;
+    struct sigaction child_action;
+    /* Once it has ended. */
+    int status;
+    int64_t cpu_time;
+} Child;
+
+/* Until child_release, the signals that would end this process go to the child instead. */
+bool child_start(Child *child, const Launch *launch, Error *error);
+
+/* Waits at most `timeout` nanoseconds, and returns whether the child has ended. */
+bool child_wait(Child *child, int64_t timeout);
+
+void child_release(Child *child);

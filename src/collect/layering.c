@@ -1,0 +1,131 @@
+#include "collect/layering.h"
+
+#include "base/memory.h"
+
+/* What a frame needs to know of its callers. */
+typedef struct Context {
+    StackId stack;
+    uint32_t depth;
+    SeamLayer phase; /* GC or COMPILER inside those, and otherwise NATIVE */
+    /* A frame above can take the VM's own: a script's, or the VM's entry point that was called. */
+    bool has_cover;
+    bool has_script;
+    const ScriptSite *builtin; /* if the frame above is one */
+} Context;
+
+StackId layering_push_placeholder(Naming *naming, StackId parent, const char *name,
+                                  SeamLayer layer) {
+    return builder_push(
+        naming->builder, parent,
+        &(Location){.function = naming_placeholder(naming, name, layer), .layer = layer});
+}
+
+StackId layering_push_kernel(Naming *naming, StackId parent) {
+    const Location location = {.function =
+                                   naming_placeholder(naming, "(kernel)", SEAM_LAYER_KERNEL),
+                               .layer = SEAM_LAYER_KERNEL,
+                               .is_internal = true};
+    return builder_push(naming->builder, parent, &location);
+}
+
+static void push_placeholder(Naming *naming, Context *context, const char *name, SeamLayer layer) {
+    context->stack = layering_push_placeholder(naming, context->stack, name, layer);
+    context->depth++;
+}
+
+static void push(Naming *naming, Context *context, Location location, SeamLayer layer) {
+    location.layer = context->phase == SEAM_LAYER_NATIVE ? layer : context->phase;
+    context->stack = builder_push(naming->builder, context->stack, &location);
+    context->depth++;
+}
+
+static void enter_phase(Naming *naming, Context *context, SeamLayer layer) {
+    if (layer == SEAM_LAYER_SCRIPT) {
+        context->phase =
+            SEAM_LAYER_NATIVE; /* a finalizer is no part of the collector that runs it */
+    } else if ((layer == SEAM_LAYER_GC || layer == SEAM_LAYER_COMPILER) &&
+               layer != context->phase) {
+        context->phase = layer;
+        context->has_cover = true;
+        push_placeholder(naming, context, layer == SEAM_LAYER_GC ? "(gc)" : "(compiler)", layer);
+    }
+}
+
+static bool is_internal(Context *context, const NativeSite *site) {
+    if (site->layer == SEAM_LAYER_NATIVE || site->layer == SEAM_LAYER_JIT) {
+        const ScriptSite *builtin = context->builtin;
+        context->has_cover = context->has_script || context->phase != SEAM_LAYER_NATIVE;
+        /* The builtin's frame has a name for this same function. */
+        return !site->is_named && builtin && builtin->image == site->image &&
+               builtin->function_start == site->function_start;
+    }
+    const bool is_entry_point = !context->has_cover && site->is_named;
+    context->has_cover = context->has_cover || is_entry_point;
+    return !is_entry_point && context->stack;
+}
+
+static void push_native(Naming *naming, Context *context, const RawFrame *frame) {
+    /* Past this depth inlined frames are left out, so that all real ones stay within the limit. */
+    enum { MAX_INLINED_DEPTH = PROFILE_MAX_DEPTH - 4 * WIRE_MAX_FRAMES };
+    const NativeSite *site = naming_native(naming, frame);
+    if (site->frames.count == 0) {
+        return;
+    }
+    enter_phase(naming, context, site->layer);
+    const bool folds = is_internal(context, site);
+    const bool is_vm = site->layer != SEAM_LAYER_NATIVE;
+    ARRAY_EACH(inlined, &site->frames) {
+        Location location = *inlined;
+        location.is_internal = folds || (is_vm && location.is_inlined);
+        if (!location.is_inlined || context->depth < MAX_INLINED_DEPTH) {
+            push(naming, context, location, site->layer);
+        }
+    }
+    context->builtin = NULL;
+}
+
+static void push_script(Naming *naming, Context *context, const RawFrame *frame) {
+    const ScriptSite *site = naming_script(naming, frame->id);
+    if (!site->function) {
+        return;
+    }
+    const Function function = naming->builder->profile->functions.items[site->function];
+    enter_phase(naming, context, function.layer);
+    push(naming, context,
+         (Location){.function = site->function,
+                    .file = function.file,
+                    .line = frame->line,
+                    .bytecode = frame->offset + 1},
+         function.layer);
+    context->has_script = context->has_cover = true;
+    context->builtin = site;
+}
+
+StackId *layering_build_stacks(Naming *naming) {
+    const Interner *nodes = &naming->capture->stacks;
+    Context *contexts = memory_allocate(interner_count(nodes) + 1, sizeof *contexts);
+    StackId *stacks = memory_allocate(interner_count(nodes) + 1, sizeof *stacks);
+    contexts[0].phase = SEAM_LAYER_NATIVE;
+    INTERNER_EACH(id, nodes) {
+        const RawNode *node = interner_key(nodes, id);
+        Context *context = &contexts[id];
+        *context = contexts[node->parent];
+        switch (node->frame.kind) {
+        case RAW_NATIVE:
+            push_native(naming, context, &node->frame);
+            break;
+        case RAW_SCRIPT:
+            push_script(naming, context, &node->frame);
+            break;
+        case RAW_CUT:
+            push_placeholder(naming, context, "(frames cut)", SEAM_LAYER_NATIVE);
+            break;
+        default:
+            push_placeholder(naming, context, "(unknown caller)", SEAM_LAYER_NATIVE);
+            break;
+        }
+        stacks[id] = context->stack;
+    }
+    free(contexts);
+    return stacks;
+}

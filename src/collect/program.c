@@ -1,0 +1,122 @@
+#include "collect/program.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <gelf.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <sys/xattr.h>
+#include <unistd.h>
+
+#include "arch/arch.h"
+#include "base/file.h"
+#include "base/memory.h"
+
+/* Zero, or the errno that exec would give. */
+static int check_runnable(const char *path) {
+    struct stat status;
+    if (stat(path, &status) != 0 || access(path, X_OK) != 0) {
+        return errno;
+    }
+    return S_ISDIR(status.st_mode) ? EISDIR : 0;
+}
+
+static char *search_path(const char *directory, const char *command, Error *error) {
+    const char *search = getenv("PATH");
+    OWNED_STRING copy = memory_format("%s", search ? search : "/bin:/usr/bin");
+    int cause = 0;
+    for (char *rest = copy; rest && command[0];) {
+        OWNED_STRING folder = path_join(directory, strsep(&rest, ":"));
+        OWNED_STRING path = memory_format("%s/%s", folder[0] ? folder : ".", command);
+        const int result = check_runnable(path);
+        if (result == 0) {
+            return memory_format("%s", path);
+        }
+        cause = result == EACCES && access(path, F_OK) == 0 ? result : cause;
+    }
+    if (cause) {
+        error_format(error, "cannot run %s: %s", command, strerror(cause));
+    } else if (check_runnable(command) == 0) {
+        error_format(error, "%s: command not found (for the file here, write ./%s)", command,
+                     command);
+    } else {
+        error_format(error, "%s: command not found", command);
+    }
+    return NULL;
+}
+
+char *program_find(const char *directory, const char *command, Error *error) {
+    if (!strchr(command, '/')) {
+        return search_path(directory, command, error);
+    }
+    OWNED_STRING path = directory[0] ? path_join(directory, command) : memory_format("%s", command);
+    const int cause = check_runnable(path);
+    if (cause) {
+        error_format(error, "cannot run %s: %s", command, strerror(cause));
+    }
+    return cause ? NULL : memory_format("%s", path);
+}
+
+/* ld.so has no interpreter either, but unlike a static program it has a library's name. */
+static bool has_soname(Elf *elf, const GElf_Phdr *dynamic) {
+    Elf_Data *data =
+        elf_getdata_rawchunk(elf, (int64_t)dynamic->p_offset, dynamic->p_filesz, ELF_T_DYN);
+    GElf_Dyn entry;
+    for (int i = 0; data && gelf_getdyn(data, i, &entry); i++) {
+        if (entry.d_tag == DT_SONAME) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static const char *elf_obstacle(Elf *elf) {
+    GElf_Ehdr header;
+    GElf_Phdr segment;
+    if (!gelf_getehdr(elf, &header)) {
+        return NULL; /* a script */
+    }
+    if (header.e_machine != ARCH_ELF_MACHINE || gelf_getclass(elf) != ELFCLASS64) {
+        return "is built for another processor";
+    }
+    for (int i = 0; gelf_getphdr(elf, i, &segment); i++) {
+        if (segment.p_type == PT_INTERP ||
+            (segment.p_type == PT_DYNAMIC && has_soname(elf, &segment))) {
+            return NULL;
+        }
+    }
+    return "is statically linked";
+}
+
+static const char *privilege_obstacle(const char *path) {
+    struct stat status;
+    if (stat(path, &status) != 0) {
+        return NULL;
+    }
+    if ((status.st_mode & S_ISUID) && status.st_uid != getuid()) {
+        return "is setuid";
+    }
+    if ((status.st_mode & S_ISGID) && status.st_gid != getgid()) {
+        return "is setgid";
+    }
+    return getuid() != 0 && getxattr(path, "security.capability", NULL, 0) > 0
+               ? "has file capabilities"
+               : NULL;
+}
+
+char *program_obstacle(const char *path) {
+    const char *obstacle = privilege_obstacle(path);
+    const int fd = obstacle ? -1 : open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (fd >= 0) {
+        elf_version(EV_CURRENT);
+        Elf *elf = elf_begin(fd, ELF_C_READ, NULL);
+        obstacle = elf_obstacle(elf);
+        elf_end(elf);
+        close(fd);
+    }
+    return obstacle
+               ? memory_format(
+                     "%s %s, so Seam cannot load its recorder into it, and has no samples of it.",
+                     path, obstacle)
+               : NULL;
+}

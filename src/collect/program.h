@@ -1,0 +1,10 @@
+/* What can be told of a program before it runs. The caller frees each result. */
+#pragma once
+
+#include "base/error.h"
+
+/* The file that a shell in `directory` would run for `command`, or NULL. */
+char *program_find(const char *directory, const char *command, Error *error);
+
+/* A sentence that says why the recorder cannot be loaded into it, or NULL. */
+char *program_obstacle(const char *path);

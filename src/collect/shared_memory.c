@@ -1,0 +1,104 @@
+#include "collect/shared_memory.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "base/memory.h"
+
+#define DIRECTORY "/dev/shm"
+
+enum {
+    /* The program waits while the first are reserved, and runs while the rest are. */
+    FIRST_LANES = 8,
+    USUAL_LANES = 96,
+    HEADROOM = 16, /* times what one drain finds, for when the collector is kept waiting */
+};
+
+/* Pages are reserved before use, because a write to a full tmpfs would kill the program. */
+static int reserve(SharedMemory *shared, uint32_t lanes) {
+    lanes = lanes < shared->lane_limit ? lanes : shared->lane_limit;
+    if (lanes <= shared->lane_count) {
+        return 0;
+    }
+    const int cause = posix_fallocate(shared->fd, 0, (off_t)(1 + lanes) * WIRE_LANE_SIZE);
+    if (cause == 0) {
+        shared->lane_count = lanes;
+    } else {
+        shared->lane_limit = shared->lane_count + (lanes - shared->lane_count) / 2;
+    }
+    return cause;
+}
+
+bool shared_memory_create(SharedMemory *shared, WireTimer timer, int64_t period, size_t size_limit,
+                          Error *error) {
+    const size_t lane_limit = size_limit / WIRE_LANE_SIZE;
+    *shared =
+        (SharedMemory){.path = memory_format(DIRECTORY "/seam-XXXXXX"),
+                       .lane_limit = lane_limit < WIRE_MAX_LANES ? lane_limit : WIRE_MAX_LANES};
+    shared->fd = mkostemp(shared->path, O_CLOEXEC);
+    int cause = shared->fd < 0 ? errno : reserve(shared, FIRST_LANES);
+    if (cause == 0) {
+        void *mapped = mmap(NULL, WIRE_SIZE, PROT_READ | PROT_WRITE, MAP_SHARED, shared->fd, 0);
+        cause = mapped == MAP_FAILED ? errno : 0;
+        shared->header = mapped == MAP_FAILED ? NULL : mapped;
+    }
+    if (!shared->header) {
+        shared_memory_destroy(shared);
+        return FAIL(error, "cannot make shared memory in " DIRECTORY ": %s", strerror(cause));
+    }
+    shared->header->magic = WIRE_MAGIC;
+    shared->header->timer = timer;
+    shared->header->period = period;
+    shared->header->lane_count = shared->lane_count;
+    return true;
+}
+
+static size_t empty_lanes(SharedMemory *shared, bool even_if_held, LaneSink *sink, void *context) {
+    size_t total = 0;
+    for (uint32_t index = 0; index < shared->lane_count; index++) {
+        _Alignas(WIRE_ALIGNMENT) unsigned char copy[WIRE_LANE_SIZE];
+        WireLane *lane = &shared->header->lanes[index];
+        if (lane->used == 0) {
+            continue;
+        }
+        const bool is_taken = wire_lane_try_take(lane);
+        if (!is_taken && !even_if_held) {
+            continue;
+        }
+        const uint32_t used = lane->used;
+        const size_t size = used < sizeof copy ? used : sizeof copy;
+        memcpy(copy, wire_lane_bytes(shared->header, index), size);
+        if (is_taken) {
+            wire_lane_release(lane, 0);
+        }
+        sink(context, copy, size);
+        total += size;
+    }
+    return total;
+}
+
+void shared_memory_drain(SharedMemory *shared, LaneSink *sink, void *context) {
+    const size_t wanted = HEADROOM * empty_lanes(shared, false, sink, context) / WIRE_LANE_SIZE;
+    reserve(shared, wanted > USUAL_LANES ? wanted : USUAL_LANES);
+    shared->header->lane_count = shared->lane_count;
+}
+
+void shared_memory_finish(SharedMemory *shared, LaneSink *sink, void *context) {
+    shared->header->closed = 1;
+    empty_lanes(shared, true, sink, context);
+}
+
+void shared_memory_destroy(SharedMemory *shared) {
+    if (shared->header) {
+        munmap(shared->header, WIRE_SIZE);
+    }
+    if (shared->fd >= 0) {
+        unlink(shared->path);
+        close(shared->fd);
+    }
+    free(shared->path);
+    *shared = (SharedMemory){.fd = -1};
+}

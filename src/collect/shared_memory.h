@@ -1,0 +1,30 @@
+/* The collector's end of wire/wire.h. */
+#pragma once
+
+#include <stddef.h>
+
+#include "base/error.h"
+#include "wire/wire.h"
+
+typedef struct SharedMemory {
+    char *path;
+    int fd;
+    WireHeader *header;
+    uint32_t lane_count; /* our own copy: a program can scribble on the header */
+    uint32_t lane_limit;
+} SharedMemory;
+
+/* Gets a private copy of one lane's records. */
+typedef void LaneSink(void *context, const unsigned char *records, size_t size);
+
+/* Makes a file that only this user can open, which will grow to at most `size_limit` bytes. */
+bool shared_memory_create(SharedMemory *shared, WireTimer timer, int64_t period, size_t size_limit,
+                          Error *error);
+
+/* Empties the lanes that no writer holds, and reserves more if they were filling up. */
+void shared_memory_drain(SharedMemory *shared, LaneSink *sink, void *context);
+
+/* Tells the writers to stop, and reads what is left, even in lanes that the dead still hold. */
+void shared_memory_finish(SharedMemory *shared, LaneSink *sink, void *context);
+
+void shared_memory_destroy(SharedMemory *shared);

@@ -1,0 +1,133 @@
+/*
+ * The Callgrind format, version 1, as Valgrind's manual specifies it. A call must have a count,
+ * which sampling cannot know: it is the number of samples that saw the call.
+ */
+#include <inttypes.h>
+
+#include "analysis/calls.h"
+#include "base/memory.h"
+#include "base/text.h"
+#include "export/export.h"
+
+/* Names are numbered within their kind, and spelled out only the first time. */
+typedef struct Writer {
+    const Selection *selection;
+    FILE *stream;
+    Interner modules;
+    Interner files;
+    Interner functions;
+} Writer;
+
+typedef struct SelfCost {
+    LineKey key;
+    int64_t value;
+} SelfCost;
+
+typedef ARRAY(SelfCost) SelfCosts;
+
+static void write_name(Writer *writer, const char *field, Interner *names, const char *name) {
+    const uint32_t known = interner_count(names);
+    const uint32_t id = interner_add_string(names, name[0] ? name : "???");
+    OWNED_STRING escaped = id > known ? text_escape(interner_key(names, id), "") : NULL;
+    fprintf(writer->stream, "%s=(%u)%s%s\n", field, id, escaped ? " " : "", escaped ? escaped : "");
+}
+
+static void write_file(Writer *writer, const char *field, StringId file) {
+    write_name(writer, field, &writer->files, profile_string(writer->selection->profile, file));
+}
+
+static const Function *function_of(const Writer *writer, FunctionId id) {
+    return &writer->selection->profile->functions.items[id];
+}
+
+static void write_function(Writer *writer, FunctionId id, bool is_callee) {
+    const Profile *profile = writer->selection->profile;
+    const Function *function = function_of(writer, id);
+    write_name(writer, is_callee ? "cob" : "ob", &writer->modules,
+               profile_string(profile, profile->modules.items[function->module].path));
+    write_file(writer, is_callee ? "cfl" : "fl", function->file);
+    write_name(writer, is_callee ? "cfn" : "fn", &writer->functions,
+               selection_label(writer->selection, id)->unique);
+}
+
+/* Readers split a function that has lines in two files, so a stray line is left unknown instead. */
+static uint32_t line_in_own_file(const Writer *writer, const LineKey *key) {
+    return key->file == function_of(writer, key->function)->file ? key->line : 0;
+}
+
+static int compare_self_costs(const void *left, const void *right, void *context) {
+    (void)context;
+    const LineKey *a = left;
+    const LineKey *b = right;
+    return a->function != b->function ? COMPARE(a->function, b->function)
+                                      : COMPARE(a->line, b->line);
+}
+
+static SelfCosts sum_self_costs(const Selection *selection) {
+    Interner sums = INTERNER_OF(int64_t);
+    SelfCosts costs = {0};
+    SELECTION_EACH(path, selection) {
+        const Location *leaf = ARRAY_LAST(&path.frames);
+        *(int64_t *)interner_put(&sums, &(LineKey){leaf->function, leaf->file, leaf->line},
+                                 sizeof(LineKey)) += path.cost.value;
+    }
+    INTERNER_EACH(id, &sums)
+        ARRAY_PUSH(&costs, (SelfCost){*(const LineKey *)interner_key(&sums, id),
+                                      *(const int64_t *)interner_value(&sums, id)});
+    ARRAY_SORT(&costs, compare_self_costs, NULL);
+    interner_free(&sums);
+    return costs;
+}
+
+static void write_header(const Selection *selection, FILE *stream) {
+    const Recording *recording = &selection->profile->recording;
+    OWNED_STRING event = text_escape(selection->metric, " :=");
+    OWNED_STRING unit = text_escape(selection->unit, "");
+    fputs("# callgrind format\nversion: 1\ncreator: seam " SEAM_VERSION "\ncmd:", stream);
+    ARRAY_EACH(argument, &recording->command) {
+        OWNED_STRING escaped = text_escape(profile_string(selection->profile, *argument), "");
+        fprintf(stream, " %s", escaped);
+    }
+    fprintf(stream, "\ndesc: Unit: %s\ndesc: Calls: counts are of the samples that saw a call\n",
+            unit);
+    fprintf(stream, "positions: line\nevents: %s\nsummary: %" PRId64 "\n", event,
+            selection->total.value);
+}
+
+static void write_call(Writer *writer, const Call *call) {
+    write_function(writer, call->key.callee, true);
+    /* With a count of zero, callgrind_annotate takes the next line for self cost. */
+    fprintf(writer->stream, "calls=%" PRId64 " %u\n%u %" PRId64 "\n",
+            call->seen.samples ? call->seen.samples : 1,
+            function_of(writer, call->key.callee)->line,
+            line_in_own_file(writer, &call->key.caller), call->cost.value);
+}
+
+void export_callgrind(const Selection *selection, FILE *stream) {
+    Writer writer = {.selection = selection, .stream = stream};
+    SelfCosts costs = sum_self_costs(selection);
+    Calls calls = calls_compute(selection);
+    write_header(selection, stream);
+    for (size_t cost = 0, call = 0; cost < costs.count || call < calls.count;) {
+        const FunctionId next_cost =
+            cost < costs.count ? costs.items[cost].key.function : UINT32_MAX;
+        const FunctionId next_call =
+            call < calls.count ? calls.items[call].key.caller.function : UINT32_MAX;
+        const FunctionId function = next_cost < next_call ? next_cost : next_call;
+        fputc('\n', stream);
+        write_function(&writer, function, false);
+        for (; cost < costs.count && costs.items[cost].key.function == function; cost++) {
+            fprintf(stream, "%u %" PRId64 "\n", line_in_own_file(&writer, &costs.items[cost].key),
+                    costs.items[cost].value);
+        }
+        for (; call < calls.count && calls.items[call].key.caller.function == function; call++) {
+            write_call(&writer, &calls.items[call]);
+        }
+    }
+    fprintf(stream, "\ntotals: %" PRId64 "\n", selection->total.value);
+    ARRAY_FREE(&costs);
+    ARRAY_FREE(&calls);
+    interner_free(&writer.modules);
+    interner_free(&writer.files);
+    interner_free(&writer.functions);
+}

@@ -1,0 +1,225 @@
+#include "formats/seam_columns.h"
+
+#include "base/memory.h"
+#include "profile.pb-c.h"
+
+/* A field of a row, and the repeated field of the same name in its table's message. */
+typedef struct Column {
+    const char *name;
+    size_t offset;
+    size_t size;
+    bool is_delta;
+} Column;
+
+#define PLAIN(Row, field) \
+    { #field, offsetof(Row, field), sizeof(((Row *)0)->field), false }
+#define DELTA(Row, field) \
+    { #field, offsetof(Row, field), sizeof(((Row *)0)->field), true }
+
+/* A blank column ends each list. */
+static const Column module_columns[] = {PLAIN(Module, path), PLAIN(Module, build_id), {0}};
+static const Column function_columns[] = {
+    PLAIN(Function, name),      PLAIN(Function, prefix),  PLAIN(Function, separator),
+    PLAIN(Function, signature), PLAIN(Function, file),    PLAIN(Function, line),
+    PLAIN(Function, last_line), PLAIN(Function, variant), PLAIN(Function, module),
+    PLAIN(Function, address),   PLAIN(Function, layer),   {0}};
+static const Column location_columns[] = {
+    PLAIN(Location, function),   PLAIN(Location, file),        PLAIN(Location, line),
+    DELTA(Location, address),    PLAIN(Location, bytecode),    PLAIN(Location, layer),
+    PLAIN(Location, is_inlined), PLAIN(Location, is_internal), {0}};
+static const Column stack_columns[] = {DELTA(Stack, parent), DELTA(Stack, location), {0}};
+static const Column thread_columns[] = {
+    DELTA(ProfileThread, pid), DELTA(ProfileThread, tid), PLAIN(ProfileThread, name), {0}};
+static const Column source_columns[] = {
+    PLAIN(SourceLine, file), DELTA(SourceLine, line), DELTA(SourceLine, text), {0}};
+static const Column entry_columns[] = {DELTA(Entry, time),    PLAIN(Entry, thread),
+                                       PLAIN(Entry, stack),   PLAIN(Entry, value),
+                                       PLAIN(Entry, samples), {0}};
+
+/* Each table: its name, its columns, and its first row that is not blank. */
+#define TABLES(X)                     \
+    X(modules, module_columns, 1)     \
+    X(functions, function_columns, 1) \
+    X(locations, location_columns, 1) \
+    X(stacks, stack_columns, 1)       \
+    X(threads, thread_columns, 1)     \
+    X(source, source_columns, 0)
+
+#define RECORDING_NUMBERS(X)                                                           \
+    X(start_time)                                                                      \
+    X(duration)                                                                        \
+    X(cpu_time) X(exit_code) X(exit_signal) X(requested_rate) X(timer) X(lost_samples) \
+        X(lost_time) X(cut_samples) X(broken_samples)
+
+/* A repeated field, where protobuf-c keeps it in a message. */
+typedef struct Repeated {
+    size_t *count;
+    uint64_t **values;
+} Repeated;
+
+static Repeated find_repeated(void *message, const Column *column) {
+    const ProtobufCFieldDescriptor *field = protobuf_c_message_descriptor_get_field_by_name(
+        ((ProtobufCMessage *)message)->descriptor, column->name);
+    return (Repeated){.count = (size_t *)((char *)message + field->quantifier_offset),
+                      .values = (uint64_t **)((char *)message + field->offset)};
+}
+
+static void *copy_of(const void *data, size_t size) {
+    return size ? memcpy(memory_allocate(size, 1), data, size) : NULL;
+}
+
+/* Everything in a message comes from malloc, so that protobuf-c can free it. */
+static void *new_message(const ProtobufCMessageDescriptor *descriptor) {
+    void *message = memory_allocate(descriptor->sizeof_message, 1);
+    protobuf_c_message_init(descriptor, message);
+    return message;
+}
+
+static void *encode_table(const ProtobufCMessageDescriptor *descriptor, const Column *columns,
+                          const void *rows, size_t row_size, size_t first, size_t count) {
+    void *message = new_message(descriptor);
+    for (const Column *column = columns; column->name; column++) {
+        const Repeated field = find_repeated(message, column);
+        uint64_t previous = 0;
+        *field.values = memory_allocate(count - first, sizeof **field.values);
+        for (size_t row = first; row < count; row++) {
+            uint64_t value = 0; /* Seam runs on little-endian processors alone */
+            memcpy(&value, (const char *)rows + row * row_size + column->offset, column->size);
+            (*field.values)[row - first] = value - previous;
+            previous = column->is_delta ? value : 0;
+            *field.count = value ? count - first : *field.count;
+        }
+    }
+    return message;
+}
+
+static Seam__Dataset *encode_dataset(const Dataset *dataset) {
+    Seam__Dataset *message =
+        encode_table(&seam__dataset__descriptor, entry_columns, dataset->entries.items,
+                     sizeof(Entry), 0, dataset->entries.count);
+    message->metric = dataset->metric;
+    message->unit = dataset->unit;
+    return message;
+}
+
+static Seam__Recording *encode_recording(const Recording *recording) {
+    Seam__Recording *message = new_message(&seam__recording__descriptor);
+    message->n_command = recording->command.count;
+    message->command =
+        copy_of(recording->command.items, recording->command.count * sizeof(StringId));
+    message->n_warnings = recording->warnings.count;
+    message->warnings =
+        copy_of(recording->warnings.items, recording->warnings.count * sizeof(StringId));
+#define COPY(field) message->field = recording->field;
+    RECORDING_NUMBERS(COPY)
+#undef COPY
+    return message;
+}
+
+Bytes columns_encode(const Profile *profile) {
+    Seam__Profile *message = new_message(&seam__profile__descriptor);
+    message->strings = memory_allocate(interner_count(&profile->strings), sizeof *message->strings);
+    INTERNER_EACH(id, &profile->strings) {
+        const char *text = profile_string(profile, id);
+        message->strings[message->n_strings++] =
+            (ProtobufCBinaryData){strlen(text), copy_of(text, strlen(text))};
+    }
+#define ENCODE(table, columns, first)                                                          \
+    message->table = encode_table(&seam__##table##__descriptor, columns, profile->table.items, \
+                                  sizeof *profile->table.items, first, profile->table.count);
+    TABLES(ENCODE)
+#undef ENCODE
+    message->datasets = memory_allocate(profile->datasets.count, sizeof(Seam__Dataset *));
+    ARRAY_EACH(dataset, &profile->datasets)
+        message->datasets[message->n_datasets++] = encode_dataset(dataset);
+    message->recording = encode_recording(&profile->recording);
+
+    Bytes encoded = {0};
+    ARRAY_RESERVE(&encoded, seam__profile__get_packed_size(message));
+    encoded.count = seam__profile__pack(message, (uint8_t *)encoded.items);
+    seam__profile__free_unpacked(message, NULL);
+    return encoded;
+}
+
+static size_t count_rows(void *message, const Column *columns) {
+    size_t count = 0;
+    for (const Column *column = columns; message && column->name; column++) {
+        const size_t length = *find_repeated(message, column).count;
+        count = length > count ? length : count;
+    }
+    return count;
+}
+
+static bool decode_table(void *message, const Column *columns, void *rows, size_t row_size,
+                         size_t count, Error *error) {
+    for (const Column *column = columns; count > 0 && column->name; column++) {
+        const Repeated field = find_repeated(message, column);
+        uint64_t value = 0;
+        if (*field.count != 0 && *field.count != count) {
+            return FAIL(error, "a column \"%s\" is too short", column->name);
+        }
+        for (size_t row = 0; row < count; row++) {
+            value = (column->is_delta ? value : 0) + (*field.count ? (*field.values)[row] : 0);
+            if (column->size < sizeof value && value >> (8 * column->size) != 0) {
+                return FAIL(error, "a column \"%s\" has a value out of range", column->name);
+            }
+            memcpy((char *)rows + row * row_size + column->offset, &value, column->size);
+        }
+    }
+    return true;
+}
+
+/* Decodes a table into `array`, after its first `first` rows. Gives whether that worked. */
+#define DECODE_TABLE(array, message, columns, first, error)                           \
+    ((array)->count = (first) + count_rows(message, columns),                         \
+     ARRAY_RESERVE(array, (array)->count),                                            \
+     decode_table(message, columns, (array)->items + (first), sizeof *(array)->items, \
+                  (array)->count - (first), error))
+
+static void decode_recording(const Seam__Recording *message, Recording *recording) {
+    for (size_t i = 0; i < message->n_command; i++) {
+        ARRAY_PUSH(&recording->command, message->command[i]);
+    }
+    for (size_t i = 0; i < message->n_warnings; i++) {
+        ARRAY_PUSH(&recording->warnings, message->warnings[i]);
+    }
+#define COPY(field) recording->field = message->field;
+    RECORDING_NUMBERS(COPY)
+#undef COPY
+}
+
+static bool decode_profile(const Seam__Profile *message, Profile *profile, Error *error) {
+    for (size_t i = 0; i < message->n_strings; i++) {
+        const ProtobufCBinaryData *text = &message->strings[i];
+        if (text->len == 0 || memchr(text->data, '\0', text->len) ||
+            interner_add(&profile->strings, text->data, text->len) != i + 1) {
+            return FAIL(error, "string %zu is empty, repeated or holds a zero byte", i + 1);
+        }
+    }
+    for (size_t i = 0; i < message->n_datasets; i++) {
+        Seam__Dataset *dataset = message->datasets[i];
+        ARRAY_PUSH(&profile->datasets, (Dataset){.metric = dataset->metric, .unit = dataset->unit});
+        if (!DECODE_TABLE(&ARRAY_LAST(&profile->datasets)->entries, dataset, entry_columns, 0,
+                          error)) {
+            return false;
+        }
+    }
+    if (message->recording) {
+        decode_recording(message->recording, &profile->recording);
+    }
+#define DECODE(table, columns, first) \
+    DECODE_TABLE(&profile->table, message->table, columns, first, error) &&
+    return TABLES(DECODE) true;
+#undef DECODE
+}
+
+bool columns_decode(const Bytes *encoded, Profile *profile, Error *error) {
+    Seam__Profile *message =
+        seam__profile__unpack(NULL, encoded->count, (const uint8_t *)encoded->items);
+    if (!message) {
+        return FAIL(error, "its contents are no profile");
+    }
+    const bool is_decoded = decode_profile(message, profile, error);
+    seam__profile__free_unpacked(message, NULL);
+    return is_decoded;
+}

@@ -1,0 +1,21 @@
+/* Adds rows to a profile. Adding a row that equals an earlier one gives the earlier one's id. */
+#pragma once
+
+#include "model/profile.h"
+
+/* Set `profile` to a new one and zero the rest. Freeing the builder leaves the profile whole. */
+typedef struct ProfileBuilder {
+    Profile *profile;
+    Interner modules;
+    Interner functions;
+    Interner locations;
+    Interner stacks;
+} ProfileBuilder;
+
+ModuleId builder_module(ProfileBuilder *builder, const Module *module);
+FunctionId builder_function(ProfileBuilder *builder, const Function *function);
+
+/* The stack that has `location` called from `parent`, which is zero at the root. */
+StackId builder_push(ProfileBuilder *builder, StackId parent, const Location *location);
+
+void builder_free(ProfileBuilder *builder);

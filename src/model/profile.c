@@ -1,0 +1,51 @@
+#include "model/profile.h"
+
+void profile_init(Profile *profile) {
+    *profile = (Profile){0};
+    ARRAY_PUSH(&profile->modules, (Module){0});
+    ARRAY_PUSH(&profile->functions, (Function){0});
+    ARRAY_PUSH(&profile->locations, (Location){0});
+    ARRAY_PUSH(&profile->stacks, (Stack){0});
+    ARRAY_PUSH(&profile->threads, (ProfileThread){0});
+}
+
+void profile_free(Profile *profile) {
+    ARRAY_EACH(dataset, &profile->datasets)
+        ARRAY_FREE(&dataset->entries);
+    ARRAY_FREE(&profile->datasets);
+    ARRAY_FREE(&profile->modules);
+    ARRAY_FREE(&profile->functions);
+    ARRAY_FREE(&profile->locations);
+    ARRAY_FREE(&profile->stacks);
+    ARRAY_FREE(&profile->threads);
+    ARRAY_FREE(&profile->source);
+    ARRAY_FREE(&profile->recording.command);
+    ARRAY_FREE(&profile->recording.warnings);
+    interner_free(&profile->strings);
+}
+
+StringId profile_add_string(Profile *profile, const char *text) {
+    return text && text[0] ? interner_add_string(&profile->strings, text) : 0;
+}
+
+int source_line_compare(const void *left, const void *right, void *context) {
+    (void)context;
+    const SourceLine *a = left;
+    const SourceLine *b = right;
+    return a->file != b->file ? COMPARE(a->file, b->file) : COMPARE(a->line, b->line);
+}
+
+const char *profile_source(const Profile *profile, StringId file, uint32_t line) {
+    const SourceLine wanted = {.file = file, .line = line};
+    const size_t count = ARRAY_COUNT_UP_TO(&profile->source, &wanted, source_line_compare);
+    if (count == 0 || source_line_compare(&profile->source.items[count - 1], &wanted, NULL) != 0) {
+        return NULL;
+    }
+    return profile_string(profile, profile->source.items[count - 1].text);
+}
+
+const char *layer_name(uint32_t layer) {
+    static const char *const names[LAYER_COUNT] = {"script",   "jit",    "runtime", "gc",
+                                                   "compiler", "native", "kernel",  "wait"};
+    return names[layer];
+}

@@ -1,0 +1,117 @@
+#include "base/memory.h"
+#include "model/profile.h"
+
+static bool is_string(const Profile *profile, StringId id) {
+    return id <= interner_count(&profile->strings);
+}
+
+static bool is_row(uint32_t id, size_t count) {
+    return id > 0 && id < count;
+}
+
+static bool are_strings(const Profile *profile, const StringIds *ids) {
+    ARRAY_EACH(id, ids) {
+        if (!is_string(profile, *id)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool is_module(const Profile *profile, size_t row) {
+    const Module *module = &profile->modules.items[row];
+    return is_string(profile, module->path) && is_string(profile, module->build_id);
+}
+
+static bool is_function(const Profile *profile, size_t row) {
+    const Function *function = &profile->functions.items[row];
+    return function->name && is_string(profile, function->name) &&
+           is_string(profile, function->prefix) && is_string(profile, function->separator) &&
+           is_string(profile, function->signature) && is_string(profile, function->file) &&
+           function->module < profile->modules.count && function->layer < LAYER_COUNT;
+}
+
+static bool is_location(const Profile *profile, size_t row) {
+    const Location *location = &profile->locations.items[row];
+    return is_row(location->function, profile->functions.count) &&
+           is_string(profile, location->file) && location->layer < LAYER_COUNT;
+}
+
+static bool is_stack(const Profile *profile, size_t row) {
+    const Stack *stack = &profile->stacks.items[row];
+    return stack->parent < row && is_row(stack->location, profile->locations.count);
+}
+
+static bool is_thread(const Profile *profile, size_t row) {
+    return is_string(profile, profile->threads.items[row].name);
+}
+
+static bool is_source_line(const Profile *profile, size_t row) {
+    const SourceLine *line = &profile->source.items[row];
+    return is_string(profile, line->file) && is_string(profile, line->text) &&
+           (row == 0 || source_line_compare(line - 1, line, NULL) < 0);
+}
+
+static bool is_dataset(const Profile *profile, size_t row) {
+    const Dataset *dataset = &profile->datasets.items[row];
+    int64_t total = 0;
+    ARRAY_EACH(entry, &dataset->entries) {
+        if (!is_row(entry->stack, profile->stacks.count) ||
+            !is_row(entry->thread, profile->threads.count) || entry->value < 0 ||
+            __builtin_add_overflow(total, entry->value, &total)) {
+            return false;
+        }
+    }
+    return is_string(profile, dataset->metric) && is_string(profile, dataset->unit);
+}
+
+static bool is_recording(const Profile *profile) {
+    const Recording *recording = &profile->recording;
+    return are_strings(profile, &recording->command) &&
+           are_strings(profile, &recording->warnings) && is_string(profile, recording->timer) &&
+           (recording->duration | recording->cpu_time | recording->lost_samples |
+            recording->lost_time | recording->cut_samples | recording->broken_samples) >= 0;
+}
+
+static bool is_shallow(const Profile *profile) {
+    uint32_t *depths = memory_allocate(profile->stacks.count, sizeof *depths);
+    bool is_within_limit = true;
+    for (size_t row = 1; row < profile->stacks.count && is_within_limit; row++) {
+        depths[row] = depths[profile->stacks.items[row].parent] + 1;
+        is_within_limit = depths[row] <= PROFILE_MAX_DEPTH;
+    }
+    free(depths);
+    return is_within_limit;
+}
+
+bool profile_validate(const Profile *profile, Error *error) {
+    const struct {
+        const char *name;
+        size_t first;
+        size_t count;
+        bool (*is_valid)(const Profile *profile, size_t row);
+    } tables[] = {
+        {"module", 1, profile->modules.count, is_module},
+        {"function", 1, profile->functions.count, is_function},
+        {"location", 1, profile->locations.count, is_location},
+        {"stack", 1, profile->stacks.count, is_stack},
+        {"thread", 1, profile->threads.count, is_thread},
+        {"source line", 0, profile->source.count, is_source_line},
+        {"dataset", 0, profile->datasets.count, is_dataset},
+    };
+    for (size_t i = 0; i < COUNT_OF(tables); i++) {
+        for (size_t row = tables[i].first; row < tables[i].count; row++) {
+            if (!tables[i].is_valid(profile, row)) {
+                return FAIL(error, "%s %zu has a value out of range", tables[i].name, row);
+            }
+        }
+    }
+    if (profile->datasets.count == 0) {
+        return FAIL(error, "it has no dataset");
+    }
+    if (!is_recording(profile)) {
+        return FAIL(error, "its description has a value out of range");
+    }
+    return is_shallow(profile) ||
+           FAIL(error, "a stack is deeper than the limit of %d frames", PROFILE_MAX_DEPTH);
+}

@@ -1,0 +1,48 @@
+#include "report/numbers.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "base/memory.h"
+
+Number number_count(int64_t count) {
+    Number plain;
+    Number grouped = {0};
+    const int length = snprintf(plain.text, sizeof plain.text, "%" PRId64, count);
+    char *to = grouped.text;
+    for (int i = 0; i < length; i++) {
+        if (i > (count < 0) && (length - i) % 3 == 0) {
+            *to++ = ',';
+        }
+        *to++ = plain.text[i];
+    }
+    return grouped;
+}
+
+Number number_time(int64_t nanoseconds) {
+    static const char *const units[] = {"ns", "µs", "ms", "s"};
+    double value = (double)nanoseconds;
+    size_t unit = 0;
+    for (; unit + 1 < COUNT_OF(units) && value >= 999.5; unit++) {
+        value /= 1000;
+    }
+    const int decimals = unit == 0 ? 0 : (value < 99.95) + (value < 9.995);
+    Number number = {"0"};
+    if (nanoseconds != 0) {
+        snprintf(number.text, sizeof number.text, "%.*f %s", decimals, value, units[unit]);
+    }
+    return number;
+}
+
+Number number_amount(int64_t value, const char *unit) {
+    return strcmp(unit, "nanoseconds") == 0 ? number_time(value) : number_count(value);
+}
+
+Number number_percent(double fraction) {
+    Number number = {"<0.1%"};
+    if (fraction == 0 || fraction >= 0.0005) {
+        snprintf(number.text, sizeof number.text, "%.1f%%", 100 * fraction);
+    }
+    return number;
+}

@@ -1,0 +1,16 @@
+/* What a report says about the run as a whole. */
+#pragma once
+
+#include "analysis/selection.h"
+
+/* The recorded command, quoted as a shell would need it. The caller frees it. */
+char *overview_command(const Profile *profile);
+
+/* Samples for each second of CPU time, or zero if that is unknown. */
+double overview_rate(const Selection *selection);
+
+/* The duration, the samples and how the command ended, as one line. The caller frees it. */
+char *overview_describe(const Selection *selection);
+
+/* Each reason to doubt the figures, as a sentence or two. The caller frees them. */
+Strings overview_warnings(const Selection *selection);

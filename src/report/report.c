@@ -1,0 +1,88 @@
+#include "report/report.h"
+
+#include "base/memory.h"
+#include "report/json.h"
+#include "report/overview.h"
+
+const View report_views[] = {
+    {"summary", "layers, top functions and hottest lines", view_flat, 10, SORT_SELF, true, true},
+    {"flat", "functions, with margins of error", view_flat, 30, SORT_SELF, true, true},
+    {"tree", "the call tree", view_tree, 0, SORT_TOTAL, true, false},
+    {"callers", "what calls each function, and what it calls", view_callers, 5, SORT_SELF, true,
+     false},
+    {"lines", "source lines", view_lines, 30, SORT_SELF, true, false},
+    {"layers", "script, runtime, collector, native code and kernel", view_layers, 0, SORT_SELF,
+     false, true},
+    {"threads", "threads and processes", view_threads, 30, SORT_SELF, false, false},
+    {0},
+};
+
+static void write_heading(const Selection *selection, const Terminal *terminal) {
+    OWNED_STRING command = overview_command(selection->profile);
+    OWNED_STRING description = overview_describe(selection);
+    terminal_line(terminal, STYLE_STRONG, command);
+    terminal_say(terminal, NULL, "%s", description);
+    if (selection->total.value != selection->unfiltered.value) {
+        terminal_say(
+            terminal, NULL, "Shares are of the selected %s, which is %s of the profile.",
+            number_amount(selection->total.value, selection->unit).text,
+            number_percent(fraction_of(selection->total.value, selection->unfiltered.value)).text);
+    }
+}
+
+static void write_section(ViewBuilder *build, const Selection *selection,
+                          const ViewOptions *options, const Terminal *terminal) {
+    Table table = build(selection, options);
+    if (table_row_count(&table) > 0 || (table.footnote && selection->total.value > 0)) {
+        fputc('\n', terminal->stream);
+        table_write_text(&table, terminal);
+    }
+    table_free(&table);
+}
+
+static void write_text(const Selection *selection, const View *view, ViewOptions options,
+                       FILE *stream) {
+    const Terminal terminal = terminal_open(stream);
+    options.is_brief = view == &report_views[0];
+    write_heading(selection, &terminal);
+    if (options.is_brief) {
+        write_section(view_layers, selection, &options, &terminal);
+    }
+    write_section(view->build, selection, &options, &terminal);
+    if (options.is_brief) {
+        write_section(view_lines, selection, &options, &terminal);
+    }
+
+    Strings warnings = overview_warnings(selection);
+    if (warnings.count > 0) {
+        fputc('\n', stream);
+    }
+    ARRAY_EACH(warning, &warnings)
+        terminal_say(&terminal, STYLE_WARNING, "warning: %s", *warning);
+    strings_free(&warnings);
+}
+
+void report_write(const Selection *selection, const ReportOptions *options, FILE *stream) {
+    const View *view = options->view;
+    const bool is_text = options->format == REPORT_TEXT;
+    ViewOptions view_options = {.top = is_text ? view->text_rows : 0,
+                                .sort = options->has_sort ? options->sort : view->sort,
+                                .is_text = is_text,
+                                .is_pruned = is_text && !options->has_top};
+    if (options->has_top) {
+        view_options.top = options->top;
+    }
+    if (is_text) {
+        write_text(selection, view, view_options, stream);
+    } else if (options->format == REPORT_JSON && view->is_in_every_json) {
+        json_write_report(selection, &view_options, NULL, NULL, stream);
+    } else {
+        Table table = view->build(selection, &view_options);
+        if (options->format == REPORT_CSV) {
+            table_write_csv(&table, stream);
+        } else {
+            json_write_report(selection, &view_options, view->name, &table, stream);
+        }
+        table_free(&table);
+    }
+}

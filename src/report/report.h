@@ -1,0 +1,31 @@
+/* A view of a selection, in one of the report's formats. A new view is a row in report.c. */
+#pragma once
+
+#include "report/views.h"
+
+typedef struct View {
+    const char *name;
+    const char *description;
+    ViewBuilder *build;
+    size_t text_rows; /* how many it shows in text unless asked; zero for all */
+    SortKey sort;
+    bool lists_functions;
+    bool is_in_every_json; /* so that --view adds nothing there */
+} View;
+
+/* The summary comes first, and a blank row ends it. */
+extern const View report_views[];
+
+typedef enum ReportFormat { REPORT_TEXT, REPORT_JSON, REPORT_CSV } ReportFormat;
+
+/* Zeroed but for `view`, it gives that view's usual text. */
+typedef struct ReportOptions {
+    const View *view;
+    ReportFormat format;
+    bool has_top;
+    size_t top;
+    bool has_sort;
+    SortKey sort;
+} ReportOptions;
+
+void report_write(const Selection *selection, const ReportOptions *options, FILE *stream);

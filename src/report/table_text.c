@@ -1,0 +1,151 @@
+/* Lays a table out to fit the terminal. */
+#include <math.h>
+
+#include "base/memory.h"
+#include "base/text.h"
+#include "report/table.h"
+
+enum {
+    GAP = 2,
+    BAR_WIDTH = 24,
+    READABLE_WIDTH = 18, /* spare columns go before a name is cut shorter than this */
+    WIDEST_TEXT = 160,
+};
+
+/* The caller frees the result. */
+static char *format_bar(double fraction) {
+    static const char *const eighths[] = {"", "▏", "▎", "▍", "▌", "▋", "▊", "▉", "█"};
+    Bytes bar = {0};
+    bytes_append(&bar, "", 0);
+    for (long left = lround(fraction * BAR_WIDTH * 8); left > 0; left -= 8) {
+        const char *piece = eighths[left < 8 ? left : 8];
+        bytes_append(&bar, piece, strlen(piece));
+    }
+    return bar.items;
+}
+
+/* The caller frees the result, which is not escaped yet. */
+static char *format_cell(const Table *table, const TableColumn *column, const Cell *cell) {
+    if (!cell->is_known) {
+        return memory_format("%s", "");
+    }
+    switch (column->kind) {
+    case COLUMN_ID:
+        return memory_format("%s", cell_as_data(column, cell).text);
+    case COLUMN_COUNT:
+        return memory_format("%s", number_count(cell->value).text);
+    case COLUMN_AMOUNT:
+        return memory_format("%s", number_amount(cell->value, table->unit).text);
+    case COLUMN_SHARE:
+        return memory_format("%s", number_percent(cell->fraction).text);
+    case COLUMN_MARGIN:
+        return memory_format("±%.1f", 100 * cell->fraction);
+    case COLUMN_BAR:
+        return format_bar(cell->fraction);
+    default:
+        return memory_format("%s", cell->text);
+    }
+}
+
+static bool can_shrink(const TableColumn *column) {
+    return column->kind == COLUMN_NAME || column->kind == COLUMN_PATH;
+}
+
+/* Zero for a column that is not shown. */
+static size_t natural_width(const Table *table, size_t index) {
+    const TableColumn *column = &table->columns[index];
+    size_t widest = 0;
+    for (size_t row = 0; column->title && row < table_row_count(table); row++) {
+        OWNED_STRING text = format_cell(table, column, &table_row(table, row)[index]);
+        const size_t width = text_width(text);
+        widest = width > widest ? width : widest;
+    }
+    widest = widest > 0 && strlen(column->title) > widest ? strlen(column->title) : widest;
+    return widest < WIDEST_TEXT ? widest : WIDEST_TEXT;
+}
+
+/* The width of a line, if no column that can shrink were wider than `cap`. */
+static size_t line_width(const Table *table, const size_t *widths, size_t cap) {
+    size_t sum = 0;
+    for (size_t i = 0; i < table->column_count; i++) {
+        if (widths[i] > 0) {
+            sum += (sum ? GAP : 0) +
+                   (can_shrink(&table->columns[i]) && widths[i] > cap ? cap : widths[i]);
+        }
+    }
+    return sum;
+}
+
+static bool drop_spare_column(const Table *table, size_t *widths) {
+    size_t *dropped = NULL;
+    int highest = 0;
+    for (size_t i = 0; i < table->column_count; i++) {
+        if (widths[i] > 0 && table->columns[i].spare > highest) {
+            highest = table->columns[i].spare;
+            dropped = &widths[i];
+        }
+    }
+    if (dropped) {
+        *dropped = 0;
+    }
+    return dropped != NULL;
+}
+
+static void fit_widths(const Table *table, size_t *widths, size_t available) {
+    size_t cap = WIDEST_TEXT;
+    while (line_width(table, widths, READABLE_WIDTH) > available &&
+           drop_spare_column(table, widths)) {
+    }
+    while (cap > 1 && line_width(table, widths, cap) > available) {
+        cap--;
+    }
+    for (size_t i = 0; i < table->column_count; i++) {
+        if (can_shrink(&table->columns[i]) && widths[i] > cap) {
+            widths[i] = cap;
+        }
+    }
+}
+
+/* Without `cells` it writes the titles. Spaces wait until text follows, so no line ends in one. */
+static void write_row(const Table *table, const size_t *widths, const Cell *cells,
+                      const Terminal *terminal) {
+    size_t spaces = 0;
+    for (size_t i = 0; i < table->column_count; i++) {
+        const TableColumn *column = &table->columns[i];
+        if (widths[i] == 0) {
+            continue;
+        }
+        OWNED_STRING raw =
+            cells ? format_cell(table, column, &cells[i]) : memory_format("%s", column->title);
+        OWNED_STRING fitted =
+            text_fit(raw, widths[i], column->kind == COLUMN_PATH ? CUT_START : CUT_END);
+        const size_t padding = widths[i] - text_width(fitted);
+        const bool is_left_aligned = column_is_text(column) || column->kind == COLUMN_BAR;
+        spaces += is_left_aligned ? 0 : padding;
+        if (fitted[0]) {
+            fprintf(terminal->stream, "%*s", (int)spaces, "");
+            terminal_write(terminal, cells ? cells[i].style : STYLE_FAINT, fitted);
+            spaces = 0;
+        }
+        spaces += GAP + (is_left_aligned ? padding : 0);
+    }
+    fputc('\n', terminal->stream);
+}
+
+void table_write_text(const Table *table, const Terminal *terminal) {
+    size_t *widths = memory_allocate(table->column_count, sizeof *widths);
+    for (size_t i = 0; i < table->column_count; i++) {
+        widths[i] = natural_width(table, i);
+    }
+    fit_widths(table, widths, terminal->width);
+    if (table_row_count(table) > 0) {
+        write_row(table, widths, NULL, terminal);
+    }
+    for (size_t row = 0; row < table_row_count(table); row++) {
+        write_row(table, widths, table_row(table, row), terminal);
+    }
+    if (table->footnote) {
+        terminal_say(terminal, STYLE_FAINT, "%s", table->footnote);
+    }
+    free(widths);
+}

@@ -1,0 +1,73 @@
+/* One row a function. */
+#include "report/views.h"
+
+enum { SELF_SHARE, MARGIN, SELF, CUMULATIVE, TOTAL_SHARE, TOTAL, SAMPLES, LAYER, FUNCTION };
+
+static const TableColumn columns[] = {
+    {"self_percent", "self", COLUMN_SHARE, 0},
+    {"margin_percent", "error", COLUMN_MARGIN, 1},
+    {"self", "", COLUMN_AMOUNT, 5},
+    {"cumulative_percent", "cum", COLUMN_SHARE, 3},
+    {"total_percent", "total", COLUMN_SHARE, 0},
+    {"total", "", COLUMN_AMOUNT, 6},
+    {"samples", NULL, COLUMN_COUNT, 0},
+    {"layer", "layer", COLUMN_WORD, 4},
+    FUNCTION_COLUMNS(2),
+};
+
+/* Where most of its self cost is, which for `read` is the kernel. */
+static uint32_t main_layer(const Selection *selection, const FunctionCost *cost) {
+    uint32_t largest = selection->profile->functions.items[cost->function].layer;
+    for (uint32_t layer = 0; layer < LAYER_COUNT; layer++) {
+        largest = cost->layers[layer] > cost->layers[largest] ? layer : largest;
+    }
+    return largest;
+}
+
+static Cell *add_row(Table *table, const Selection *selection, const ViewOptions *options,
+                     const Cost *self, int64_t *cumulative) {
+    Cell *cells = table_add_row(table);
+    *cumulative += self->value;
+    cells[SELF_SHARE] = cell_share(selection, self->value);
+    cells[SELF] = cell_number(self->value);
+    cells[SAMPLES] = cell_number(self->samples);
+    if (!options->is_brief) {
+        cells[CUMULATIVE] = cell_share(selection, *cumulative);
+    }
+    if (!options->is_brief && self->samples > 0) {
+        cells[MARGIN] = cell_fraction(cost_margin(self, &selection->total));
+    }
+    return cells;
+}
+
+Table view_flat(const Selection *selection, const ViewOptions *options) {
+    Table table = TABLE_OF(selection->unit, columns);
+    Flat flat = flat_compute(selection, options->sort);
+    size_t shown = view_limit(options, flat.count);
+    int64_t cumulative = 0;
+    while (options->is_brief && options->sort == SORT_SELF && shown > 1 &&
+           flat.items[shown - 1].self.value == 0) {
+        shown--;
+    }
+    for (size_t i = 0; i < shown; i++) {
+        const FunctionCost *cost = &flat.items[i];
+        const uint32_t layer = main_layer(selection, cost);
+        Cell *cells = add_row(&table, selection, options, &cost->self, &cumulative);
+        cells[TOTAL_SHARE] = cell_share(selection, cost->total.value);
+        if (!options->is_brief) {
+            cells[TOTAL] = cell_number(cost->total.value);
+        }
+        cells[LAYER] = cell_styled(layer_name(layer), terminal_layer_style(layer));
+        cells_for_function(&cells[FUNCTION], selection, cost->function);
+    }
+    if (shown < flat.count) {
+        Cost rest = {0};
+        for (size_t i = shown; i < flat.count; i++) {
+            cost_add(&rest, &flat.items[i].self);
+        }
+        cells_for_rest(&add_row(&table, selection, options, &rest, &cumulative)[FUNCTION], &table,
+                       flat.count - shown, "function");
+    }
+    ARRAY_FREE(&flat);
+    return table;
+}

@@ -1,0 +1,87 @@
+/* One row a source line. */
+#include "analysis/lines.h"
+#include "base/memory.h"
+#include "report/views.h"
+
+enum {
+    OWN_SHARE,
+    OWN,
+    SELF,
+    TOTAL_SHARE,
+    TOTAL,
+    FUNCTION,
+    CALLEE = FUNCTION + FUNCTION_COLUMN_COUNT,
+    SOURCE
+};
+
+static const TableColumn columns[] = {
+    {"own_percent", "own", COLUMN_SHARE, 0},    {"own", "", COLUMN_AMOUNT, 4},
+    {"self", NULL, COLUMN_AMOUNT, 0},           {"total_percent", "total", COLUMN_SHARE, 3},
+    {"total", NULL, COLUMN_AMOUNT, 0},          FUNCTION_COLUMNS(0),
+    {"mostly_in", "mostly in", COLUMN_NAME, 1}, {"source", "source", COLUMN_NAME, 0},
+};
+
+/* Without its indentation, and with spaces for tabs. */
+static const char *tidy_source(Table *table, const char *text) {
+    if (!text) {
+        return NULL;
+    }
+    OWNED_STRING copy = memory_format("%s", text + strspn(text, " \t"));
+    for (char *tab = copy; (tab = strchr(tab, '\t'));) {
+        *tab = ' ';
+    }
+    return interner_format(&table->strings, "%s", copy);
+}
+
+static void add_line(Table *table, const Selection *selection, const ViewOptions *options,
+                     const LineCost *line) {
+    Cell *cells = table_add_row(table);
+    cells[OWN_SHARE] = cell_share(selection, line->own.value);
+    cells[SELF] = cell_number(line->self);
+    cells[TOTAL] = cell_number(line->total);
+    cells_for_function(&cells[FUNCTION], selection, line->key.function);
+    cells_for_line(&cells[FUNCTION], table, selection, line->key.file, line->key.line);
+    cells[SOURCE] = cell_text(
+        tidy_source(table, profile_source(selection->profile, line->key.file, line->key.line)));
+    if (line->callee_value > line->own.value / 2) {
+        cells[CALLEE] = cell_styled(selection_label(selection, line->callee)->name, STYLE_STRONG);
+    }
+    if (options->is_brief && cells[SOURCE].is_known) {
+        cells[FUNCTION + FUNCTION_SHOWN] = (Cell){0};
+    }
+    if (options->is_brief) {
+        return;
+    }
+    cells[OWN] = cell_number(line->own.value);
+    cells[TOTAL_SHARE] = cell_share(selection, line->total);
+}
+
+Table view_lines(const Selection *selection, const ViewOptions *options) {
+    Table table = TABLE_OF(selection->unit, columns);
+    Lines lines = lines_compute(selection, options->is_brief ? SORT_SELF : options->sort);
+    const size_t shown = view_limit(options, lines.count);
+    int64_t rest = 0;
+    for (size_t i = 0; i < lines.count; i++) {
+        const LineCost *line = &lines.items[i];
+        if (i >= shown) {
+            rest += line->own.value;
+        } else if (!options->is_brief || line->own.value > 0) {
+            add_line(&table, selection, options, line);
+        }
+    }
+    if (shown < lines.count && !options->is_brief) {
+        Cell *cells = table_add_row(&table);
+        cells[OWN_SHARE] = cell_share(selection, rest);
+        cells[OWN] = cell_number(rest);
+        cells_for_rest(&cells[FUNCTION], &table, lines.count - shown, "line");
+    }
+    if (!options->is_brief) {
+        table.footnote =
+            lines.count
+                ? "own: the line itself, and what it calls that has no source here, such as "
+                  "builtins and the collector"
+                : "No sample has a line. Native code needs debug information (-g) for that.";
+    }
+    ARRAY_FREE(&lines);
+    return table;
+}

@@ -1,0 +1,106 @@
+/* The whole, split by layer or by thread. */
+#include "report/views.h"
+
+typedef struct Part {
+    uint32_t id;
+    const char *name;
+    Cost cost;
+} Part;
+
+typedef ARRAY(Part) Parts;
+
+/* Both views start with these. */
+#define PART_COLUMNS(noun)                                                                \
+    {noun, noun, COLUMN_NAME, 0}, {"percent", "share", COLUMN_SHARE, 0},                  \
+        {"margin_percent", "error", COLUMN_MARGIN, 4}, {"total", "", COLUMN_AMOUNT, 1}, { \
+        "samples", "samples", COLUMN_COUNT, 5                                             \
+    }
+
+enum { NAME, SHARE, MARGIN, TOTAL, SAMPLES, PART_COLUMN_COUNT };
+
+static int compare_parts(const void *left, const void *right, void *context) {
+    const ViewOptions *options = context;
+    const Part *a = left;
+    const Part *b = right;
+    const int order = options->sort == SORT_NAME && !options->is_brief
+                          ? strverscmp(a->name, b->name)
+                          : COMPARE(b->cost.value, a->cost.value);
+    return order ? order : COMPARE(a->id, b->id);
+}
+
+static Cell *add_part(Table *table, const Selection *selection, const ViewOptions *options,
+                      const Part *part, Style style) {
+    Cell *cells = table_add_row(table);
+    cells[NAME] = cell_styled(part->name, style);
+    cells[SHARE] = cell_share(selection, part->cost.value);
+    cells[TOTAL] = cell_number(part->cost.value);
+    if (!options->is_brief) {
+        cells[MARGIN] = cell_fraction(cost_margin(&part->cost, &selection->total));
+        cells[SAMPLES] = cell_number(part->cost.samples);
+    }
+    cells[table->column_count - 1] = cells[SHARE];
+    cells[table->column_count - 1].style = style;
+    return cells;
+}
+
+/* Sums the parts from `shown` on into one row. */
+static void add_rest(Table *table, const Selection *selection, const ViewOptions *options,
+                     const Parts *parts, size_t shown) {
+    const size_t count = parts->count - shown;
+    if (count == 0) {
+        return;
+    }
+    Part rest = {.name = interner_format(&table->strings, "the rest (%zu %s%s)", count,
+                                         table->columns[NAME].key, plural((int64_t)count))};
+    for (size_t i = shown; i < parts->count; i++) {
+        cost_add(&rest.cost, &parts->items[i].cost);
+    }
+    add_part(table, selection, options, &rest, STYLE_FAINT);
+}
+
+Table view_layers(const Selection *selection, const ViewOptions *options) {
+    static const TableColumn columns[] = {PART_COLUMNS("layer"), {NULL, "", COLUMN_BAR, 6}};
+    Table table = TABLE_OF(selection->unit, columns);
+    Parts parts = {0};
+    for (uint32_t layer = 0; layer < LAYER_COUNT; layer++) {
+        if (selection->layers[layer].value > 0) {
+            ARRAY_PUSH(&parts, (Part){layer, layer_name(layer), selection->layers[layer]});
+        }
+    }
+    ARRAY_SORT(&parts, compare_parts, options);
+    const size_t shown = options->is_brief ? parts.count : view_limit(options, parts.count);
+    for (size_t i = 0; i < shown; i++) {
+        add_part(&table, selection, options, &parts.items[i],
+                 terminal_layer_style(parts.items[i].id));
+    }
+    add_rest(&table, selection, options, &parts, shown);
+    ARRAY_FREE(&parts);
+    return table;
+}
+
+Table view_threads(const Selection *selection, const ViewOptions *options) {
+    enum { PID = PART_COLUMN_COUNT, TID };
+    static const TableColumn columns[] = {PART_COLUMNS("thread"),
+                                          {"pid", "pid", COLUMN_ID, 3},
+                                          {"tid", "tid", COLUMN_ID, 2},
+                                          {NULL, "", COLUMN_BAR, 6}};
+    const Profile *profile = selection->profile;
+    Table table = TABLE_OF(selection->unit, columns);
+    Parts parts = {0};
+    for (ThreadId id = 1; id < profile->threads.count; id++) {
+        if (selection->threads[id].value > 0) {
+            ARRAY_PUSH(&parts, (Part){id, profile_string(profile, profile->threads.items[id].name),
+                                      selection->threads[id]});
+        }
+    }
+    ARRAY_SORT(&parts, compare_parts, options);
+    const size_t shown = view_limit(options, parts.count);
+    for (size_t i = 0; i < shown; i++) {
+        Cell *cells = add_part(&table, selection, options, &parts.items[i], NULL);
+        cells[PID] = cell_id(profile->threads.items[parts.items[i].id].pid);
+        cells[TID] = cell_id(profile->threads.items[parts.items[i].id].tid);
+    }
+    add_rest(&table, selection, options, &parts, shown);
+    ARRAY_FREE(&parts);
+    return table;
+}

@@ -1,0 +1,59 @@
+/* Each view turns a selection into a table. */
+#pragma once
+
+#include "analysis/flat.h"
+#include "report/table.h"
+
+typedef struct ViewOptions {
+    size_t top; /* zero for all */
+    SortKey sort;
+    bool is_brief;  /* fewer columns, for the summary */
+    bool is_text;   /* may have blank rows */
+    bool is_pruned; /* leaves out what is too small to read */
+} ViewOptions;
+
+/* The caller frees the table, before the selection. */
+typedef Table ViewBuilder(const Selection *selection, const ViewOptions *options);
+
+ViewBuilder view_flat;
+ViewBuilder view_tree;
+ViewBuilder view_callers;
+ViewBuilder view_lines;
+ViewBuilder view_layers;
+ViewBuilder view_threads;
+
+static inline size_t view_limit(const ViewOptions *options, size_t count) {
+    return options->top && options->top < count ? options->top : count;
+}
+
+static inline Cell cell_share(const Selection *selection, int64_t value) {
+    return cell_fraction(fraction_of(value, selection->total.value));
+}
+
+/* Text shows a function's name and place. Data formats have its name, file, line and module. */
+#define FUNCTION_COLUMNS(place_spare)                                              \
+    {"function", NULL, COLUMN_NAME, 0}, {NULL, "function", COLUMN_NAME, 0},        \
+        {NULL, "where", COLUMN_PATH, place_spare}, {"file", NULL, COLUMN_PATH, 0}, \
+        {"line", NULL, COLUMN_ID, 0}, {                                            \
+        "module", NULL, COLUMN_PATH, 0                                             \
+    }
+
+enum {
+    FUNCTION_KEY,
+    FUNCTION_SHOWN,
+    FUNCTION_PLACE,
+    FUNCTION_FILE,
+    FUNCTION_LINE,
+    FUNCTION_MODULE,
+    FUNCTION_COLUMN_COUNT
+};
+
+/* Fills the cells of FUNCTION_COLUMNS. */
+void cells_for_function(Cell *cells, const Selection *selection, FunctionId function);
+
+/* Makes those cells show one line of the function instead of its first. */
+void cells_for_line(Cell *cells, Table *table, const Selection *selection, StringId file,
+                    uint32_t line);
+
+/* Fills them for "the rest (3 functions)". */
+void cells_for_rest(Cell *cells, Table *table, size_t count, const char *noun);

@@ -1,0 +1,42 @@
+/* One ELF file with its debug information: from addresses to functions and lines. */
+#pragma once
+
+#include <stdint.h>
+
+#include "base/array.h"
+#include "base/error.h"
+
+typedef struct Binary Binary;
+
+/* The strings last as long as the Binary. What is unknown is NULL or zero. */
+typedef struct SourceFrame {
+    const char *name;
+    const char *signature; /* with its parameters, where only that tells overloads apart */
+    const char *function_file;
+    uint32_t function_line;
+    const char *file;
+    uint32_t line;
+} SourceFrame;
+
+typedef ARRAY(SourceFrame) SourceFrames;
+
+/*
+ * Takes over `fd`, and indexes the file, which is the slow part. `path` is for finding a separate
+ * debug file; elfutils asks a server for one only if DEBUGINFOD_URLS is set. A Binary may be used
+ * by one thread at a time.
+ */
+Binary *binary_open(int fd, const char *path, Error *error);
+void binary_close(Binary *binary);
+
+/* In hexadecimal; empty if it has none. */
+const char *binary_build_id(const Binary *binary);
+
+/*
+ * Fills `frames` with the function at `address` and then those inlined into it, so with at least
+ * one. `function_start` comes from the unwind tables, or is zero. Both are addresses of the file.
+ */
+void binary_resolve(Binary *binary, uint64_t address, uint64_t function_start,
+                    SourceFrames *frames);
+
+/* The caller frees the result. */
+char *build_id_format(const uint8_t *bytes, size_t size);

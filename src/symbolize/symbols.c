@@ -1,0 +1,96 @@
+#include "symbolize/symbols.h"
+
+#include <string.h>
+
+#include "symbolize/demangle.h"
+
+static int compare_starts(const void *left, const void *right, void *context) {
+    (void)context;
+    return COMPARE(((const Symbol *)left)->start, ((const Symbol *)right)->start);
+}
+
+/* Of a function's aliases, the one that programs call it by comes last: read, not __libc_read. */
+static int compare_symbols(const void *left, const void *right, void *context) {
+    const Symbol *a = left;
+    const Symbol *b = right;
+    if (a->start != b->start) {
+        return compare_starts(a, b, context);
+    }
+    int order = COMPARE(a->size > 0, b->size > 0);
+    order = order ? order : COMPARE(a->is_global, b->is_global);
+    order = order ? order : COMPARE(strspn(b->name, "_"), strspn(a->name, "_"));
+    order = order ? order : COMPARE(symbol_base_length(b->name), symbol_base_length(a->name));
+    return order ? order : strcmp(b->name, a->name);
+}
+
+void symbols_load(Symbols *symbols, Dwfl_Module *module) {
+    const int count = dwfl_module_getsymtab(module);
+    const char *file = NULL;
+    for (int index = 1; index < count; index++) {
+        GElf_Sym entry;
+        GElf_Addr address = 0;
+        GElf_Word section = 0;
+        const char *name =
+            dwfl_module_getsym_info(module, index, &entry, &address, &section, NULL, NULL);
+        if (!name) {
+            continue;
+        }
+        const int type = GELF_ST_TYPE(entry.st_info);
+        const bool is_global = GELF_ST_BIND(entry.st_info) != STB_LOCAL;
+        /* Assembly often leaves its functions' types out. */
+        const bool is_code = type == STT_FUNC || type == STT_GNU_IFUNC ||
+                             (type == STT_NOTYPE && (is_global || entry.st_size));
+        if (type == STT_FILE) {
+            file = name[0] ? name : NULL;
+        } else if (is_code && name[0] && section != SHN_UNDEF) {
+            ARRAY_PUSH(symbols, (Symbol){.start = address,
+                                         .size = entry.st_size,
+                                         .name = name,
+                                         .file = is_global ? NULL : file,
+                                         .is_global = is_global});
+        }
+    }
+    ARRAY_SORT(symbols, compare_symbols, NULL);
+}
+
+/* A piece such as foo.cold is always static. Unless its file has a foo, it is the global foo's. */
+static void settle_file(const Symbols *symbols, Symbol *piece) {
+    const size_t length = symbol_base_length(piece->name);
+    bool has_global = false;
+    piece->is_settled = true;
+    if (piece->name[length] != '.') {
+        return;
+    }
+    ARRAY_EACH(other, symbols) {
+        if (strncmp(other->name, piece->name, length) != 0 || other->name[length] != '\0') {
+            continue;
+        }
+        if (other->file == piece->file) {
+            return;
+        }
+        has_global = has_global || !other->file;
+    }
+    if (has_global) {
+        piece->file = NULL;
+    }
+}
+
+static Symbol *last_at_or_before(const Symbols *symbols, uint64_t address) {
+    const size_t count = ARRAY_COUNT_UP_TO(symbols, &(Symbol){.start = address}, compare_starts);
+    return count > 0 ? &symbols->items[count - 1] : NULL;
+}
+
+const Symbol *symbols_find(Symbols *symbols, uint64_t address, uint64_t function_start) {
+    Symbol *symbol = last_at_or_before(symbols, address);
+    if (symbol && address - symbol->start >= symbol->size) {
+        symbol = last_at_or_before(symbols, function_start);
+        if (symbol && (symbol->start != function_start ||
+                       (symbol->size > 0 && address - symbol->start >= symbol->size))) {
+            return NULL;
+        }
+    }
+    if (symbol && !symbol->is_settled) {
+        settle_file(symbols, symbol);
+    }
+    return symbol;
+}
