@@ -3,7 +3,8 @@ project(Seam VERSION 0.1.0 LANGUAGES C ASM)
 
 include(GNUInstallDirs)
 
-option(SEAM_TESTS "Build the tests and benchmarks" OFF)
+option(SEAM_TESTS "Build the tests" OFF)
+option(SEAM_BENCH "Build the benchmarks" OFF)
 option(SEAM_SANITIZE "Check the command and unit tests with ASan and UBSan, and the recorder with UBSan" OFF)
 option(SEAM_WERROR "Treat warnings as errors" OFF)
 
@@ -29,5 +30,7 @@ install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/seam)
 if(SEAM_TESTS)
   enable_testing()
   add_subdirectory(tests)
+endif()
+if(SEAM_BENCH)
   add_subdirectory(bench)
 endif()

@@ -7,7 +7,7 @@ enum { BUILD_MAX_CALL_SITES = 16, BUILD_HEAP_SIZE = 256 << 10 };
 
 /* Where the interpreter keeps a variable: a kept register, or after those a word of its frame. */
 typedef int Place;
-enum { PLACE_UNKNOWN = -1, PLACE_COUNT = SEAM_KEPT_REGISTERS + 48 };
+enum { PLACE_UNKNOWN = -1, PLACE_COUNT = SEAM_KEPT_REGISTERS + 2048 }; /* enough for -O0 */
 
 typedef struct LuaBuild {
     _Atomic uintptr_t interpreter; /* luaV_execute; zero until the rest is filled in */
@@ -32,14 +32,14 @@ bool build_calibrate(LuaBuild *build, const SeamModule *module);
 /* Adds the Lua frames of this build to a sample. */
 void build_walk(const LuaBuild *build, SeamWalk *walk);
 
-static inline uintptr_t place_read(const SeamMemory *memory, const SeamNativeFrame *frame,
-                                   Place place) {
+static inline uintptr_t place_read(const SeamWalk *walk, size_t frame, Place place) {
     uintptr_t value = 0;
     if (place < SEAM_KEPT_REGISTERS) {
-        return place == PLACE_UNKNOWN ? 0 : frame->registers[place];
+        return place == PLACE_UNKNOWN ? 0 : seam_walk_register(walk, frame, (unsigned)place);
     }
-    const uintptr_t address = frame->sp + (size_t)(place - SEAM_KEPT_REGISTERS) * sizeof value;
-    return memory->read(memory, address, &value, sizeof value) ? value : 0;
+    const uintptr_t address =
+        walk->native[frame].sp + (size_t)(place - SEAM_KEPT_REGISTERS) * sizeof value;
+    return walk->memory->read(walk->memory, address, &value, sizeof value) ? value : 0;
 }
 
 static inline bool build_is_call_site(const LuaBuild *build, uintptr_t pc) {

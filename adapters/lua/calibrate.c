@@ -11,8 +11,10 @@
 
 enum { MAX_FRAMES = 64, MAX_COLLECTOR_FUNCTIONS = 64 };
 
+/* The frames from the Lua function that called us back, out to the one that we last called. */
 typedef struct Stack {
-    SeamNativeFrame frames[MAX_FRAMES];
+    size_t first; /* the index of that innermost one in its walk */
+    uintptr_t functions[MAX_FRAMES];
     size_t count;
 } Stack;
 
@@ -24,7 +26,6 @@ typedef struct Calibration {
     bool is_collecting; /* only the collector frees memory now */
     uintptr_t collector_functions[MAX_COLLECTOR_FUNCTIONS];
     size_t collector_function_count;
-    Stack stack;
     Stack direct_call; /* of the probe, called from C with no interpreter between */
     uintptr_t interpreter;
     uint8_t thread_votes[PLACE_COUNT];
@@ -47,17 +48,14 @@ static bool is_lua_code(const SeamNativeFrame *frame) {
            frame->function < calibration.module->end;
 }
 
-/* Takes the frames from the Lua function that called us, to the one that we last called. */
-static const Stack *capture_lua_frames(void) {
-    Stack *stack = &calibration.stack;
-    const size_t count = seam_backtrace(stack->frames, MAX_FRAMES);
-    size_t first = 0;
-    while (first < count && !is_lua_code(&stack->frames[first])) {
-        first++;
+static Stack find_lua_frames(const SeamWalk *walk) {
+    Stack stack = {0};
+    while (stack.first < walk->native_count && !is_lua_code(&walk->native[stack.first])) {
+        stack.first++;
     }
-    stack->count = 0;
-    while (first < count && is_lua_code(&stack->frames[first])) {
-        stack->frames[stack->count++] = stack->frames[first++];
+    for (size_t i = stack.first;
+         i < walk->native_count && stack.count < MAX_FRAMES && is_lua_code(&walk->native[i]); i++) {
+        stack.functions[stack.count++] = walk->native[i].function;
     }
     return stack;
 }
@@ -85,16 +83,16 @@ static void note_collector_function(uintptr_t function) {
  * The collector's functions end in tail calls, so any of them can be its outermost frame. Note all
  * but the two next to the allocator, which also serve growing stacks and tables.
  */
-static void note_collector(void) {
+static void note_collector(SeamWalk *walk, void *unused) {
     enum { SHARED_FRAMES = 2 };
-    const Stack *stack = capture_lua_frames();
-    size_t count = stack->count;
-    if (count > 0 &&
-        stack->frames[count - 1].function == (uintptr_t)calibration.api.lua_newuserdatauv) {
-        count--;
+    (void)unused;
+    Stack stack = find_lua_frames(walk);
+    if (stack.count > 0 &&
+        stack.functions[stack.count - 1] == (uintptr_t)calibration.api.lua_newuserdatauv) {
+        stack.count--;
     }
-    for (size_t i = SHARED_FRAMES; i < count; i++) {
-        note_collector_function(stack->frames[i].function);
+    for (size_t i = SHARED_FRAMES; i < stack.count; i++) {
+        note_collector_function(stack.functions[i]);
     }
 }
 
@@ -102,7 +100,7 @@ static void *allocate(void *context, void *block, size_t old_size, size_t size) 
     enum { ALIGNMENT = 16 };
     (void)context;
     if (size == 0 && block && calibration.is_collecting) {
-        note_collector();
+        seam_walk_here(note_collector, NULL);
     }
     if (size == 0 || size > BUILD_HEAP_SIZE - calibration.heap_used) {
         return NULL;
@@ -155,7 +153,8 @@ static const char probing_script[] =
     "  return probe()\n"
     "end\n"
     "local light, closure = ...\n"
-    "light() try(light) try(closure)\n";
+    /* In another thread too: a register may hold the main one only because its caller left it. */
+    "light() try(light) coroutine.wrap(try)(closure)\n";
 
 /* Puts the standard functions that no library lists where library_name will find them. */
 static const char naming_script[] = "math.atan2 = nil\n"
@@ -171,21 +170,21 @@ static const char naming_script[] = "math.atan2 = nil\n"
 static uintptr_t find_interpreter(const Stack *direct, const Stack *interpreted) {
     size_t shared = 0;
     while (shared < direct->count && shared < interpreted->count &&
-           direct->frames[direct->count - 1 - shared].function ==
-               interpreted->frames[interpreted->count - 1 - shared].function) {
+           direct->functions[direct->count - 1 - shared] ==
+               interpreted->functions[interpreted->count - 1 - shared]) {
         shared++;
     }
     return shared > 0 && shared < interpreted->count
-               ? interpreted->frames[interpreted->count - 1 - shared].function
+               ? interpreted->functions[interpreted->count - 1 - shared]
                : 0;
 }
 
-static void vote_on_places(const SeamNativeFrame *frame, const SeamNativeFrame *caller,
-                           lua_State *state) {
+static void vote_on_places(const SeamWalk *walk, size_t frame, lua_State *state) {
     const uintptr_t call = ((const LuaCall *)((const LuaThread *)state)->call)->previous;
-    const size_t places = SEAM_KEPT_REGISTERS + (caller->sp - frame->sp) / sizeof(uintptr_t);
+    const size_t places = SEAM_KEPT_REGISTERS +
+                          (walk->native[frame + 1].sp - walk->native[frame].sp) / sizeof(uintptr_t);
     for (Place place = 0; place < PLACE_COUNT && (size_t)place < places; place++) {
-        const uintptr_t value = place_read(&own_memory, frame, place);
+        const uintptr_t value = place_read(walk, frame, place);
         calibration.thread_votes[place] += value == (uintptr_t)state;
         calibration.call_votes[place] += value == call;
         calibration.pc_votes[place] += value == ((const LuaCall *)call)->saved_pc;
@@ -200,28 +199,34 @@ static Place elect(const uint8_t votes[PLACE_COUNT]) {
     return votes[winner] ? winner : PLACE_UNKNOWN;
 }
 
-static int probe(lua_State *state) {
+static void study_probe_call(SeamWalk *walk, void *state) {
     LuaBuild *build = calibration.build;
-    const Stack *stack = capture_lua_frames();
-    if (stack->count == 0) {
-        return 0;
+    const Stack stack = find_lua_frames(walk);
+    if (stack.count == 0) {
+        return;
     }
-    if (!build_is_call_site(build, stack->frames[0].pc) &&
-        build->call_site_count < BUILD_MAX_CALL_SITES) {
-        build->call_sites[build->call_site_count++] = stack->frames[0].pc;
+    const uintptr_t site = walk->native[stack.first].pc;
+    if (!build_is_call_site(build, site) && build->call_site_count < BUILD_MAX_CALL_SITES) {
+        build->call_sites[build->call_site_count++] = site;
     }
     if (calibration.direct_call.count == 0) {
-        calibration.direct_call = *stack;
-        return 0;
+        calibration.direct_call = stack;
+        return;
     }
     if (!calibration.interpreter) {
-        calibration.interpreter = find_interpreter(&calibration.direct_call, stack);
+        calibration.interpreter = find_interpreter(&calibration.direct_call, &stack);
     }
-    for (size_t i = 0; i + 1 < stack->count; i++) {
-        if (stack->frames[i].function == calibration.interpreter) {
-            vote_on_places(&stack->frames[i], &stack->frames[i + 1], state);
-        }
+    size_t depth = 0;
+    while (depth < stack.count && stack.functions[depth] != calibration.interpreter) {
+        depth++;
     }
+    if (depth + 1 < stack.count) {
+        vote_on_places(walk, stack.first + depth, state);
+    }
+}
+
+static int probe(lua_State *state) {
+    seam_walk_here(study_probe_call, state);
     return 0;
 }
 
@@ -288,6 +293,9 @@ bool build_calibrate(LuaBuild *build, const SeamModule *module) {
     if (!pristine || build->thread_place == PLACE_UNKNOWN) {
         return false;
     }
+    /* The interpreter's own object file may come after the last that exports anything. */
+    build->code_end =
+        calibration.interpreter < build->code_end ? build->code_end : calibration.interpreter + 1;
     build->pristine = ((const LuaThread *)pristine)->global;
     build->resume = (uintptr_t)seam_module_symbol(module, "lua_resume");
     mark_code(build, module);

@@ -30,6 +30,7 @@ static void set_file(const SeamMemory *memory, const ChunkCache *chunk, char fil
                      SeamFunctionInfo *info) {
     const size_t length = string_copy(memory, chunk->source, file, PATH_SIZE);
     info->file = file[0] == '@' || file[0] == '=' ? file + 1 : file;
+    info->source = file[0] == '=' ? SEAM_NO_SOURCE : 0;
     if (info->file != file || !strpbrk(file, " \t\r\n(=")) {
         return;
     }
@@ -71,9 +72,8 @@ static uint32_t hash_code(const SeamMemory *memory, const LuaProto *proto) {
     return (uint32_t)key;
 }
 
-__attribute__((noinline)) static SeamFunction describe_lua_function(const SeamMemory *memory,
-                                                                    const LuaFunction *function,
-                                                                    const ChunkCache *chunk) {
+SeamFunction describe_lua_function(const SeamMemory *memory, const LuaFunction *function,
+                                   const ChunkCache *chunk) {
     const LuaProto *proto = function->proto;
     char file[PATH_SIZE];
     char parameters[2 * NAME_SIZE];
@@ -93,23 +93,6 @@ __attribute__((noinline)) static SeamFunction describe_lua_function(const SeamMe
     set_name(&info, &name);
     set_file(memory, chunk, file, &info);
     return seam_function_define(&info);
-}
-
-SeamFunction define_lua_function(const SeamMemory *memory, const LuaFunction *function,
-                                 ChunkCache *chunk) {
-    const LuaProto *proto = function->proto;
-    if (chunk->source != proto->source) {
-        *chunk = (ChunkCache){proto->source, string_key(memory, proto->source)};
-    }
-    uint64_t key = seam_key_add(chunk->key, function->address);
-    key = seam_key_add(key, proto->code ^ (uint64_t)proto->code_size << 48);
-    key = seam_key_add(key, (uint64_t)proto->line << 32 | proto->last_line);
-    SeamFunction handle = seam_recall(key);
-    if (!handle) {
-        handle = describe_lua_function(memory, function, chunk);
-        seam_remember(key, handle);
-    }
-    return handle;
 }
 
 __attribute__((noinline)) static SeamFunction describe_c_function(const SeamMemory *memory,

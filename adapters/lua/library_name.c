@@ -64,15 +64,22 @@ static uintptr_t find_table(Search *search, uintptr_t parent, const char *wanted
     return 0;
 }
 
+/* A binding may make all its functions as closures of one C function, which then has no name. */
 static bool find_function(Search *search, uintptr_t table) {
+    LuaNode found = {0};
     LuaNode node;
     for (Fields fields = open_fields(search, table); next_field(search, &fields, &node);) {
-        if (value_c_function(search->memory, (LuaValue){node.value, node.tag}) ==
+        if (value_c_function(search->memory, (LuaValue){node.value, node.tag}) !=
             search->function) {
-            return string_copy(search->memory, node.key, search->name->name, NAME_SIZE) > 0;
+            continue;
         }
+        if (found.value && found.value != node.value) {
+            search->node_count = MAX_NODES;
+            return false;
+        }
+        found = node;
     }
-    return false;
+    return found.value && string_copy(search->memory, found.key, search->name->name, NAME_SIZE) > 0;
 }
 
 /* Looks in each table that `parent` holds, but for `globals`. Its key becomes the prefix. */

@@ -13,10 +13,6 @@ bool thread_read(const SeamMemory *memory, uintptr_t address, LuaThread *thread,
                         global == thread->global);
 }
 
-bool proto_read(const SeamMemory *memory, uintptr_t address, LuaProto *proto) {
-    return is_object_address(address) && READ(memory, address, proto) && proto->type == TYPE_PROTO;
-}
-
 /* The last mark at or before `offset`. Before the first, lines count from the definition's. */
 static bool find_line_mark(const SeamMemory *memory, const LuaProto *proto, uint32_t offset,
                            LuaLineMark *found) {
@@ -53,30 +49,6 @@ uint32_t proto_line(const SeamMemory *memory, const LuaProto *proto, uint32_t of
         line += (uint32_t)deltas[i];
     }
     return line;
-}
-
-static uintptr_t closure_code(const SeamMemory *memory, LuaValue value, int type) {
-    LuaClosure closure;
-    const bool is_closure = value.tag == (type | TAG_COLLECTABLE) &&
-                            READ(memory, value.value, &closure) && closure.type == type;
-    return is_closure ? closure.code : 0;
-}
-
-uintptr_t value_proto(const SeamMemory *memory, LuaValue value) {
-    return closure_code(memory, value, TYPE_LUA_CLOSURE);
-}
-
-uintptr_t value_c_function(const SeamMemory *memory, LuaValue value) {
-    return value.tag == TYPE_LIGHT_C_FUNCTION ? value.value
-                                              : closure_code(memory, value, TYPE_C_CLOSURE);
-}
-
-bool call_function(const SeamMemory *memory, const LuaThread *thread, const LuaCall *call,
-                   LuaValue *function) {
-    /* From 5.4.5 on, a thread that is moving its stack turns pointers into offsets meanwhile. */
-    const bool is_offset =
-        call->function < thread->stack_end - thread->stack && call->function < thread->stack;
-    return READ(memory, is_offset ? thread->stack + call->function : call->function, function);
 }
 
 static bool string_read(const SeamMemory *memory, uintptr_t address, LuaString *string,

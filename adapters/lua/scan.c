@@ -92,7 +92,7 @@ static Span target_ending_at(const Scanner *scanner, size_t last) {
 static Span find_target(const Scanner *scanner, size_t index) {
     const Level *level = &scanner->levels[scanner->depth];
     if (!level->assignment || !(is(scanner, index - 1, "=") || is(scanner, index - 1, ",") ||
-                                is(scanner, index - 1, "or"))) {
+                                is(scanner, index - 1, "or") || is(scanner, index - 1, "and"))) {
         return (Span){0};
     }
     Span targets[MAX_TARGETS];
@@ -261,6 +261,7 @@ const SeamLanguage lua_adapter_language = {
     .name = LUA_ADAPTER_NAME,
     .title = "Lua " LUA_ADAPTER_RELEASES,
     .scan = scan,
+    .interpreter = "luaV_execute",
     .commands = (const char *const[]){"lua5.4", "lua54", "lua", NULL},
     .trial =
         (const char *const[]){"-e", "repeat for i = 1, 1e5 do end until os.clock() > 0.1", NULL},

@@ -9,7 +9,7 @@
 
 enum {
     MAX_CALLS = 1000000, /* LUAI_MAXSTACK: a longer chain has a loop in it */
-    MAX_PARKED = 8,
+    MAX_PARKED = 32,
     MAX_C_CALLS_BETWEEN = 8,
 };
 
@@ -19,7 +19,13 @@ typedef struct Position {
     LuaThread thread;
     bool is_main;
     uintptr_t next_call; /* zero when there are no more */
+    LuaCall call;        /* what is at that address */
 } Position;
+
+typedef struct Parked {
+    uintptr_t address;
+    uintptr_t next_call;
+} Parked;
 
 typedef struct Walker {
     const LuaBuild *build;
@@ -27,21 +33,27 @@ typedef struct Walker {
     const SeamMemory *memory;
     Position at;
     /* Threads whose C functions have called into other threads, which may be met again. */
-    Position parked[MAX_PARKED];
+    Parked parked[MAX_PARKED];
     size_t parked_count;
     size_t host; /* no frame may go further in than this native one */
     size_t call_count;
     ChunkCache chunk;
 } Walker;
 
-static bool peek_call(Walker *walker, LuaCall *call) {
-    return walker->at.next_call && walker->call_count < MAX_CALLS &&
-           READ(walker->memory, walker->at.next_call, call) && call->previous;
+static void go_to_call(Walker *walker, uintptr_t address) {
+    Position *at = &walker->at;
+    const bool is_call = walker->call_count < MAX_CALLS &&
+                         READ(walker->memory, address, &at->call) && at->call.previous;
+    at->next_call = is_call ? address : 0;
 }
 
-static void pass_call(Walker *walker, const LuaCall *call) {
-    walker->at.next_call = call->previous;
+static void pass_call(Walker *walker) {
     walker->call_count++;
+    go_to_call(walker, walker->at.call.previous);
+}
+
+static bool is_at_lua_call(const Walker *walker) {
+    return walker->at.next_call && !(walker->at.call.status & CALL_IS_C);
 }
 
 /* A returning call has its result where its function was. Any other failure is shown. */
@@ -62,21 +74,33 @@ static bool find_offset(const LuaProto *proto, uintptr_t pc, uint32_t *offset) {
 }
 
 /* The interpreter saves its pc only before calls and errors, so a running function's is stale. */
-static void refine_offset(const Walker *walker, const SeamNativeFrame *interpreter,
-                          const LuaProto *proto, uint32_t *offset) {
-    if (find_offset(proto, place_read(walker->memory, interpreter, walker->build->pc_place),
+static void refine_offset(const Walker *walker, const LuaProto *proto, uint32_t *offset) {
+    if (find_offset(proto, place_read(walker->walk, walker->host, walker->build->pc_place),
                     offset)) {
         return;
     }
     for (Place place = 0; place < SEAM_KEPT_REGISTERS; place++) {
-        if (find_offset(proto, interpreter->registers[place], offset)) {
+        if (find_offset(proto, place_read(walker->walk, walker->host, place), offset)) {
             return;
         }
     }
 }
 
-/* `interpreter` is given for the one call that a native frame is running just now. */
-static void push_lua_call(Walker *walker, const LuaCall *call, const SeamNativeFrame *interpreter) {
+/* Lua stores lines as differences, which take longer to add up than to remember. */
+static uint32_t find_line(const SeamMemory *memory, SeamFunction function, const LuaProto *proto,
+                          uint32_t offset) {
+    const uint64_t key = seam_key_add(proto->code, (uint64_t)function << 32 | offset);
+    uint32_t line = seam_recall(key);
+    if (!line) {
+        line = proto_line(memory, proto, offset);
+        seam_remember(key, function ? line : 0);
+    }
+    return line;
+}
+
+/* `is_running`: the host is an interpreter frame, and is in the middle of this very call. */
+static void push_lua_call(Walker *walker, bool is_running) {
+    const LuaCall *call = &walker->at.call;
     const SeamMemory *memory = walker->memory;
     LuaValue value;
     LuaProto proto;
@@ -87,30 +111,35 @@ static void push_lua_call(Walker *walker, const LuaCall *call, const SeamNativeF
         push_unreadable(walker);
         return;
     }
-    if (interpreter) {
-        refine_offset(walker, interpreter, &proto, &offset);
+    if (is_running) {
+        refine_offset(walker, &proto, &offset);
     }
     const LuaFunction function = {
         .address = address, .proto = &proto, .thread = &walker->at.thread, .call = call};
-    seam_walk_push(walker->walk, walker->host,
-                   define_lua_function(memory, &function, &walker->chunk),
-                   proto_line(memory, &proto, offset), offset);
+    const SeamFunction handle = define_lua_function(memory, &function, &walker->chunk);
+    seam_walk_push(walker->walk, walker->host, handle, find_line(memory, handle, &proto, offset),
+                   offset);
 }
 
 /* Moves `host` out to the native frame that called `function`, if that is not beyond `limit`. */
 static bool find_c_caller(Walker *walker, uintptr_t function, size_t limit) {
     const SeamNativeFrame *frames = walker->walk->native;
-    for (size_t i = walker->host; i <= limit; i++) {
-        if (build_is_call_site(walker->build, frames[i].pc) ||
-            (i > walker->host && frames[i - 1].function == function)) {
-            walker->host = i;
-            return true;
+    size_t caller = walker->host + 1;
+    while (caller <= limit && frames[caller - 1].function != function) {
+        caller++;
+    }
+    if (caller > limit) { /* it has ended in a tail call */
+        for (caller = walker->host;
+             caller <= limit && !build_is_call_site(walker->build, frames[caller].pc);) {
+            caller++;
         }
     }
-    return false;
+    walker->host = caller <= limit ? caller : walker->host;
+    return caller <= limit;
 }
 
-static void push_c_call(Walker *walker, const LuaCall *call, size_t limit) {
+static void push_c_call(Walker *walker, size_t limit) {
+    const LuaCall *call = &walker->at.call;
     LuaValue value;
     const uintptr_t function = call_function(walker->memory, &walker->at.thread, call, &value)
                                    ? value_c_function(walker->memory, value)
@@ -132,37 +161,36 @@ static void push_c_call(Walker *walker, const LuaCall *call, size_t limit) {
 
 /* Pushes C calls up to the thread's next Lua call, or with `to_the_end` all that are left. */
 static void push_calls(Walker *walker, size_t limit, bool to_the_end) {
-    LuaCall call;
-    for (; peek_call(walker, &call); pass_call(walker, &call)) {
-        if (call.status & CALL_IS_C) {
-            push_c_call(walker, &call, limit);
-        } else if (to_the_end) {
-            push_lua_call(walker, &call, NULL);
+    for (; walker->at.next_call && (to_the_end || !is_at_lua_call(walker)); pass_call(walker)) {
+        if (is_at_lua_call(walker)) {
+            push_lua_call(walker, false);
         } else {
-            return;
+            push_c_call(walker, limit);
         }
     }
 }
 
 static bool enter_thread(Walker *walker, uintptr_t address, size_t limit) {
-    Position entered = {.address = address};
+    LuaThread thread;
+    bool is_main = false;
     if (address == walker->at.address) {
         return address != 0;
     }
-    if (!thread_read(walker->memory, address, &entered.thread, &entered.is_main)) {
+    if (!thread_read(walker->memory, address, &thread, &is_main)) {
         return false;
     }
-    entered.next_call = entered.thread.call;
-    for (size_t i = 0; i < walker->parked_count; i++) {
-        if (walker->parked[i].address == address) {
-            entered = walker->parked[i];
-        }
-    }
     push_calls(walker, limit, false);
-    if (walker->at.address && walker->parked_count < MAX_PARKED) {
-        walker->parked[walker->parked_count++] = walker->at;
+    uintptr_t next_call = thread.call;
+    for (size_t i = 0; i < walker->parked_count; i++) {
+        next_call = walker->parked[i].address == address ? walker->parked[i].next_call : next_call;
     }
-    walker->at = entered;
+    if (walker->at.address && walker->parked_count < MAX_PARKED) {
+        walker->parked[walker->parked_count++] = (Parked){walker->at.address, walker->at.next_call};
+    }
+    walker->at.address = address;
+    walker->at.thread = thread;
+    walker->at.is_main = is_main;
+    go_to_call(walker, next_call);
     return true;
 }
 
@@ -173,34 +201,32 @@ static bool enter_thread(Walker *walker, uintptr_t address, size_t limit) {
  */
 static bool align_with_interpreter(Walker *walker, size_t index) {
     const SeamMemory *memory = walker->memory;
-    const uintptr_t running =
-        place_read(memory, &walker->walk->native[index], walker->build->call_place);
-    LuaCall top;
+    const uintptr_t running = place_read(walker->walk, index, walker->build->call_place);
+    const LuaCall *top = &walker->at.call;
     LuaCall other;
-    if (!running || running == walker->at.next_call || !peek_call(walker, &top)) {
+    if (!running || running == walker->at.next_call) {
         return true;
     }
-    if (running == top.next) {
+    if (running == top->next) {
         return !READ(memory, running, &other) || !(other.status & CALL_IS_FRESH);
     }
-    if (top.status & CALL_IS_C) {
+    if (top->status & CALL_IS_C) {
         return true;
     }
-    uintptr_t below = top.previous;
+    uintptr_t below = top->previous;
     for (int i = 0; i < MAX_C_CALLS_BETWEEN && below != running && READ(memory, below, &other) &&
                     other.previous && (other.status & CALL_IS_C);
          i++) {
         below = other.previous;
     }
     if (below == running) {
-        pass_call(walker, &top);
+        pass_call(walker);
     }
     return true;
 }
 
 static void visit_interpreter(Walker *walker, size_t index) {
-    const SeamNativeFrame *frame = &walker->walk->native[index];
-    if (!enter_thread(walker, place_read(walker->memory, frame, walker->build->thread_place),
+    if (!enter_thread(walker, place_read(walker->walk, index, walker->build->thread_place),
                       index)) {
         return;
     }
@@ -209,14 +235,10 @@ static void visit_interpreter(Walker *walker, size_t index) {
     }
     push_calls(walker, index, false);
     walker->host = index;
-    LuaCall call;
-    while (peek_call(walker, &call) && !(call.status & CALL_IS_C)) {
-        push_lua_call(walker, &call, frame);
-        pass_call(walker, &call);
-        frame = NULL;
-        if (call.status & CALL_IS_FRESH) {
-            break;
-        }
+    /* A frame that has called out to Lua has saved its pc, so only the innermost needs its own. */
+    for (bool is_fresh = false; !is_fresh && is_at_lua_call(walker); pass_call(walker)) {
+        push_lua_call(walker, walker->call_count == 0);
+        is_fresh = walker->at.call.status & CALL_IS_FRESH;
     }
     walker->host = index + 1;
 }
@@ -225,9 +247,21 @@ static void visit_interpreter(Walker *walker, size_t index) {
 static void visit_resume(Walker *walker, size_t index) {
     if (walker->at.address && !walker->at.is_main) {
         push_calls(walker, index, true);
-        walker->at = (Position){0};
+        walker->at.address = walker->at.next_call = 0;
     }
     walker->host = index + 1;
+}
+
+/* With no interpreter on the stack there is no thread to read, but a host may have called these. */
+static void push_standard_functions(const LuaBuild *build, SeamWalk *walk) {
+    for (size_t i = 1; i < walk->native_count; i++) {
+        const uintptr_t callee = walk->native[i - 1].function;
+        if (callee >= build->code_start && callee < build->code_end &&
+            build_is_call_site(build, walk->native[i].pc)) {
+            seam_walk_push(walk, i, define_c_function(walk->memory, build, build->pristine, callee),
+                           0, SEAM_NO_OFFSET);
+        }
+    }
 }
 
 void build_walk(const LuaBuild *build, SeamWalk *walk) {
@@ -235,20 +269,24 @@ void build_walk(const LuaBuild *build, SeamWalk *walk) {
     if (!interpreter) {
         return;
     }
-    Walker walker; /* `parked` is too large to zero at each sample */
+    Walker walker; /* too large to zero at each sample */
     walker.build = build;
     walker.walk = walk;
     walker.memory = walk->memory;
-    walker.at = (Position){0};
+    walker.at.address = walker.at.next_call = 0;
     walker.parked_count = walker.host = walker.call_count = 0;
     walker.chunk = (ChunkCache){0};
-    for (size_t i = 0; i < walk->native_count; i++) {
-        const uintptr_t function = walk->native[i].function;
-        if (function == interpreter) {
-            visit_interpreter(&walker, i);
-        } else if (function && function == build->resume) {
-            visit_resume(&walker, i);
+    const uintptr_t resume = build->resume ? build->resume : interpreter;
+    const SeamNativeFrame *const first = walk->native;
+    for (const SeamNativeFrame *frame = first, *end = first + walk->native_count; frame < end;
+         frame++) {
+        if (__builtin_expect(frame->function == interpreter || frame->function == resume, 0)) {
+            (frame->function == interpreter ? visit_interpreter
+                                            : visit_resume)(&walker, (size_t)(frame - first));
         }
     }
     push_calls(&walker, walk->native_count - 1, true);
+    if (walker.call_count == 0) {
+        push_standard_functions(build, walk);
+    }
 }

@@ -40,6 +40,9 @@ typedef enum SeamLayer {
 typedef uint32_t SeamFunction;
 typedef uint32_t SeamSource;
 
+/* For a script whose `file` is only a title, and whose text is not at hand. */
+#define SEAM_NO_SOURCE UINT32_MAX
+
 typedef struct SeamFunctionInfo {
     size_t size;
     const char *name;       /* "deposit"; NULL if it has none */
@@ -83,19 +86,11 @@ struct SeamMemory {
     bool (*read)(const SeamMemory *memory, uintptr_t address, void *to, size_t size);
 };
 
-/* How many registers a call preserves. On x86-64 they are rbx, rbp and r12 to r15. */
-#if defined(__x86_64__)
-#define SEAM_KEPT_REGISTERS 6
-#else
-#error "Seam does not support this processor"
-#endif
-
 typedef struct SeamNativeFrame {
     uintptr_t pc; /* inside the running instruction, which in a caller is the call */
     uintptr_t sp;
     uintptr_t function; /* where its function starts, or zero if that is unknown */
-    uintptr_t registers[SEAM_KEPT_REGISTERS]; /* as this frame sees them */
-    uint64_t reserved;
+    uint64_t reserved[2];
 } SeamNativeFrame;
 
 /* One sample in progress. Seam owns it, and it lasts until the walker returns. */
@@ -105,6 +100,16 @@ typedef struct SeamWalk {
     const SeamNativeFrame *native; /* innermost first */
     size_t native_count;
 } SeamWalk;
+
+/* How many registers a call preserves. On x86-64 they are rbx, rbp and r12 to r15. */
+#if defined(__x86_64__)
+#define SEAM_KEPT_REGISTERS 6
+#else
+#error "Seam does not support this processor"
+#endif
+
+/* One of those as a native frame sees it, or zero. An interpreter's pc is usually in one. */
+SEAM_API uintptr_t seam_walk_register(const SeamWalk *walk, size_t frame, unsigned kept);
 
 #define SEAM_NO_OFFSET UINT32_MAX
 
@@ -120,9 +125,11 @@ SEAM_API void seam_walk_push(SeamWalk *walk, size_t host, SeamFunction function,
  * A walker runs in a signal handler, on the sampled thread, at any instruction of the VM. It must
  * be async-signal-safe, use at most 8 kB of stack, and read the VM through `walk->memory` alone.
  */
+typedef void SeamWalker(SeamWalk *walk, void *context);
+
 typedef struct SeamRuntimeInfo {
     size_t size;
-    void (*walk)(SeamWalk *walk, void *context);
+    SeamWalker *walk;
     void *context; /* kept, not copied */
 } SeamRuntimeInfo;
 
@@ -139,11 +146,10 @@ SEAM_API bool seam_runtime_register(const SeamRuntimeInfo *info);
 SEAM_API void seam_code_mark(uintptr_t start, uintptr_t end, SeamLayer layer);
 
 /*
- * The caller's native stack, innermost first, for finding the functions of a VM that has no
- * symbols. Returns the count. `capacity` is at least 16, and a deeper stack fills about three
- * quarters of it.
+ * Calls a walker on the calling thread's innermost native frames, at least 64 of them, and records
+ * nothing. It is for finding the functions of a VM that has no symbols.
  */
-SEAM_API size_t seam_backtrace(SeamNativeFrame *frames, size_t capacity);
+SEAM_API void seam_walk_here(SeamWalker *walk, void *context);
 
 /* Shows a message with the profile, such as why a runtime has no script frames. */
 SEAM_API void seam_warn(const char *message);
@@ -174,7 +180,8 @@ typedef struct SeamLanguage {
     /* For `seam doctor`: commands to try, NULL-terminated, and arguments that run some script. */
     const char *const *commands;
     const char *const *trial;
-    const char *advice; /* how to get the runtime */
+    const char *advice;      /* how to get the runtime */
+    const char *interpreter; /* a function whose samples show that the runtime went unrecognized */
 } SeamLanguage;
 
 #ifdef __cplusplus

@@ -53,6 +53,9 @@ static void shorten_files(Labels *labels) {
 
 static const char *place_of(Labels *labels, const Function *function) {
     const Profile *profile = labels->profile;
+    if (!function->file && function->line) {
+        return interner_format(&labels->strings, "?:%u", function->line);
+    }
     if (!function->file) {
         return path_base(profile_string(profile, profile->modules.items[function->module].path));
     }

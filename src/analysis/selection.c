@@ -129,14 +129,29 @@ static void add_entries(Selection *selection, const Filter *filter, const bool *
     free(dropped);
 }
 
+static bool shows_leaf(const Selection *selection, StackId stack) {
+    return selection->with_internal || !profile_leaf(selection->profile, stack)->is_internal ||
+           !selection->profile->stacks.items[stack].parent;
+}
+
+/* Over the whole profile, so that a label means the same under any filter. */
 static void tell_functions_apart(Selection *selection) {
-    bool *is_used = memory_allocate(selection->profile->functions.count, sizeof *is_used);
-    SELECTION_EACH(path, selection) {
-        ARRAY_EACH(frame, &path.frames)
-            is_used[frame->function] = true;
+    const Profile *profile = selection->profile;
+    selection->is_shown = memory_allocate(profile->functions.count, sizeof *selection->is_shown);
+    for (StackId id = 1; id < profile->stacks.count; id++) {
+        selection->is_shown[profile_leaf(profile, id)->function] |= shows_leaf(selection, id);
     }
-    labels_tell_apart(&selection->labels, is_used);
-    free(is_used);
+    labels_tell_apart(&selection->labels, selection->is_shown);
+}
+
+static bool lists_any(const Selection *selection, const char *pattern, Error *error) {
+    for (FunctionId id = 1; id < selection->profile->functions.count; id++) {
+        if (selection->is_shown[id] && selection_lists(selection, id)) {
+            return true;
+        }
+    }
+    return !pattern ||
+           FAIL(error, "only the VM's own frames match \"%s\"; add --vm to list them", pattern);
 }
 
 bool selection_init(Selection *selection, const Profile *profile, const Filter *filter,
@@ -149,15 +164,16 @@ bool selection_init(Selection *selection, const Profile *profile, const Filter *
     bool *thread = NULL;
     *selection = (Selection){.profile = profile, .with_internal = filter->with_internal};
     labels_init(&selection->labels, profile);
+    tell_functions_apart(selection);
     const bool is_valid =
         choose_metric(selection, filter->metric, error) &&
         match(selection, &functions, filter->function, true, &selection->is_listed, error) &&
+        lists_any(selection, filter->function, error) &&
         match(selection, &functions, filter->focus, true, &focus, error) &&
         match(selection, &functions, filter->exclude, false, &exclude, error) &&
         match(selection, &threads, filter->thread, true, &thread, error);
     if (is_valid) {
         add_entries(selection, filter, focus, exclude, thread);
-        tell_functions_apart(selection);
     }
     free(focus);
     free(exclude);
@@ -168,6 +184,7 @@ bool selection_init(Selection *selection, const Profile *profile, const Filter *
 void selection_free(Selection *selection) {
     labels_free(&selection->labels);
     free(selection->is_listed);
+    free(selection->is_shown);
     free(selection->stacks);
     free(selection->threads);
 }
@@ -176,10 +193,8 @@ static void list_frames(const Selection *selection, Path *path) {
     const Profile *profile = selection->profile;
     path->frames.count = 0;
     for (StackId id = path->stack; id; id = profile->stacks.items[id].parent) {
-        const Location *location = profile_leaf(profile, id);
-        const bool is_root = profile->stacks.items[id].parent == 0;
-        if (selection->with_internal || !location->is_internal || is_root) {
-            ARRAY_PUSH(&path->frames, *location);
+        if (shows_leaf(selection, id)) {
+            ARRAY_PUSH(&path->frames, *profile_leaf(profile, id));
         }
     }
     for (size_t i = 0, j = path->frames.count - 1; i < j; i++, j--) {

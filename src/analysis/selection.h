@@ -41,7 +41,8 @@ typedef struct Selection {
     const char *unit;
     bool with_internal;
     Labels labels;
-    bool *is_listed; /* by FunctionId; NULL if all are */
+    bool *is_shown;  /* by FunctionId: it is not only among the frames that fold away */
+    bool *is_listed; /* likewise; NULL if all are */
     Cost total;
     Cost unfiltered;
     Cost layers[LAYER_COUNT];

@@ -9,8 +9,8 @@
  *   ARCH_ELF_MACHINE      its e_machine
  *   ARCH_REGISTER_COUNT   how many DWARF register numbers unwinding tracks
  *   ARCH_SP, ARCH_PC      the DWARF numbers of the stack pointer and the return address
- *   ARCH_KEPT_FP          the frame pointer's index in SeamNativeFrame.registers
- *   arch_kept_registers   the DWARF number at each such index
+ *   arch_kept_registers   the DWARF numbers of the registers that a call preserves
+ *   ARCH_KEPT_FP          the frame pointer's index among those
  *   arch_syscall          a system call that returns -errno and leaves errno alone
  */
 #if defined(__x86_64__)
@@ -52,13 +52,8 @@ bool arch_guarded_read(const SeamMemory *memory, uintptr_t address, void *to, si
 /* If `context` faulted in arch_guarded_read, makes that call return false, and returns true. */
 bool arch_recover_read(ucontext_t *context);
 
-/* For an interrupted function with no unwind entry: its caller, if it has pushed nothing. */
-bool arch_step_frameless(const SeamMemory *memory, const SeamNativeFrame *frame,
-                         SeamNativeFrame *caller);
-
-/* The caller of a function that keeps a frame pointer. Both steps leave a return address in pc. */
-bool arch_step_frame_pointer(const SeamMemory *memory, const SeamNativeFrame *frame,
-                             SeamNativeFrame *caller);
+/* Whether a call instruction ends at `address`. */
+bool arch_follows_call(const SeamMemory *memory, uintptr_t address);
 
 /* The return address of the outermost function of a context that makecontext has prepared. */
 uintptr_t arch_context_return_address(const ucontext_t *context);

@@ -1,5 +1,6 @@
 #include "cli/reading.h"
 
+#include <signal.h>
 #include <sys/stat.h>
 
 #include "base/file.h"
@@ -82,6 +83,7 @@ int reading_run(const Reading *reading, Error *error) {
         }
         filter.focus = filter.function;
     }
+    signal(SIGXFSZ, SIG_IGN); /* a write then fails, and its temporary file is removed */
     Profile profile;
     profile_init(&profile);
     const bool is_done =

@@ -49,7 +49,7 @@ bool parse_integer(const char *text, int64_t lowest, int64_t highest, int64_t *v
 
 bool parse_choice(const char *text, const void *table, size_t row_size, size_t *index,
                   Error *error) {
-    error_format(error, "\"%s\" is not one of", text);
+    error_format(error, "\"%s\" is unknown; it can be", text);
     for (*index = 0;; ++*index) {
         const char *name = *(const char *const *)((const char *)table + *index * row_size);
         if (!name) {

@@ -11,6 +11,7 @@ typedef struct Account {
     const WireThread *wire; /* NULL if its description was lost */
     RawStackId routine;
     int64_t cpu_clock;
+    size_t sample_count;
     StackId last_user;
     StackId last_kernel;
     bool has_called_exec; /* as the last thing that it did */
@@ -95,16 +96,17 @@ static void add_sample(Assembly *assembly, const RawSample *sample) {
     }
     *(sample->in_kernel ? &account->last_kernel : &account->last_user) = stack;
     account->cpu_clock += sample->weight;
+    account->sample_count++;
     add_entry(assembly, account,
               (Entry){.time = sample->time, .value = sample->weight, .stack = stack, .samples = 1});
 }
 
-/* The usual tail of a thread goes with its last sample. Anything longer was not seen, and says so.
- */
+/* A tail that is small beside its thread goes with the last sample. Any other says what it is. */
 static StackId tail_stack(Assembly *assembly, const Account *account, int64_t time) {
-    const int64_t usual = 2 * assembly->options->period + 20 * MILLISECOND;
-    return account->last_user && time <= usual ? account->last_user
-                                               : unsampled_stack(assembly, account);
+    enum { SMALL_SHARE = 20 };
+    const bool is_small =
+        time / assembly->options->period <= (int64_t)account->sample_count / SMALL_SHARE;
+    return account->last_user && is_small ? account->last_user : unsampled_stack(assembly, account);
 }
 
 static void add_remainder(Assembly *assembly, const WireRemainder *remainder) {
@@ -122,7 +124,7 @@ static void add_remainder(Assembly *assembly, const WireRemainder *remainder) {
         add_entry(assembly, account,
                   (Entry){.time = remainder->time, .value = remainder->kernel, .stack = stack});
     }
-    account->cpu_clock += remainder->user + remainder->kernel;
+    account->cpu_clock = remainder->cpu_clock;
     account->has_called_exec = remainder->before_exec;
     account->has_exited = !remainder->before_exec;
 }

@@ -1,6 +1,9 @@
 #include "collect/capture.h"
 
+#include <unistd.h>
+
 #include "base/clock.h"
+#include "base/file.h"
 #include "base/memory.h"
 #include "collect/program.h"
 
@@ -52,8 +55,16 @@ void capture_check_program(Capture *capture, const char *path) {
 }
 
 RawStackId capture_push(Capture *capture, RawStackId parent, const RawFrame *frame) {
-    return interner_add(&capture->stacks, &(RawNode){.frame = *frame, .parent = parent},
-                        sizeof(RawNode));
+    const RawStackId known = interner_count(&capture->stacks);
+    const RawStackId id = interner_add(
+        &capture->stacks, &(RawNode){.frame = *frame, .parent = parent}, sizeof(RawNode));
+    const RawModule *module = id > known && frame->kind == RAW_NATIVE
+                                  ? interner_get(&capture->modules, &frame->id, sizeof frame->id)
+                                  : NULL;
+    if (module) {
+        images_prefetch(&capture->images, module->image);
+    }
+    return id;
 }
 
 static bool is_weight(int64_t time) {
@@ -101,7 +112,7 @@ static bool add_sample(Capture *capture, const Record *record) {
 
 static bool add_thread(Capture *capture, const Record *record) {
     const WireThread *thread = record->body;
-    if (thread->cpu_clock < 0 || thread->time < 0) {
+    if (thread->cpu_clock < 0 || thread->cpu_clock > INT64_MAX / 2 || thread->time < 0) {
         return false;
     }
     WireThread *known = interner_put(&capture->threads, &thread->id, sizeof thread->id);
@@ -114,7 +125,8 @@ static bool add_thread(Capture *capture, const Record *record) {
 
 static bool add_remainder(Capture *capture, const Record *record) {
     const WireRemainder *remainder = record->body;
-    if (!is_weight(remainder->user) || !is_weight(remainder->kernel) || remainder->time < 0) {
+    if (!is_weight(remainder->user) || !is_weight(remainder->kernel) || remainder->time < 0 ||
+        remainder->cpu_clock < 0) {
         return false;
     }
     ARRAY_PUSH(&capture->remainders, *remainder);
@@ -151,12 +163,10 @@ static bool add_function(Capture *capture, const Record *record) {
                                              .parameters = kept[PARAMETERS]}};
     /* The script is read now, before anyone has had time to edit or delete it. */
     if (function->file[0] && !wire->source) {
+        OWNED_STRING path = path_join(record->strings[DIRECTORY], function->file);
+        const int directory = access(path, F_OK) == 0 ? DIRECTORY : FIRST_DIRECTORY;
         function->source =
-            sources_file(&capture->sources, record->strings[DIRECTORY], function->file);
-        if (!function->source->text.items) {
-            function->source =
-                sources_file(&capture->sources, record->strings[FIRST_DIRECTORY], function->file);
-        }
+            sources_file(&capture->sources, record->strings[directory], function->file);
     }
     return true;
 }

@@ -1,6 +1,7 @@
 #include "collect/collect.h"
 
 #include <errno.h>
+#include <sys/resource.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -72,6 +73,50 @@ static void describe_run(const CollectOptions *options, const Child *child,
     recording->lost_time = not_negative(header->lost_time);
 }
 
+/* Only once the program has started, or it would inherit these. */
+static void adjust_own_process(const CollectOptions *options) {
+    struct rlimit descriptors;
+    if (getrlimit(RLIMIT_NOFILE, &descriptors) == 0) {
+        descriptors.rlim_cur = descriptors.rlim_max; /* each module holds one */
+        setrlimit(RLIMIT_NOFILE, &descriptors);
+    }
+    signal(SIGXFSZ, SIG_IGN);
+    if (!options->with_debuginfod) {
+        unsetenv("DEBUGINFOD_URLS");
+    }
+}
+
+static void warn_of_survivors(Capture *capture) {
+    Interner ended = {0};
+    ARRAY_EACH(remainder, &capture->remainders)
+        interner_add(&ended, &remainder->thread, sizeof remainder->thread);
+    INTERNER_EACH(id, &capture->threads) {
+        const WireThread *thread = interner_value(&capture->threads, id);
+        if (thread->origin != WIRE_BY_THREAD && thread->pid > 0 &&
+            !interner_find(&ended, &thread->id, sizeof thread->id) && kill(thread->pid, 0) == 0) {
+            CAPTURE_WARN(
+                capture,
+                "%s was still running when the command ended, and the profile stops there.",
+                thread->name);
+        }
+    }
+    interner_free(&ended);
+}
+
+static void warn_of_ending(Capture *capture, const Launch *launch, const Child *child) {
+    if (interner_count(&capture->threads) == 0 && interner_count(&capture->warnings) == 0) {
+        CAPTURE_WARN(capture,
+                     "The recorder never started in %s. It needs a program that is dynamically "
+                     "linked with glibc, and gets as far as its constructors.",
+                     launch->path);
+    }
+    if (WIFSIGNALED(child->status) && WTERMSIG(child->status) == SIGSYS) {
+        CAPTURE_WARN(capture, "The program died of SIGSYS: its seccomp filter may forbid a system "
+                              "call that the recorder makes.");
+    }
+    warn_of_survivors(capture);
+}
+
 static bool record(const CollectOptions *options, const Launch *launch, SharedMemory *shared,
                    Profile *profile, Error *error) {
     const AssembleOptions assembly = {.languages = options->languages,
@@ -84,9 +129,7 @@ static bool record(const CollectOptions *options, const Launch *launch, SharedMe
     if (!child_start(&child, launch, error)) {
         return false;
     }
-    if (!options->with_debuginfod) {
-        unsetenv("DEBUGINFOD_URLS"); /* the child has kept it */
-    }
+    adjust_own_process(options);
     capture_init(&capture);
     capture_check_program(&capture, launch->path);
     do {
@@ -95,12 +138,7 @@ static bool record(const CollectOptions *options, const Launch *launch, SharedMe
     profile->recording.duration = clock_now(CLOCK_MONOTONIC) - assembly.start;
     shared_memory_finish(shared, capture_add_records, &capture);
 
-    if (interner_count(&capture.threads) == 0 && interner_count(&capture.warnings) == 0) {
-        CAPTURE_WARN(&capture,
-                     "The recorder never started in %s. It needs a program that is dynamically "
-                     "linked with glibc.",
-                     launch->path);
-    }
+    warn_of_ending(&capture, launch, &child);
     describe_run(options, &child, shared->header, profile);
     assemble_profile(&capture, &assembly, profile);
     capture_free(&capture);

@@ -102,8 +102,11 @@ static Reader open_source(Capture *capture, const Profile *profile, const Range 
         return (Reader){0};
     }
     if (source->is_stale) {
-        CAPTURE_WARN(capture, "%s is not the text that was running, so its source is left out.",
-                     name);
+        /* What a program gives as a script's text may be only a title. */
+        if (source->modified) {
+            CAPTURE_WARN(capture, "%s is not the text that was running, so its source is left out.",
+                         name);
+        }
         return (Reader){0};
     }
     if (is_newer_than_module(profile, source, range->module)) {

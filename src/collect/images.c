@@ -48,10 +48,14 @@ static bool has_same_status(const Image *image) {
            clock_nanoseconds(status.st_mtim) == image->module.modified;
 }
 
-static void load(Image *image) {
+void image_load(Image *image) {
     Error error;
+    if (image->fd < 0) {
+        return;
+    }
     bool is_same = image->build_id[0] || image->module.is_vdso || has_same_status(image);
     image->binary = binary_open(snapshot(image->fd), image->path, &error);
+    image->fd = -1;
     is_same =
         is_same && (!image->binary || strcmp(binary_build_id(image->binary), image->build_id) == 0);
     if (is_same && image->binary) {
@@ -77,7 +81,7 @@ static Image *await_image(Images *images, size_t index) {
 static void *load_all(void *images) {
     Image *image = NULL;
     for (size_t index = 0; (image = await_image(images, index)); index++) {
-        load(image);
+        image_load(image);
     }
     return NULL;
 }
@@ -99,6 +103,19 @@ void images_init(Images *images) {
                        .changed = PTHREAD_COND_INITIALIZER};
 }
 
+static int open_file(const WireModule *module, const char *path) {
+    static const char self[] = "/proc/self/";
+    const int flags = O_RDONLY | O_CLOEXEC | O_NONBLOCK;
+    const bool is_in_self = strncmp(path, self, strlen(self)) == 0;
+    const int fd = is_in_self ? -1 : open(path, flags);
+    if (fd >= 0 || !(is_in_self || module->is_program)) {
+        return fd;
+    }
+    OWNED_STRING through_process =
+        memory_format("/proc/%d/%s", module->pid, is_in_self ? path + strlen(self) : "exe");
+    return open(through_process, flags);
+}
+
 Image *images_add(Images *images, const WireModule *module, const char *directory,
                   const char *path) {
     OWNED_STRING full_path =
@@ -114,20 +131,23 @@ Image *images_add(Images *images, const WireModule *module, const char *director
     *image = (Image){.path = memory_format("%s", full_path),
                      .build_id = memory_format("%s", build_id),
                      .module = *module};
-    if (module->is_recorder) {
-        return image;
+    image->fd = -1;
+    if (!module->is_recorder) {
+        image->fd = module->is_vdso ? open_own_vdso() : open_file(module, full_path);
+        image->problem = image->fd < 0 ? memory_format("%s", strerror(errno)) : NULL;
     }
-    image->fd =
-        module->is_vdso ? open_own_vdso() : open(full_path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    if (image->fd < 0) {
-        image->problem = memory_format("%s", strerror(errno));
-        return image;
+    return image;
+}
+
+void images_prefetch(Images *images, Image *image) {
+    if (image->is_queued || images->is_closed) {
+        return;
     }
+    image->is_queued = true;
     enqueue(images, image);
     if (!images->has_loader) {
         images->has_loader = pthread_create(&images->loader, NULL, load_all, images) == 0;
     }
-    return image;
 }
 
 void images_finish(Images *images) {
@@ -137,8 +157,6 @@ void images_finish(Images *images) {
     enqueue(images, NULL);
     if (images->has_loader) {
         pthread_join(images->loader, NULL);
-    } else {
-        load_all(images);
     }
 }
 
@@ -146,6 +164,9 @@ void images_free(Images *images) {
     images_finish(images);
     INTERNER_EACH(id, &images->by_identity) {
         Image *image = interner_value(&images->by_identity, id);
+        if (image->fd >= 0) {
+            close(image->fd);
+        }
         binary_close(image->binary);
         free(image->path);
         free(image->build_id);

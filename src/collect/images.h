@@ -1,6 +1,6 @@
 /*
- * The ELF files that were running. Each is opened as soon as it is first sampled, in case it is
- * rebuilt or deleted, and indexed on another thread, so that the wait at the end is short.
+ * The ELF files that were running. Each is opened as soon as we hear of it, in case it is rebuilt
+ * or deleted. Those that are sampled are indexed on another thread, to keep the last wait short.
  */
 #pragma once
 
@@ -14,8 +14,9 @@ typedef struct Image {
     char *path;
     char *build_id;
     WireModule module;
-    int fd;
-    /* After images_finish: the file, or else why it could not be used. */
+    int fd; /* -1 once it is loaded, or if it cannot be */
+    bool is_queued;
+    /* After image_load: the file, or else why it could not be used. */
     Binary *binary;
     char *problem;
 } Image;
@@ -36,7 +37,11 @@ void images_init(Images *images);
 Image *images_add(Images *images, const WireModule *module, const char *directory,
                   const char *path);
 
-/* Waits until all are loaded. */
+/* Starts loading an image that will be needed. */
+void images_prefetch(Images *images, Image *image);
+
+/* Waits for those. After it, image_load loads any other. */
 void images_finish(Images *images);
+void image_load(Image *image);
 
 void images_free(Images *images);

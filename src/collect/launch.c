@@ -83,13 +83,14 @@ static int spawn(Child *child, const Launch *launch) {
 
 bool child_start(Child *child, const Launch *launch, Error *error) {
     const sigset_t watched = watched_signals();
-    *child = (Child){0};
+    *child = (Child){.witness.socket = -1};
     if (!link_library(child, launch, error)) {
         return false;
     }
     sigprocmask(SIG_BLOCK, &watched, &child->mask);
     /* If it came to us ignored, the child's status would be thrown away. */
     sigaction(SIGCHLD, &(struct sigaction){.sa_handler = SIG_DFL}, &child->child_action);
+    child->witness = witness_start();
     const int cause = spawn(child, launch);
     if (cause == 0) {
         return true;
@@ -104,13 +105,14 @@ static int64_t nanoseconds(struct timeval time) {
     return time.tv_sec * SECOND + time.tv_usec * MICROSECOND;
 }
 
-/* A terminal signals the whole group itself, and so does a child that signals its own group. */
+/* Not if the child has had it too, or sent it. */
 static bool is_for_child(const Child *child, const siginfo_t *info) {
-    const bool is_hangup =
-        info->si_signo == SIGHUP && getsid(0) == getpid(); /* only the leader gets it */
-    return info->si_signo != SIGCHLD &&
-           (info->si_code == SI_KERNEL ? is_hangup || info->si_signo == SIGALRM
-                                       : info->si_pid != child->pid);
+    if (info->si_signo == SIGCHLD) {
+        return false;
+    }
+    const bool reached_child =
+        witness_saw(&child->witness, info->si_signo) && getpgid(child->pid) == getpgrp();
+    return !reached_child && (info->si_code != SI_USER || info->si_pid != child->pid);
 }
 
 bool child_wait(Child *child, int64_t timeout) {
@@ -131,6 +133,7 @@ bool child_wait(Child *child, int64_t timeout) {
 }
 
 void child_release(Child *child) {
+    witness_stop(&child->witness);
     /* Whatever is pending was meant for the child. */
     const sigset_t watched = watched_signals();
     while (sigtimedwait(&watched, NULL, &(struct timespec){0}) > 0) {

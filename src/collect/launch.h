@@ -5,6 +5,7 @@
 #include <stdint.h>
 
 #include "base/error.h"
+#include "collect/witness.h"
 
 typedef struct Launch {
     const char *path;
@@ -17,6 +18,7 @@ typedef struct Launch {
 typedef struct Child {
     pid_t pid;
     char *library_link;
+    Witness witness;
     /* As they were before child_start. */
     sigset_t mask;
     struct sigaction child_action;

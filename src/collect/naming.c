@@ -14,7 +14,7 @@ typedef struct Mark {
 } Mark;
 
 typedef struct NativeKey {
-    const Image *image;
+    Image *image;
     uint64_t address;
     uint64_t function_offset;
 } NativeKey;
@@ -88,6 +88,18 @@ static void add_native_frame(Naming *naming, NativeSite *site, uint64_t address,
                                          .is_inlined = site->frames.count > 0});
 }
 
+/* An adapter finds its runtime by what a module exports, and so misses one that is linked in. */
+static void notice_hidden_runtime(const Naming *naming, const Image *image, const char *function) {
+    for (const SeamLanguage *const *language = naming->languages; *language; language++) {
+        if ((*language)->interpreter && strcmp((*language)->interpreter, function) == 0) {
+            CAPTURE_WARN(naming->capture,
+                         "%s has an interpreter that gives no script frames. For %s, link it with "
+                         "-Wl,-E so that it exports its API.",
+                         image->path, (*language)->title);
+        }
+    }
+}
+
 static void name_native(Naming *naming, const NativeKey *key, NativeSite *site) {
     enum { MAX_INLINED = 64 };
     const Image *image = key->image;
@@ -96,6 +108,7 @@ static void name_native(Naming *naming, const NativeKey *key, NativeSite *site) 
     site->image = image;
     site->function_start = key->address - (has_start ? key->function_offset : 0);
     site->layer = marked_layer(naming, image, site->function_start);
+    image_load(key->image);
     if (image->binary) {
         binary_resolve(image->binary, key->address, has_start ? site->function_start : 0, frames);
     } else {
@@ -104,6 +117,9 @@ static void name_native(Naming *naming, const NativeKey *key, NativeSite *site) 
         ARRAY_PUSH(frames, (SourceFrame){0});
     }
     site->is_named = frames->items[0].name != NULL;
+    if (site->is_named && site->layer == SEAM_LAYER_NATIVE) {
+        notice_hidden_runtime(naming, image, frames->items[0].name);
+    }
     for (size_t i = 0; i < frames->count && i < MAX_INLINED; i++) {
         add_native_frame(naming, site, key->address, &frames->items[i]);
     }
@@ -193,7 +209,8 @@ static FunctionId name_script(const Naming *naming, const RawFunction *raw) {
     function.file = add_string(naming, raw->source ? raw->source->name : raw->file);
     function.line = raw->wire.line;
     function.last_line = raw->wire.last_line;
-    function.variant = is_trusted ? 0 : raw->wire.variant;
+    function.variant =
+        is_trusted ? (uint32_t)(authors - raw->source->definitions.items) : raw->wire.variant;
     function.layer = SEAM_LAYER_SCRIPT;
     return builder_function(naming->builder, &function);
 }

@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include "base/memory.h"
@@ -13,7 +14,7 @@
 enum {
     /* The program waits while the first are reserved, and runs while the rest are. */
     FIRST_LANES = 8,
-    USUAL_LANES = 96,
+    USUAL_LANES = 64,
     HEADROOM = 16, /* times what one drain finds, for when the collector is kept waiting */
 };
 
@@ -34,7 +35,14 @@ static int reserve(SharedMemory *shared, uint32_t lanes) {
 
 bool shared_memory_create(SharedMemory *shared, WireTimer timer, int64_t period, size_t size_limit,
                           Error *error) {
-    const size_t lane_limit = size_limit / WIRE_LANE_SIZE;
+    struct rlimit files = {.rlim_cur = RLIM_INFINITY};
+    getrlimit(RLIMIT_FSIZE, &files);
+    if (files.rlim_cur < 2 * WIRE_LANE_SIZE) {
+        return FAIL(error,
+                    "cannot make shared memory: the limit on file size (ulimit -f) is too low");
+    }
+    const size_t allowed = files.rlim_cur - WIRE_LANE_SIZE;
+    const size_t lane_limit = (size_limit < allowed ? size_limit : allowed) / WIRE_LANE_SIZE;
     *shared =
         (SharedMemory){.path = memory_format(DIRECTORY "/seam-XXXXXX"),
                        .lane_limit = lane_limit < WIRE_MAX_LANES ? lane_limit : WIRE_MAX_LANES};

@@ -45,11 +45,11 @@ static const Column entry_columns[] = {DELTA(Entry, time),    PLAIN(Entry, threa
     X(threads, thread_columns, 1)     \
     X(source, source_columns, 0)
 
-#define RECORDING_NUMBERS(X)                                                           \
-    X(start_time)                                                                      \
-    X(duration)                                                                        \
-    X(cpu_time) X(exit_code) X(exit_signal) X(requested_rate) X(timer) X(lost_samples) \
-        X(lost_time) X(cut_samples) X(broken_samples)
+/* clang-format off */
+#define RECORDING_NUMBERS(X) \
+    X(start_time) X(duration) X(cpu_time) X(exit_code) X(exit_signal) X(requested_rate) X(timer) \
+    X(lost_samples) X(lost_time) X(cut_samples) X(broken_samples)
+/* clang-format on */
 
 /* A repeated field, where protobuf-c keeps it in a message. */
 typedef struct Repeated {

@@ -23,7 +23,7 @@ bool seam_file_recognize(const Bytes *contents) {
 static bool decompress(const char *frame, size_t size, Bytes *message, Error *error) {
     const size_t frame_size = ZSTD_findFrameCompressedSize(frame, size);
     if (ZSTD_isError(frame_size)) {
-        return FAIL(error, "is damaged or cut short (%s)", ZSTD_getErrorName(frame_size));
+        return FAIL(error, "is cut short, or damaged");
     }
     if (frame_size != size) {
         return FAIL(error, "is damaged: it has stray bytes from offset %zu",

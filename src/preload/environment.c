@@ -101,6 +101,10 @@ char *const *environment_for_child(char *const *environment, char **room) {
         return environment; /* another `seam record` has taken over */
     }
     const bool can_join = child_can_join();
+    if (!can_join && channel_is_open()) {
+        seam_warn(
+            "A program that was started after a change of user or root directory has no samples.");
+    }
     if (can_join ? recording && has_library : !has_library) {
         return environment;
     }

@@ -2,6 +2,7 @@
  */
 #include <alloca.h>
 #include <stdarg.h>
+#include <sys/single_threaded.h>
 
 #include "preload/environment.h"
 #include "preload/next.h"
@@ -115,3 +116,19 @@ LIST_WRAPPER(execlp, execvpe, false)
 
 SPAWN_WRAPPER(posix_spawn)
 SPAWN_WRAPPER(posix_spawnp)
+
+/* These two pass `environ` on from inside libc. It can be swapped only if no other thread looks. */
+#define SHELL_WRAPPER(Result, name, parameters, arguments)                              \
+    WRAPPER Result name parameters {                                                    \
+        char **own = environ;                                                           \
+        char **childs = __libc_single_threaded ? (char **)CHILD_ENVIRONMENT(own) : own; \
+        if (childs == own)                                                              \
+            return next()->name arguments;                                              \
+        environ = childs;                                                               \
+        Result result = next()->name arguments;                                         \
+        environ = own;                                                                  \
+        return result;                                                                  \
+    }
+
+SHELL_WRAPPER(int, system, (const char *command), (command))
+SHELL_WRAPPER(FILE *, popen, (const char *command, const char *mode), (command, mode))

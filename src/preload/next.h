@@ -4,14 +4,17 @@
 #include <pthread.h>
 #include <signal.h>
 #include <spawn.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <threads.h>
 #include <unistd.h>
 
-#define NEXT_FUNCTIONS(X)                                                                       \
-    X(sigaction)                                                                                \
-    X(sigprocmask)                                                                              \
-    X(pthread_sigmask) X(sigaltstack) X(signal) X(sysv_signal) X(pthread_create) X(thrd_create) \
-        X(execve) X(execvpe) X(execveat) X(fexecve) X(posix_spawn) X(posix_spawnp)
+/* clang-format off */
+#define NEXT_FUNCTIONS(X) \
+    X(sigaction) X(sigprocmask) X(pthread_sigmask) X(sigaltstack) X(signal) X(sysv_signal) \
+    X(pthread_create) X(thrd_create) \
+    X(execve) X(execvpe) X(execveat) X(fexecve) X(posix_spawn) X(posix_spawnp) X(system) X(popen)
+/* clang-format on */
 
 typedef struct NextFunctions {
 #define DECLARE(name) __typeof__(name) *name; /* NOLINT(bugprone-macro-parentheses) */

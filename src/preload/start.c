@@ -58,22 +58,26 @@ const char *preload_library(void) {
     return library;
 }
 
-static void show_to_adapters(const void *address) {
+static void show_to_adapters(const void *module) {
+    for (size_t i = 0; i < adapter_count; i++) {
+        adapter_attach[i](module);
+    }
+}
+
+static void notice_module(const void *address) {
     SeamModule module;
     if (!find_module(address, &module)) {
         return;
     }
+    /* The collector must open such a file before the program deletes it or changes directory. */
+    if (module.path[0] != '/' || !modules_is_permanent(address)) {
+        modules_locate_function((uintptr_t)address);
+    }
     if (module.path[0] == '\0') {
         module.path = modules_program_path();
     }
-    /* A relative path must reach the collector before the program changes directory. */
-    if (module.path[0] != '/') {
-        modules_locate_function((uintptr_t)address);
-    }
     const int saved_errno = errno;
-    for (size_t i = 0; i < adapter_count; i++) {
-        adapter_attach[i](&module);
-    }
+    thread_run_unseen(show_to_adapters, &module);
     errno = saved_errno;
 }
 
@@ -88,7 +92,7 @@ static bool has_shown_first_modules;
 void module_initialized(void) {
     if (preload_start() && has_shown_first_modules &&
         !modules_is_permanent(__builtin_return_address(0))) {
-        show_to_adapters(__builtin_return_address(0));
+        notice_module(__builtin_return_address(0));
     }
 }
 
@@ -97,7 +101,7 @@ __attribute__((constructor)) static void start(void) {
         return;
     }
     for (const struct link_map *map = _r_debug.r_map; map; map = map->l_next) {
-        show_to_adapters(map->l_ld);
+        notice_module(map->l_ld);
     }
     has_shown_first_modules = true;
 }

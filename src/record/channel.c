@@ -10,7 +10,11 @@
 
 const char channel_working_directory[] = "";
 
+/* Most processes never need more, and address space counts against a program's own limits. */
+enum { FIRST_LANES = 15, FIRST_SIZE = (1 + FIRST_LANES) * WIRE_LANE_SIZE };
+
 static WireHeader *header;
+static WireHeader *_Atomic whole_file; /* a second view, made when those lanes are all full */
 
 static bool is_ours(int fd) {
     struct stat status = {0};
@@ -24,16 +28,16 @@ bool channel_open(const char *path) {
         return false;
     }
     WireHeader *mapped =
-        is_ours(fd) ? system_map(WIRE_SIZE, PROT_READ | PROT_WRITE, MAP_SHARED, fd) : NULL;
+        is_ours(fd) ? system_map(FIRST_SIZE, PROT_READ | PROT_WRITE, MAP_SHARED, fd) : NULL;
     SYSCALL(close, fd);
     if (!mapped) {
         return false;
     }
     if (mapped->magic != WIRE_MAGIC || mapped->period <= 0) {
-        SYSCALL(munmap, (long)mapped, WIRE_SIZE);
+        SYSCALL(munmap, (long)mapped, FIRST_SIZE);
         return false;
     }
-    SYSCALL(madvise, (long)mapped, WIRE_SIZE, MADV_DONTDUMP);
+    SYSCALL(madvise, (long)mapped, FIRST_SIZE, MADV_DONTDUMP);
     header = mapped;
     return true;
 }
@@ -54,6 +58,25 @@ static bool has_room(const WireLane *lane, size_t size) {
     return atomic_load_explicit(&lane->used, memory_order_relaxed) + size <= WIRE_LANE_SIZE;
 }
 
+/* NULL if the lane cannot be mapped. */
+static unsigned char *lane_bytes(uint32_t index) {
+    if (index < FIRST_LANES) {
+        return wire_lane_bytes(header, index);
+    }
+    if (!whole_file) {
+        /* With an old size of zero, mremap maps the same file again, and needs no descriptor. */
+        const long mapped = SYSCALL(mremap, (long)header, 0, WIRE_SIZE, MREMAP_MAYMOVE);
+        WireHeader *none = NULL;
+        if (mapped < 0) {
+            return NULL;
+        }
+        if (!atomic_compare_exchange_strong(&whole_file, &none, (WireHeader *)mapped)) {
+            SYSCALL(munmap, mapped, WIRE_SIZE);
+        }
+    }
+    return wire_lane_bytes(whole_file, index);
+}
+
 void *channel_begin(Draft *draft, WireType type, size_t size) {
     const size_t total =
         (sizeof(WireRecord) + size + WIRE_ALIGNMENT - 1) / WIRE_ALIGNMENT * WIRE_ALIGNMENT;
@@ -65,11 +88,15 @@ void *channel_begin(Draft *draft, WireType type, size_t size) {
             continue;
         }
         const uint32_t used = atomic_load_explicit(&lane->used, memory_order_relaxed);
-        if (used + total > WIRE_LANE_SIZE) {
+        unsigned char *bytes = lane_bytes(index);
+        if (!bytes || used + total > WIRE_LANE_SIZE) {
             wire_lane_release(lane, used);
+            if (!bytes) {
+                break;
+            }
             continue;
         }
-        WireRecord *record = (WireRecord *)(wire_lane_bytes(header, index) + used);
+        WireRecord *record = (WireRecord *)(bytes + used);
         *record = (WireRecord){.type = type, .size = total};
         *draft = (Draft){.lane = lane, .used_after = used + total};
         return record + 1;

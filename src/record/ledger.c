@@ -14,10 +14,13 @@ static int64_t whole_periods(const Ledger *ledger, int64_t time) {
     return time - time % ledger->period;
 }
 
+static bool is_long_silence(const Ledger *ledger, int64_t elapsed) {
+    return elapsed >= LONGEST_SILENCE * ledger->jiffy + 2 * ledger->period;
+}
+
 static void book_user(Ledger *ledger, int64_t elapsed) {
     int64_t skipped = 0;
-    if (ledger->has_perf && elapsed > ledger->period &&
-        elapsed < LONGEST_SILENCE * ledger->jiffy + 2 * ledger->period) {
+    if (ledger->has_perf && elapsed > ledger->period && !is_long_silence(ledger, elapsed)) {
         skipped = whole_periods(ledger, elapsed - ledger->period / 2);
     }
     ledger->kernel += skipped;
@@ -27,7 +30,7 @@ static void book_user(Ledger *ledger, int64_t elapsed) {
 
 static void book_kernel(Ledger *ledger, int64_t elapsed) {
     /* The period that has begun belongs to the perf tick that ends it. */
-    const int64_t skipped = ledger->has_perf ? whole_periods(ledger, elapsed) : elapsed;
+    const int64_t skipped = whole_periods(ledger, elapsed);
     ledger->kernel += skipped;
     ledger->clock += skipped;
 }
@@ -42,12 +45,33 @@ static int64_t take(int64_t *account) {
     return amount;
 }
 
-int64_t ledger_tick(Ledger *ledger, int64_t now, bool in_kernel) {
-    (in_kernel ? book_kernel : book_user)(ledger, elapsed_until(ledger, now));
-    int64_t *account = in_kernel ? &ledger->kernel : &ledger->user;
+/* A long system call ends between ticks, so the clock alone would give it the next one's time. */
+static void book_without_perf(Ledger *ledger, const Tick *tick, int64_t *account) {
+    const int64_t least = elapsed_until(ledger, tick->now - ledger->jiffy);
+    const int64_t most = elapsed_until(ledger, tick->now + ledger->jiffy);
+    const int64_t weight = tick->charged < least  ? least
+                           : tick->charged > most ? most
+                                                  : tick->charged;
+    *account += weight;
+    ledger->clock += weight;
+}
+
+int64_t ledger_tick(Ledger *ledger, const Tick *tick) {
+    int64_t *account = tick->in_kernel ? &ledger->kernel : &ledger->user;
+    if (ledger->has_perf) {
+        (tick->in_kernel ? book_kernel : book_user)(ledger, elapsed_until(ledger, tick->now));
+    } else {
+        book_without_perf(ledger, tick, account);
+    }
     /* The POSIX timer fires every jiffy, however low a rate was asked for. */
-    const bool too_soon = !ledger->has_perf && *account < ledger->period - ledger->jiffy / 2;
-    return too_soon || *account < COST_SHARE * ledger->cost ? 0 : take(account);
+    const int64_t least =
+        ledger->has_perf ? ledger->period / 4 : ledger->period - ledger->jiffy / 2;
+    return *account < least || *account < COST_SHARE * ledger->cost ? 0 : take(account);
+}
+
+int64_t ledger_skip(Ledger *ledger, int64_t now) {
+    book_kernel(ledger, elapsed_until(ledger, now));
+    return ledger->period - elapsed_until(ledger, now);
 }
 
 void ledger_spend(Ledger *ledger, int64_t cost) {
@@ -59,7 +83,12 @@ void ledger_spend(Ledger *ledger, int64_t cost) {
 }
 
 void ledger_settle(Ledger *ledger, int64_t now, int64_t *user, int64_t *kernel) {
-    book_user(ledger, elapsed_until(ledger, now));
+    const int64_t elapsed = elapsed_until(ledger, now);
+    if (is_long_silence(ledger, elapsed)) {
+        book_user(ledger, elapsed);
+    } else if (ledger->has_perf) {
+        book_kernel(ledger, elapsed);
+    }
     *user = take(&ledger->user);
     *kernel = take(&ledger->kernel);
 }

@@ -1,10 +1,14 @@
 /*
- * Turns one thread's ticks into sample weights that add up to its CPU clock. Pure arithmetic.
+ * Turns one thread's ticks into sample weights that follow its CPU clock. Pure arithmetic.
  *
  * The perf timer ticks every `period`, but stays silent when a tick falls in the kernel. So the
  * ticks that it skips measure how much time the kernel took, and the slower POSIX timer, which
- * does fire on the way out of the kernel, shows where. Without perf, each POSIX tick stands for
- * all the time since the one before.
+ * does fire on the way out of the kernel, shows where. Without perf, a POSIX tick weighs what the
+ * kernel has charged for it, kept within a jiffy of the thread's true clock.
+ *
+ * The first tick comes at a random point of its period and still weighs a whole one, and the part
+ * of a period after the last tick weighs nothing. One thread's total can thus be off by a period,
+ * but many brief threads get a true profile.
  */
 #pragma once
 
@@ -15,17 +19,27 @@ typedef struct Ledger {
     int64_t period;
     int64_t jiffy; /* the kernel's tick, which is the POSIX timer's period */
     bool has_perf;
+
     int64_t clock;  /* CPU time up to here is in a sample, or in one of the next two */
     int64_t user;   /* waiting for the next sample in user space */
     int64_t kernel; /* waiting for the next sample in the kernel */
     int64_t cost;   /* what taking a sample has cost lately */
 } Ledger;
 
-/* Books a tick at CPU time `now`. Returns the weight of the sample to take, or zero for none. */
-int64_t ledger_tick(Ledger *ledger, int64_t now, bool in_kernel);
+typedef struct Tick {
+    int64_t now;     /* on the CPU clock */
+    int64_t charged; /* for a POSIX tick: the jiffies since the last one, in nanoseconds */
+    bool in_kernel;
+} Tick;
+
+/* Returns the weight of the sample to take, or zero for none. */
+int64_t ledger_tick(Ledger *ledger, const Tick *tick);
+
+/* Books the perf ticks up to `now` as skipped. Returns how long it is until the next is due. */
+int64_t ledger_skip(Ledger *ledger, int64_t now);
 
 /* Books the CPU time that taking a sample used. */
 void ledger_spend(Ledger *ledger, int64_t cost);
 
-/* Books everything up to `now`, and hands over what no sample has carried. */
+/* Books all ticks up to `now`, and hands over what no sample has carried. */
 void ledger_settle(Ledger *ledger, int64_t now, int64_t *user, int64_t *kernel);

@@ -126,6 +126,7 @@ static WireId identify(const SeamMemory *memory, const struct dl_find_object *fo
     memset(&module, 0, sizeof module); /* the padding is part of the key */
     module.bias = map.l_addr;
     module.is_vdso = start == vdso_start;
+    module.is_program = first_letter == 0;
     module.is_recorder = (uintptr_t)permanent - start < end - start;
     /* Where a program's segments lie far apart, `start` is that of the one segment. */
     read_build_id(memory, first_letter ? start : program_start, &module);
@@ -137,6 +138,7 @@ static WireId identify(const SeamMemory *memory, const struct dl_find_object *fo
     WireId id = key ? seam_recall(key) : 0;
     if (key && !id) {
         module.id = channel_new_id();
+        module.pid = system_pid();
         const char *strings[] = {channel_working_directory, path};
         id = channel_send(WIRE_MODULE, &module, sizeof module, strings, 2) ? module.id : 0;
         seam_remember(key, id);

@@ -11,7 +11,7 @@ extern void *libc_stack_end __asm__("__libc_stack_end");
 enum { MAX_RUNTIMES = 8 };
 
 typedef struct Runtime {
-    void (*_Atomic walk)(SeamWalk *walk, void *context); /* set last */
+    SeamWalker *_Atomic walk; /* set last */
     void *context;
 } Runtime;
 
@@ -33,24 +33,39 @@ void sample_start(void) {
     unwinder_template.context_return = find_context_return_address();
 }
 
-static void unwind_own_stack(const SeamMemory *memory, const Registers *registers,
-                             NativeStack *stack) {
+static void begin_walk(SampleWalk *walk, const SeamMemory *memory, const Registers *registers,
+                       SeamNativeFrame *frames, size_t capacity) {
     Unwinder unwinder = unwinder_template;
     unwinder.memory = memory;
-    unwind_stack(&unwinder, registers, stack);
+    walk->native.frames = frames;
+    walk->native.capacity = capacity;
+    unwind_stack(&unwinder, registers, &walk->native);
+    walk->shown = (SeamWalk){.size = sizeof walk->shown,
+                             .memory = memory,
+                             .native = frames,
+                             .native_count = walk->native.count};
+    walk->script = NULL;
+    walk->script_count = 0;
+    walk->script_is_cut = false;
 }
 
-__attribute__((noinline)) size_t seam_backtrace(SeamNativeFrame *frames, size_t capacity) {
-    NativeStack stack = {.frames = frames, .capacity = capacity};
+void seam_walk_here(SeamWalker *walker, void *context) {
+    enum { CAPACITY = 96 };
+    SeamNativeFrame frames[CAPACITY];
+    SampleWalk walk;
     Registers registers;
-    if (capacity < UNWIND_MIN_CAPACITY) {
-        return 0;
-    }
     arch_registers_here(&registers);
-    unwind_own_stack(signals_current_memory(), &registers, &stack);
-    const size_t count = (stack.is_cut ? deep_cut_index(capacity) : stack.count) - 1;
-    memmove(frames, frames + 1, count * sizeof *frames);
-    return count;
+    begin_walk(&walk, signals_current_memory(), &registers, frames, CAPACITY);
+    if (walk.native.is_cut) {
+        walk.shown.native_count = deep_cut_index(CAPACITY);
+    }
+    walker(&walk.shown, context);
+}
+
+uintptr_t seam_walk_register(const SeamWalk *walk, size_t frame, unsigned kept) {
+    const bool exists = frame < walk->native_count && kept < SEAM_KEPT_REGISTERS;
+    return exists ? unwind_register(walk->memory, &((const SampleWalk *)walk)->native, frame, kept)
+                  : 0;
 }
 
 bool seam_runtime_register(const SeamRuntimeInfo *info) {
@@ -63,44 +78,42 @@ bool seam_runtime_register(const SeamRuntimeInfo *info) {
     return true;
 }
 
-static void cut_script_frames(Sample *sample) {
-    sample->script_count = deep_cut(sample->script_frames, sizeof *sample->script_frames,
-                                    sample->script_count, WIRE_MAX_FRAMES);
-    sample->script_is_cut = true;
+static void cut_script_frames(SampleWalk *walk) {
+    walk->script_count =
+        deep_cut(walk->script, sizeof *walk->script, walk->script_count, WIRE_MAX_FRAMES);
+    walk->script_is_cut = true;
 }
 
 void seam_walk_push(SeamWalk *walk, size_t host, SeamFunction function, uint32_t line,
                     uint32_t offset) {
-    Sample *sample = (Sample *)walk;
-    if (sample->script_count == WIRE_MAX_FRAMES) {
-        cut_script_frames(sample);
+    SampleWalk *whole = (SampleWalk *)walk;
+    if (!whole->script) {
+        return;
     }
-    sample->script_frames[sample->script_count++] =
+    if (whole->script_count == WIRE_MAX_FRAMES) {
+        cut_script_frames(whole);
+    }
+    whole->script[whole->script_count++] =
         (WireScriptFrame){.function = function, .line = line, .offset = offset, .host = host};
 }
 
 void sample_take(Sample *sample, const SeamMemory *memory, const Registers *registers) {
-    sample->native = (NativeStack){.frames = sample->native_frames, .capacity = WIRE_MAX_FRAMES};
-    unwind_own_stack(memory, registers, &sample->native);
-    sample->walk = (SeamWalk){.size = sizeof sample->walk,
-                              .memory = memory,
-                              .native = sample->native_frames,
-                              .native_count = sample->native.count};
-    sample->script_count = 0;
-    sample->script_is_cut = false;
+    SampleWalk *walk = &sample->walk;
+    begin_walk(walk, memory, registers, sample->native_frames, WIRE_MAX_FRAMES);
+    walk->script = sample->script_frames;
     for (size_t i = 0; i < MAX_RUNTIMES && runtimes[i].walk; i++) {
-        runtimes[i].walk(&sample->walk, runtimes[i].context);
+        runtimes[i].walk(&walk->shown, runtimes[i].context);
     }
-    if (sample->script_is_cut) {
-        cut_script_frames(sample);
+    if (walk->script_is_cut) {
+        cut_script_frames(walk);
     }
 }
 
 static WireNativeFrame encode_frame(const SeamNativeFrame *frame) {
     WireNativeFrame encoded = {.pc = frame->pc,
-                               .module = unwind_frame_module(frame),
+                               .module = unwind_note(frame)->module,
                                .function_offset = frame->pc - frame->function};
-    if (frame->reserved & UNWIND_SIGNAL_FRAME) {
+    if (unwind_note(frame)->kind == RULE_SIGNAL) {
         encoded.function_offset = WIRE_SIGNAL_FRAME;
     } else if (!frame->function) {
         encoded.function_offset = WIRE_NO_FUNCTION;
@@ -109,16 +122,16 @@ static WireNativeFrame encode_frame(const SeamNativeFrame *frame) {
 }
 
 void sample_send(const Sample *sample, WireId thread, int64_t weight, bool in_kernel) {
-    const size_t native_count = sample->native.count;
-    const size_t script_size = sample->script_count * sizeof(WireScriptFrame);
+    const size_t native_count = sample->walk.native.count;
+    const size_t script_size = sample->walk.script_count * sizeof(WireScriptFrame);
     const uint16_t cut = deep_cut_index(WIRE_MAX_FRAMES);
     const WireSample head = {.thread = thread,
                              .native_count = native_count,
-                             .script_count = sample->script_count,
-                             .native_cut = sample->native.is_cut ? cut : 0,
-                             .script_cut = sample->script_is_cut ? cut : 0,
+                             .script_count = sample->walk.script_count,
+                             .native_cut = sample->walk.native.is_cut ? cut : 0,
+                             .script_cut = sample->walk.script_is_cut ? cut : 0,
                              .in_kernel = in_kernel,
-                             .whole = sample->native.is_whole,
+                             .whole = sample->walk.native.is_whole,
                              .time = system_clock(CLOCK_MONOTONIC),
                              .weight = weight};
     Draft draft;

@@ -4,12 +4,18 @@
 #include "walk/unwind.h"
 #include "wire/wire.h"
 
-/* Large, and touched only as deep as the stacks go. Each thread has one. */
-typedef struct Sample {
-    SeamWalk walk; /* first, so that seam_walk_push can find the rest */
+/* What lies behind a SeamWalk. */
+typedef struct SampleWalk {
+    SeamWalk shown; /* first, so that the functions of runtime.h can find the rest */
     NativeStack native;
+    WireScriptFrame *script; /* NULL if script frames are not kept */
     size_t script_count;
     bool script_is_cut;
+} SampleWalk;
+
+/* Large, and touched only as deep as the stacks go. Each thread has one. */
+typedef struct Sample {
+    SampleWalk walk;
     WireScriptFrame script_frames[WIRE_MAX_FRAMES];
     SeamNativeFrame native_frames[WIRE_MAX_FRAMES];
 } Sample;

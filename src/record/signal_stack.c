@@ -2,8 +2,14 @@
 
 #include "record/system.h"
 
-/* A tick, its walkers and a fault inside it need this. Ours stands in for a smaller stack. */
-enum { SMALLEST_SHARED_STACK = 32 << 10 };
+enum {
+    SAMPLE_ROOM = 20 << 10,           /* for the walkers, and the signal frame of a fault in one */
+    SMALLEST_SHARED_STACK = 32 << 10, /* ours stands in for a smaller one of the program's */
+};
+
+bool signal_stack_has_room(const ucontext_t *context) {
+    return (uintptr_t)context - (uintptr_t)context->uc_stack.ss_sp >= SAMPLE_ROOM;
+}
 
 static void choose(SignalStack *stack) {
     SYSCALL(sigaltstack, 0, (long)&stack->programs);

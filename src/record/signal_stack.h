@@ -5,6 +5,7 @@
 #pragma once
 
 #include <signal.h>
+#include <stdbool.h>
 
 enum { SIGNAL_STACK_SIZE = 256 << 10 }; /* the program's own SA_ONSTACK handlers may use it too */
 
@@ -16,6 +17,9 @@ typedef struct SignalStack {
 /* `memory` holds SIGNAL_STACK_SIZE bytes, and must last until signal_stack_remove. */
 void signal_stack_install(SignalStack *stack, void *memory);
 void signal_stack_remove(SignalStack *stack);
+
+/* Whether a tick can take a sample. Not so deep inside one of the program's own handlers. */
+bool signal_stack_has_room(const ucontext_t *context);
 
 /* sigaltstack as the program should see it. Returns zero or a negative errno. */
 int signal_stack_change(SignalStack *stack, const stack_t *wanted, stack_t *old);

@@ -49,14 +49,18 @@ static void set_action(int number, const struct sigaction *wanted) {
     action->versions[slot] = *wanted;
     action->current = slot;
 
-    struct sigaction real = {.sa_flags = SA_ONSTACK | SA_RESTART};
-    if (number == TICK_SIGNAL) {
-        *signal_bits(&real.sa_mask) = ~signals_faults();
-    } else if (has_handler(wanted)) {
-        real = *wanted; /* so the kernel sets up the stack and mask that the program asked for */
-    }
-    real.sa_sigaction = number == TICK_SIGNAL ? tick_handler : handle_fault;
+    /* A fault's handler takes the program's flags and mask, so the kernel sets those up for it. */
+    struct sigaction real =
+        has_handler(wanted) ? *wanted : (struct sigaction){.sa_flags = SA_ONSTACK | SA_RESTART};
     real.sa_flags = (int)(((unsigned)real.sa_flags | SA_SIGINFO) & ~SA_RESETHAND);
+    real.sa_sigaction = handle_fault;
+    if (number == TICK_SIGNAL) {
+        real.sa_flags = (real.sa_flags & SA_RESTART) | SA_ONSTACK | SA_SIGINFO;
+        real.sa_sigaction = tick_handler;
+        *signal_bits(&real.sa_mask) = ~signals_faults();
+    } else if (wanted->sa_handler == SIG_IGN) {
+        real = *wanted; /* which has to outlast an exec */
+    }
     libc_sigaction(number, &real, NULL);
 }
 
@@ -79,7 +83,7 @@ static void handle_fault(int number, siginfo_t *info, void *context) {
     const struct sigaction action = get_action(number);
     if (has_handler(&action)) {
         call_program(&action, info, context);
-    } else if (action.sa_handler == SIG_DFL || !was_sent) {
+    } else {
         /* The program dies as we return, with its own registers and fault address in the core. */
         libc_sigaction(number, &(struct sigaction){.sa_handler = SIG_DFL}, NULL);
         send_to_this_thread(info);
@@ -185,23 +189,31 @@ void signals_admit_ticks(bool hidden) {
     system_mask(SIG_UNBLOCK, signal_bit(TICK_SIGNAL));
 }
 
-bool signals_pass_on(siginfo_t *info, ucontext_t *context) {
-    if (tick_is_hidden) {
-        *signal_bits(&context->uc_sigmask) |= signal_bit(TICK_SIGNAL);
-        if (info->si_code == SI_TKILL) {
-            send_to_this_thread(info);
-        } else if (SYSCALL(rt_sigqueueinfo, system_pid(), TICK_SIGNAL, (long)info) != 0) {
-            SYSCALL(kill, system_pid(), TICK_SIGNAL); /* only the main thread may keep the sender */
-        }
-        return false;
+bool signals_program_blocks(const ucontext_t *context) {
+    /* If the mask to return to blocks it, it has come through the one of sigsuspend or ppoll. */
+    return tick_is_hidden && !holds_tick(&context->uc_sigmask);
+}
+
+void signals_hold(siginfo_t *info, ucontext_t *context) {
+    const SignalBits tick = signal_bit(TICK_SIGNAL);
+    /* A tick that has come meanwhile would take its place. */
+    while (SYSCALL(rt_sigtimedwait, (long)&tick, 0, (long)&(struct timespec){0}, sizeof tick) > 0) {
     }
+    *signal_bits(&context->uc_sigmask) |= tick;
+    if (info->si_code == SI_TKILL) {
+        send_to_this_thread(info);
+    } else if (SYSCALL(rt_sigqueueinfo, system_pid(), TICK_SIGNAL, (long)info) != 0) {
+        SYSCALL(kill, system_pid(), TICK_SIGNAL); /* only the main thread may keep the sender */
+    }
+}
+
+void signals_deliver(siginfo_t *info, ucontext_t *context) {
     const struct sigaction action = get_action(TICK_SIGNAL);
     if (has_handler(&action)) {
         system_mask(SIG_SETMASK, *signal_bits(&context->uc_sigmask) |
                                      *signal_bits(&action.sa_mask) | signal_bit(TICK_SIGNAL));
         call_program(&action, info, context);
     }
-    return true;
 }
 
 static bool read_through_kernel(const SeamMemory *memory, uintptr_t address, void *to,
@@ -213,13 +225,15 @@ static bool read_through_kernel(const SeamMemory *memory, uintptr_t address, voi
            (long)size;
 }
 
+/* A program can replace our handlers behind libc's back, so ask the kernel each time. */
+static bool is_guarded(int number) {
+    struct sigaction installed;
+    return libc_sigaction(number, NULL, &installed) == 0 && installed.sa_sigaction == handle_fault;
+}
+
 const SeamMemory *signals_guarded_memory(SignalBits blocked) {
     static const SeamMemory quick = {.read = arch_guarded_read};
     static const SeamMemory slow = {.read = read_through_kernel};
-    /* A program can replace our handler behind libc's back, so ask the kernel each time. */
-    struct sigaction installed;
-    const bool can_recover = !(blocked & signals_faults()) &&
-                             libc_sigaction(SIGSEGV, NULL, &installed) == 0 &&
-                             installed.sa_sigaction == handle_fault;
-    return can_recover ? &quick : &slow;
+    return !(blocked & signals_faults()) && is_guarded(SIGSEGV) && is_guarded(SIGBUS) ? &quick
+                                                                                      : &slow;
 }

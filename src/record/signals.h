@@ -36,9 +36,14 @@ bool signals_tick_is_hidden(void);
 /* Lets ticks reach this thread. It goes on believing them blocked if they were, or if `hidden`. */
 void signals_admit_ticks(bool hidden);
 
-/* From the tick handler: hands the program a signal of its own. Returns false if the thread blocks
- * it; it is then pending, and ticks cannot reach the thread until it next changes its mask. */
-bool signals_pass_on(siginfo_t *info, ucontext_t *context);
+/* The next three are for the tick handler, when its signal is the program's own. */
+bool signals_program_blocks(const ucontext_t *context);
+
+/* Makes it pending again, and blocked until the thread next changes its mask. Stop the timers
+ * first. */
+void signals_hold(siginfo_t *info, ucontext_t *context);
+
+void signals_deliver(siginfo_t *info, ucontext_t *context);
 
 /* A reader of this process's memory that cannot crash. `blocked` is the thread's signal mask. */
 const SeamMemory *signals_guarded_memory(SignalBits blocked);

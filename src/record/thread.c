@@ -46,15 +46,39 @@ static void describe(Thread *thread) {
     thread->is_described = channel_send(WIRE_THREAD, description, sizeof *description, NULL, 0);
 }
 
+/* A timer that fires more often than this leaves its thread no time to run. */
+enum { SHORTEST_DELAY = 40000 };
+
 static WireTimer start_timers(Thread *thread) {
     const WireHeader *header = channel_header();
-    const WireTimer timer = timers_start(&thread->timers, header->timer, header->period);
+    const uint64_t random = seam_key_add(0, (uint64_t)system_clock(CLOCK_MONOTONIC));
+    const int64_t delay = SHORTEST_DELAY + (int64_t)(random % (uint64_t)header->period);
+    const WireTimer timer = timers_start(&thread->timers, header->timer, delay);
+    const bool has_perf = timer == WIRE_TIMER_PERF;
+    const int64_t now = system_clock(CLOCK_THREAD_CPUTIME_ID);
+    thread->first_delay = has_perf ? delay : 0;
+    thread->first_due = now + delay;
     thread->ledger = (Ledger){.period = header->period,
                               .jiffy = timers_jiffy(),
-                              .has_perf = timer == WIRE_TIMER_PERF,
-                              .clock = system_clock(CLOCK_THREAD_CPUTIME_ID)};
+                              .has_perf = has_perf,
+                              .clock = has_perf ? thread->first_due - header->period : now};
     thread->is_paused = false;
     return timer;
+}
+
+/*
+ * Gives the perf timer its true period. If the first tick fell in the kernel, this one is only a
+ * repeat of the short period: then it aims for the next true tick instead, and returns false.
+ */
+static bool finish_first_period(Thread *thread, int64_t now) {
+    const bool is_true_tick = now - thread->first_due < thread->first_delay / 2;
+    const int64_t delay = is_true_tick ? 0 : ledger_skip(&thread->ledger, now);
+    thread->first_delay = is_true_tick || delay > SHORTEST_DELAY ? delay : SHORTEST_DELAY;
+    thread->ledger.has_perf = timers_restart_perf(
+        &thread->timers, is_true_tick ? thread->ledger.period : thread->first_delay);
+    thread->first_delay = thread->ledger.has_perf ? thread->first_delay : 0;
+    thread->first_due = system_clock(CLOCK_THREAD_CPUTIME_ID) + thread->first_delay;
+    return is_true_tick;
 }
 
 /* Keeps ticks, and handlers that might call exit or exec, away from a half-changed Thread. */
@@ -75,7 +99,7 @@ void thread_begin(Thread *thread, WireOrigin origin) {
                                        .time = system_clock(CLOCK_MONOTONIC),
                                        .routine = modules_locate_function(thread->routine)};
     thread->description.timer = start_timers(thread);
-    thread->description.cpu_clock = thread->ledger.clock;
+    thread->description.cpu_clock = system_clock(CLOCK_THREAD_CPUTIME_ID);
     thread->is_described = false;
     thread->sample_count = 0;
     describe(thread);
@@ -86,9 +110,9 @@ void thread_begin(Thread *thread, WireOrigin origin) {
 static void send_remainder(Thread *thread, bool before_exec) {
     WireRemainder remainder = {.thread = thread->description.id,
                                .before_exec = before_exec,
-                               .time = system_clock(CLOCK_MONOTONIC)};
-    ledger_settle(&thread->ledger, system_clock(CLOCK_THREAD_CPUTIME_ID), &remainder.user,
-                  &remainder.kernel);
+                               .time = system_clock(CLOCK_MONOTONIC),
+                               .cpu_clock = system_clock(CLOCK_THREAD_CPUTIME_ID)};
+    ledger_settle(&thread->ledger, remainder.cpu_clock, &remainder.user, &remainder.kernel);
     describe(thread);
     if (!channel_send(WIRE_REMAINDER, &remainder, sizeof remainder, NULL, 0)) {
         channel_count_loss(remainder.user + remainder.kernel);
@@ -132,6 +156,16 @@ void thread_resume(void) {
     system_mask(SIG_SETMASK, mask);
 }
 
+void thread_run_unseen(void (*work)(const void *argument), const void *argument) {
+    const SignalBits mask = block_signals();
+    const int64_t start = system_clock(CLOCK_THREAD_CPUTIME_ID);
+    work(argument);
+    if (current) {
+        current->ledger.clock += system_clock(CLOCK_THREAD_CPUTIME_ID) - start;
+    }
+    system_mask(SIG_SETMASK, mask);
+}
+
 /* Whether the kernel was only delivering the perf tick before this one. */
 static bool is_own_overhead(const Thread *thread, const Registers *registers, int64_t now) {
     enum { LONGEST_SIGNAL_RETURN = 30000 };
@@ -153,24 +187,25 @@ static void take_sample(Thread *thread, const Registers *registers, SignalBits b
 }
 
 static void handle_own_tick(Thread *thread, WireTimer sender, const ucontext_t *context) {
-    const bool in_kernel = sender == WIRE_TIMER_POSIX && timers_tick_was_in_kernel(&thread->timers);
-    if (thread->ledger.has_perf && sender == WIRE_TIMER_POSIX && !in_kernel) {
+    Tick tick = sender == WIRE_TIMER_POSIX ? timers_read_tick(&thread->timers) : (Tick){0};
+    if (thread->ledger.has_perf && sender == WIRE_TIMER_POSIX && !tick.in_kernel) {
         return;
     }
     Registers registers;
     arch_registers_from_context(&registers, context);
-    const int64_t now = system_clock(CLOCK_THREAD_CPUTIME_ID);
-    if (in_kernel && is_own_overhead(thread, &registers, now)) {
+    tick.now = system_clock(CLOCK_THREAD_CPUTIME_ID);
+    if (tick.in_kernel ? is_own_overhead(thread, &registers, tick.now)
+                       : thread->first_delay && !finish_first_period(thread, tick.now)) {
         return;
     }
 
-    const int64_t weight = ledger_tick(&thread->ledger, now, in_kernel);
+    const int64_t weight = ledger_tick(&thread->ledger, &tick);
     if (weight > 0) {
-        take_sample(thread, &registers, *signal_bits(&context->uc_sigmask), weight, in_kernel);
+        take_sample(thread, &registers, *signal_bits(&context->uc_sigmask), weight, tick.in_kernel);
     }
     const int64_t end = system_clock(CLOCK_THREAD_CPUTIME_ID);
     if (weight > 0) {
-        ledger_spend(&thread->ledger, end - now);
+        ledger_spend(&thread->ledger, end - tick.now);
     }
     if (sender == WIRE_TIMER_PERF) {
         thread->last_pc = registers.values[ARCH_PC];
@@ -178,19 +213,30 @@ static void handle_own_tick(Thread *thread, WireTimer sender, const ucontext_t *
     }
 }
 
+static void handle_programs_signal(siginfo_t *info, ucontext_t *context) {
+    if (!signals_program_blocks(context)) {
+        signals_deliver(info, context);
+        return;
+    }
+    /* While the program's signal is pending, a tick could be taken for it. */
+    Thread *thread = thread_current();
+    if (thread) {
+        timers_stop(&thread->timers);
+        thread->first_delay = 0;
+        thread->is_paused = true;
+    }
+    signals_hold(info, context);
+}
+
 void thread_handle_tick(int number, siginfo_t *info, void *context) {
     (void)number;
     Thread *thread = current;
     const WireTimer sender = timers_sender(info);
     if (sender == WIRE_TIMER_NONE) {
-        /* While the program's signal is pending, a tick could be taken for it. */
-        if (!signals_pass_on(info, context) && thread_current()) {
-            timers_stop(&thread->timers);
-            thread->is_paused = true;
-        }
+        handle_programs_signal(info, context);
     } else if (thread && !channel_is_open()) {
         timers_stop(&thread->timers);
-    } else if (thread) {
+    } else if (thread && signal_stack_has_room(context)) {
         handle_own_tick(thread, sender, context);
     }
 }

@@ -19,6 +19,9 @@ typedef struct Thread {
     uint64_t sample_count;
     Timers timers;
     Ledger ledger;
+    /* Until its first tick the perf timer has this shorter period; zero afterwards. */
+    int64_t first_delay;
+    int64_t first_due; /* on the CPU clock */
     SignalStack signal_stack;
     /* Where the last perf tick came, and the CPU time when its handler was done. */
     uintptr_t last_pc;
@@ -44,5 +47,8 @@ void thread_end(void);
 
 /* Starts the timers again, if they were stopped for a signal that the program has now taken. */
 void thread_resume(void);
+
+/* Calls `work` without sampling it or charging its time to the program. */
+void thread_run_unseen(void (*work)(const void *argument), const void *argument);
 
 SignalHandler thread_handle_tick;

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
 
 #include "record/system.h"
 #include "wire/perf_timer.h"
@@ -19,7 +20,18 @@ enum {
     PERF_PAGE_SIZE = 1, /* the kernel rounds it up to the one page that holds no samples */
 };
 
+/* A filter that the program has installed since may kill it for an unusual system call. */
+static bool is_newly_sandboxed(void) {
+    static _Atomic long first_mode = -1;
+    const long mode = SYSCALL(prctl, PR_GET_SECCOMP);
+    first_mode = first_mode < 0 ? mode : first_mode;
+    return mode != first_mode;
+}
+
 static void *start_perf(pid_t tid, int64_t period) {
+    if (is_newly_sandboxed()) {
+        return NULL;
+    }
     const struct perf_event_attr attributes = perf_timer_attributes(period);
     const int fd =
         (int)SYSCALL(perf_event_open, (long)&attributes, 0, -1, -1, PERF_FLAG_FD_CLOEXEC);
@@ -54,7 +66,7 @@ static bool start_posix(pid_t tid, int *id) {
 WireTimer timers_start(Timers *timers, WireTimer first_choice, int64_t period) {
     const pid_t tid = (pid_t)SYSCALL(gettid, 0);
     *timers = (Timers){0};
-    timers_tick_was_in_kernel(timers);
+    timers_read_tick(timers);
     timers->has_posix = start_posix(tid, &timers->posix_id);
     timers->perf_page = first_choice == WIRE_TIMER_PERF ? start_perf(tid, period) : NULL;
     if (timers->perf_page) {
@@ -74,6 +86,13 @@ void timers_stop(Timers *timers) {
     }
 }
 
+bool timers_restart_perf(Timers *timers, int64_t period) {
+    void *old = timers->perf_page;
+    timers->perf_page = start_perf((pid_t)SYSCALL(gettid, 0), period);
+    SYSCALL(munmap, (long)old, PERF_PAGE_SIZE);
+    return timers->perf_page != NULL;
+}
+
 WireTimer timers_sender(const siginfo_t *info) {
     if (info->si_code == SI_TIMER && info->si_value.sival_int == POSIX_COOKIE) {
         return WIRE_TIMER_POSIX;
@@ -82,13 +101,14 @@ WireTimer timers_sender(const siginfo_t *info) {
     return info->si_code == POLL_IN ? WIRE_TIMER_PERF : WIRE_TIMER_NONE;
 }
 
-bool timers_tick_was_in_kernel(Timers *timers) {
+Tick timers_read_tick(Timers *timers) {
     const int64_t user_time = system_clock(CLOCK_USER);
     const int64_t system_time = system_clock(CLOCK_USER_AND_SYSTEM) - user_time;
-    const bool in_kernel = system_time - timers->system_time > user_time - timers->user_time;
+    const int64_t user = user_time - timers->user_time;
+    const int64_t system = system_time - timers->system_time;
     timers->user_time = user_time;
     timers->system_time = system_time;
-    return in_kernel;
+    return (Tick){.charged = user + system, .in_kernel = system > user};
 }
 
 int64_t timers_jiffy(void) {

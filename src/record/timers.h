@@ -8,6 +8,7 @@
 #include <signal.h>
 #include <stdbool.h>
 
+#include "record/ledger.h"
 #include "wire/wire.h"
 
 /* Ignored by default: a tick that outlives our handler, as across an exec, does nothing. */
@@ -26,11 +27,14 @@ typedef struct Timers {
 WireTimer timers_start(Timers *timers, WireTimer first_choice, int64_t period);
 void timers_stop(Timers *timers);
 
+/* Replaces the perf timer, whose period cannot be changed without a descriptor. */
+bool timers_restart_perf(Timers *timers, int64_t period);
+
 /* Which timer sent a TICK_SIGNAL. WIRE_TIMER_NONE: it is the program's own. */
 WireTimer timers_sender(const siginfo_t *info);
 
-/* Call once for each POSIX tick: whether that tick found the thread in the kernel. */
-bool timers_tick_was_in_kernel(Timers *timers);
+/* Call once for each POSIX tick. It leaves `now` to the caller. */
+Tick timers_read_tick(Timers *timers);
 
 /* The kernel's tick, in nanoseconds. */
 int64_t timers_jiffy(void);

@@ -115,8 +115,8 @@ static void warn_of_time(const Selection *selection, Strings *warnings) {
     }
     if (times.measured > noticeable) {
         WARN(warnings,
-             "%s of the time has no true stack, and is mostly under (startup) or (unsampled): "
-             "threads were too brief to sample, or kept signals blocked.",
+             "%s of the time has no stack. It is under (startup), where processes and threads "
+             "begin, or under (unsampled), where they end or keep signals blocked.",
              number_percent(fraction_of(times.measured, accounted)).text);
     }
 }
@@ -126,11 +126,14 @@ static void warn_of_few_samples(const Selection *selection, Strings *warnings) {
     if (samples >= FEWEST_TRUSTED_SAMPLES) {
         return;
     }
-    const char *cure = samples < selection->unfiltered.samples
-                           ? "Widen the filter, or record for longer."
-                           : "Run for longer, or raise --hz.";
+    const char *cure = "Run for longer, or raise --hz.";
+    if (samples < selection->unfiltered.samples) {
+        cure = "Widen the filter, or record for longer.";
+    } else if (selection->profile->recording.cut_samples > 0) {
+        cure = "Run for longer: deep stacks are sampled less often, to keep the cost down.";
+    }
     if (samples == 0) {
-        WARN(warnings, "No samples: too few to trust. %s", cure);
+        WARN(warnings, "There are no samples. %s", cure);
     } else {
         WARN(warnings,
              "Only %d sample%s: too few to trust, as a share may be off by %.0f points. %s",

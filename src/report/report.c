@@ -22,7 +22,7 @@ static void write_heading(const Selection *selection, const Terminal *terminal) 
     OWNED_STRING description = overview_describe(selection);
     terminal_line(terminal, STYLE_STRONG, command);
     terminal_say(terminal, NULL, "%s", description);
-    if (selection->total.value != selection->unfiltered.value) {
+    if (selection->total.value > 0 && selection->total.value != selection->unfiltered.value) {
         terminal_say(
             terminal, NULL, "Shares are of the selected %s, which is %s of the profile.",
             number_amount(selection->total.value, selection->unit).text,

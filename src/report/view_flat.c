@@ -1,7 +1,18 @@
 /* One row a function. */
 #include "report/views.h"
 
-enum { SELF_SHARE, MARGIN, SELF, CUMULATIVE, TOTAL_SHARE, TOTAL, SAMPLES, LAYER, FUNCTION };
+enum {
+    SELF_SHARE,
+    MARGIN,
+    SELF,
+    CUMULATIVE,
+    TOTAL_SHARE,
+    TOTAL,
+    SAMPLES,
+    LAYER,
+    MAIN_LAYER,
+    FUNCTION
+};
 
 static const TableColumn columns[] = {
     {"self_percent", "self", COLUMN_SHARE, 0},
@@ -11,7 +22,8 @@ static const TableColumn columns[] = {
     {"total_percent", "total", COLUMN_SHARE, 0},
     {"total", "", COLUMN_AMOUNT, 6},
     {"samples", NULL, COLUMN_COUNT, 0},
-    {"layer", "layer", COLUMN_WORD, 4},
+    {"layer", NULL, COLUMN_WORD, 0},
+    {"mostly_in", "time in", COLUMN_WORD, 4},
     FUNCTION_COLUMNS(2),
 };
 
@@ -57,7 +69,11 @@ Table view_flat(const Selection *selection, const ViewOptions *options) {
         if (!options->is_brief) {
             cells[TOTAL] = cell_number(cost->total.value);
         }
-        cells[LAYER] = cell_styled(layer_name(layer), terminal_layer_style(layer));
+        cells[LAYER] =
+            cell_text(layer_name(selection->profile->functions.items[cost->function].layer));
+        if (cost->self.value > 0) {
+            cells[MAIN_LAYER] = cell_styled(layer_name(layer), terminal_layer_style(layer));
+        }
         cells_for_function(&cells[FUNCTION], selection, cost->function);
     }
     if (shown < flat.count) {

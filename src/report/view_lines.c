@@ -80,7 +80,8 @@ Table view_lines(const Selection *selection, const ViewOptions *options) {
             lines.count
                 ? "own: the line itself, and what it calls that has no source here, such as "
                   "builtins and the collector"
-                : "No sample has a line. Native code needs debug information (-g) for that.";
+                : "No lines here. Builtins have none, and native code needs debug information "
+                  "(-g).";
     }
     ARRAY_FREE(&lines);
     return table;

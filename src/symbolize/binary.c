@@ -154,6 +154,19 @@ static char *qualified_name(Dwarf_Die *function, const char *name) {
     return qualified.items;
 }
 
+/* gcc gives a lambda's line to its type alone. */
+static Dwarf_Die entry_with_place(Dwarf_Die *function) {
+    Dwarf_Die declaration = declaration_of(*function);
+    Dies scopes = {0};
+    if (!line_attribute(function, DW_AT_decl_line)) {
+        debug_scopes_of(&declaration, &scopes);
+    }
+    const Dwarf_Die placed =
+        scopes.count > 0 && !dwarf_diename(ARRAY_LAST(&scopes)) ? *ARRAY_LAST(&scopes) : *function;
+    ARRAY_FREE(&scopes);
+    return placed;
+}
+
 static SourceFrame describe_function(Binary *binary, Dwarf_Die *function) {
     SourceFrame *frame = interner_put(&binary->functions, &function->addr, sizeof function->addr);
     if (frame->name) {
@@ -166,8 +179,9 @@ static SourceFrame describe_function(Binary *binary, Dwarf_Die *function) {
     } else if (name) {
         frame->name = keep(binary, qualified_name(function, name));
     }
-    frame->function_file = file_attribute(binary, function, DW_AT_decl_file);
-    frame->function_line = line_attribute(function, DW_AT_decl_line);
+    Dwarf_Die placed = entry_with_place(function);
+    frame->function_file = file_attribute(binary, &placed, DW_AT_decl_file);
+    frame->function_line = line_attribute(&placed, DW_AT_decl_line);
     return *frame;
 }
 
@@ -246,7 +260,8 @@ void binary_resolve(Binary *binary, uint64_t address, uint64_t function_start,
     SourceFrame *outer = &frames->items[0];
     const Symbol *symbol = symbols_find(&binary->symbols, address, function_start);
     /* An exported name is the one that callers know. Any other must agree with inlined copies. */
-    if (symbol && (!outer->name || (symbol->is_global && !symbol_is_mangled(symbol->name)))) {
+    if (symbol && (!outer->function_line || !outer->name ||
+                   (symbol->is_global && !symbol_is_mangled(symbol->name)))) {
         outer->name = keep(binary, symbol_name(symbol->name));
     }
     if (symbol && !outer->function_file) {

@@ -14,31 +14,43 @@ typedef enum RuleKind {
 } RuleKind;
 
 enum {
-    RULE_BASE_SP = SEAM_KEPT_REGISTERS,
     RULE_MAX_SLOT = 16, /* a simple frame saves registers within this many words below the CFA */
     RULE_CACHE_BITS = 13,
 };
 
-typedef struct Rule {
+enum {
+    RULE_BASED_ON_FP = 1, /* offsets count from the frame pointer, not the stack pointer */
+    RULE_UNLOADABLE = 2,  /* other code may have come to this address since */
+};
+
+/* The part of a rule that each walked frame keeps, in SeamNativeFrame.reserved. */
+typedef struct __attribute__((may_alias)) FrameNote {
     uint32_t module;
-    uint32_t function_offset;
-    int32_t cfa_offset;
     uint8_t kind;
-    uint8_t cfa_base;   /* the index of a kept register, or RULE_BASE_SP */
-    bool is_unloadable; /* other code may have come to this address since */
+    uint8_t flags;
+    uint8_t snapshot; /* if the rule is not simple: which one holds the caller's registers */
     /* Where each is saved, in words below the CFA. Zero: the register is unchanged. */
     uint8_t return_slot;
     uint8_t slots[SEAM_KEPT_REGISTERS];
+} FrameNote;
+
+_Static_assert(sizeof(FrameNote) == sizeof(((SeamNativeFrame *)0)->reserved),
+               "a note must fill its place");
+
+typedef struct Rule {
+    FrameNote note;
+    uint32_t function_offset;
+    uint32_t return_offset; /* from the base to the return address; a multiple of the word */
 } Rule;
 
-/* Fills in all but `module` and `is_unloadable`. */
+/* Fills in a rule that is zero but for its module and RULE_UNLOADABLE. */
 void rule_compile(const SeamMemory *memory, uintptr_t eh_frame_hdr, uintptr_t pc, Rule *rule);
 
 /*
  * Direct-mapped and shared by all threads. A writer swaps an entry's pc for RULE_BEING_WRITTEN, so
  * a reader that sees its own pc before and after copying has a whole rule. Zeroed memory is empty.
  */
-#define RULE_BEING_WRITTEN UINTPTR_MAX
+#define RULE_BEING_WRITTEN (UINTPTR_MAX / 2)
 
 typedef struct RuleEntry {
     _Alignas(32) _Atomic uintptr_t pc;
@@ -49,19 +61,28 @@ typedef struct RuleCache {
     RuleEntry entries[1 << RULE_CACHE_BITS];
 } RuleCache;
 
-/* No multiplication: each frame of a walk waits for this. */
-static inline RuleEntry *rule_cache_entry(RuleCache *cache, uintptr_t pc) {
-    return &cache->entries[(pc ^ pc >> RULE_CACHE_BITS) & ((1U << RULE_CACHE_BITS) - 1)];
+/*
+ * By the address after the pc, which for a caller is its return address as it lies on the stack:
+ * each frame of a walk waits for this. The low bits of code addresses are random enough.
+ */
+static inline RuleEntry *rule_cache_entry(RuleCache *cache, uintptr_t after_pc) {
+    return (RuleEntry *)((char *)cache->entries +
+                         after_pc * sizeof(RuleEntry) % sizeof cache->entries);
+}
+
+/* Ask before reading an entry's rule, and again after. Each field is valid even in between. */
+static inline bool rule_entry_is_for(const RuleEntry *entry, uintptr_t pc) {
+    atomic_thread_fence(memory_order_acquire);
+    return atomic_load_explicit(&entry->pc, memory_order_acquire) == pc;
 }
 
 static inline bool rule_cache_get(RuleCache *cache, uintptr_t pc, Rule *rule) {
-    const RuleEntry *entry = rule_cache_entry(cache, pc);
-    if (atomic_load_explicit(&entry->pc, memory_order_acquire) != pc) {
+    const RuleEntry *entry = rule_cache_entry(cache, pc + 1);
+    if (!rule_entry_is_for(entry, pc)) {
         return false;
     }
     *rule = entry->rule;
-    atomic_thread_fence(memory_order_acquire);
-    return atomic_load_explicit(&entry->pc, memory_order_relaxed) == pc;
+    return rule_entry_is_for(entry, pc);
 }
 
 void rule_cache_put(RuleCache *cache, uintptr_t pc, const Rule *rule);

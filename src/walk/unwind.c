@@ -7,21 +7,53 @@ enum {
     MAX_DEPTH = 1 << 22,
     /* Only a signal frame may move down the stack, so only these could make a walk circle. */
     MAX_SIGNAL_FRAMES = 64,
+    /* A frame pointer further than this from the stack pointer is some other use of the register.
+     */
+    LARGEST_FRAME = 1 << 20,
+    WORD = sizeof(uintptr_t),
 };
 
 typedef enum Step { STEP_MADE, STEP_OUTERMOST, STEP_LOST } Step;
 
 typedef struct Walk {
     const Unwinder *unwinder;
+    NativeStack *stack;
+    uintptr_t fp;        /* of the frame that has been reached */
     UnwindModule module; /* the last one looked up, which is known to be loaded */
     /* For a CFA in this range, the words below it can be loaded without a guard. */
     uintptr_t proven_start;
-    uintptr_t proven_size;
-    uintptr_t words[RULE_MAX_SLOT];
+    uintptr_t proven_end;
     /* All registers of the last interrupted frame. A frame that made a call has only kept ones. */
-    Registers interrupted;
+    const Registers *interrupted;
+    Registers before_signal;
     unsigned signal_frames;
+    unsigned snapshot_count;
 } Walk;
+
+static FrameNote *note_of(SeamNativeFrame *frame) {
+    return (FrameNote *)frame->reserved;
+}
+
+uintptr_t unwind_register(const SeamMemory *memory, const NativeStack *stack, size_t frame,
+                          unsigned kept) {
+    /* It is where the nearest callee that changed it has saved it. */
+    for (; frame > 0; frame--) {
+        const FrameNote *callee = unwind_note(&stack->frames[frame - 1]);
+        uintptr_t value = 0;
+        if (callee->snapshot) {
+            return callee->snapshot < UNWIND_MAX_SNAPSHOTS
+                       ? stack->snapshots[callee->snapshot][kept]
+                       : 0;
+        }
+        if (callee->slots[kept]) {
+            return memory->read(memory, stack->frames[frame].sp - callee->slots[kept] * WORD,
+                                &value, WORD)
+                       ? value
+                       : 0;
+        }
+    }
+    return stack->snapshots[0][kept];
+}
 
 static bool enter_module(Walk *walk, uintptr_t pc) {
     if (pc >= walk->module.start && pc < walk->module.end) {
@@ -34,101 +66,144 @@ static bool enter_module(Walk *walk, uintptr_t pc) {
     return false;
 }
 
-__attribute__((noinline)) static Rule find_rule_slowly(Walk *walk, uintptr_t pc) {
-    const Unwinder *unwinder = walk->unwinder;
-    Rule rule;
+/* `rule` holds the cached one, if there is one. */
+__attribute__((noinline)) static void refresh_rule(Walk *walk, uintptr_t pc, bool is_cached,
+                                                   Rule *rule) {
     if (!enter_module(walk, pc)) {
-        return (Rule){.kind = RULE_NONE};
+        *rule = (Rule){.note.kind = RULE_NONE};
+    } else if (!is_cached || rule->note.module != walk->module.id) {
+        *rule = (Rule){.note = {.module = walk->module.id,
+                                .flags = walk->module.is_unloadable ? RULE_UNLOADABLE : 0}};
+        rule_compile(walk->unwinder->memory, walk->module.eh_frame_hdr, pc, rule);
+        if (rule->note.module) {
+            rule_cache_put(walk->unwinder->cache, pc, rule);
+        }
     }
-    if (rule_cache_get(unwinder->cache, pc, &rule) && rule.module == walk->module.id) {
-        return rule;
-    }
-    rule = (Rule){.module = walk->module.id, .is_unloadable = walk->module.is_unloadable};
-    rule_compile(unwinder->memory, walk->module.eh_frame_hdr, pc, &rule);
-    if (rule.module) {
-        rule_cache_put(unwinder->cache, pc, &rule);
-    }
-    return rule;
 }
 
-static inline Rule find_rule(Walk *walk, RuleCache *cache, uintptr_t pc) {
-    Rule rule;
-    if (rule_cache_get(cache, pc, &rule) &&
-        (!rule.is_unloadable || rule.module == walk->module.id)) {
-        return rule;
+/* `base` holds the stack pointer. Returns false if step_quickly has to stop here. */
+static inline bool find_unusual_base(const Walk *walk, const FrameNote *note, uintptr_t *base) {
+    if (note->kind != RULE_SIMPLE ||
+        ((note->flags & RULE_UNLOADABLE) && note->module != walk->module.id)) {
+        return false;
     }
-    return find_rule_slowly(walk, pc);
+    if (!(note->flags & RULE_BASED_ON_FP)) {
+        return true;
+    }
+    const bool is_sane = walk->fp - *base <= LARGEST_FRAME && walk->fp % WORD == 0;
+    *base = walk->fp;
+    return is_sane;
 }
 
-/* A pointer just past the words below `cfa`, or NULL if they cannot be read. */
-__attribute__((noinline)) static const uintptr_t *copy_words_below(Walk *walk, uintptr_t cfa) {
+/*
+ * Nearly all steps are made here: by a simple rule that is cached, within a page of stack that has
+ * been read before. Returns the first frame that needs more, or `last`.
+ */
+__attribute__((noinline)) static SeamNativeFrame *step_quickly(Walk *walk, SeamNativeFrame *frame,
+                                                               const SeamNativeFrame *last) {
+    RuleCache *cache = walk->unwinder->cache;
+    const uintptr_t proven_end = walk->proven_end;
+    uintptr_t after_pc = frame->pc + 1;
+    uintptr_t sp = frame->sp;
+    if (sp < walk->proven_start || sp > proven_end || sp % WORD != 0) {
+        return frame;
+    }
+    for (; frame < last; frame++) {
+        const uintptr_t pc = after_pc - 1;
+        const RuleEntry *entry = rule_cache_entry(cache, after_pc);
+        const FrameNote *note = &entry->rule.note;
+        uintptr_t base = sp;
+        if (!rule_entry_is_for(entry, pc)) {
+            break;
+        }
+        if (__builtin_expect(note->kind != RULE_SIMPLE || note->flags, 0) &&
+            !find_unusual_base(walk, note, &base)) {
+            break;
+        }
+        const uintptr_t *return_address = (const uintptr_t *)(base + entry->rule.return_offset);
+        const uintptr_t *cfa = return_address + note->return_slot;
+        if ((uintptr_t)cfa > proven_end) {
+            break;
+        }
+        const size_t fp_slot = note->slots[ARCH_KEPT_FP];
+        frame->function = pc - entry->rule.function_offset;
+        *note_of(frame) = *note;
+        if (!rule_entry_is_for(entry, pc)) {
+            break;
+        }
+        after_pc = *return_address;
+        if (fp_slot) {
+            walk->fp = *(cfa - fp_slot);
+        }
+        frame[1].pc = after_pc - 1;
+        frame[1].sp = sp = (uintptr_t)cfa;
+    }
+    return frame;
+}
+
+/* The same step through the guard, by the frame's note. It proves a page for step_quickly. */
+static bool step_guardedly(Walk *walk, SeamNativeFrame *frame, uint32_t return_offset) {
     const SeamMemory *memory = walk->unwinder->memory;
-    const uintptr_t lowest = cfa - sizeof walk->words;
-    if (!memory->read(memory, lowest, walk->words, sizeof walk->words)) {
-        return NULL;
+    const FrameNote *note = note_of(frame);
+    const uintptr_t cfa = (note->flags & RULE_BASED_ON_FP ? walk->fp : frame->sp) + return_offset +
+                          note->return_slot * WORD;
+    uintptr_t words[RULE_MAX_SLOT + 1]; /* up to the one at the CFA */
+    if (cfa <= frame->sp || cfa % WORD != 0 ||
+        !memory->read(memory, cfa - RULE_MAX_SLOT * WORD, words, sizeof words)) {
+        return false;
     }
     if (walk->unwinder->is_local) {
         walk->proven_start = cfa;
-        walk->proven_size = ((cfa - 1) | (SMALLEST_PAGE - 1)) + 2 - cfa;
+        walk->proven_end = cfa | (SMALLEST_PAGE - 1);
     }
-    return walk->words + RULE_MAX_SLOT;
+    if (note->slots[ARCH_KEPT_FP]) {
+        walk->fp = words[RULE_MAX_SLOT - note->slots[ARCH_KEPT_FP]];
+    }
+    frame[1].pc = words[RULE_MAX_SLOT - note->return_slot] - 1;
+    frame[1].sp = cfa;
+    return true;
 }
 
-/* Nearly every step is this one. It reads nothing through a guard while it stays in a page. */
-static inline bool step_simply(Walk *walk, const Rule *rule, const SeamNativeFrame *frame,
-                               SeamNativeFrame *caller) {
-    const uintptr_t base =
-        rule->cfa_base == RULE_BASE_SP ? frame->sp : frame->registers[rule->cfa_base];
-    const uintptr_t cfa = base + (uintptr_t)(intptr_t)rule->cfa_offset;
-    const uintptr_t *top = (const uintptr_t *)cfa;
-    if (cfa <= frame->sp || cfa % sizeof cfa != 0) {
-        return false;
-    }
-    if (cfa - walk->proven_start >= walk->proven_size) {
-        top = copy_words_below(walk, cfa);
-        if (!top) {
-            return false;
-        }
-    }
-    const uintptr_t return_address = *(top - rule->return_slot);
-#pragma GCC unroll 16
-    for (int kept = 0; kept < SEAM_KEPT_REGISTERS; kept++) {
-        caller->registers[kept] =
-            rule->slots[kept] ? *(top - rule->slots[kept]) : frame->registers[kept];
-    }
-    caller->sp = cfa;
-    caller->pc = return_address - 1;
-    return return_address >= SMALLEST_PAGE;
-}
-
-static void frame_from_registers(SeamNativeFrame *frame, const Registers *registers) {
+/* Makes `frame` the one that `registers` describes, and returns the number of its snapshot. */
+static unsigned arrive(Walk *walk, SeamNativeFrame *frame, const Registers *registers) {
     frame->pc = registers->values[ARCH_PC];
     frame->sp = registers->values[ARCH_SP];
-    for (int kept = 0; kept < SEAM_KEPT_REGISTERS; kept++) {
-        frame->registers[kept] = registers->values[arch_kept_registers[kept]];
+    walk->fp = registers->values[arch_kept_registers[ARCH_KEPT_FP]];
+    if (walk->snapshot_count == UNWIND_MAX_SNAPSHOTS) {
+        return UNWIND_MAX_SNAPSHOTS;
     }
+    for (int kept = 0; kept < SEAM_KEPT_REGISTERS; kept++) {
+        walk->stack->snapshots[walk->snapshot_count][kept] =
+            registers->values[arch_kept_registers[kept]];
+    }
+    return walk->snapshot_count++;
 }
 
 static bool was_interrupted(const Walk *walk, const SeamNativeFrame *frame) {
-    return frame->sp == walk->interrupted.values[ARCH_SP] &&
-           frame->pc == walk->interrupted.values[ARCH_PC];
+    return frame->sp == walk->interrupted->values[ARCH_SP] &&
+           frame->pc == walk->interrupted->values[ARCH_PC];
 }
 
 static Registers registers_of(const Walk *walk, const SeamNativeFrame *frame) {
     if (was_interrupted(walk, frame)) {
-        return walk->interrupted;
+        return *walk->interrupted;
     }
+    const size_t index = (size_t)(frame - walk->stack->frames);
     Registers registers = {0};
     registers_set(&registers, ARCH_PC, frame->pc + 1);
     registers_set(&registers, ARCH_SP, frame->sp);
-    for (int kept = 0; kept < SEAM_KEPT_REGISTERS; kept++) {
-        registers_set(&registers, arch_kept_registers[kept], frame->registers[kept]);
+    for (unsigned kept = 0; kept < SEAM_KEPT_REGISTERS; kept++) {
+        registers_set(&registers, arch_kept_registers[kept],
+                      kept == ARCH_KEPT_FP
+                          ? walk->fp
+                          : unwind_register(walk->unwinder->memory, walk->stack, index, kept));
     }
     return registers;
 }
 
-static Step step_by_entry(Walk *walk, const SeamNativeFrame *frame, SeamNativeFrame *caller) {
+__attribute__((noinline)) static Step step_by_entry(Walk *walk, SeamNativeFrame *frame) {
     const SeamMemory *memory = walk->unwinder->memory;
+    SeamNativeFrame *caller = frame + 1;
     Registers registers = registers_of(walk, frame);
     FrameEntry entry;
     FrameRow row;
@@ -137,86 +212,108 @@ static Step step_by_entry(Walk *walk, const SeamNativeFrame *frame, SeamNativeFr
         !cfi_row_at(&entry, frame->pc, &row) || !cfi_apply(memory, &row, &registers)) {
         return STEP_LOST;
     }
-    frame_from_registers(caller, &registers);
+    note_of(frame)->snapshot = arrive(walk, caller, &registers);
     if (entry.is_signal_frame) {
-        walk->interrupted = registers;
+        walk->before_signal = registers;
+        walk->interrupted = &walk->before_signal;
         return ++walk->signal_frames <= MAX_SIGNAL_FRAMES ? STEP_MADE : STEP_LOST;
     }
-    if (caller->pc == 0) {
-        return STEP_OUTERMOST; /* how fiber libraries end a stack */
-    }
+
     caller->pc--;
     /* vfork and longjmp hold their return address in a register, with nothing on the stack. */
     const bool has_risen = caller->sp > frame->sp || was_interrupted(walk, frame);
-    return has_risen && caller->pc >= SMALLEST_PAGE ? STEP_MADE : STEP_LOST;
+    return has_risen ? STEP_MADE : STEP_LOST;
 }
 
-static Step step_without_entry(Walk *walk, const SeamNativeFrame *frame, SeamNativeFrame *caller) {
+/* How a function that has no unwind entry may have laid out its frame. */
+typedef enum Guess { GUESS_EMPTY, GUESS_PADDED, GUESS_FRAME_POINTER } Guess;
+
+/* Keeps the step if it leads to just after a call. */
+static bool step_by_guess(Walk *walk, SeamNativeFrame *frame, Guess guess) {
+    const uintptr_t fp = walk->fp;
+    FrameNote *note = note_of(frame);
+    note->flags = guess == GUESS_FRAME_POINTER ? RULE_BASED_ON_FP : 0;
+    note->return_slot = 1;
+    note->slots[ARCH_KEPT_FP] = guess == GUESS_FRAME_POINTER ? 2 : 0;
+    if (step_guardedly(walk, frame, guess == GUESS_EMPTY ? 0 : WORD) &&
+        arch_follows_call(walk->unwinder->memory, frame[1].pc + 1)) {
+        return true;
+    }
+    walk->fp = fp;
+    return false;
+}
+
+/* Generated code keeps a frame pointer. A module's _init and _fini only align the stack. */
+static Step step_without_entry(Walk *walk, SeamNativeFrame *frame) {
     enum { ALIGNMENT_SLACK = 16 };
-    const Unwinder *unwinder = walk->unwinder;
-    if (unwinder->initial_sp - frame->sp <= ALIGNMENT_SLACK) {
+    const bool is_leaf = was_interrupted(walk, frame);
+    frame->function = 0;
+    if (walk->unwinder->initial_sp - frame->sp <= ALIGNMENT_SLACK) {
         return STEP_OUTERMOST;
     }
-    if ((was_interrupted(walk, frame) && arch_step_frameless(unwinder->memory, frame, caller)) ||
-        arch_step_frame_pointer(unwinder->memory, frame, caller)) {
-        caller->pc--;
-        return STEP_MADE;
+    if (frame->pc + 1 < SMALLEST_PAGE && !is_leaf) {
+        return STEP_LOST;
     }
-    return STEP_LOST;
+    const bool has_stepped =
+        (is_leaf && step_by_guess(walk, frame, GUESS_EMPTY)) ||
+        (note_of(frame)->module && walk->fp != frame->sp &&
+         step_by_guess(walk, frame, GUESS_PADDED)) ||
+        (walk->fp - frame->sp <= LARGEST_FRAME && step_by_guess(walk, frame, GUESS_FRAME_POINTER));
+    return has_stepped ? STEP_MADE : STEP_LOST;
 }
 
-__attribute__((noinline)) static Step step_slowly(Walk *walk, RuleKind kind,
-                                                  SeamNativeFrame *frame) {
+static Step step_slowly(Walk *walk, SeamNativeFrame *frame) {
+    Rule rule;
+    const bool is_cached = rule_cache_get(walk->unwinder->cache, frame->pc, &rule);
+    if (!is_cached || (rule.note.flags & RULE_UNLOADABLE)) {
+        refresh_rule(walk, frame->pc, is_cached, &rule);
+    }
+    frame->function = frame->pc - rule.function_offset;
+    *note_of(frame) = rule.note;
     if (frame->pc + 1 == walk->unwinder->context_return) {
         /* No call comes before this return address: it is the first byte of its function. */
         frame->function = ++frame->pc;
         return STEP_OUTERMOST;
     }
-    switch (kind) {
-    case RULE_OUTERMOST:
-        return STEP_OUTERMOST;
-    case RULE_NONE:
-        frame->function = 0;
-        return step_without_entry(walk, frame, frame + 1);
-    case RULE_SIGNAL:
-        frame->reserved |= UNWIND_SIGNAL_FRAME;
-        return step_by_entry(walk, frame, frame + 1);
-    default:
-        return step_by_entry(walk, frame, frame + 1);
+    if (rule.note.kind == RULE_SIMPLE && step_guardedly(walk, frame, rule.return_offset)) {
+        return STEP_MADE;
     }
+    if (rule.note.kind == RULE_OUTERMOST) {
+        return STEP_OUTERMOST;
+    }
+    return rule.note.kind == RULE_NONE ? step_without_entry(walk, frame)
+                                       : step_by_entry(walk, frame);
 }
 
 void unwind_stack(const Unwinder *unwinder, const Registers *registers, NativeStack *stack) {
     Walk walk; /* not zeroed as a whole: that would cost as much as several frames */
     walk.unwinder = unwinder;
+    walk.stack = stack;
     walk.module = (UnwindModule){0};
-    walk.proven_start = walk.proven_size = 0;
-    walk.interrupted = *registers;
-    walk.signal_frames = 0;
+    walk.proven_start = walk.proven_end = 0;
+    walk.interrupted = registers;
+    walk.signal_frames = walk.snapshot_count = 0;
 
-    RuleCache *cache = unwinder->cache;
     SeamNativeFrame *frames = stack->frames;
-    SeamNativeFrame *const last = frames + stack->capacity - 1;
+    const SeamNativeFrame *last = frames + stack->capacity - 1;
     SeamNativeFrame *frame = frames;
+    size_t dropped = 0;
     Step step = STEP_MADE;
-    stack->is_cut = false;
-    frame_from_registers(frame, registers);
-    for (size_t depth = 1;; depth++) {
-        const Rule rule = find_rule(&walk, cache, frame->pc);
-        frame->function = frame->pc - rule.function_offset;
-        frame->reserved = rule.module;
-        if (rule.kind != RULE_SIMPLE || !step_simply(&walk, &rule, frame, frame + 1)) {
-            step = step_slowly(&walk, rule.kind, frame);
-        }
-        if (step != STEP_MADE || depth == MAX_DEPTH) {
-            break;
-        }
-        if (++frame == last) {
+    arrive(&walk, frame, registers);
+    while ((step = step_slowly(&walk, frame)) == STEP_MADE && dropped < MAX_DEPTH) {
+        frame = step_quickly(&walk, frame + 1, last);
+        if (frame == last) {
             frame = frames + deep_cut(frames, sizeof *frames, stack->capacity, stack->capacity) - 1;
-            stack->is_cut = true;
+            dropped += (size_t)(last - frame);
         }
     }
+    if (frame > frames && frame->pc + 1 < SMALLEST_PAGE) {
+        step = frame->pc + 1 == 0 ? STEP_OUTERMOST
+                                  : STEP_LOST; /* fiber libraries end a stack with zero */
+        frame--;
+    }
     stack->count = (size_t)(frame - frames) + 1;
+    stack->is_cut = dropped > 0;
     if (stack->is_cut) {
         stack->count = deep_cut(frames, sizeof *frames, stack->count, stack->capacity);
     }

@@ -21,21 +21,25 @@ typedef struct Unwinder {
     uintptr_t context_return; /* the return address that makecontext plants */
 } Unwinder;
 
-enum { UNWIND_MIN_CAPACITY = 16 };
+enum { UNWIND_MAX_SNAPSHOTS = 16 };
 
 typedef struct NativeStack {
-    SeamNativeFrame *frames; /* the caller's array */
+    SeamNativeFrame *frames; /* the caller's array, of at least 16 */
     size_t capacity;
     size_t count;
     bool is_cut;   /* as walk/deep.h describes */
     bool is_whole; /* its last frame is the thread's first */
+    /* The kept registers of the first frame, and of those that took more than a simple rule. */
+    uintptr_t snapshots[UNWIND_MAX_SNAPSHOTS][SEAM_KEPT_REGISTERS];
 } NativeStack;
 
+/* Set `frames` and `capacity` first. */
 void unwind_stack(const Unwinder *unwinder, const Registers *registers, NativeStack *stack);
 
-/* What the unwinder keeps in SeamNativeFrame.reserved. */
-#define UNWIND_SIGNAL_FRAME (UINT64_C(1) << 32)
+/* A kept register as one frame sees it, or zero. Few are wanted, so a walk restores none. */
+uintptr_t unwind_register(const SeamMemory *memory, const NativeStack *stack, size_t frame,
+                          unsigned kept);
 
-static inline uint32_t unwind_frame_module(const SeamNativeFrame *frame) {
-    return (uint32_t)frame->reserved;
+static inline const FrameNote *unwind_note(const SeamNativeFrame *frame) {
+    return (const FrameNote *)frame->reserved;
 }

@@ -130,11 +130,12 @@ typedef struct WireSample {
     int64_t weight; /* nanoseconds of CPU time */
 } WireSample;
 
-/* The CPU time since a thread's last sample, sent when it exits or calls exec. */
+/* The time of a thread's ticks that no sample has carried, sent when it exits or calls exec. */
 typedef struct WireRemainder {
     int64_t time;
     WireId thread;
     uint32_t before_exec;
+    int64_t cpu_clock;
     int64_t user;
     int64_t kernel;
 } WireRemainder;
@@ -142,8 +143,10 @@ typedef struct WireRemainder {
 /* Strings: the working directory, the path. */
 typedef struct WireModule {
     WireId id;
-    uint16_t is_vdso;
-    uint16_t is_recorder;
+    int32_t pid;
+    uint8_t is_program;
+    uint8_t is_vdso;
+    uint8_t is_recorder;
     uint64_t bias; /* added to the file's addresses */
     /* These tell the file from a later one at its path, if it has no build id. */
     int64_t file_size;

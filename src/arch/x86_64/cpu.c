@@ -3,9 +3,6 @@
 /* In routines.S: the end of arch_guarded_read's loads, and where it returns false. */
 extern const char arch_guarded_read_failed[] __attribute__((visibility("hidden")));
 
-/* A frame pointer further than this from the stack pointer is some other use of the register. */
-enum { LARGEST_FRAME = 1 << 20 };
-
 void arch_registers_from_context(Registers *registers, const ucontext_t *context) {
     static const uint8_t slots[ARCH_REGISTER_COUNT] = {
         REG_RAX, REG_RDX, REG_RCX, REG_RBX, REG_RSI, REG_RDI, REG_RBP, REG_RSP, REG_R8,
@@ -25,8 +22,8 @@ bool arch_recover_read(ucontext_t *context) {
     return true;
 }
 
-/* Whether a call instruction ends at `address`: e8 and four bytes, or ff /2 and up to five. */
-static bool follows_call(const SeamMemory *memory, uintptr_t address) {
+/* A call is e8 and four bytes, or ff /2 and up to five. */
+bool arch_follows_call(const SeamMemory *memory, uintptr_t address) {
     enum { CALL_RELATIVE = 0xe8, CALL_INDIRECT = 0xff, MODRM_REG = 0x38, REG_IS_CALL = 2 << 3 };
     uint8_t code[7];
     if (!memory->read(memory, address - sizeof code, code, sizeof code)) {
@@ -38,29 +35,6 @@ static bool follows_call(const SeamMemory *memory, uintptr_t address) {
         }
     }
     return code[sizeof code - 5] == CALL_RELATIVE;
-}
-
-bool arch_step_frameless(const SeamMemory *memory, const SeamNativeFrame *frame,
-                         SeamNativeFrame *caller) {
-    *caller = *frame;
-    caller->sp = frame->sp + sizeof(uintptr_t);
-    return memory->read(memory, frame->sp, &caller->pc, sizeof caller->pc) &&
-           follows_call(memory, caller->pc);
-}
-
-bool arch_step_frame_pointer(const SeamMemory *memory, const SeamNativeFrame *frame,
-                             SeamNativeFrame *caller) {
-    const uintptr_t base = frame->registers[ARCH_KEPT_FP];
-    uintptr_t record[2];
-    if (base - frame->sp > LARGEST_FRAME || base % sizeof base != 0 ||
-        !memory->read(memory, base, record, sizeof record)) {
-        return false;
-    }
-    *caller = *frame;
-    caller->registers[ARCH_KEPT_FP] = record[0];
-    caller->pc = record[1];
-    caller->sp = base + sizeof record;
-    return follows_call(memory, caller->pc);
 }
 
 uintptr_t arch_context_return_address(const ucontext_t *context) {

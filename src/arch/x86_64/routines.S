@@ -9,21 +9,36 @@
 
 /* rsi: from, rdx: to, rcx: size. It keeps off the stack, so recovery only has to move the pc. */
 BEGIN(arch_guarded_read)
-    sub $8, %rcx
-    jb 2f
-1:  mov (%rsi), %rax
+    cmp $32, %rcx
+    ja 2f
+    cmp $16, %ecx
+    jb 3f
+1:  movups (%rsi), %xmm0 /* 16 to 32 bytes, as two pieces that may overlap */
+    movups -16(%rsi,%rcx), %xmm1
+    movups %xmm0, (%rdx)
+    movups %xmm1, -16(%rdx,%rcx)
+    mov $1, %eax
+    ret
+2:  movups -16(%rsi,%rcx), %xmm0 /* more: 32 at a time from the end, and then the first 32 */
+    movups -32(%rsi,%rcx), %xmm1
+    movups %xmm0, -16(%rdx,%rcx)
+    movups %xmm1, -32(%rdx,%rcx)
+    sub $32, %rcx
+    cmp $32, %rcx
+    ja 2b
+    mov $32, %ecx
+    jmp 1b
+3:  cmp $8, %ecx
+    jne 5f
+    mov (%rsi), %rax
     mov %rax, (%rdx)
-    add $8, %rsi
-    add $8, %rdx
-    sub $8, %rcx
-    jae 1b
-2:  add $8, %rcx
-    jz 4f
-3:  movzbl -1(%rsi,%rcx), %eax
-    mov %al, -1(%rdx,%rcx)
-    dec %rcx
-    jnz 3b
-4:  mov $1, %eax
+    mov $1, %eax
+    ret
+4:  movzbl (%rsi,%rcx), %eax
+    mov %al, (%rdx,%rcx)
+5:  dec %ecx
+    jns 4b
+    mov $1, %eax
     ret
 EXPORT(arch_guarded_read_failed)
     xor %eax, %eax

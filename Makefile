@@ -1,0 +1,40 @@
+# A short way to the CMake build. `make` only builds; the other targets first install what they need.
+JOBS ?= $(shell nproc)
+MAKEFLAGS += --no-print-directory
+
+# $(call build,DIRECTORY,CMAKE OPTIONS)
+build = cmake -S . -B $(1) $(2) --log-level=WARNING && cmake --build $(1) --parallel $(JOBS)
+
+.PHONY: all setup demo test bench lint install clean
+
+all:
+	@$(call build,build)
+
+setup:
+	@scripts/install-packages build
+
+demo:
+	@scripts/install-packages build demo
+	@$(call build,build)
+	build/seam record -- lua5.4 examples/report.lua
+
+test:
+	@scripts/install-packages build demo test
+	@$(call build,build/test,-DSEAM_TESTS=ON -DSEAM_SANITIZE=ON)
+	cd build/test && ctest --output-on-failure --parallel 2
+
+bench:
+	@scripts/install-packages build demo bench
+	@$(call build,build/bench,-DSEAM_BENCH=ON)
+	python3 bench/run.py build/bench
+
+lint:
+	@scripts/install-packages build demo test bench lint
+	@$(call build,build/lint,-DSEAM_TESTS=ON -DSEAM_BENCH=ON -DSEAM_WERROR=ON)
+	scripts/lint build/lint
+
+install: all
+	cmake --install build $(if $(PREFIX),--prefix "$(PREFIX)")
+
+clean:
+	rm -rf build

@@ -1,0 +1,85 @@
+"""Measures each target beside its peer, in one run: run.py BUILD-DIRECTORY"""
+
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+SCRIPTS = Path(__file__).resolve().parent.parent / "tests/scripts"
+LAYERS = ["lua5.4", str(SCRIPTS / "layers.lua")]
+SQLITE = ["sqlite3", ":memory:", f".read '{SCRIPTS / 'queries.sql'}'"]
+PAIRS = 31
+
+
+@dataclass
+class Result:
+    name: str
+    ours: str
+    peer: str
+    ratio: float
+    target: float
+
+
+def run(command: Sequence[str]) -> float:
+    """Returns the seconds that it took."""
+    start = time.perf_counter()
+    subprocess.run(command, check=True, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    return time.perf_counter() - start
+
+
+def walking(build: Path) -> Iterator[Result]:
+    lines = subprocess.check_output([build / "bench/bench_walk"], text=True).splitlines()
+    figure = {name: float(value) for name, value in map(str.split, lines)}
+    peer = f"unw_backtrace {figure['libunwind']:.0f} ns"
+    mixed = f"{figure['mixed_native_frames']:.0f} native + {figure['mixed_script_frames']:.0f} Lua"
+    for name, key, target in [("32 native", "native", 1), (mixed, "mixed", 3)]:
+        yield Result(f"walk {name} frames", f"{figure[key]:.0f} ns", peer,
+                     figure[key] / figure["libunwind"], target)
+
+
+def overhead(record: list[str]) -> Iterator[Result]:
+    """The median ratio of neighbouring runs, which take turns to go first: speed drifts."""
+    pairs = []
+    for pair in range(PAIRS):
+        order = [[], record] if pair % 2 else [record, []]
+        times = {bool(prefix): run([*prefix, *LAYERS]) for prefix in order}
+        pairs.append((times[True], times[False]))
+    recorded, bare = (statistics.median(column) for column in zip(*pairs))
+    yield Result("record layers.lua", f"{recorded:.2f} s", f"bare {bare:.2f} s",
+                 statistics.median(ours / peer for ours, peer in pairs), 1.05)
+
+
+def sizes(record: list[str], profile: Path) -> Iterator[Result]:
+    perf_data = profile.with_name("perf.data")
+    for name, command in [("layers.lua", LAYERS), ("sqlite3", SQLITE)]:
+        seconds = run([*record, *command])
+        run(["perf", "record", "--no-buildid-cache", "-F", "1000", "--call-graph", "dwarf",
+             "-o", str(perf_data), *command])
+        ours, peer = profile.stat().st_size, perf_data.stat().st_size
+        yield Result(f"profile of {name}", f"{ours / 1e3:.1f} kB", f"perf {peer / 1e6:.1f} MB",
+                     ours / peer, 0.01)
+    yield Result(f"profile of {seconds:.1f} s of sqlite3", f"{ours / 1e3:.1f} kB", "70 kB",
+                 ours / 70e3, 1)
+
+
+def main() -> int:
+    build = Path(sys.argv[1])
+    missed = 0
+    print(f"{'':34} {'Seam':>9}  {'beside':22} {'ratio':>7} {'target':>7}")
+    with tempfile.TemporaryDirectory() as folder:
+        profile = Path(folder, "profile.seam")
+        record = [str(build / "seam"), "record", "-o", str(profile), "--"]
+        for results in (walking(build), sizes(record, profile), overhead(record)):
+            for row in results:
+                missed += row.ratio > row.target
+                print(f"{row.name:34} {row.ours:>9}  {row.peer:22} {row.ratio:7.3g} {row.target:7g}"
+                      f"  {'MISSED' if row.ratio > row.target else 'ok'}", flush=True)
+    return 1 if missed else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,55 @@
+enable_language(CXX)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(cmocka REQUIRED IMPORTED_TARGET cmocka)
+pkg_check_modules(lua REQUIRED IMPORTED_TARGET lua5.4)
+find_program(PYTEST NAMES pytest-3 pytest REQUIRED)
+
+# ---- Unit tests ----
+
+function(seam_unit_test name)
+  add_executable(unit_${name} unit/${name}.c)
+  target_link_libraries(unit_${name} PRIVATE seam_private PkgConfig::cmocka ${ARGN})
+  add_test(NAME unit_${name} COMMAND unit_${name})
+endfunction()
+
+seam_unit_test(collect seam_in_command seam_collect seam_adapters_languages)
+seam_unit_test(ledger seam_in_command seam_record)
+seam_unit_test(lua_scan seam_in_command seam_base seam_adapters_languages)
+seam_unit_test(output seam_in_command seam_report seam_export)
+seam_unit_test(seam_file seam_in_command seam_formats seam_report seam_export)
+# These step through libc, which AddressSanitizer would replace.
+seam_unit_test(lua_walk seam_in_program seam_adapters_attach seam_record PkgConfig::lua)
+seam_unit_test(unwind seam_in_program seam_adapters_attach seam_record m)
+
+# ---- Programs to profile ----
+
+function(seam_test_program name source)
+  if(name MATCHES "^lib(.*)")
+    add_library(${name} MODULE programs/${source})
+    set_target_properties(${name} PROPERTIES OUTPUT_NAME ${CMAKE_MATCH_1})
+    target_compile_definitions(${name} PRIVATE NAME=${CMAKE_MATCH_1})
+  else()
+    add_executable(${name} programs/${source})
+  endif()
+  target_compile_definitions(${name} PRIVATE _GNU_SOURCE)
+  target_compile_options(${name} PRIVATE -Wall -Wextra)
+  target_link_libraries(${name} PRIVATE ${ARGN})
+endfunction()
+
+foreach(name answers harm inlined layers loss own_malloc without_perf)
+  seam_test_program(${name} ${name}.c)
+endforeach()
+seam_test_program(shapes shapes.cc)
+seam_test_program(libalpha plugin.c)
+seam_test_program(libomega plugin.c)
+seam_test_program(lua_host lua_host.c PkgConfig::lua)
+seam_test_program(liblua_plugin lua_host.c PkgConfig::lua)
+
+# ---- Tests of the command ----
+
+file(GLOB suites CONFIGURE_DEPENDS test_*.py)
+foreach(suite ${suites})
+  get_filename_component(name ${suite} NAME_WE)
+  add_test(NAME ${name} COMMAND ${PYTEST} -q -rs -p no:cacheprovider --basetemp ${CMAKE_CURRENT_BINARY_DIR}/${name}.tmp ${suite})
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT "SEAM_BUILD=${PROJECT_BINARY_DIR};PYTHONDONTWRITEBYTECODE=1")
+endforeach()

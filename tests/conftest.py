@@ -1,0 +1,57 @@
+import os
+import shutil
+import tempfile
+from pathlib import Path
+
+import pytest
+
+pytest.register_assert_rewrite("harness", "truth")
+
+from harness import BUILD, SCRIPTS, run, seam  # noqa: E402
+
+
+@pytest.fixture(autouse=True)
+def scratch_directory(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("LUA_PATH", f"{SCRIPTS}/?.lua;;")
+    for name in ("COLUMNS", "NO_COLOR"):
+        monkeypatch.delenv(name, raising=False)
+
+
+@pytest.fixture(scope="session")
+def has_perf():
+    probe = seam("record", "-q", "--timer", "perf", "-o", os.devnull, "true", status=None)
+    assert probe.returncode == 0 or "perf timer" in probe.stderr
+    return probe.returncode == 0
+
+
+@pytest.fixture
+def perf(has_perf):
+    if not has_perf:
+        pytest.skip("perf events are forbidden here")
+
+
+@pytest.fixture(params=["perf", "posix"])
+def timer(request):
+    """Options for each timer in turn."""
+    if request.param == "perf":
+        request.getfixturevalue("perf")
+    return ["--timer", request.param]
+
+
+@pytest.fixture(params=list(filter(None, ["lua5.4", os.environ.get("SEAM_OTHER_LUA")])),
+                ids=lambda path: Path(path).name)
+def lua(request):
+    return request.param
+
+
+@pytest.fixture
+def ordinary_user(monkeypatch):
+    """Moves to a folder that anyone can use, and gives the words that run Seam without root."""
+    folder = Path(tempfile.mkdtemp())
+    folder.chmod(0o777)
+    monkeypatch.chdir(folder)
+    run("cmake", "--install", BUILD, "--prefix", folder / "seam", umask=0o022)
+    drop = ["setpriv", "--reuid=65534", "--regid=65534", "--clear-groups"]
+    yield [*(drop if os.geteuid() == 0 else []), folder / "seam/bin/seam"]
+    shutil.rmtree(folder)

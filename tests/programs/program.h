@@ -1,0 +1,72 @@
+/* What the programs that the tests profile have in common. Each runs the case that argv[1] names.
+ */
+#pragma once
+
+#include <errno.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <time.h>
+
+/* Keeps a function's frame and name as they are written. */
+#if defined(__clang__)
+#define OPAQUE __attribute__((noinline, disable_tail_calls))
+#else
+#define OPAQUE __attribute__((noipa, optimize("no-optimize-sibling-calls")))
+#endif
+
+#define CHECK(condition) check(condition, #condition, __LINE__)
+
+static volatile uint64_t sink;
+
+static inline void check(int holds, const char *text, int line) {
+    if (!holds) {
+        fprintf(stderr, "line %d: %s fails (%s)\n", line, text, strerror(errno));
+        _Exit(99);
+    }
+}
+
+static inline int64_t cpu_now(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+    return now.tv_sec * INT64_C(1000000000) + now.tv_nsec;
+}
+
+/* Spends CPU time in the caller's own code. It goes by the thread's clock, so load cannot skew it.
+ */
+__attribute__((always_inline)) static inline void burn(int milliseconds) {
+    const int64_t end = cpu_now() + milliseconds * INT64_C(1000000);
+    uint64_t state = 1;
+    do {
+        for (int i = 0; i < 50000; i++) {
+            state = (state ^ state >> 29) * 6364136223846793005U + 1;
+        }
+    } while (cpu_now() < end);
+    sink = state;
+}
+
+static inline void await_success(pid_t child) {
+    int status = -1;
+    CHECK(waitpid(child, &status, 0) == child && status == 0);
+}
+
+typedef struct Case {
+    const char *name;
+    void (*run)(char **argv);
+} Case;
+
+#define CASE(function) \
+    { #function, function }
+#define RUN_CASE(cases, argv) run_case(cases, sizeof(cases) / sizeof *(cases), argv)
+
+static inline int run_case(const Case *cases, size_t count, char **argv) {
+    for (size_t i = 0; i < count && argv[1]; i++) {
+        if (strcmp(cases[i].name, argv[1]) == 0) {
+            cases[i].run(argv);
+            return 0;
+        }
+    }
+    return 98;
+}

@@ -1,0 +1,67 @@
+-- Stacks that are not a plain chain of calls. The argument names the case.
+local spin = require("spin")
+local cases = {}
+
+local function inner() coroutine.yield() spin(0.2) end
+local function protected() pcall(inner) end
+local function outer()
+  local resume = coroutine.wrap(protected)
+  resume()
+  resume()
+end
+function cases.coroutines() coroutine.resume(coroutine.create(outer)) end
+
+local function finalize() spin(0.2) end
+function cases.finalizer()
+  setmetatable({}, { __gc = finalize })
+  collectgarbage()
+end
+
+local function lookup() spin(0.2) end
+function cases.metamethod() return setmetatable({}, { __index = lookup }).missing end
+
+local function descend(depth)
+  if depth > 0 then descend(depth - 1) else spin(0.3) end
+end
+function cases.deep() descend(50000) end
+
+function cases.garbage(mode)
+  collectgarbage(mode)
+  local kept = {}
+  for i = 1, 1500000 do
+    kept[i % 50000 + 1] = { i } -- allocates
+  end
+  return kept
+end
+
+function cases.compiling()
+  local source = string.rep("x = y + 1\n", 5000)
+  repeat load(source) until os.clock() > 0.3
+end
+
+-- Each chunk is collected before the next is loaded, which then gets its addresses.
+function cases.reloading()
+  for i = 1, 4 do
+    load(("local function chunk%d(run) run(0.08) end chunk%d(...)"):format(i, i))(spin)
+    collectgarbage()
+  end
+end
+
+local function fail(depth)
+  if depth == 0 then error({}) end
+  string.gsub("x", ".", function() fail(depth - 1) end)
+end
+local function grow(depth) return depth > 0 and grow(depth - 1) + 1 or coroutine.yield(0) end
+
+-- Errors, moving stacks and dying coroutines, as fast as they come.
+function cases.churn()
+  local rounds = 0
+  repeat
+    pcall(fail, rounds % 20)
+    coroutine.wrap(grow)(rounds % 300)
+    rounds = rounds + 1
+  until os.clock() > 0.7
+  print("done")
+end
+
+cases[arg[1]](arg[2])

@@ -1,0 +1,103 @@
+"""The command line: its errors, its files, and the installed tree."""
+
+import os
+import resource
+import shutil
+from pathlib import Path
+
+import pytest
+
+from harness import BUILD, PROGRAMS, SEAM, TESTS, Profile, about, error_of, record, run, seam
+
+SAVED = TESTS / "profiles/version-1.seam"
+WORK = [PROGRAMS / "harm", "work"]
+
+
+@pytest.mark.parametrize("arguments, cause", [
+    ([], "no command"),
+    (["recrod"], 'unknown command "recrod"'),
+    (["record"], "needs a command"),
+    (["record", "--", "no-such-program"], "no-such-program: command not found"),
+    (["record", "--", "/etc/passwd"], "Permission denied"),
+    (["record", "--", "bad\n\033[2J"], r"bad\x0a\x1b[2J"),
+    (["record", "--hz", "10001", "true"], "from 1 to 10000"),
+    (["record", "--hz"], "--hz needs a value"),
+    (["record", "--fast", "true"], "unknown option --fast"),
+    (["report"], "cannot read profile.seam: No such file"),
+    (["report", "."], "Is a directory"),
+    (["report", SAVED, "extra"], 'unexpected "extra"'),
+    (["report", SAVED, "--view", "pie"], "it can be summary, flat, tree"),
+    (["report", SAVED, "--metric", "alloc"], "it has cpu, samples"),
+    (["report", SAVED, "--focus", "nothing"], 'no function in the profile matches "nothing"'),
+    (["report", SAVED, "--focus", "a("], "nor a regular expression"),
+    (["report", SAVED, "--from", "1,5"], "not a time"),
+    (["report", SAVED, "--from", "2", "--to", "1"], "must be after"),
+    (["export", SAVED], "needs --format"),
+    (["export", SAVED, "--format", "folded", "-o", "/dev/full"], "No space left"),
+])
+def test_a_mistake_gets_one_line_with_its_cause(arguments, cause):
+    assert cause in error_of(*arguments)
+    assert os.listdir() == []
+
+
+@pytest.mark.parametrize("command", ["record", "report", "export", "doctor"])
+def test_help_lists_each_command_and_the_manual_each_option(command):
+    manual = "".join(path.read_text() for path in (TESTS.parent / "docs").glob("*.md"))
+    assert f"  {command}  " in seam("--help").stdout
+    options = {word for word in seam(command, "--help").stdout.split() if word.startswith("--")}
+    assert "--help" in options and [option for option in options if option not in manual] == []
+
+
+def test_record_keeps_off_standard_output_and_summarizes_on_standard_error():
+    result = seam("record", "--", "sh", "-c", f"cat; '{WORK[0]}' work; exit 5", input="hi", status=5)
+    assert result.stdout == "hi"
+    assert Profile("profile.seam").text() in result.stderr and "exit status 5" in result.stderr
+
+
+@pytest.mark.parametrize("output", ["missing/profile.seam", ".", "/proc/profile.seam"])
+def test_an_unwritable_output_is_found_before_the_program_starts(output):
+    assert f"cannot write {output}" in error_of("record", "-o", output, "touch", "started")
+    assert os.listdir() == []
+
+
+def test_a_failed_write_leaves_the_old_profile_whole():
+    def limit_file_size():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100))
+
+    Path("old").write_text("precious")
+    assert "File too large" in error_of("export", SAVED, "--format", "folded", "-o", "old",
+                                        preexec_fn=limit_file_size)
+    assert os.listdir() == ["old"] and Path("old").read_text() == "precious"
+
+
+def test_a_profile_that_cannot_be_saved_in_its_place_is_saved_elsewhere():
+    message = error_of("record", "-o", "/dev/full", *WORK, env={**os.environ, "TMPDIR": "."})
+    (rescued,) = os.listdir()
+    assert "No space left" in message and rescued in message
+    assert Profile(rescued).time("work") == about(200)
+
+
+def test_a_missing_command_leaves_the_old_profile():
+    shutil.copy(SAVED, "profile.seam")
+    error_of("record", "no-such-program")
+    assert "would replace the profile" in error_of("export", "--format=folded", "-o", "profile.seam")
+    assert Path("profile.seam").read_bytes() == SAVED.read_bytes()
+
+
+def test_an_installed_tree_works_wherever_it_is_moved():
+    run("cmake", "--install", BUILD, "--prefix", Path("first").absolute())
+    Path("first").rename("my tools: new")
+    Path("link").symlink_to("my tools: new/bin/seam")
+    profile = record("env", "-i", *WORK, prefix=["./link"])
+    assert profile.result.stderr == "" and profile.time("work") == about(200)
+
+
+def test_doctor_reports_what_works(perf):
+    verdicts = [line.split(":")[0] for line in seam("doctor").stdout.splitlines()]
+    assert verdicts == ["ok  recorder", "ok  perf timer", "ok  POSIX timer", "ok  Lua 5.4.2 to 5.4.8"]
+
+
+def test_doctor_says_what_to_do_about_the_rest():
+    text = run(PROGRAMS / "without_perf", SEAM, "doctor", env={**os.environ, "PATH": "."}).stdout
+    assert "NO  perf timer" in text and "falls back on the POSIX timer" in text
+    assert "ok  POSIX timer" in text and "apt install lua5.4" in text
