@@ -41,8 +41,9 @@ __attribute__((noinline)) static size_t walk_with_libunwind(void) {
 /* Lowers `best` to the nanoseconds that one walk takes. Noise only ever adds time. */
 __attribute__((noinline)) static void time_walks(size_t (*walk)(void), double *best) {
     const int64_t start = system_clock(CLOCK_MONOTONIC);
-    for (int i = 0; i < WALKS; i++)
+    for (int i = 0; i < WALKS; i++) {
         walk();
+    }
     const double each = (double)(system_clock(CLOCK_MONOTONIC) - start) / WALKS;
     *best = *best == 0 || each < *best ? each : *best;
 }
@@ -65,8 +66,9 @@ static int time_mixed(lua_State *state) {
 int main(void) {
     double native = 0;
     double libunwind = 0;
-    if (start_recorder(NULL) != 0)
+    if (start_recorder(NULL) != 0) {
         return EXIT_FAILURE;
+    }
     attach_adapters((void *)lua_newstate);
     memory = signals_current_memory();
     lua_State *state = luaL_newstate();
@@ -74,8 +76,9 @@ int main(void) {
     for (int round = 0; round < ROUNDS; round++) {
         time_native(walk_with_libunwind, &libunwind);
         time_native(walk_with_seam, &native);
-        if (sample.walk.native.count != NATIVE_FRAMES || !sample.walk.native.is_whole)
+        if (sample.walk.native.count != NATIVE_FRAMES || !sample.walk.native.is_whole) {
             return EXIT_FAILURE;
+        }
         luaL_loadbuffer(state, script, sizeof script - 1, "@bench.lua");
         lua_pushcfunction(state, time_mixed);
         lua_call(state, 1, 0);

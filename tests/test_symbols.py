@@ -105,4 +105,5 @@ def test_a_debug_server_is_asked_only_on_request():
         assert requests == [] and quiet.result.stdout.strip() == url
         record("./a.out", options=["--debuginfod"], env=environment)
         server.shutdown()
-    assert any(path.endswith("/debuginfo") for path in requests)
+    build_id = run("readelf", "-n", "a.out").stdout.split("Build ID:")[1].split()[0]
+    assert f"/buildid/{build_id}/debuginfo" in requests

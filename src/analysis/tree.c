@@ -15,7 +15,7 @@ typedef struct Grower {
 } Grower;
 
 static TreeNode *node_at(const Grower *grower, const void *id) {
-    return interner_value(&grower->nodes, *(const uint32_t *)id);
+    return interner_at(&grower->nodes, *(const uint32_t *)id);
 }
 
 static void add_path(Grower *grower, const Path *path) {

@@ -31,9 +31,12 @@ __attribute__((returns_nonnull)) void *array_reserve(void *items, size_t *capaci
 #define ARRAY_LAST(array) (&(array)->items[(array)->count - 1])
 
 /* Loops with `item` pointing to each in turn. The array must not grow meanwhile. */
+/* NOLINTBEGIN(bugprone-macro-parentheses) */
 #define ARRAY_EACH(item, array)                              \
     for (__typeof__(*(array)->items) *item = (array)->items; \
          (item) && (item) < (array)->items + (array)->count; (item)++)
+
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 /* `compare` gets two items and `context`. */
 #define ARRAY_SORT(array, compare, context) \

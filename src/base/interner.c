@@ -59,9 +59,12 @@ uint32_t interner_add(Interner *interner, const void *key, size_t size) {
     return *slot;
 }
 
-void *interner_put(Interner *interner, const void *key, size_t size) {
-    const uint32_t id = interner_add(interner, key, size);
+void *interner_at(const Interner *interner, uint32_t id) {
     return interner->entries.items[id - 1].value;
+}
+
+void *interner_put(Interner *interner, const void *key, size_t size) {
+    return interner_at(interner, interner_add(interner, key, size));
 }
 
 uint32_t interner_find(const Interner *interner, const void *key, size_t size) {

@@ -40,9 +40,12 @@ static inline uint32_t interner_count(const Interner *interner) {
     return (uint32_t)interner->entries.count;
 }
 
+/* The value of an id that is not zero. */
+__attribute__((returns_nonnull)) void *interner_at(const Interner *interner, uint32_t id);
+
 /* NULL for id zero. */
 static inline void *interner_value(const Interner *interner, uint32_t id) {
-    return id ? interner->entries.items[id - 1].value : NULL;
+    return id ? interner_at(interner, id) : NULL;
 }
 
 /* A zero byte follows each key. */

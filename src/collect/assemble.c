@@ -56,7 +56,8 @@ static void open_accounts(Assembly *assembly) {
     ARRAY_SORT(&ids, compare_ids, NULL);
     ARRAY_EACH(id, &ids) {
         Account *account = account_of(assembly, *id);
-        const RawFrame routine = raw_native_frame(&account->wire->routine);
+        const RawFrame routine =
+            account->wire ? raw_native_frame(&account->wire->routine) : (RawFrame){0};
         if (routine.id) {
             account->routine = capture_push(assembly->capture, 0, &routine);
         }

@@ -89,15 +89,17 @@ static void adjust_own_process(const CollectOptions *options) {
 static void warn_of_survivors(Capture *capture) {
     Interner ended = {0};
     ARRAY_EACH(remainder, &capture->remainders)
-        interner_add(&ended, &remainder->thread, sizeof remainder->thread);
+        if (!remainder->before_exec) {
+            interner_add(&ended, &remainder->thread, sizeof remainder->thread);
+        }
     INTERNER_EACH(id, &capture->threads) {
         const WireThread *thread = interner_value(&capture->threads, id);
         if (thread->origin != WIRE_BY_THREAD && thread->pid > 0 &&
             !interner_find(&ended, &thread->id, sizeof thread->id) && kill(thread->pid, 0) == 0) {
             CAPTURE_WARN(
                 capture,
-                "%s was still running when the command ended, and the profile stops there.",
-                thread->name);
+                "Process %d was still running when the command ended, and the profile stops there.",
+                thread->pid);
         }
     }
     interner_free(&ended);

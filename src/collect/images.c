@@ -5,16 +5,13 @@
 #include <fcntl.h>
 #include <sys/auxv.h>
 #include <sys/mman.h>
-#include <sys/sendfile.h>
+
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/memory.h"
-
-/* elfutils maps its files, so one that is overwritten in place would change under it. */
-enum { LARGEST_COPIED = 128 << 20 };
 
 /* Every process on this kernel has the same vDSO as we have. Its section headers come last. */
 static int open_own_vdso(void) {
@@ -26,20 +23,6 @@ static int open_own_vdso(void) {
         return -1;
     }
     return fd;
-}
-
-/* Takes over `fd`, and returns either a private copy or `fd` itself. */
-static int snapshot(int fd) {
-    struct stat status;
-    const bool is_small = fstat(fd, &status) == 0 && status.st_size <= LARGEST_COPIED;
-    const int copy = is_small ? memfd_create("image", MFD_CLOEXEC) : -1;
-    if (copy < 0) {
-        return fd;
-    }
-    off_t offset = 0;
-    const bool is_copied = sendfile(copy, fd, &offset, (size_t)status.st_size) == status.st_size;
-    close(is_copied ? fd : copy);
-    return is_copied ? copy : fd;
 }
 
 static bool has_same_status(const Image *image) {
@@ -54,7 +37,7 @@ void image_load(Image *image) {
         return;
     }
     bool is_same = image->build_id[0] || image->module.is_vdso || has_same_status(image);
-    image->binary = binary_open(snapshot(image->fd), image->path, &error);
+    image->binary = binary_open(image->fd, image->path, &error);
     image->fd = -1;
     is_same =
         is_same && (!image->binary || strcmp(binary_build_id(image->binary), image->build_id) == 0);

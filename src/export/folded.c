@@ -12,10 +12,12 @@ static int compare_lines(const void *left, const void *right, void *lines) {
 
 void export_folded(const Selection *selection, FILE *stream) {
     Interner lines = INTERNER_OF(int64_t);
-    Strings names = {0};
+    const size_t function_count = selection->profile->functions.count;
+    Strings names = {.items = memory_allocate(function_count, sizeof(char *))};
     Bytes line = {0};
-    for (FunctionId id = 0; id < selection->profile->functions.count; id++) {
-        ARRAY_PUSH(&names, text_escape(selection_label(selection, id)->unique, ";"));
+    for (; names.count < function_count; names.count++) {
+        names.items[names.count] =
+            text_escape(selection_label(selection, names.count)->unique, ";");
     }
     SELECTION_EACH(path, selection) {
         line.count = 0;

@@ -41,7 +41,7 @@ bool preload_start(void) {
     SeamModule self;
     next();
     if (path && strlen(path) < sizeof recording && find_module(recording, &self)) {
-        memcpy(recording, path, strlen(path));
+        stpcpy(recording, path);
         library = self.path;
         environment_restore();
         is_running = recorder_start(recording);

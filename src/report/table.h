@@ -51,7 +51,7 @@ typedef struct Table {
 Cell *table_add_row(Table *table);
 
 static inline size_t table_row_count(const Table *table) {
-    return table->cells.count / table->column_count;
+    return table->column_count ? table->cells.count / table->column_count : 0;
 }
 
 static inline const Cell *table_row(const Table *table, size_t row) {

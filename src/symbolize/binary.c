@@ -1,7 +1,11 @@
 #include "symbolize/binary.h"
 
 #include <dwarf.h>
+#include <fcntl.h>
 #include <stdio.h>
+#include <sys/mman.h>
+#include <sys/sendfile.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/file.h"
@@ -30,14 +34,47 @@ char *build_id_format(const uint8_t *bytes, size_t size) {
     return text;
 }
 
+/* A private copy of a file that is not too large, or -1. */
+static int copy_file(int fd) {
+    enum { LARGEST_COPIED = 128 << 20 };
+    struct stat status;
+    off_t offset = 0;
+    const int copy = fstat(fd, &status) == 0 && status.st_size <= LARGEST_COPIED
+                         ? memfd_create("binary", MFD_CLOEXEC)
+                         : -1;
+    if (copy < 0 || sendfile(copy, fd, &offset, (size_t)status.st_size) == status.st_size) {
+        return copy;
+    }
+    close(copy);
+    return -1;
+}
+
+/*
+ * elfutils maps its files, so one that is overwritten in place would change under it: it gets a
+ * copy. The descriptor that it keeps must then be the original's, or it would take that for a
+ * separate debug file.
+ */
+static Dwfl_Module *report_copy(Dwfl *session, int fd, const char *path) {
+    const int copy = copy_file(fd);
+    Dwfl_Module *module = dwfl_report_elf(session, path, path, copy < 0 ? fd : copy, 0, true);
+    if (copy >= 0 && module) {
+        dup3(fd, copy, O_CLOEXEC);
+    } else if (copy >= 0) {
+        close(copy);
+    }
+    if (copy >= 0 || !module) {
+        close(fd);
+    }
+    return module;
+}
+
 Binary *binary_open(int fd, const char *path, Error *error) {
     static const Dwfl_Callbacks callbacks = {.find_debuginfo = dwfl_standard_find_debuginfo,
                                              .section_address = dwfl_offline_section_address};
     Dwfl *session = memory_checked(dwfl_begin(&callbacks));
-    Dwfl_Module *module = dwfl_report_elf(session, path, path, fd, 0, true);
+    Dwfl_Module *module = report_copy(session, fd, path);
     if (!module) {
         error_format(error, "%s", dwfl_errmsg(-1));
-        close(fd);
         dwfl_end(session);
         return NULL;
     }

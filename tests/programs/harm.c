@@ -273,7 +273,7 @@ static void keeps_errno(char **argv) {
 
 static void crash(char **argv) {
     work(argv);
-    sink = *(volatile char *)mmap(NULL, 1, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    sink = *(volatile uint8_t *)mmap(NULL, 1, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 }
 
 int main(int argc, char **argv) {
