@@ -1,38 +1,22 @@
 /*
- * How a language runtime puts its own frames into Seam's sampled stacks.
+ * How a language runtime puts its own frames into Seam's profiles. It defines each function once,
+ * and then has two ways, which it may combine:
  *
- * At each sample Seam unwinds the native stack and hands it to the runtime's walker, which adds
- * the script frames and says which native frame runs each of them. The runtime also marks its own
- * machine code, so that Seam can tell the interpreter from its helpers, collector and compiler.
+ *   - It calls seam_enter and seam_leave. That gives exact counts, and frames in sampled stacks.
+ *   - It registers a walker, which reads the VM's own frames at each sample and costs nothing
+ * between.
  *
- * No function here allocates, locks or blocks, and each may be called from any thread and from a
- * walker. Seam copies what it is given, except where a comment says otherwise. A struct that starts
- * with `size` may grow: set `size` to its sizeof, and leave the fields that you don't use zero.
+ * The rules at the top of seam.h hold here too, except that a walker, which runs in a signal
+ * handler, may call everything outside "Calls" and "Fibers".
  */
 #ifndef SEAM_RUNTIME_H
 #define SEAM_RUNTIME_H
 
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
+#include <seam/seam.h>
 
 #ifdef __cplusplus
 extern "C" {
 #endif
-
-#define SEAM_API __attribute__((visibility("default")))
-
-/* Where time goes. Profiles store these numbers, so they never change. */
-typedef enum SeamLayer {
-    SEAM_LAYER_SCRIPT = 0,   /* interpreting guest code */
-    SEAM_LAYER_JIT = 1,      /* code generated or loaded at run time */
-    SEAM_LAYER_RUNTIME = 2,  /* the VM's own C: builtins and helpers */
-    SEAM_LAYER_GC = 3,       /* the collector */
-    SEAM_LAYER_COMPILER = 4, /* compiling guest code */
-    SEAM_LAYER_NATIVE = 5,   /* all other user-space code */
-    SEAM_LAYER_KERNEL = 6,   /* system calls and faults */
-    SEAM_LAYER_WAIT = 7      /* blocked */
-} SeamLayer;
 
 /* ---- Functions ---- */
 
@@ -78,6 +62,58 @@ static inline uint64_t seam_key_add(uint64_t key, uint64_t value) {
     return mixed ^ (mixed >> 32);
 }
 
+/* ---- Calls ---- */
+
+/* Flags for seam_enter, beside SEAM_TIMED. */
+enum {
+    SEAM_UNCOUNTED =
+        2,          /* the call began earlier: before seam_start, or in a captured continuation */
+    SEAM_WALKED = 4 /* a walker puts this frame into sampled stacks, so Seam must not */
+};
+
+/* Enters a function. Its frame stays until seam_leave, even if the calling C function returns. */
+#define seam_enter(function, flags) SEAM_IF_ON_(seam_enter_(function, flags, SEAM_HERE_))
+
+/* Replaces the frame of `token` with another, so that a loop of tail calls takes constant space. */
+#define seam_tail_call(token, function, flags) \
+    __extension__({                            \
+        seam_leave(token);                     \
+        seam_enter(function, flags);           \
+    })
+
+SEAM_API SeamToken seam_enter_(SeamFunction function, unsigned flags, void *frame,
+                               void *return_address);
+
+#define SEAM_NO_OFFSET UINT32_MAX
+
+typedef struct SeamPosition {
+    uint32_t line;   /* or zero */
+    uint32_t offset; /* in the function's bytecode, or SEAM_NO_OFFSET */
+} SeamPosition;
+
+/* Says where a call has got to. It runs in a signal handler, on the thread that it asks about. */
+typedef SeamPosition SeamLocator(const void *activation);
+
+/* Gives the frame of `token` lines and bytecode offsets. `activation` must last until it is left.
+ */
+SEAM_API void seam_watch(SeamToken token, SeamLocator *locate, const void *activation);
+
+/* ---- Fibers ---- */
+
+/*
+ * A coroutine's frames. While it runs they lie under its resumer's, on any thread; while it is
+ * suspended nothing is charged to them. To switch between equals, suspend one and resume the other.
+ */
+typedef struct SeamFiber SeamFiber;
+
+/* These call malloc. If that fails the fiber is NULL, which the others accept and ignore. */
+SEAM_API SeamFiber *seam_fiber_create(void);
+SEAM_API void seam_fiber_resume(SeamFiber *fiber);
+
+/* Also suspends the fibers that it has resumed, if they are still running. */
+SEAM_API void seam_fiber_suspend(SeamFiber *fiber);
+SEAM_API void seam_fiber_destroy(SeamFiber *fiber);
+
 /* ---- Walking ---- */
 
 /* The profiled program's memory. `read` returns false where a plain load would crash. */
@@ -110,8 +146,6 @@ typedef struct SeamWalk {
 
 /* One of those as a native frame sees it, or zero. An interpreter's pc is usually in one. */
 SEAM_API uintptr_t seam_walk_register(const SeamWalk *walk, size_t frame, unsigned kept);
-
-#define SEAM_NO_OFFSET UINT32_MAX
 
 /*
  * Adds a script frame outside those added so far. `host` is the index of the native frame that
@@ -167,6 +201,9 @@ typedef struct SeamModule {
 /* The address of a symbol that the module itself exports, or NULL. */
 SEAM_API void *seam_module_symbol(const SeamModule *module, const char *name);
 
+/* Whether `seam record --calls` asks for exact counts, which an adapter pays for only then. */
+SEAM_API bool seam_wants_calls(void);
+
 /* One function definition in a script's text. The strings last for the call that gets them. */
 typedef void SeamDefinitionSink(void *context, const SeamFunctionInfo *definition);
 
@@ -183,6 +220,26 @@ typedef struct SeamLanguage {
     const char *advice;      /* how to get the runtime */
     const char *interpreter; /* a function whose samples show that the runtime went unrecognized */
 } SeamLanguage;
+
+#ifdef SEAM_DISABLE
+#define seam_function_define(...) SEAM_REMOVED_(seam_function_define(__VA_ARGS__), 0U)
+#define seam_source_define(...) SEAM_REMOVED_(seam_source_define(__VA_ARGS__), 0U)
+#define seam_remember(...) SEAM_REMOVED_(seam_remember(__VA_ARGS__), (void)0)
+#define seam_recall(...) SEAM_REMOVED_(seam_recall(__VA_ARGS__), 0U)
+#define seam_watch(...) SEAM_REMOVED_(seam_watch(__VA_ARGS__), (void)0)
+#define seam_fiber_create(...) SEAM_REMOVED_(seam_fiber_create(__VA_ARGS__), NULL)
+#define seam_fiber_resume(...) SEAM_REMOVED_(seam_fiber_resume(__VA_ARGS__), (void)0)
+#define seam_fiber_suspend(...) SEAM_REMOVED_(seam_fiber_suspend(__VA_ARGS__), (void)0)
+#define seam_fiber_destroy(...) SEAM_REMOVED_(seam_fiber_destroy(__VA_ARGS__), (void)0)
+#define seam_walk_register(...) SEAM_REMOVED_(seam_walk_register(__VA_ARGS__), 0U)
+#define seam_walk_push(...) SEAM_REMOVED_(seam_walk_push(__VA_ARGS__), (void)0)
+#define seam_runtime_register(...) SEAM_REMOVED_(seam_runtime_register(__VA_ARGS__), true)
+#define seam_code_mark(...) SEAM_REMOVED_(seam_code_mark(__VA_ARGS__), (void)0)
+#define seam_walk_here(...) SEAM_REMOVED_(seam_walk_here(__VA_ARGS__), (void)0)
+#define seam_warn(...) SEAM_REMOVED_(seam_warn(__VA_ARGS__), (void)0)
+#define seam_module_symbol(...) SEAM_REMOVED_(seam_module_symbol(__VA_ARGS__), NULL)
+#define seam_wants_calls(...) SEAM_REMOVED_(seam_wants_calls(__VA_ARGS__), false)
+#endif
 
 #ifdef __cplusplus
 }
