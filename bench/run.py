@@ -4,31 +4,15 @@ import statistics
 import subprocess
 import sys
 import tempfile
-import time
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator
 from pathlib import Path
+
+from common import Result, run
 
 SCRIPTS = Path(__file__).resolve().parent.parent / "tests/scripts"
 LAYERS = ["lua5.4", str(SCRIPTS / "layers.lua")]
 SQLITE = ["sqlite3", ":memory:", f".read '{SCRIPTS / 'queries.sql'}'"]
 PAIRS = 31
-
-
-@dataclass
-class Result:
-    name: str
-    ours: str
-    peer: str
-    ratio: float
-    target: float
-
-
-def run(command: Sequence[str]) -> float:
-    """Returns the seconds that it took."""
-    start = time.perf_counter()
-    subprocess.run(command, check=True, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-    return time.perf_counter() - start
 
 
 def walking(build: Path) -> Iterator[Result]:

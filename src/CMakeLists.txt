@@ -13,13 +13,21 @@ endif()
 seam_part(arch program SOURCES arch/${CMAKE_SYSTEM_PROCESSOR}/cpu.c arch/${CMAKE_SYSTEM_PROCESSOR}/routines.S)
 seam_part(walk program USES seam_arch)
 seam_part(record program USES seam_walk)
+seam_part(scopes program USES seam_record)
+add_subdirectory(library)
 
 file(GLOB preload_sources CONFIGURE_DEPENDS preload/*.c)
 add_library(seam_preload MODULE ${preload_sources})
-target_link_libraries(seam_preload PRIVATE seam_adapters_attach seam_record seam_in_program)
+# It exports all of libseam, for a program that links that.
+target_link_libraries(seam_preload PRIVATE
+  seam_adapters_attach -Wl,--whole-archive seam_scopes seam_record -Wl,--no-whole-archive seam_walk seam_in_program)
 # Lazy binding would run the dynamic linker inside a signal handler.
 target_link_options(seam_preload PRIVATE LINKER:-z,now,-z,defs,-Bsymbolic)
 set_target_properties(seam_preload PROPERTIES OUTPUT_NAME seam-preload LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+if(NOT SEAM_COMMAND)
+  return()
+endif()
 
 # ---- In the command ----
 
@@ -53,7 +61,7 @@ seam_part(symbolize command USES seam_base PkgConfig::libdw ${IBERTY_LIBRARY})
 seam_part(collect command USES seam_model seam_symbolize)
 seam_part(formats command USES seam_model PkgConfig::libprotobuf-c PkgConfig::libzstd SOURCES ${generated}/profile.pb-c.c)
 seam_part(analysis command USES seam_model m)
-seam_part(export command USES seam_analysis)
+seam_part(export command USES seam_analysis seam_formats)
 seam_part(report command USES seam_analysis PkgConfig::yajl)
 
 target_include_directories(seam_formats SYSTEM PRIVATE ${generated})

@@ -11,9 +11,13 @@ AT_START = {
     "modules.c.o": {"getauxval"},
     "sample.c.o": {"makecontext"},
     "recorder.c.o": {"pthread_atfork", "pthread_key_create", "pthread_setspecific"},
+    "paths.c.o": {"pthread_atfork", "pthread_key_create", "pthread_setspecific", "pthread_once"},
 }
+# The library's own calls, which the program makes and the handler never does.
+CALLED_BY_THE_PROGRAM = {f"{name}.c.o" for name in
+                         ("control", "fibers", "report", "save", "snapshot", "tally")}
 LIBRARIES = ["src/libseam_arch.a", "src/libseam_walk.a", "src/libseam_record.a",
-             "adapters/libseam_adapters_attach.a"]
+             "src/libseam_scopes.a", "adapters/libseam_adapters_attach.a"]
 
 
 def symbols(option):
@@ -27,7 +31,8 @@ def test_handler_code_calls_only_what_is_allowed():
     undefined = symbols("--undefined-only")
     assert ("modules.c.o", "_dl_find_object") in undefined
     assert {(file, name) for file, name in undefined
-            if name not in allowed | AT_START.get(file, set())} == set()
+            if file not in CALLED_BY_THE_PROGRAM
+            and name not in allowed | AT_START.get(file, set())} == set()
 
 
 def test_the_recorder_needs_libc_alone_and_binds_it_at_once():

@@ -11,6 +11,26 @@ static int compare_calls(const void *left, const void *right, void *context) {
     return order ? order : memcmp(&a->key, &b->key, sizeof a->key);
 }
 
+/* `calls` is sorted. */
+static void add_counts(const Counts *counts, Calls *calls) {
+    Interner pairs = {0};
+    ARRAY_EACH(call, calls) {
+        const CountedEdge pair = {call->key.caller.function, call->key.callee};
+        const uint32_t known = interner_count(&pairs);
+        if (interner_add(&pairs, &pair, sizeof pair) > known) {
+            call->count = counts_of_edge(counts, pair.outer, pair.function);
+        }
+    }
+    INTERNER_EACH(id, &counts->edges) {
+        const CountedEdge *pair = interner_key(&counts->edges, id);
+        if (pair->outer && !interner_find(&pairs, pair, sizeof *pair)) {
+            ARRAY_PUSH(calls, (Call){.key = {{.function = pair->outer}, pair->function},
+                                     .count = counts_of_edge(counts, pair->outer, pair->function)});
+        }
+    }
+    interner_free(&pairs);
+}
+
 Calls calls_compute(const Selection *selection) {
     Interner calls = INTERNER_OF(Call);
     StackId *last_entered =
@@ -35,6 +55,8 @@ Calls calls_compute(const Selection *selection) {
     Calls sorted = {0};
     INTERNER_EACH(id, &calls)
         ARRAY_PUSH(&sorted, *(const Call *)interner_value(&calls, id));
+    ARRAY_SORT(&sorted, compare_calls, NULL);
+    add_counts(&selection->counts, &sorted);
     ARRAY_SORT(&sorted, compare_calls, NULL);
     interner_free(&calls);
     free(last_entered);

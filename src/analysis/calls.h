@@ -11,10 +11,12 @@ typedef struct Call {
     CallKey key;
     StackId last_stack;
     Cost cost;
-    Cost seen; /* of all stacks that have this call, once each */
+    Cost seen;   /* of all stacks that have this call, once each */
+    Count count; /* between the two functions, from any line; only their dearest call has it */
 } Call;
 
 typedef ARRAY(Call) Calls;
 
-/* By caller, and then the dearest first. The caller frees the array. */
+/* By caller, and then the dearest first. Counted calls that no sample saw are
+ * there too. The caller frees the array. */
 Calls calls_compute(const Selection *selection);

@@ -15,18 +15,26 @@ int flat_compare_costs(SortKey key, int64_t left_self, int64_t left_total, int64
                        int64_t right_total) {
     const int by_self = COMPARE(right_self, left_self);
     const int by_total = COMPARE(right_total, left_total);
-    if (key != SORT_SELF && key != SORT_TOTAL) {
+    if (key == SORT_NAME || key == SORT_FILE) {
         return 0;
     }
     return (key == SORT_TOTAL && by_total) || !by_self ? by_total : by_self;
+}
+
+int flat_compare_counts(SortKey key, const Count *left, const Count *right) {
+    return key == SORT_CALLS    ? COMPARE(right->calls, left->calls)
+           : key == SORT_VOLUME ? COMPARE(right->volume, left->volume)
+                                : 0;
 }
 
 static int compare_rows(const void *left, const void *right, void *context) {
     const Ordering *ordering = context;
     const FunctionCost *a = left;
     const FunctionCost *b = right;
-    const int order = flat_compare_costs(ordering->key, a->self.value, a->total.value,
-                                         b->self.value, b->total.value);
+    int order = flat_compare_counts(ordering->key, &a->count, &b->count);
+    order = order ? order
+                  : flat_compare_costs(ordering->key, a->self.value, a->total.value, b->self.value,
+                                       b->total.value);
     return order ? order
                  : flat_compare_functions(ordering->selection, ordering->key, a->function,
                                           b->function);
@@ -49,8 +57,11 @@ Flat flat_compute(const Selection *selection, SortKey key) {
         leaf->layers[path.layer] += path.cost.value;
     }
     for (FunctionId id = 1; id < count; id++) {
-        if (flat.items[id].function && selection_lists(selection, id)) {
-            flat.items[flat.count++] = flat.items[id];
+        FunctionCost row = flat.items[id];
+        row.function = id;
+        row.count = counts_of_function(&selection->counts, id);
+        if ((row.total.value > 0 || row.count.calls > 0) && selection_lists(selection, id)) {
+            flat.items[flat.count++] = row;
         }
     }
     ARRAY_SORT(&flat, compare_rows, (&(Ordering){selection, key}));

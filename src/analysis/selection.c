@@ -100,12 +100,15 @@ static bool *stacks_through(const Profile *profile, const bool *functions) {
     return stacks;
 }
 
-static void add_entries(Selection *selection, const Filter *filter, const bool *focus,
-                        const bool *exclude, const bool *threads) {
+static void add_entries(Selection *selection) {
     const Profile *profile = selection->profile;
+    const Filter *filter = &selection->filter;
     const bool counts_samples = strcmp(selection->metric, "samples") == 0;
-    bool *kept = stacks_through(profile, focus);
-    bool *dropped = stacks_through(profile, exclude);
+    const bool *kept = selection->is_kept;
+    const bool *dropped = selection->is_dropped;
+    const bool *threads = selection->has_thread;
+    selection->total = selection->unfiltered = (Cost){0};
+    memset(selection->layers, 0, sizeof selection->layers);
     selection->stacks = memory_allocate(profile->stacks.count, sizeof(Cost));
     selection->threads = memory_allocate(profile->threads.count, sizeof(Cost));
     ARRAY_EACH(entry, &selection->dataset->entries) {
@@ -125,12 +128,11 @@ static void add_entries(Selection *selection, const Filter *filter, const bool *
         cost_add(&selection->stacks[entry->stack], &cost);
         cost_add(&selection->threads[entry->thread], &cost);
     }
-    free(kept);
-    free(dropped);
 }
 
 static bool shows_leaf(const Selection *selection, StackId stack) {
-    return selection->with_internal || !profile_leaf(selection->profile, stack)->is_internal ||
+    return selection->filter.with_internal ||
+           !profile_leaf(selection->profile, stack)->is_internal ||
            !selection->profile->stacks.items[stack].parent;
 }
 
@@ -161,8 +163,7 @@ bool selection_init(Selection *selection, const Profile *profile, const Filter *
     const Candidates threads = {"thread", profile->threads.count, thread_is_called, thread_name};
     bool *focus = NULL;
     bool *exclude = NULL;
-    bool *thread = NULL;
-    *selection = (Selection){.profile = profile, .with_internal = filter->with_internal};
+    *selection = (Selection){.profile = profile, .filter = *filter};
     labels_init(&selection->labels, profile);
     tell_functions_apart(selection);
     const bool is_valid =
@@ -171,22 +172,45 @@ bool selection_init(Selection *selection, const Profile *profile, const Filter *
         lists_any(selection, filter->function, error) &&
         match(selection, &functions, filter->focus, true, &focus, error) &&
         match(selection, &functions, filter->exclude, false, &exclude, error) &&
-        match(selection, &threads, filter->thread, true, &thread, error);
+        match(selection, &threads, filter->thread, true, &selection->has_thread, error);
     if (is_valid) {
-        add_entries(selection, filter, focus, exclude, thread);
+        selection->is_kept = stacks_through(profile, focus);
+        selection->is_dropped = stacks_through(profile, exclude);
+        add_entries(selection);
+        if (!focus && !exclude && !filter->layers && !filter->from && !filter->to) {
+            counts_init(&selection->counts, profile, selection->has_thread);
+        }
     }
     free(focus);
     free(exclude);
-    free(thread);
+
     return is_valid;
+}
+
+bool selection_derive(const Selection *selection, const char *metric, Selection *derived) {
+    Error ignored;
+    *derived = *selection;
+    if (!choose_metric(derived, metric, &ignored)) {
+        return false;
+    }
+    add_entries(derived);
+    return true;
+}
+
+void selection_free_derived(Selection *derived) {
+    free(derived->stacks);
+    free(derived->threads);
 }
 
 void selection_free(Selection *selection) {
     labels_free(&selection->labels);
+    counts_free(&selection->counts);
     free(selection->is_listed);
     free(selection->is_shown);
-    free(selection->stacks);
-    free(selection->threads);
+    free(selection->is_kept);
+    free(selection->is_dropped);
+    free(selection->has_thread);
+    selection_free_derived(selection);
 }
 
 static void list_frames(const Selection *selection, Path *path) {

@@ -1,6 +1,7 @@
 /* The part of a profile that a command looks at. Every analysis starts from one. */
 #pragma once
 
+#include "analysis/counts.h"
 #include "analysis/labels.h"
 
 typedef struct Cost {
@@ -39,10 +40,15 @@ typedef struct Selection {
     const Dataset *dataset;
     const char *metric;
     const char *unit;
-    bool with_internal;
     Labels labels;
     bool *is_shown;  /* by FunctionId: it is not only among the frames that fold away */
     bool *is_listed; /* likewise; NULL if all are */
+    Counts counts;   /* unknown under a filter that counts cannot follow */
+    /* The filter. The last three are by StackId, StackId and ThreadId, or NULL. */
+    Filter filter;
+    bool *is_kept;
+    bool *is_dropped;
+    bool *has_thread;
     Cost total;
     Cost unfiltered;
     Cost layers[LAYER_COUNT];
@@ -54,6 +60,10 @@ typedef struct Selection {
 bool selection_init(Selection *selection, const Profile *profile, const Filter *filter,
                     Error *error);
 void selection_free(Selection *selection);
+
+/* The same selection of another metric, if the profile has it. It borrows from `selection`. */
+bool selection_derive(const Selection *selection, const char *metric, Selection *derived);
+void selection_free_derived(Selection *derived);
 
 static inline bool selection_lists(const Selection *selection, FunctionId function) {
     return !selection->is_listed || selection->is_listed[function];

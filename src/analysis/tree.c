@@ -21,7 +21,9 @@ static TreeNode *node_at(const Grower *grower, const void *id) {
 static void add_path(Grower *grower, const Path *path) {
     TreeNode *node = NULL;
     uint32_t id = 0;
+    uint32_t counted = 0;
     ARRAY_EACH(frame, &path->frames) {
+        counted = counts_extend_path(&grower->ordering.selection->counts, counted, frame->function);
         if (node ? node->function == frame->function
                  : !selection_lists(grower->ordering.selection, frame->function)) {
             continue;
@@ -33,6 +35,7 @@ static void add_path(Grower *grower, const Path *path) {
         *node = (TreeNode){.function = key.function,
                            .parent = key.parent,
                            .depth = depth,
+                           .path = node->total == 0 || node->path == counted ? counted : NO_PATH,
                            .self = node->self,
                            .total = node->total + path->cost.value};
     }
@@ -53,6 +56,7 @@ static int compare_siblings(const void *left, const void *right, void *context) 
     const TreeNode *a = node_at(grower, left);
     const TreeNode *b = node_at(grower, right);
     int order = COMPARE(a->parent, b->parent);
+    order = order ? order : flat_compare_counts(grower->ordering.key, &a->count, &b->count);
     order = order ? order
                   : flat_compare_costs(grower->ordering.key, a->self, a->total, b->self, b->total);
     return order ? order
@@ -93,11 +97,30 @@ static void add_in_preorder(const Grower *grower, const NodeIds *ids, Tree *tree
     free(children_end);
 }
 
+static void add_counts(Grower *grower) {
+    const Counts *counts = &grower->ordering.selection->counts;
+    Interner uses = INTERNER_OF(unsigned);
+    INTERNER_EACH(id, &grower->nodes) {
+        const TreeNode *node = node_at(grower, &id);
+        *(unsigned *)interner_put(&uses, &node->path, sizeof node->path) +=
+            counts_of_function(counts, node->function).is_known;
+    }
+    INTERNER_EACH(id, &grower->nodes) {
+        TreeNode *node = node_at(grower, &id);
+        if (counts_of_function(counts, node->function).is_known &&
+            *(unsigned *)interner_put(&uses, &node->path, sizeof node->path) == 1) {
+            node->count = counts_of_path(counts, node->path);
+        }
+    }
+    interner_free(&uses);
+}
+
 Tree tree_compute(const Selection *selection, SortKey key, size_t limit, int64_t floor) {
     Grower grower = {.ordering = {selection, key}, .nodes = INTERNER_OF(TreeNode)};
     NodeIds ids = {0};
     SELECTION_EACH(path, selection)
         add_path(&grower, &path);
+    add_counts(&grower);
     INTERNER_EACH(id, &grower.nodes) {
         if (node_at(&grower, &id)->total >= floor) {
             ARRAY_PUSH(&ids, id);

@@ -9,6 +9,9 @@ typedef struct TreeNode {
     uint32_t depth; /* zero at a root */
     int64_t self;
     int64_t total;
+    uint32_t path; /* as in counts.h */
+    Count count; /* unknown if other nodes share its path, by differing only in frames that are not
+                    counted */
     bool has_siblings;
     bool is_last_sibling;
 } TreeNode;

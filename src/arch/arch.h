@@ -12,6 +12,8 @@
  *   arch_kept_registers   the DWARF numbers of the registers that a call preserves
  *   ARCH_KEPT_FP          the frame pointer's index among those
  *   arch_syscall          a system call that returns -errno and leaves errno alone
+ *   arch_ticks            a steady clock that all processors share, in a few nanoseconds
+ *   ARCH_JUMP_THROUGH     assembly for a function that goes on to the one in a variable
  */
 #if defined(__x86_64__)
 #include "arch/x86_64/cpu.h"

@@ -3,9 +3,11 @@
 #include <signal.h>
 #include <sys/stat.h>
 
+#include "adapters.h"
 #include "base/file.h"
 #include "base/memory.h"
 #include "cli/values.h"
+#include "collect/saved.h"
 #include "formats/formats.h"
 
 static Filter filter;
@@ -32,7 +34,8 @@ static bool parse_end(const char *text, void *end, Error *error) {
 }
 
 const Option filter_options[] = {
-    {"metric", 0, "METRIC", "cpu (the default) or samples", parse_string, &filter.metric},
+    {"metric", 0, "METRIC", "cpu (the default), samples, time, calls or volume", parse_string,
+     &filter.metric},
     {"vm", 0, NULL, "show the VM's own frames, and the kernel's", parse_flag,
      &filter.with_internal},
     {"function", 0, "PATTERN", "list only these functions (a name, or a regular expression)",
@@ -47,6 +50,10 @@ const Option filter_options[] = {
     {"to", 0, "TIME", "keep those before this time", parse_end, &filter.to},
     {0},
 };
+
+static bool read_saved(const Bytes *contents, Profile *profile, Error *error) {
+    return saved_read(contents, adapter_languages, profile, error);
+}
 
 static bool is_same_file(const char *left, const char *right) {
     struct stat a;
@@ -87,7 +94,8 @@ int reading_run(const Reading *reading, Error *error) {
     Profile profile;
     profile_init(&profile);
     const bool is_done =
-        profile_load(input, &profile, error) && write_selection(&profile, reading, error);
+        profile_load(input, &(ProfileReader){saved_recognize, read_saved}, &profile, error) &&
+        write_selection(&profile, reading, error);
     profile_free(&profile);
     return is_done ? EXIT_SUCCESS : EXIT_ERROR;
 }

@@ -53,6 +53,8 @@ static const Option record_options[] = {
     {"quiet", 'q', NULL, "print no summary", parse_flag, &is_quiet},
     {"hz", 0, "N", "samples a second of CPU time: 1000 by default, up to 10000", parse_rate,
      &options.rate},
+    {"calls", 0, NULL, "count calls exactly, in Lua and in code built with -finstrument-functions",
+     parse_flag, &options.with_calls},
     {"clock", 0, "CLOCK", "what to sample by: cpu", parse_clock, NULL},
     {"timer", 0, "TIMER", "auto (the default), perf or posix", parse_timer, &options.timer},
     {"no-source", 0, NULL, "keep source lines out of the profile", parse_flag,

@@ -26,6 +26,8 @@ static bool parse_sort(const char *text, void *key, Error *error) {
                                         [SORT_TOTAL] = "total",
                                         [SORT_NAME] = "name",
                                         [SORT_FILE] = "file",
+                                        [SORT_CALLS] = "calls",
+                                        [SORT_VOLUME] = "volume",
                                         NULL};
     size_t index = 0;
     options.has_sort = PARSE_CHOICE(text, names, &index, error);
@@ -45,7 +47,7 @@ static const Option report_options[] = {
      &options.view},
     {"format", 0, "FORMAT", "text (the default), json or csv", parse_format, &options.format},
     {"top", 0, "N", "show N rows; 0 shows all", parse_top, &options.top},
-    {"sort", 0, "KEY", "self, total, name or file", parse_sort, &options.sort},
+    {"sort", 0, "KEY", "self, total, name, file, calls or volume", parse_sort, &options.sort},
     {0},
 };
 

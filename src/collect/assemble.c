@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/memory.h"
+#include "collect/exact.h"
 #include "collect/excerpts.h"
 #include "collect/layering.h"
 
@@ -97,16 +98,19 @@ static void add_sample(Assembly *assembly, const RawSample *sample) {
     }
     *(sample->in_kernel ? &account->last_kernel : &account->last_user) = stack;
     account->cpu_clock += sample->weight;
-    account->sample_count++;
+    account->sample_count += sample->count;
     add_entry(assembly, account,
-              (Entry){.time = sample->time, .value = sample->weight, .stack = stack, .samples = 1});
+              (Entry){.time = sample->time,
+                      .value = sample->weight,
+                      .stack = stack,
+                      .samples = sample->count});
 }
 
 /* A tail that is small beside its thread goes with the last sample. Any other says what it is. */
 static StackId tail_stack(Assembly *assembly, const Account *account, int64_t time) {
     enum { SMALL_SHARE = 20 };
     const bool is_small =
-        time / assembly->options->period <= (int64_t)account->sample_count / SMALL_SHARE;
+        time / (assembly->options->period + 1) <= (int64_t)account->sample_count / SMALL_SHARE;
     return account->last_user && is_small ? account->last_user : unsampled_stack(assembly, account);
 }
 
@@ -165,7 +169,7 @@ static void add_startups(Assembly *assembly) {
     INTERNER_EACH(id, &assembly->accounts) {
         const Account *account = interner_value(&assembly->accounts, id);
         const WireThread *wire = account->wire;
-        if (!wire) {
+        if (!wire || wire->origin == WIRE_BY_LIBRARY) {
             continue;
         }
         int64_t *charged = interner_put(&charged_by_pid, &wire->pid, sizeof wire->pid);
@@ -187,13 +191,26 @@ static void describe_timers(Assembly *assembly) {
     INTERNER_EACH(id, &assembly->capture->threads) {
         const WireThread *thread = interner_value(&assembly->capture->threads, id);
         used |= thread->timer;
-        if (thread->timer == WIRE_TIMER_NONE) {
+        if (thread->timer == WIRE_TIMER_NONE && thread->origin != WIRE_BY_LIBRARY) {
             CAPTURE_WARN(assembly->capture, "Some threads could get no timer, and were not "
                                             "sampled. `seam doctor` may say why.");
         }
     }
     assembly->profile->recording.timer =
         profile_add_string(assembly->profile, names[used % COUNT_OF(names)]);
+}
+
+static void add_exact(Assembly *assembly) {
+    Profile *profile = assembly->profile;
+    ARRAY_EACH(node, &assembly->capture->tree_nodes)
+        node->thread = account_of(assembly, node->thread)->id;
+    exact_add(&assembly->naming, assembly->options->tick_length);
+    if (assembly->options->period == 0 && profile->datasets.count > 1) {
+        /* Nothing was sampled, so exact figures are what to show first. */
+        ARRAY_FREE(&profile->datasets.items[0].entries);
+        memmove(profile->datasets.items, profile->datasets.items + 1,
+                --profile->datasets.count * sizeof(Dataset));
+    }
 }
 
 void assemble_profile(Capture *capture, const AssembleOptions *options, Profile *profile) {
@@ -212,6 +229,7 @@ void assemble_profile(Capture *capture, const AssembleOptions *options, Profile 
     add_startups(&assembly);
     ARRAY_SORT(&profile->datasets.items[0].entries, compare_times, NULL);
     describe_timers(&assembly);
+    add_exact(&assembly);
     if (options->with_source) {
         excerpts_add(capture, profile);
     }

@@ -6,8 +6,9 @@
 
 typedef struct AssembleOptions {
     const SeamLanguage *const *languages;
-    int64_t start; /* CLOCK_MONOTONIC when the recording began */
-    int64_t period;
+    int64_t start;      /* CLOCK_MONOTONIC when the recording began */
+    int64_t period;     /* zero if nothing was sampled */
+    double tick_length; /* of the processor's clock, in nanoseconds */
     bool with_source;
 } AssembleOptions;
 

@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include "arch/arch.h"
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/memory.h"
@@ -41,6 +42,7 @@ void capture_free(Capture *capture) {
     ARRAY_FREE(&capture->samples);
     ARRAY_FREE(&capture->remainders);
     ARRAY_FREE(&capture->marks);
+    ARRAY_FREE(&capture->tree_nodes);
     ARRAY_FREE(&capture->frames);
     ARRAY_FREE(&capture->path);
     images_free(&capture->images);
@@ -94,7 +96,7 @@ static bool add_sample(Capture *capture, const Record *record) {
         sample->native_count * sizeof(WireNativeFrame) +
                 sample->script_count * sizeof(WireScriptFrame) >
             record->rest_size ||
-        !is_weight(sample->weight) || sample->time < 0) {
+        !is_weight(sample->weight) || sample->time < 0 || (uint64_t)sample->count > UINT32_MAX) {
         return false;
     }
     const WireNativeFrame *native = (const WireNativeFrame *)record->rest;
@@ -102,11 +104,12 @@ static bool add_sample(Capture *capture, const Record *record) {
                &capture->frames);
     ARRAY_PUSH(&capture->samples, (RawSample){.time = sample->time,
                                               .weight = sample->weight,
+                                              .count = sample->count,
                                               .thread = sample->thread,
                                               .stack = intern_frames(capture),
                                               .in_kernel = sample->in_kernel});
-    capture->cut_samples += sample->native_cut || sample->script_cut;
-    capture->broken_samples += !sample->whole;
+    capture->cut_samples += sample->native_cut || sample->script_cut ? sample->count : 0;
+    capture->broken_samples += sample->whole ? 0 : sample->count;
     return true;
 }
 
@@ -116,10 +119,34 @@ static bool add_thread(Capture *capture, const Record *record) {
         return false;
     }
     WireThread *known = interner_put(&capture->threads, &thread->id, sizeof thread->id);
-    if (thread->revision > known->revision) {
+    if (thread->revision >= known->revision) {
         *known = *thread;
     }
     known->name[sizeof known->name - 1] = '\0';
+    return true;
+}
+
+/* A scope that is still open ends now: its thread has just died, or the recording has ended. */
+static bool add_nodes(Capture *capture, const Record *record) {
+    const WireNodes *block = record->body;
+    const int64_t now = wire_clock_read(&block->clock, arch_ticks());
+    if (block->count == 0) {
+        return true;
+    }
+    if (block->count > record->rest_size / sizeof(WireNode) ||
+        !add_thread(capture, &(Record){.body = &block->thread})) {
+        return false;
+    }
+    for (uint32_t i = 0; i < block->count; i++) {
+        RawTreeNode raw = {
+            .tree = block->tree, .thread = block->thread.id, .node = wire_nodes_of(block)[i]};
+        wire_node_settle(&raw.node, now);
+        if (raw.node.function && raw.node.kind < WIRE_NODE_KIND_COUNT) {
+            ARRAY_PUSH(&capture->tree_nodes, raw);
+        }
+    }
+    capture->counted_cost = block->counted_cost > 0 ? block->counted_cost : capture->counted_cost;
+    capture->timed_cost = block->timed_cost > 0 ? block->timed_cost : capture->timed_cost;
     return true;
 }
 
@@ -147,6 +174,9 @@ static bool add_module(Capture *capture, const Record *record) {
 static bool add_function(Capture *capture, const Record *record) {
     enum { NAME, PREFIX, SEPARATOR, FILE_NAME, LANGUAGE, PARAMETERS, DIRECTORY, FIRST_DIRECTORY };
     const WireFunction *wire = record->body;
+    if (wire->layer > SEAM_LAYER_WAIT) {
+        return false;
+    }
     const char *kept[DIRECTORY];
     for (int i = 0; i < DIRECTORY; i++) {
         kept[i] = interner_format(&capture->strings, "%s", record->strings[i]);
@@ -232,6 +262,7 @@ static const struct {
     [WIRE_MARK] = {sizeof(WireMark), 0, add_mark},
     [WIRE_WARNING] = {0, 1, add_warning},
     [WIRE_EXEC] = {0, 2, add_exec},
+    [WIRE_NODES] = {sizeof(WireNodes), 0, add_nodes},
 };
 
 static bool add_record(Capture *capture, const WireRecord *head, size_t available) {

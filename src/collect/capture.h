@@ -4,6 +4,7 @@
 #include "collect/images.h"
 #include "collect/interleave.h"
 #include "collect/sources.h"
+#include "wire/nodes.h"
 
 /* Raw stacks are a prefix tree. A node's id is higher than its parent's, and zero is the root. */
 typedef uint32_t RawStackId;
@@ -16,10 +17,17 @@ typedef struct RawNode {
 typedef struct RawSample {
     int64_t time;
     int64_t weight;
+    uint32_t count;
     WireId thread;
     RawStackId stack;
     bool in_kernel;
 } RawSample;
+
+typedef struct RawTreeNode {
+    WireId tree;
+    uint32_t thread; /* a WireId, until the profile's threads are known */
+    WireNode node;   /* settled */
+} RawTreeNode;
 
 typedef struct RawModule {
     Image *image;
@@ -50,6 +58,9 @@ typedef struct Capture {
     ARRAY(RawSample) samples;
     ARRAY(WireRemainder) remainders;
     ARRAY(WireMark) marks;
+    ARRAY(RawTreeNode) tree_nodes;
+    int64_t counted_cost; /* as in WireNodes */
+    int64_t timed_cost;
     Interner warnings;
     Interner programs; /* the paths that exec was called with */
     Interner strings;

@@ -6,6 +6,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "arch/arch.h"
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/memory.h"
@@ -16,12 +17,6 @@
 #include "wire/perf_timer.h"
 
 #define DRAIN_INTERVAL (10 * MILLISECOND)
-
-/* A little short of the round number, so that ticks do not keep step with the kernel's own, or
- * with a program that works to a clock. */
-static int64_t period_for(uint32_t rate) {
-    return SECOND / rate * 9967 / 10000;
-}
 
 int collect_try_perf(void) {
     struct perf_event_attr attributes = perf_timer_attributes(SECOND);
@@ -121,10 +116,11 @@ static void warn_of_ending(Capture *capture, const Launch *launch, const Child *
 
 static bool record(const CollectOptions *options, const Launch *launch, SharedMemory *shared,
                    Profile *profile, Error *error) {
-    const AssembleOptions assembly = {.languages = options->languages,
-                                      .start = clock_now(CLOCK_MONOTONIC),
-                                      .period = period_for(options->rate),
-                                      .with_source = !options->without_source};
+    const int64_t first_tick = arch_ticks();
+    AssembleOptions assembly = {.languages = options->languages,
+                                .start = clock_now(CLOCK_MONOTONIC),
+                                .period = perf_timer_period(options->rate),
+                                .with_source = !options->without_source};
     Child child;
     Capture capture;
     profile->recording.start_time = clock_now(CLOCK_REALTIME);
@@ -138,11 +134,20 @@ static bool record(const CollectOptions *options, const Launch *launch, SharedMe
         shared_memory_drain(shared, capture_add_records, &capture);
     } while (!child_wait(&child, DRAIN_INTERVAL));
     profile->recording.duration = clock_now(CLOCK_MONOTONIC) - assembly.start;
+    assembly.tick_length =
+        (double)profile->recording.duration / (double)(arch_ticks() - first_tick);
     shared_memory_finish(shared, capture_add_records, &capture);
 
     warn_of_ending(&capture, launch, &child);
     describe_run(options, &child, shared->header, profile);
     assemble_profile(&capture, &assembly, profile);
+    if (options->with_calls && !profile_dataset(profile, "calls")) {
+        ARRAY_PUSH(
+            &profile->recording.warnings,
+            profile_add_string(
+                profile,
+                "--calls found nothing to count. C and C++ need -finstrument-functions for it."));
+    }
     capture_free(&capture);
     child_release(&child);
     return true;
@@ -163,9 +168,10 @@ bool collect_profile(const CollectOptions *options, Profile *profile, Error *err
     SharedMemory shared;
     if (!shared_memory_create(&shared,
                               options->timer == TIMER_POSIX ? WIRE_TIMER_POSIX : WIRE_TIMER_PERF,
-                              period_for(options->rate), options->buffer_size, error)) {
+                              perf_timer_period(options->rate), options->buffer_size, error)) {
         return false;
     }
+    shared.header->wants_calls = options->with_calls;
     const Launch launch = {.path = path,
                            .command = options->command,
                            .library = library,

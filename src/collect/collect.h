@@ -18,6 +18,7 @@ typedef struct CollectOptions {
     uint32_t rate;
     TimerChoice timer;
     size_t buffer_size; /* the most shared memory to use */
+    bool with_calls;
     bool without_source;
     bool with_debuginfod;
     bool is_silent; /* throws the command's output away */

@@ -84,9 +84,47 @@ static void push_native(Naming *naming, Context *context, const RawFrame *frame)
     context->builtin = NULL;
 }
 
+/* Whether an inlined frame is too far in to hold a scope: its function cannot be the one that has
+ * it. */
+static bool is_inside_scope(const Profile *profile, StackId stack, const Function *scope) {
+    const Location *location = profile_leaf(profile, stack);
+    const Function *function = &profile->functions.items[location->function];
+    return location->is_inlined && scope->line &&
+           !(function->file == scope->file && function->line <= scope->line &&
+             scope->line <= location->line);
+}
+
+/*
+ * A scope is part of the function above it, so it takes that one's line and layer. Functions that
+ * were inlined within the scope go under it.
+ */
+static void push_scope(Naming *naming, Context *context, FunctionId id) {
+    const Profile *profile = naming->builder->profile;
+    const Function scope = profile->functions.items[id];
+    ARRAY(Location) inside = {0};
+    for (; is_inside_scope(profile, context->stack, &scope); context->depth--) {
+        ARRAY_PUSH(&inside, *profile_leaf(profile, context->stack));
+        context->stack = profile->stacks.items[context->stack].parent;
+    }
+    const Location host = *profile_leaf(profile, context->stack);
+    context->phase = scope.layer == SEAM_LAYER_NATIVE ? context->phase : scope.layer;
+    context->has_cover = true;
+    if (host.function != id || host.is_internal || scope.layer != SEAM_LAYER_NATIVE) {
+        push(naming, context, (Location){.function = id, .file = host.file, .line = host.line},
+             context->stack ? host.layer : SEAM_LAYER_NATIVE);
+    }
+    for (; inside.count > 0; inside.count--) {
+        push(naming, context, *ARRAY_LAST(&inside), ARRAY_LAST(&inside)->layer);
+    }
+    ARRAY_FREE(&inside);
+}
+
 static void push_script(Naming *naming, Context *context, const RawFrame *frame) {
     const ScriptSite *site = naming_script(naming, frame->id);
-    if (!site->function) {
+    if (site->is_scope) {
+        push_scope(naming, context, site->function);
+    }
+    if (site->is_scope || !site->function) {
         return;
     }
     const Function function = naming->builder->profile->functions.items[site->function];

@@ -66,6 +66,16 @@ static StringId add_source_file(Naming *naming, const char *path) {
     return *file;
 }
 
+/* A scope that is named after the function that it is in stands for that function. */
+static FunctionId find_namesake_scope(const Naming *naming, const Function *function) {
+    const Profile *profile = naming->builder->profile;
+    const char *name = profile_string(profile, function->name);
+    const FunctionId *scope = interner_get(&naming->scopes, name, strlen(name));
+    return scope && (!function->line || function->file == profile->functions.items[*scope].file)
+               ? *scope
+               : 0;
+}
+
 static void add_native_frame(Naming *naming, NativeSite *site, uint64_t address,
                              const SourceFrame *frame) {
     OWNED_STRING numbered =
@@ -81,11 +91,13 @@ static void add_native_frame(Naming *naming, NativeSite *site, uint64_t address,
         .module = add_module(naming, site->image),
         .address = frame->name ? 0 : site->function_start,
         .layer = site->layer == SEAM_LAYER_NATIVE ? SEAM_LAYER_NATIVE : SEAM_LAYER_RUNTIME};
-    ARRAY_PUSH(&site->frames, (Location){.function = builder_function(naming->builder, &function),
-                                         .address = address,
-                                         .file = add_source_file(naming, frame->file),
-                                         .line = frame->line,
-                                         .is_inlined = site->frames.count > 0});
+    const FunctionId scope = find_namesake_scope(naming, &function);
+    ARRAY_PUSH(&site->frames,
+               (Location){.function = scope ? scope : builder_function(naming->builder, &function),
+                          .address = address,
+                          .file = add_source_file(naming, frame->file),
+                          .line = frame->line,
+                          .is_inlined = site->frames.count > 0});
 }
 
 /* An adapter finds its runtime by what a module exports, and so misses one that is linked in. */
@@ -185,6 +197,7 @@ static Function name_function(const Naming *naming, const Definition *definition
 static void name_builtin(Naming *naming, const RawFunction *raw, ScriptSite *site) {
     const RawFrame entry = raw_native_frame(&raw->wire.native);
     const NativeSite *native = naming_native(naming, &entry);
+    site->counted = native->image ? native->frames.items[0].function : 0;
     if (!raw->definition.name[0] || !native->image) {
         return;
     }
@@ -215,6 +228,19 @@ static FunctionId name_script(const Naming *naming, const RawFunction *raw) {
     return builder_function(naming->builder, &function);
 }
 
+static FunctionId name_scope(Naming *naming, const RawFunction *raw) {
+    FunctionId *id =
+        interner_put(&naming->scopes, raw->definition.name, strlen(raw->definition.name));
+    if (!*id) {
+        Function function = name_function(naming, &raw->definition);
+        function.file = add_string(naming, raw->source ? raw->source->name : raw->file);
+        function.line = raw->wire.line;
+        function.layer = raw->wire.layer;
+        *id = builder_function(naming->builder, &function);
+    }
+    return *id;
+}
+
 const ScriptSite *naming_script(Naming *naming, WireId function) {
     ScriptSite *site = interner_put(&naming->script_sites, &function, sizeof function);
     const RawFunction *raw = interner_get(&naming->capture->functions, &function, sizeof function);
@@ -224,11 +250,15 @@ const ScriptSite *naming_script(Naming *naming, WireId function) {
     site->is_known = true;
     if (!raw) {
         site->function = naming_placeholder(naming, "(unreadable frame)", SEAM_LAYER_SCRIPT);
+    } else if (raw->wire.is_scope) {
+        site->function = name_scope(naming, raw);
+        site->is_scope = true;
     } else if (raw->wire.native.pc) {
         name_builtin(naming, raw, site);
     } else {
         site->function = name_script(naming, raw);
     }
+    site->counted = site->function ? site->function : site->counted;
     return site;
 }
 
@@ -239,7 +269,8 @@ void naming_init(Naming *naming, Capture *capture, ProfileBuilder *builder,
                        .languages = languages,
                        .native_sites = INTERNER_OF(NativeSite),
                        .script_sites = INTERNER_OF(ScriptSite),
-                       .files = INTERNER_OF(StringId)};
+                       .files = INTERNER_OF(StringId),
+                       .scopes = INTERNER_OF(FunctionId)};
     ARRAY_EACH(wire, &capture->marks) {
         const RawModule *module = find_module(naming, wire->module);
         if (module) {
@@ -254,6 +285,9 @@ void naming_init(Naming *naming, Capture *capture, ProfileBuilder *builder,
         RawFunction *raw = interner_value(&capture->functions, id);
         raw->source = find_source(naming, raw);
         match_definition(naming, raw);
+        if (raw->wire.is_scope && raw->wire.line) {
+            name_scope(naming, raw);
+        }
     }
 }
 
@@ -264,5 +298,6 @@ void naming_free(Naming *naming) {
     interner_free(&naming->script_sites);
     interner_free(&naming->marks);
     interner_free(&naming->files);
+    interner_free(&naming->scopes);
     ARRAY_FREE(&naming->scratch);
 }

@@ -17,6 +17,8 @@ typedef struct NativeSite {
 /* One function that a runtime defined. */
 typedef struct ScriptSite {
     FunctionId function; /* zero for a builtin that its native frame shows as well */
+    FunctionId counted;  /* what its calls are counted under: that, or else its C function */
+    bool is_scope;
     /* For a builtin: the C function. */
     const Image *image;
     uint64_t function_start;
@@ -31,6 +33,7 @@ typedef struct Naming {
     Interner script_sites;
     Interner marks;
     Interner files;
+    Interner scopes; /* by name, to the FunctionId of its first definition */
     SourceFrames scratch;
 } Naming;
 

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <signal.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
@@ -64,6 +65,12 @@ bool shared_memory_create(SharedMemory *shared, WireTimer timer, int64_t period,
     return true;
 }
 
+static bool take_from_the_dead(WireLane *lane) {
+    int holder = lane->holder;
+    return holder > 0 && kill(holder, 0) != 0 && errno == ESRCH &&
+           atomic_compare_exchange_strong(&lane->holder, &holder, 0);
+}
+
 static size_t empty_lanes(SharedMemory *shared, bool even_if_held, LaneSink *sink, void *context) {
     size_t total = 0;
     for (uint32_t index = 0; index < shared->lane_count; index++) {
@@ -72,8 +79,10 @@ static size_t empty_lanes(SharedMemory *shared, bool even_if_held, LaneSink *sin
         if (lane->used == 0) {
             continue;
         }
-        const bool is_taken = wire_lane_try_take(lane);
+        const bool is_taken = wire_lane_try_take(lane) || take_from_the_dead(lane);
         if (!is_taken && !even_if_held) {
+            total +=
+                (size_t)2 * WIRE_LANE_SIZE / HEADROOM; /* it may stay held, so make up for it */
             continue;
         }
         const uint32_t used = lane->used;

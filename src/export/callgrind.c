@@ -1,6 +1,7 @@
 /*
  * The Callgrind format, version 1, as Valgrind's manual specifies it. A call must have a count,
- * which sampling cannot know: it is the number of samples that saw the call.
+ * which sampling cannot know: unless it was counted, it is the number of samples that saw it.
+ * Exact calls and volume are also events of their own, on each function's first line.
  */
 #include <inttypes.h>
 
@@ -79,6 +80,10 @@ static SelfCosts sum_self_costs(const Selection *selection) {
     return costs;
 }
 
+static bool has_counts(const Selection *selection) {
+    return interner_count(&selection->counts.edges) > 0;
+}
+
 static void write_header(const Selection *selection, FILE *stream) {
     const Recording *recording = &selection->profile->recording;
     OWNED_STRING event = text_escape(selection->metric, " :=");
@@ -88,17 +93,21 @@ static void write_header(const Selection *selection, FILE *stream) {
         OWNED_STRING escaped = text_escape(profile_string(selection->profile, *argument), "");
         fprintf(stream, " %s", escaped);
     }
-    fprintf(stream, "\ndesc: Unit: %s\ndesc: Calls: counts are of the samples that saw a call\n",
-            unit);
-    fprintf(stream, "positions: line\nevents: %s\nsummary: %" PRId64 "\n", event,
-            selection->total.value);
+    fprintf(
+        stream,
+        "\ndesc: Unit: %s\ndesc: Calls: those not counted exactly give the samples that saw them\n",
+        unit);
+    fprintf(stream, "positions: line\nevents: %s%s\n", event,
+            has_counts(selection) ? " Calls Volume" : "");
 }
 
 static void write_call(Writer *writer, const Call *call) {
     write_function(writer, call->key.callee, true);
     /* With a count of zero, callgrind_annotate takes the next line for self cost. */
     fprintf(writer->stream, "calls=%" PRId64 " %u\n%u %" PRId64 "\n",
-            call->seen.samples ? call->seen.samples : 1,
+            call->count.calls > 0 ? call->count.calls
+            : call->seen.samples  ? call->seen.samples
+                                  : 1,
             function_of(writer, call->key.callee)->line,
             line_in_own_file(writer, &call->key.caller), call->cost.value);
 }
@@ -108,14 +117,24 @@ void export_callgrind(const Selection *selection, FILE *stream) {
     SelfCosts costs = sum_self_costs(selection);
     Calls calls = calls_compute(selection);
     write_header(selection, stream);
-    for (size_t cost = 0, call = 0; cost < costs.count || call < calls.count;) {
-        const FunctionId next_cost =
-            cost < costs.count ? costs.items[cost].key.function : UINT32_MAX;
-        const FunctionId next_call =
-            call < calls.count ? calls.items[call].key.caller.function : UINT32_MAX;
-        const FunctionId function = next_cost < next_call ? next_cost : next_call;
+    Count total = {0};
+    size_t cost = 0;
+    size_t call = 0;
+    for (FunctionId function = 1; function < selection->profile->functions.count; function++) {
+        const Count count = counts_of_function(&selection->counts, function);
+        if (!count.is_known &&
+            !(cost < costs.count && costs.items[cost].key.function == function) &&
+            !(call < calls.count && calls.items[call].key.caller.function == function)) {
+            continue;
+        }
         fputc('\n', stream);
         write_function(&writer, function, false);
+        if (count.is_known) {
+            fprintf(stream, "%u 0 %" PRId64 " %" PRId64 "\n", function_of(&writer, function)->line,
+                    count.calls, count.volume);
+        }
+        total.calls += count.calls;
+        total.volume += count.volume;
         for (; cost < costs.count && costs.items[cost].key.function == function; cost++) {
             fprintf(stream, "%u %" PRId64 "\n", line_in_own_file(&writer, &costs.items[cost].key),
                     costs.items[cost].value);
@@ -124,7 +143,11 @@ void export_callgrind(const Selection *selection, FILE *stream) {
             write_call(&writer, &calls.items[call]);
         }
     }
-    fprintf(stream, "\ntotals: %" PRId64 "\n", selection->total.value);
+    fprintf(stream, "\ntotals: %" PRId64, selection->total.value);
+    if (has_counts(selection)) {
+        fprintf(stream, " %" PRId64 " %" PRId64, total.calls, total.volume);
+    }
+    fputc('\n', stream);
     ARRAY_FREE(&costs);
     ARRAY_FREE(&calls);
     interner_free(&writer.modules);

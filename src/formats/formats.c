@@ -4,14 +4,12 @@
 #include "base/memory.h"
 #include "formats/seam_file.h"
 
-static const struct {
-    bool (*recognize)(const Bytes *contents);
-    bool (*read)(const Bytes *contents, Profile *profile, Error *error);
-} readers[] = {
+static const ProfileReader readers[] = {
     {seam_file_recognize, seam_file_read},
 };
 
-static bool read_any(const Bytes *contents, Profile *profile, Error *error) {
+static bool read_any(const Bytes *contents, const ProfileReader *another, Profile *profile,
+                     Error *error) {
     if (contents->count == 0) {
         return FAIL(error, "is empty");
     }
@@ -20,15 +18,16 @@ static bool read_any(const Bytes *contents, Profile *profile, Error *error) {
             return readers[i].read(contents, profile, error);
         }
     }
-    return FAIL(error, "is not a profile that Seam reads");
+    return another->recognize(contents) ? another->read(contents, profile, error)
+                                        : FAIL(error, "is not a profile that Seam reads");
 }
 
-bool profile_load(const char *path, Profile *profile, Error *error) {
+bool profile_load(const char *path, const ProfileReader *another, Profile *profile, Error *error) {
     Bytes contents = {0};
     if (!file_read(path, SEAM_FILE_SIZE_LIMIT, &contents, error)) {
         return false;
     }
-    const bool is_read = read_any(&contents, profile, error);
+    const bool is_read = read_any(&contents, another, profile, error);
     ARRAY_FREE(&contents);
     return is_read ||
            FAIL(error, "%s %s", strcmp(path, "-") == 0 ? "standard input" : path, error->message);

@@ -3,8 +3,17 @@
 
 #include "model/profile.h"
 
-/* Fills a new profile from a file, which is recognized by its content. "-" is standard input. */
-bool profile_load(const char *path, Profile *profile, Error *error);
+typedef struct ProfileReader {
+    bool (*recognize)(const Bytes *contents);
+    /* The message continues a sentence that starts with the file's name. */
+    bool (*read)(const Bytes *contents, Profile *profile, Error *error);
+} ProfileReader;
+
+/*
+ * Fills a new profile from a file, which is recognized by its content. "-" is standard input.
+ * `another` reads a format that needs more than the model, and so cannot be here.
+ */
+bool profile_load(const char *path, const ProfileReader *another, Profile *profile, Error *error);
 
 /* Writes Seam's own format. A file that is at `path` stays whole unless this succeeds. */
 bool profile_save(const Profile *profile, const char *path, Error *error);

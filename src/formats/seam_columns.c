@@ -32,6 +32,13 @@ static const Column thread_columns[] = {
     DELTA(ProfileThread, pid), DELTA(ProfileThread, tid), PLAIN(ProfileThread, name), {0}};
 static const Column source_columns[] = {
     PLAIN(SourceLine, file), DELTA(SourceLine, line), DELTA(SourceLine, text), {0}};
+static const Column measure_columns[] = {PLAIN(Measure, name),
+                                         PLAIN(Measure, kind),
+                                         PLAIN(Measure, count),
+                                         PLAIN(Measure, total),
+                                         PLAIN(Measure, largest),
+                                         PLAIN(Measure, last),
+                                         {0}};
 static const Column entry_columns[] = {DELTA(Entry, time),    PLAIN(Entry, thread),
                                        PLAIN(Entry, stack),   PLAIN(Entry, value),
                                        PLAIN(Entry, samples), {0}};
@@ -43,12 +50,14 @@ static const Column entry_columns[] = {DELTA(Entry, time),    PLAIN(Entry, threa
     X(locations, location_columns, 1) \
     X(stacks, stack_columns, 1)       \
     X(threads, thread_columns, 1)     \
+    X(measures, measure_columns, 0)   \
     X(source, source_columns, 0)
 
 /* clang-format off */
 #define RECORDING_NUMBERS(X) \
     X(start_time) X(duration) X(cpu_time) X(exit_code) X(exit_signal) X(requested_rate) X(timer) \
-    X(lost_samples) X(lost_time) X(cut_samples) X(broken_samples)
+    X(lost_samples) X(lost_time) X(cut_samples) X(broken_samples) X(counted_probe_cost) \
+    X(timed_probe_cost) X(is_unfinished)
 /* clang-format on */
 
 /* A repeated field, where protobuf-c keeps it in a message. */

@@ -19,6 +19,7 @@ void profile_free(Profile *profile) {
     ARRAY_FREE(&profile->stacks);
     ARRAY_FREE(&profile->threads);
     ARRAY_FREE(&profile->source);
+    ARRAY_FREE(&profile->measures);
     ARRAY_FREE(&profile->recording.command);
     ARRAY_FREE(&profile->recording.warnings);
     interner_free(&profile->strings);
@@ -26,6 +27,15 @@ void profile_free(Profile *profile) {
 
 StringId profile_add_string(Profile *profile, const char *text) {
     return text && text[0] ? interner_add_string(&profile->strings, text) : 0;
+}
+
+const Dataset *profile_dataset(const Profile *profile, const char *metric) {
+    ARRAY_EACH(dataset, &profile->datasets) {
+        if (strcmp(profile_string(profile, dataset->metric), metric) == 0) {
+            return dataset;
+        }
+    }
+    return NULL;
 }
 
 int source_line_compare(const void *left, const void *right, void *context) {

@@ -84,6 +84,24 @@ typedef struct Dataset {
     ARRAY(Entry) entries;
 } Dataset;
 
+typedef enum MeasureKind {
+    MEASURE_COUNTER,
+    MEASURE_EVENT,
+    MEASURE_GAUGE,
+    MEASURE_FACT,
+    MEASURE_PHASE,
+    MEASURE_KIND_COUNT
+} MeasureKind;
+
+typedef struct Measure {
+    StringId name;
+    uint32_t kind;
+    int64_t count;
+    int64_t total;
+    int64_t largest;
+    int64_t last;
+} Measure;
+
 typedef ARRAY(StringId) StringIds;
 
 typedef struct Recording {
@@ -100,6 +118,9 @@ typedef struct Recording {
     int64_t lost_time;
     int64_t cut_samples;
     int64_t broken_samples;
+    int64_t counted_probe_cost;
+    int64_t timed_probe_cost;
+    int64_t is_unfinished;
 } Recording;
 
 typedef struct Profile {
@@ -110,6 +131,7 @@ typedef struct Profile {
     ARRAY(Stack) stacks;
     ARRAY(ProfileThread) threads;
     ARRAY(SourceLine) source; /* by file and line, with no blank row */
+    ARRAY(Measure) measures;  /* no blank row */
     ARRAY(Dataset) datasets;
     Recording recording;
 } Profile;
@@ -127,6 +149,9 @@ static inline const char *profile_string(const Profile *profile, StringId id) {
 static inline const Location *profile_leaf(const Profile *profile, StackId stack) {
     return &profile->locations.items[profile->stacks.items[stack].location];
 }
+
+/* The dataset of a metric, or NULL. */
+const Dataset *profile_dataset(const Profile *profile, const char *metric);
 
 /* The text of a line, or NULL if the profile does not hold it. */
 const char *profile_source(const Profile *profile, StringId file, uint32_t line);

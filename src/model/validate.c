@@ -52,6 +52,12 @@ static bool is_source_line(const Profile *profile, size_t row) {
            (row == 0 || source_line_compare(line - 1, line, NULL) < 0);
 }
 
+static bool is_measure(const Profile *profile, size_t row) {
+    const Measure *measure = &profile->measures.items[row];
+    return is_string(profile, measure->name) && measure->kind < MEASURE_KIND_COUNT &&
+           measure->count > 0;
+}
+
 static bool is_dataset(const Profile *profile, size_t row) {
     const Dataset *dataset = &profile->datasets.items[row];
     int64_t total = 0;
@@ -70,7 +76,8 @@ static bool is_recording(const Profile *profile) {
     return are_strings(profile, &recording->command) &&
            are_strings(profile, &recording->warnings) && is_string(profile, recording->timer) &&
            (recording->duration | recording->cpu_time | recording->lost_samples |
-            recording->lost_time | recording->cut_samples | recording->broken_samples) >= 0;
+            recording->lost_time | recording->cut_samples | recording->broken_samples |
+            recording->counted_probe_cost | recording->timed_probe_cost) >= 0;
 }
 
 static bool is_shallow(const Profile *profile) {
@@ -97,6 +104,7 @@ bool profile_validate(const Profile *profile, Error *error) {
         {"stack", 1, profile->stacks.count, is_stack},
         {"thread", 1, profile->threads.count, is_thread},
         {"source line", 0, profile->source.count, is_source_line},
+        {"measure", 0, profile->measures.count, is_measure},
         {"dataset", 0, profile->datasets.count, is_dataset},
     };
     for (size_t i = 0; i < COUNT_OF(tables); i++) {

@@ -9,11 +9,18 @@
 #include <threads.h>
 #include <unistd.h>
 
+/* The hooks that -finstrument-functions calls. glibc has empty ones. */
+void __cyg_profile_func_enter(void *function,
+                              void *call_site); /* NOLINT(bugprone-reserved-identifier) */
+void __cyg_profile_func_exit(void *function,
+                             void *call_site); /* NOLINT(bugprone-reserved-identifier) */
+
 /* clang-format off */
 #define NEXT_FUNCTIONS(X) \
     X(sigaction) X(sigprocmask) X(pthread_sigmask) X(sigaltstack) X(signal) X(sysv_signal) \
     X(pthread_create) X(thrd_create) \
-    X(execve) X(execvpe) X(execveat) X(fexecve) X(posix_spawn) X(posix_spawnp) X(system) X(popen)
+    X(execve) X(execvpe) X(execveat) X(fexecve) X(posix_spawn) X(posix_spawnp) X(system) X(popen) \
+    X(__cyg_profile_func_enter) X(__cyg_profile_func_exit)
 /* clang-format on */
 
 typedef struct NextFunctions {

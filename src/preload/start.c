@@ -12,6 +12,7 @@
 #include "preload/preload.h"
 #include "record/modules.h"
 #include "record/recorder.h"
+#include "scopes/control.h"
 
 static bool was_tried;
 static bool is_running;
@@ -44,7 +45,11 @@ bool preload_start(void) {
         stpcpy(recording, path);
         library = self.path;
         environment_restore();
+        modules_claim_own();
         is_running = recorder_start(recording);
+        if (is_running) {
+            control_join_recording();
+        }
     }
     errno = saved_errno;
     return is_running;
@@ -111,6 +116,7 @@ __attribute__((destructor)) static void finish(void) {
 }
 
 static _Noreturn void exit_now(int status) {
+    control_hand_over();
     thread_settle(false);
     for (;;) {
         SYSCALL(exit_group, status);
@@ -124,6 +130,9 @@ WRAPPER void _exit(int status) {
 WRAPPER void _Exit(int status) {
     exit_now(status);
 }
+
+/* A copy of libseam in the program finds us by this name, and passes its calls on to ours. */
+WRAPPER const int seam_preloaded_ = 1;
 
 /* AddressSanitizer otherwise refuses to run in a program that has another library preloaded. */
 WRAPPER const char *asan_default_options(void) __asm__("__asan_default_options");

@@ -6,6 +6,7 @@
 #include <sys/mman.h>
 #include <sys/stat.h>
 
+#include "record/journal.h"
 #include "record/system.h"
 
 const char channel_working_directory[] = "";
@@ -13,7 +14,8 @@ const char channel_working_directory[] = "";
 /* Most processes never need more, and address space counts against a program's own limits. */
 enum { FIRST_LANES = 15, FIRST_SIZE = (1 + FIRST_LANES) * WIRE_LANE_SIZE };
 
-static WireHeader *header;
+static WireHeader own_header;
+static WireHeader *header = &own_header;
 static WireHeader *_Atomic whole_file; /* a second view, made when those lanes are all full */
 
 static bool is_ours(int fd) {
@@ -46,12 +48,16 @@ WireHeader *channel_header(void) {
     return header;
 }
 
+bool channel_is_shared(void) {
+    return header != &own_header;
+}
+
 bool channel_is_open(void) {
-    return header && !atomic_load_explicit(&header->closed, memory_order_relaxed);
+    return channel_is_shared() && !atomic_load_explicit(&header->closed, memory_order_relaxed);
 }
 
 WireId channel_new_id(void) {
-    return header ? atomic_fetch_add(&header->last_id, 1) + 1 : 0;
+    return atomic_fetch_add(&header->last_id, 1) + 1;
 }
 
 static bool has_room(const WireLane *lane, size_t size) {
@@ -77,80 +83,104 @@ static unsigned char *lane_bytes(uint32_t index) {
     return wire_lane_bytes(whole_file, index);
 }
 
-void *channel_begin(Draft *draft, WireType type, size_t size) {
-    const size_t total =
-        (sizeof(WireRecord) + size + WIRE_ALIGNMENT - 1) / WIRE_ALIGNMENT * WIRE_ALIGNMENT;
-    const uint32_t count = header ? atomic_load(&header->lane_count) : 0;
+static void *begin_in_lane(Draft *draft, WireType type, size_t size, uint32_t first_lane) {
+    const uint32_t total = wire_record_size(size);
+    const uint32_t count = header->lane_count;
     /* Always from the first lane, so that a few pages stay warm and the rest stay untouched. */
-    for (uint32_t index = 0; index < count && index < WIRE_MAX_LANES; index++) {
+    for (uint32_t index = first_lane; index < count && index < WIRE_MAX_LANES; index++) {
         WireLane *lane = &header->lanes[index];
         if (!has_room(lane, total) || !wire_lane_try_take(lane)) {
             continue;
         }
         const uint32_t used = atomic_load_explicit(&lane->used, memory_order_relaxed);
         unsigned char *bytes = lane_bytes(index);
-        if (!bytes || used + total > WIRE_LANE_SIZE) {
-            wire_lane_release(lane, used);
-            if (!bytes) {
-                break;
-            }
-            continue;
+        if (bytes && used + total <= WIRE_LANE_SIZE) {
+            WireRecord *record = (WireRecord *)(bytes + used);
+            *record = (WireRecord){.type = type, .size = total};
+            *draft = (Draft){.lane = lane, .used_after = used + total};
+            return record + 1;
         }
-        WireRecord *record = (WireRecord *)(bytes + used);
-        *record = (WireRecord){.type = type, .size = total};
-        *draft = (Draft){.lane = lane, .used_after = used + total};
-        return record + 1;
+        wire_lane_release(lane, used);
+        if (!bytes) {
+            break;
+        }
     }
     return NULL;
 }
 
+static void *begin_in_journal(Draft *draft, WireType type, size_t size) {
+    *draft = (Draft){.type = type, .body = journal_begin(size)};
+    return draft->body;
+}
+
+void *channel_begin(Draft *draft, WireType type, size_t size) {
+    return channel_is_shared() ? begin_in_lane(draft, type, size, 0)
+                               : begin_in_journal(draft, type, size);
+}
+
 void channel_commit(const Draft *draft) {
-    wire_lane_release(draft->lane, draft->used_after);
+    if (draft->lane) {
+        wire_lane_release(draft->lane, draft->used_after);
+    } else {
+        journal_commit(draft->body, draft->type);
+    }
 }
 
-static size_t string_length(const char *text) {
-    return text ? strnlen(text, PATH_MAX - 1) : 0;
+void *channel_hold(WireType type, WireLane **lane) {
+    enum { NEVER_HELD = 6, SIZE = WIRE_LANE_SIZE - sizeof(WireRecord) }; /* samples need some */
+    Draft draft = {0};
+    void *body = channel_is_open() ? begin_in_lane(&draft, type, SIZE, NEVER_HELD) : NULL;
+    *lane = draft.lane;
+    if (body) {
+        memset(body, 0, SIZE);
+        draft.lane->used = draft.used_after;
+        draft.lane->holder = system_pid();
+    }
+    return body;
 }
 
-/* Returns the next free byte. */
-static char *write_string(char *to, const char *text) {
-    const size_t length = string_length(text);
-    if (length) {
-        memcpy(to, text, length);
+void channel_release(WireLane *lane, void *body, size_t size) {
+    ((WireRecord *)body - 1)->size = wire_record_size(size);
+    lane->holder = 0;
+    wire_lane_release(lane, wire_record_size(size));
+}
+
+typedef void *Beginner(Draft *draft, WireType type, size_t size);
+
+static bool write_record(Beginner *begin, WireType type, const void *body, size_t size,
+                         const char *const *strings, size_t string_count) {
+    enum { MAX_STRINGS = 8 };
+    char directory[PATH_MAX];
+    const char *texts[MAX_STRINGS];
+    size_t total = size;
+    for (size_t i = 0; i < string_count; i++) {
+        const bool is_directory = strings[i] == channel_working_directory &&
+                                  SYSCALL(getcwd, (long)directory, PATH_MAX) > 0;
+        texts[i] = is_directory ? directory : strings[i] ? strings[i] : "";
+        total += strnlen(texts[i], PATH_MAX) + 1;
     }
-    to[length] = '\0';
-    if (text == channel_working_directory) {
-        const long size = SYSCALL(getcwd, (long)to, PATH_MAX);
-        return to + (size > 0 ? size : 1);
+    Draft draft;
+    char *to = begin(&draft, type, total);
+    if (!to) {
+        return false;
     }
-    return to + length + 1;
+    to = size ? mempcpy(to, body, size) : to;
+    for (size_t i = 0; i < string_count; i++) {
+        to = mempcpy(to, texts[i], strnlen(texts[i], PATH_MAX));
+        *to++ = '\0';
+    }
+    channel_commit(&draft);
+    return true;
 }
 
 bool channel_send(WireType type, const void *body, size_t size, const char *const *strings,
                   size_t string_count) {
-    size_t most = size;
-    for (size_t i = 0; i < string_count; i++) {
-        most += strings[i] == channel_working_directory ? PATH_MAX : string_length(strings[i]) + 1;
-    }
-    Draft draft;
-    char *start = channel_begin(&draft, type, most);
-    if (!start) {
-        return false;
-    }
-    if (size) {
-        memcpy(start, body, size);
-    }
-    char *end = start + size;
-    for (size_t i = 0; i < string_count; i++) {
-        end = write_string(end, strings[i]);
-    }
+    return write_record(channel_begin, type, body, size, strings, string_count);
+}
 
-    /* Give back what the working directory did not need. */
-    const uint32_t spare = (size_t)(start + most - end) / WIRE_ALIGNMENT * WIRE_ALIGNMENT;
-    ((WireRecord *)start - 1)->size -= spare;
-    draft.used_after -= spare;
-    channel_commit(&draft);
-    return true;
+bool channel_keep(WireType type, const void *body, size_t size, const char *const *strings,
+                  size_t string_count) {
+    return write_record(begin_in_journal, type, body, size, strings, string_count);
 }
 
 void channel_count_loss(int64_t time) {

@@ -1,4 +1,7 @@
-/* Writes records to the collector (see wire/wire.h). All but channel_open is signal-safe. */
+/*
+ * Writes records: to the collector (wire/wire.h) after channel_open, and until then to the journal.
+ * All but channel_open is signal-safe.
+ */
 #pragma once
 
 #include <stdbool.h>
@@ -9,29 +12,44 @@
 /* Maps the collector's file. Returns false unless it is this user's own, and in use. */
 bool channel_open(const char *path);
 
-/* NULL before channel_open has succeeded. */
+/* The collector's, or else this process's own. */
 WireHeader *channel_header(void);
 
-/* False, too, once the collector has gone. */
+bool channel_is_shared(void);
+
+/* Whether there is a collector, and it has not gone. */
 bool channel_is_open(void);
 
 WireId channel_new_id(void);
 
 /* A record being written. It holds a lane until it is committed, so be quick. */
 typedef struct Draft {
-    WireLane *lane;
+    WireLane *lane; /* NULL in the journal */
     uint32_t used_after;
+    WireType type;
+    void *body;
 } Draft;
 
 /* Returns `size` bytes to fill in, or NULL if no lane has room. */
 void *channel_begin(Draft *draft, WireType type, size_t size);
 void channel_commit(const Draft *draft);
 
+/* A record that fills a lane of its own, where the collector finds it if we die. NULL if none is
+ * free. */
+void *channel_hold(WireType type, WireLane **lane);
+
+/* Hands it over, with its final size. */
+void channel_release(WireLane *lane, void *body, size_t size);
+
 /* Stands in a list of strings for the working directory. */
 extern const char channel_working_directory[];
 
 /* Writes a struct and its strings. A NULL string is empty, and a very long one is shortened. */
 bool channel_send(WireType type, const void *body, size_t size, const char *const *strings,
+                  size_t string_count);
+
+/* The same, for the journal alone. */
+bool channel_keep(WireType type, const void *body, size_t size, const char *const *strings,
                   size_t string_count);
 
 /* Notes that samples worth `time` nanoseconds found no room. */

@@ -13,29 +13,41 @@ void definitions_start(void) {
     SYSCALL(getcwd, (long)first_directory, sizeof first_directory);
 }
 
-SeamFunction seam_function_define(const SeamFunctionInfo *info) {
-    /* A caller built against an older header has a shorter struct. */
-    SeamFunctionInfo given = {0};
-    memcpy(&given, info, info->size < sizeof given ? info->size : sizeof given);
-    const WireFunction function = {.id = channel_new_id(),
-                                   .source = given.source,
-                                   .line = given.line,
-                                   .last_line = given.last_line,
-                                   .variant = given.variant,
-                                   .native = modules_locate_function(given.native)};
-    const bool is_relative = given.file && given.file[0] != '/';
-    const char *strings[] = {given.name,
-                             given.prefix,
-                             given.separator,
-                             given.file,
-                             given.language,
-                             given.parameters,
+static SeamFunction define(const SeamFunctionInfo *info, WireFunction function) {
+    function.id = channel_new_id();
+    function.source = info->source;
+    function.line = info->line;
+    function.last_line = info->last_line;
+    function.variant = info->variant;
+    function.native = modules_locate_function(info->native);
+    const bool is_relative = info->file && info->file[0] != '/';
+    const char *strings[] = {info->name,
+                             info->prefix,
+                             info->separator,
+                             info->file,
+                             info->language,
+                             info->parameters,
                              is_relative ? channel_working_directory : NULL,
                              is_relative ? first_directory : NULL};
-    return channel_send(WIRE_FUNCTION, &function, sizeof function, strings,
-                        sizeof strings / sizeof *strings)
-               ? function.id
-               : 0;
+    const size_t count = sizeof strings / sizeof *strings;
+    /* seam_report needs the names too. A program that has an adapter does not call it. */
+    if (channel_is_shared() && !info->language) {
+        channel_keep(WIRE_FUNCTION, &function, sizeof function, strings, count);
+    }
+    return channel_send(WIRE_FUNCTION, &function, sizeof function, strings, count) ? function.id
+                                                                                   : 0;
+}
+
+SeamFunction seam_function_define(const SeamFunctionInfo *info) {
+    SeamFunctionInfo given;
+    COPY_SIZED(&given, info);
+    return define(&given, (WireFunction){0});
+}
+
+SeamFunction definitions_add_scope(const char *name, const char *file, uint32_t line,
+                                   SeamLayer layer) {
+    return define(&(SeamFunctionInfo){.name = name, .file = file, .line = line},
+                  (WireFunction){.is_scope = true, .layer = layer});
 }
 
 SeamSource seam_source_define(const char *text, size_t length) {
@@ -73,4 +85,8 @@ void seam_code_mark(uintptr_t start, uintptr_t end, SeamLayer layer) {
 
 void seam_warn(const char *message) {
     channel_send(WIRE_WARNING, NULL, 0, &message, 1);
+}
+
+bool seam_wants_calls(void) {
+    return channel_header()->wants_calls;
 }

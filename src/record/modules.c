@@ -15,6 +15,7 @@ enum { MAX_PERMANENT = 1024 }; /* any beyond are only slower to unwind */
 
 static const struct link_map *permanent[MAX_PERMANENT];
 static size_t permanent_count;
+static bool is_own_module;
 static uintptr_t vdso_start;
 static uintptr_t program_start;
 static char program_path[PATH_MAX];
@@ -32,6 +33,10 @@ void modules_start(void) {
         const char *path = (const char *)getauxval(AT_EXECFN);
         memcpy(program_path, path, strnlen(path, PATH_MAX - 1));
     }
+}
+
+void modules_claim_own(void) {
+    is_own_module = true;
 }
 
 static bool is_permanent(const struct link_map *map) {
@@ -127,7 +132,7 @@ static WireId identify(const SeamMemory *memory, const struct dl_find_object *fo
     module.bias = map.l_addr;
     module.is_vdso = start == vdso_start;
     module.is_program = first_letter == 0;
-    module.is_recorder = (uintptr_t)permanent - start < end - start;
+    module.is_recorder = is_own_module && (uintptr_t)permanent - start < end - start;
     /* Where a program's segments lie far apart, `start` is that of the one segment. */
     read_build_id(memory, first_letter ? start : program_start, &module);
     if (module.build_id_size == 0) {

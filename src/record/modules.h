@@ -8,6 +8,9 @@
  * the rest is signal-safe. */
 void modules_start(void);
 
+/* Says that the module that we are in is Seam's alone, so that its frames can be left out. */
+void modules_claim_own(void);
+
 const char *modules_program_path(void);
 
 /* Whether `address` is in a module that came with the program. */

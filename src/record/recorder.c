@@ -8,6 +8,7 @@
 #include "record/modules.h"
 
 static pthread_key_t exit_key;
+static atomic_bool is_alone;
 
 /* Waits for the last round of destructors, so that the program's own are sampled. */
 static void end_thread(void *round) {
@@ -33,21 +34,44 @@ static void continue_in_child(void) {
     }
 }
 
-bool recorder_start(const char *path) {
-    if (!channel_open(path) || pthread_key_create(&exit_key, end_thread) != 0) {
-        return false;
+void recorder_prepare(void) {
+    static bool is_prepared;
+    if (!is_prepared) {
+        modules_start();
+        definitions_start();
+        sample_start();
+        is_prepared = true;
     }
-    Thread *thread = thread_create();
+}
+
+static bool start_sampling(WireOrigin origin) {
+    Thread *thread = pthread_key_create(&exit_key, end_thread) == 0 ? thread_create() : NULL;
     if (!thread) {
         return false;
     }
-    modules_start();
-    definitions_start();
-    sample_start();
+    recorder_prepare();
     signals_start(thread_handle_tick);
     pthread_atfork(NULL, NULL, continue_in_child);
-    begin_thread(thread, WIRE_BY_EXEC);
+    begin_thread(thread, origin);
     return true;
+}
+
+bool recorder_start(const char *path) {
+    return channel_open(path) && start_sampling(WIRE_BY_EXEC);
+}
+
+bool recorder_start_alone(int64_t period) {
+    channel_header()->period = period;
+    channel_header()->timer = WIRE_TIMER_PERF;
+    is_alone = start_sampling(WIRE_BY_LIBRARY);
+    return is_alone;
+}
+
+void recorder_sample_here(void) {
+    Thread *thread = is_alone && !thread_current() ? thread_create() : NULL;
+    if (thread) {
+        begin_thread(thread, WIRE_BY_LIBRARY);
+    }
 }
 
 void recorder_adopt_thread(Thread *thread) {

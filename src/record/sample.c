@@ -1,6 +1,7 @@
 #include "record/sample.h"
 
 #include "record/channel.h"
+#include "record/journal.h"
 #include "record/modules.h"
 #include "record/signals.h"
 #include "walk/deep.h"
@@ -8,7 +9,7 @@
 /* The stack pointer when the process started. */
 extern void *libc_stack_end __asm__("__libc_stack_end");
 
-enum { MAX_RUNTIMES = 8 };
+enum { MAX_RUNTIMES = 8 + 1 /* for scopes */ };
 
 typedef struct Runtime {
     SeamWalker *_Atomic walk; /* set last */
@@ -52,7 +53,7 @@ static void begin_walk(SampleWalk *walk, const SeamMemory *memory, const Registe
 void seam_walk_here(SeamWalker *walker, void *context) {
     enum { CAPACITY = 96 };
     SeamNativeFrame frames[CAPACITY];
-    SampleWalk walk;
+    SampleWalk walk = {0};
     Registers registers;
     arch_registers_here(&registers);
     begin_walk(&walk, signals_current_memory(), &registers, frames, CAPACITY);
@@ -121,7 +122,44 @@ static WireNativeFrame encode_frame(const SeamNativeFrame *frame) {
     return encoded;
 }
 
-void sample_send(const Sample *sample, WireId thread, int64_t weight, bool in_kernel) {
+/*
+ * A process that keeps its own samples adds up the equal ones of a stretch of time. The stretches
+ * grow with the thread's age, so memory hardly does.
+ */
+static uint64_t key_of_equals(const Sample *sample, const WireSample *head) {
+    enum { SHORTEST_STRETCH_BITS = 24, STRETCHES_PER_DOUBLING_BITS = 2 };
+    static THREAD_LOCAL int64_t first_time;
+    first_time = first_time ? first_time : head->time;
+    const uint64_t age = (uint64_t)(head->time - first_time) >> SHORTEST_STRETCH_BITS;
+    const int dropped =
+        63 - __builtin_clzll(age | 1U << STRETCHES_PER_DOUBLING_BITS) - STRETCHES_PER_DOUBLING_BITS;
+    uint64_t key =
+        seam_key_add(age >> dropped << dropped, (uint64_t)head->thread << 1 | head->in_kernel);
+    for (size_t i = 0; i < head->native_count; i++) {
+        key = seam_key_add(seam_key_add(key, sample->native_frames[i].pc),
+                           unwind_note(&sample->native_frames[i])->module);
+    }
+    for (const WireScriptFrame *frame = sample->script_frames;
+         frame < sample->script_frames + head->script_count; frame++) {
+        key = seam_key_add(key, (uint64_t)frame->function << 32 | frame->line);
+        key = seam_key_add(key, (uint64_t)frame->host << 32 | frame->offset);
+    }
+    return key;
+}
+
+static bool add_to_equal(uint64_t key, const WireSample *head) {
+    const uint32_t handle = seam_recall(key);
+    WireSample *equal = handle ? journal_body(handle) : NULL;
+    if (equal) {
+        equal->time = equal->count ? equal->time : head->time;
+        equal->weight += head->weight;
+        equal->count++;
+    }
+    return equal != NULL;
+}
+
+void sample_send(const Sample *sample, WireId thread, bool in_kernel) {
+    const int64_t weight = sample->walk.weight;
     const size_t native_count = sample->walk.native.count;
     const size_t script_size = sample->walk.script_count * sizeof(WireScriptFrame);
     const uint16_t cut = deep_cut_index(WIRE_MAX_FRAMES);
@@ -133,7 +171,12 @@ void sample_send(const Sample *sample, WireId thread, int64_t weight, bool in_ke
                              .in_kernel = in_kernel,
                              .whole = sample->walk.native.is_whole,
                              .time = system_clock(CLOCK_MONOTONIC),
-                             .weight = weight};
+                             .weight = weight,
+                             .count = 1};
+    const uint64_t key = channel_is_shared() ? 0 : key_of_equals(sample, &head);
+    if (key && add_to_equal(key, &head)) {
+        return;
+    }
     Draft draft;
     WireSample *record = channel_begin(
         &draft, WIRE_SAMPLE, sizeof head + native_count * sizeof(WireNativeFrame) + script_size);
@@ -148,4 +191,7 @@ void sample_send(const Sample *sample, WireId thread, int64_t weight, bool in_ke
     }
     memcpy(native + native_count, sample->script_frames, script_size);
     channel_commit(&draft);
+    if (key) {
+        seam_remember(key, journal_handle(record));
+    }
 }

@@ -11,6 +11,7 @@ typedef struct SampleWalk {
     WireScriptFrame *script; /* NULL if script frames are not kept */
     size_t script_count;
     bool script_is_cut;
+    int64_t weight; /* set before sample_take */
 } SampleWalk;
 
 /* Large, and touched only as deep as the stacks go. Each thread has one. */
@@ -27,4 +28,4 @@ void sample_start(void);
 void sample_take(Sample *sample, const SeamMemory *memory, const Registers *registers);
 
 /* Writes the sample, or counts it as lost. */
-void sample_send(const Sample *sample, WireId thread, int64_t weight, bool in_kernel);
+void sample_send(const Sample *sample, WireId thread, bool in_kernel);

@@ -5,6 +5,7 @@
 #pragma once
 
 #include <signal.h>
+#include <sys/mman.h>
 #include <sys/syscall.h>
 #include <time.h>
 
@@ -51,4 +52,16 @@ static inline pid_t system_pid(void) {
 static inline void *system_map(size_t size, int protection, int flags, int fd) {
     const long address = SYSCALL(mmap, 0, (long)size, protection, flags, fd, 0);
     return address < 0 ? NULL : (void *)address;
+}
+
+/* Zeroed memory that costs nothing until it is touched, or NULL. */
+static inline void *system_allocate(size_t size) {
+    return system_map(size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE,
+                      -1);
+}
+
+static inline void system_free(void *memory, size_t size) {
+    if (memory) {
+        SYSCALL(munmap, (long)memory, (long)size);
+    }
 }

@@ -15,6 +15,7 @@ enum {
 };
 
 static THREAD_LOCAL Thread *current;
+static atomic_bool is_sampling = true;
 
 Thread *thread_create(void) {
     char *mapping = system_map(MAPPING_SIZE, PROT_READ | PROT_WRITE,
@@ -81,17 +82,12 @@ static bool finish_first_period(Thread *thread, int64_t now) {
     return is_true_tick;
 }
 
-/* Keeps ticks, and handlers that might call exit or exec, away from a half-changed Thread. */
-static SignalBits block_signals(void) {
-    return system_mask(SIG_BLOCK, ~signals_faults());
-}
-
 void thread_begin(Thread *thread, WireOrigin origin) {
     if (origin != WIRE_BY_FORK) {
         signal_stack_install(&thread->signal_stack, (char *)thread - SIGNAL_STACK_SIZE);
         signals_admit_ticks(thread->tick_is_hidden);
     }
-    const SignalBits mask = block_signals();
+    const SignalBits mask = thread_block_signals();
     thread->description = (WireThread){.id = channel_new_id(),
                                        .pid = system_pid(),
                                        .tid = (pid_t)SYSCALL(gettid, 0),
@@ -114,7 +110,7 @@ static void send_remainder(Thread *thread, bool before_exec) {
                                .cpu_clock = system_clock(CLOCK_THREAD_CPUTIME_ID)};
     ledger_settle(&thread->ledger, remainder.cpu_clock, &remainder.user, &remainder.kernel);
     describe(thread);
-    if (!channel_send(WIRE_REMAINDER, &remainder, sizeof remainder, NULL, 0)) {
+    if (is_sampling && !channel_send(WIRE_REMAINDER, &remainder, sizeof remainder, NULL, 0)) {
         channel_count_loss(remainder.user + remainder.kernel);
     }
 }
@@ -124,7 +120,7 @@ void thread_settle(bool before_exec) {
     if (!thread) {
         return;
     }
-    const SignalBits mask = block_signals();
+    const SignalBits mask = thread_block_signals();
     send_remainder(thread, before_exec);
     system_mask(SIG_SETMASK, mask);
 }
@@ -134,7 +130,7 @@ void thread_end(void) {
     if (!thread) {
         return;
     }
-    const SignalBits mask = block_signals();
+    const SignalBits mask = thread_block_signals();
     current = NULL;
     timers_stop(&thread->timers);
     send_remainder(thread, false);
@@ -148,16 +144,36 @@ void thread_resume(void) {
     if (!thread || !thread->is_paused || !signals_own_process()) {
         return;
     }
-    const SignalBits mask = block_signals();
+    const SignalBits mask = thread_block_signals();
     if (!(mask & signal_bit(TICK_SIGNAL))) {
-        send_remainder(thread, false);
+        if (is_sampling) {
+            send_remainder(thread, false);
+        }
         start_timers(thread);
     }
     system_mask(SIG_SETMASK, mask);
 }
 
+static void pause_timers(Thread *thread) {
+    timers_stop(&thread->timers);
+    thread->first_delay = 0;
+    thread->is_paused = true;
+}
+
+void thread_set_sampling(bool is_wanted) {
+    if (is_wanted) {
+        thread_resume();
+    }
+    is_sampling = is_wanted;
+    if (!is_wanted && thread_current()) {
+        const SignalBits mask = thread_block_signals();
+        pause_timers(current);
+        system_mask(SIG_SETMASK, mask);
+    }
+}
+
 void thread_run_unseen(void (*work)(const void *argument), const void *argument) {
-    const SignalBits mask = block_signals();
+    const SignalBits mask = thread_block_signals();
     const int64_t start = system_clock(CLOCK_THREAD_CPUTIME_ID);
     work(argument);
     if (current) {
@@ -182,8 +198,9 @@ static void take_sample(Thread *thread, const Registers *registers, SignalBits b
     if (thread->sample_count++ % NAME_CHECK_INTERVAL == 0) {
         describe(thread);
     }
+    thread->sample.walk.weight = weight;
     sample_take(&thread->sample, signals_guarded_memory(0), registers);
-    sample_send(&thread->sample, thread->description.id, weight, in_kernel);
+    sample_send(&thread->sample, thread->description.id, in_kernel);
 }
 
 static void handle_own_tick(Thread *thread, WireTimer sender, const ucontext_t *context) {
@@ -200,7 +217,7 @@ static void handle_own_tick(Thread *thread, WireTimer sender, const ucontext_t *
     }
 
     const int64_t weight = ledger_tick(&thread->ledger, &tick);
-    if (weight > 0) {
+    if (weight > 0 && is_sampling) {
         take_sample(thread, &registers, *signal_bits(&context->uc_sigmask), weight, tick.in_kernel);
     }
     const int64_t end = system_clock(CLOCK_THREAD_CPUTIME_ID);
@@ -221,9 +238,7 @@ static void handle_programs_signal(siginfo_t *info, ucontext_t *context) {
     /* While the program's signal is pending, a tick could be taken for it. */
     Thread *thread = thread_current();
     if (thread) {
-        timers_stop(&thread->timers);
-        thread->first_delay = 0;
-        thread->is_paused = true;
+        pause_timers(thread);
     }
     signals_hold(info, context);
 }
@@ -234,7 +249,7 @@ void thread_handle_tick(int number, siginfo_t *info, void *context) {
     const WireTimer sender = timers_sender(info);
     if (sender == WIRE_TIMER_NONE) {
         handle_programs_signal(info, context);
-    } else if (thread && !channel_is_open()) {
+    } else if (thread && channel_header()->closed) {
         timers_stop(&thread->timers);
     } else if (thread && signal_stack_has_room(context)) {
         handle_own_tick(thread, sender, context);

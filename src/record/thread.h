@@ -48,6 +48,14 @@ void thread_end(void);
 /* Starts the timers again, if they were stopped for a signal that the program has now taken. */
 void thread_resume(void);
 
+/* While this is false, the timers' ticks take no samples. The calling thread's stop altogether. */
+void thread_set_sampling(bool is_wanted);
+
+/* Keeps ticks and the program's handlers away. Returns the mask to restore. */
+static inline SignalBits thread_block_signals(void) {
+    return system_mask(SIG_BLOCK, ~signals_faults());
+}
+
 /* Calls `work` without sampling it or charging its time to the program. */
 void thread_run_unseen(void (*work)(const void *argument), const void *argument);
 

@@ -131,6 +131,10 @@ static void put_function(const Report *report, const FunctionCost *cost) {
     put_string(json, "layer", layer_name(function->layer));
     put_integer(json, "self", cost->self.value);
     put_integer(json, "total", cost->total.value);
+    if (cost->count.is_known) {
+        put_integer(json, "calls", cost->count.calls);
+        put_integer(json, "volume", cost->count.volume);
+    }
     put_integer(json, "samples", cost->self.samples);
     put_integer(json, "margin",
                 llround(cost_margin(&cost->self, &report->selection->total) *
@@ -183,7 +187,7 @@ static void put_recording(yajl_gen json, const Selection *selection) {
     put_known(json, "cpu_time", recording->cpu_time);
     if (recording->exit_signal) {
         put_integer(json, "exit_signal", recording->exit_signal);
-    } else {
+    } else if (!recording->is_unfinished) {
         put_integer(json, "exit_code", recording->exit_code);
     }
     put_string(json, "timer", profile_string(profile, recording->timer));
@@ -193,6 +197,8 @@ static void put_recording(yajl_gen json, const Selection *selection) {
     put_integer(json, "lost_time", recording->lost_time);
     put_integer(json, "cut_samples", recording->cut_samples);
     put_integer(json, "broken_samples", recording->broken_samples);
+    put_known(json, "counted_probe_picoseconds", recording->counted_probe_cost);
+    put_known(json, "timed_probe_picoseconds", recording->timed_probe_cost);
     yajl_gen_map_close(json);
 
     Strings warnings = overview_warnings(selection);

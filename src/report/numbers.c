@@ -20,19 +20,29 @@ Number number_count(int64_t count) {
     return grouped;
 }
 
-Number number_time(int64_t nanoseconds) {
-    static const char *const units[] = {"ns", "µs", "ms", "s"};
-    double value = (double)nanoseconds;
+/* `units` are a thousand times apart. */
+static Number scale(int64_t amount, const char *const *units, size_t unit_count) {
+    double value = (double)amount;
     size_t unit = 0;
-    for (; unit + 1 < COUNT_OF(units) && value >= 999.5; unit++) {
+    for (; unit + 1 < unit_count && value >= 999.5; unit++) {
         value /= 1000;
     }
     const int decimals = unit == 0 ? 0 : (value < 99.95) + (value < 9.995);
     Number number = {"0"};
-    if (nanoseconds != 0) {
+    if (amount != 0) {
         snprintf(number.text, sizeof number.text, "%.*f %s", decimals, value, units[unit]);
     }
     return number;
+}
+
+Number number_time(int64_t nanoseconds) {
+    static const char *const units[] = {"ns", "µs", "ms", "s"};
+    return scale(nanoseconds, units, COUNT_OF(units));
+}
+
+Number number_rounded(int64_t count) {
+    static const char *const units[] = {"", "k", "M", "G", "T", "P", "E"};
+    return count < 100000 ? number_count(count) : scale(count, units, COUNT_OF(units));
 }
 
 Number number_amount(int64_t value, const char *unit) {

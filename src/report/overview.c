@@ -29,21 +29,29 @@ char *overview_command(const Profile *profile) {
     return command.items;
 }
 
-/* The whole dataset's time, whatever the filter and metric. */
+/* The whole profile's CPU time, whatever the filter and metric. */
 typedef struct Times {
+    int64_t samples;
     int64_t sampled;
     int64_t measured; /* between samples */
 } Times;
 
 static Times sum_times(const Selection *selection) {
     Times times = {0};
-    ARRAY_EACH(entry, &selection->dataset->entries)
+    const Dataset *cpu = profile_dataset(selection->profile, "cpu");
+    if (!cpu) {
+        return times;
+    }
+    ARRAY_EACH(entry, &cpu->entries) {
+        times.samples += entry->samples;
         *(entry->samples ? &times.sampled : &times.measured) += entry->value;
+    }
     return times;
 }
 
 double overview_rate(const Selection *selection) {
-    return SECOND * fraction_of(selection->unfiltered.samples, sum_times(selection).sampled);
+    const Times times = sum_times(selection);
+    return SECOND * fraction_of(times.samples, times.sampled);
 }
 
 static char *describe_ending(const Recording *recording) {
@@ -61,7 +69,11 @@ static char *describe_ending(const Recording *recording) {
 char *overview_describe(const Selection *selection) {
     const Recording *recording = &selection->profile->recording;
     const Times times = sum_times(selection);
-    const int64_t samples = selection->unfiltered.samples;
+    const int64_t samples = times.samples;
+    if (!profile_dataset(selection->profile, "cpu")) {
+        return memory_format("%s profiled, without sampling",
+                             number_time(recording->duration).text);
+    }
     OWNED_STRING ending = describe_ending(recording);
     OWNED_STRING rate = samples
                             ? memory_format(" at %s Hz (%s timer)",
@@ -146,7 +158,8 @@ Strings overview_warnings(const Selection *selection) {
     Strings warnings = {0};
     ARRAY_EACH(warning, &profile->recording.warnings)
         WARN(&warnings, "%s", profile_string(profile, *warning));
-    if (profile->threads.count > 1) { /* with no thread, the recording's own warning says it all */
+    /* With no thread, the recording's own warning says it all. Exact figures need none of these. */
+    if (profile->threads.count > 1 && selection->dataset == profile_dataset(profile, "cpu")) {
         warn_of_stacks(selection, &warnings);
         warn_of_time(selection, &warnings);
         warn_of_few_samples(selection, &warnings);

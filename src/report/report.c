@@ -14,6 +14,9 @@ const View report_views[] = {
     {"layers", "script, runtime, collector, native code and kernel", view_layers, 0, SORT_SELF,
      false, true},
     {"threads", "threads and processes", view_threads, 30, SORT_SELF, false, false},
+    {"scopes", "exact counts, times and volumes", view_scopes, 30, SORT_TOTAL, true, false},
+    {"measures", "phases, counters, events, gauges and facts", view_measures, 0, SORT_SELF, false,
+     false},
     {0},
 };
 
@@ -33,7 +36,9 @@ static void write_heading(const Selection *selection, const Terminal *terminal) 
 static void write_section(ViewBuilder *build, const Selection *selection,
                           const ViewOptions *options, const Terminal *terminal) {
     Table table = build(selection, options);
-    if (table_row_count(&table) > 0 || (table.footnote && selection->total.value > 0)) {
+    if (table_row_count(&table) > 0 ||
+        (table.footnote &&
+         (selection->total.value > 0 || build == view_scopes || build == view_measures))) {
         fputc('\n', terminal->stream);
         table_write_text(&table, terminal);
     }
@@ -51,6 +56,7 @@ static void write_text(const Selection *selection, const View *view, ViewOptions
     write_section(view->build, selection, &options, &terminal);
     if (options.is_brief) {
         write_section(view_lines, selection, &options, &terminal);
+        write_section(view_measures, selection, &options, &terminal);
     }
 
     Strings warnings = overview_warnings(selection);

@@ -19,7 +19,9 @@ void table_free(Table *table) {
 
 Number cell_as_data(const TableColumn *column, const Cell *cell) {
     Number number;
-    if (column->kind >= COLUMN_SHARE) {
+    if (column->kind == COLUMN_FINE_SHARE) {
+        snprintf(number.text, sizeof number.text, "%.4g", 100 * cell->fraction);
+    } else if (column->kind >= COLUMN_SHARE) {
         snprintf(number.text, sizeof number.text, "%.2f", 100 * cell->fraction);
     } else {
         snprintf(number.text, sizeof number.text, "%" PRId64, cell->value);

@@ -7,12 +7,15 @@
 
 typedef enum ColumnKind {
     COLUMN_WORD,
-    COLUMN_NAME, /* loses its end on a narrow terminal */
-    COLUMN_PATH, /* loses its start */
+    COLUMN_NAME,   /* loses its end on a narrow terminal */
+    COLUMN_PATH,   /* loses its start */
+    COLUMN_FIGURE, /* a number that is text already */
     COLUMN_ID,
     COLUMN_COUNT,
+    COLUMN_RATE,
     COLUMN_AMOUNT, /* in the table's unit */
     COLUMN_SHARE,
+    COLUMN_FINE_SHARE, /* two digits, however small */
     COLUMN_MARGIN,
     COLUMN_BAR,
 } ColumnKind;

@@ -38,6 +38,10 @@ static char *format_cell(const Table *table, const TableColumn *column, const Ce
         return memory_format("%s", number_amount(cell->value, table->unit).text);
     case COLUMN_SHARE:
         return memory_format("%s", number_percent(cell->fraction).text);
+    case COLUMN_FINE_SHARE:
+        return memory_format(cell->fraction < 0.1 ? "%.2g%%" : "%.1f%%", 100 * cell->fraction);
+    case COLUMN_RATE:
+        return memory_format("%s", number_rounded(cell->value).text);
     case COLUMN_MARGIN:
         return memory_format("±%.1f", 100 * cell->fraction);
     case COLUMN_BAR:

@@ -2,13 +2,14 @@
 #include "analysis/calls.h"
 #include "report/views.h"
 
-enum { SUBJECT, RELATION, SHARE, VALUE, FUNCTION };
+enum { SUBJECT, RELATION, SHARE, VALUE, CALLS, VOLUME, FUNCTION };
 
 static const TableColumn columns[] = {
     {"subject", NULL, COLUMN_NAME, 0},
     {"relation", NULL, COLUMN_WORD, 0},
     {"total_percent", "total", COLUMN_SHARE, 0},
     {"total", "", COLUMN_AMOUNT, 2},
+    COUNT_COLUMNS,
     FUNCTION_COLUMNS(1),
 };
 
@@ -67,6 +68,7 @@ static void add_side(Table *table, const Selection *selection, const ViewOptions
             continue;
         }
         Cell *cells = add_row(table, selection, subject, side->relation, call->seen.value);
+        cells_for_count(cells - FUNCTION + CALLS, call->count);
         cells_for_function(cells, selection, subject_of(call, !side->is_incoming));
         cells_for_line(cells, table, selection, call->key.caller.file, call->key.caller.line);
         cells[FUNCTION_SHOWN].text =
@@ -92,6 +94,7 @@ Table view_callers(const Selection *selection, const ViewOptions *options) {
             table_add_row(&table);
         }
         Cell *cells = add_row(&table, selection, cost->function, "total", cost->total.value);
+        cells_for_count(cells - FUNCTION + CALLS, cost->count);
         cells_for_function(cells, selection, cost->function);
         cells[FUNCTION_SHOWN].style = STYLE_STRONG;
         add_side(&table, selection, options, &incoming, cost->function);

@@ -9,6 +9,8 @@ enum {
     TOTAL_SHARE,
     TOTAL,
     SAMPLES,
+    CALLS,
+    VOLUME,
     LAYER,
     MAIN_LAYER,
     FUNCTION
@@ -22,6 +24,7 @@ static const TableColumn columns[] = {
     {"total_percent", "total", COLUMN_SHARE, 0},
     {"total", "", COLUMN_AMOUNT, 6},
     {"samples", NULL, COLUMN_COUNT, 0},
+    COUNT_COLUMNS,
     {"layer", NULL, COLUMN_WORD, 0},
     {"mostly_in", "time in", COLUMN_WORD, 4},
     FUNCTION_COLUMNS(2),
@@ -69,6 +72,7 @@ Table view_flat(const Selection *selection, const ViewOptions *options) {
         if (!options->is_brief) {
             cells[TOTAL] = cell_number(cost->total.value);
         }
+        cells_for_count(&cells[CALLS], cost->count);
         cells[LAYER] =
             cell_text(layer_name(selection->profile->functions.items[cost->function].layer));
         if (cost->self.value > 0) {

@@ -9,16 +9,24 @@ enum {
     SELF,
     TOTAL_SHARE,
     TOTAL,
+    CALLS,
+    VOLUME,
     FUNCTION,
     CALLEE = FUNCTION + FUNCTION_COLUMN_COUNT,
     SOURCE
 };
 
 static const TableColumn columns[] = {
-    {"own_percent", "own", COLUMN_SHARE, 0},    {"own", "", COLUMN_AMOUNT, 4},
-    {"self", NULL, COLUMN_AMOUNT, 0},           {"total_percent", "total", COLUMN_SHARE, 3},
-    {"total", NULL, COLUMN_AMOUNT, 0},          FUNCTION_COLUMNS(0),
-    {"mostly_in", "mostly in", COLUMN_NAME, 1}, {"source", "source", COLUMN_NAME, 0},
+    {"own_percent", "own", COLUMN_SHARE, 0},
+    {"own", "", COLUMN_AMOUNT, 4},
+    {"self", NULL, COLUMN_AMOUNT, 0},
+    {"total_percent", "total", COLUMN_SHARE, 3},
+    {"total", NULL, COLUMN_AMOUNT, 0},
+    {"function_calls", "its function's calls", COLUMN_COUNT, 5},
+    {"function_volume", NULL, COLUMN_COUNT, 0},
+    FUNCTION_COLUMNS(0),
+    {"mostly_in", "mostly in", COLUMN_NAME, 1},
+    {"source", "source", COLUMN_NAME, 0},
 };
 
 /* Without its indentation, and with spaces for tabs. */
@@ -52,6 +60,7 @@ static void add_line(Table *table, const Selection *selection, const ViewOptions
     if (options->is_brief) {
         return;
     }
+    cells_for_count(&cells[CALLS], counts_of_function(&selection->counts, line->key.function));
     cells[OWN] = cell_number(line->own.value);
     cells[TOTAL_SHARE] = cell_share(selection, line->total);
 }

@@ -5,18 +5,18 @@ typedef struct Part {
     uint32_t id;
     const char *name;
     Cost cost;
+    Count count;
 } Part;
 
 typedef ARRAY(Part) Parts;
 
 /* Both views start with these. */
-#define PART_COLUMNS(noun)                                                                \
-    {noun, noun, COLUMN_NAME, 0}, {"percent", "share", COLUMN_SHARE, 0},                  \
-        {"margin_percent", "error", COLUMN_MARGIN, 4}, {"total", "", COLUMN_AMOUNT, 1}, { \
-        "samples", "samples", COLUMN_COUNT, 5                                             \
-    }
+#define PART_COLUMNS(noun)                                                              \
+    {noun, noun, COLUMN_NAME, 0}, {"percent", "share", COLUMN_SHARE, 0},                \
+        {"margin_percent", "error", COLUMN_MARGIN, 4}, {"total", "", COLUMN_AMOUNT, 1}, \
+        {"samples", "samples", COLUMN_COUNT, 5}, COUNT_COLUMNS
 
-enum { NAME, SHARE, MARGIN, TOTAL, SAMPLES, PART_COLUMN_COUNT };
+enum { NAME, SHARE, MARGIN, TOTAL, SAMPLES, CALLS, VOLUME, PART_COLUMN_COUNT };
 
 static int compare_parts(const void *left, const void *right, void *context) {
     const ViewOptions *options = context;
@@ -37,10 +37,27 @@ static Cell *add_part(Table *table, const Selection *selection, const ViewOption
     if (!options->is_brief) {
         cells[MARGIN] = cell_fraction(cost_margin(&part->cost, &selection->total));
         cells[SAMPLES] = cell_number(part->cost.samples);
+        cells_for_count(&cells[CALLS], part->count);
     }
     cells[table->column_count - 1] = cells[SHARE];
     cells[table->column_count - 1].style = style;
     return cells;
+}
+
+/* Gives each part its calls and volume, if they are known. */
+static void add_counts(const Selection *selection, Parts *parts, bool are_threads) {
+    for (int is_volume = 0; is_volume <= 1 && selection->counts.functions; is_volume++) {
+        Selection exact;
+        if (!selection_derive(selection, is_volume ? "volume" : "calls", &exact)) {
+            continue;
+        }
+        ARRAY_EACH(part, parts) {
+            *(is_volume ? &part->count.volume : &part->count.calls) =
+                (are_threads ? exact.threads : exact.layers)[part->id].value;
+            part->count.is_known = part->count.calls > 0;
+        }
+        selection_free_derived(&exact);
+    }
 }
 
 /* Sums the parts from `shown` on into one row. */
@@ -64,9 +81,10 @@ Table view_layers(const Selection *selection, const ViewOptions *options) {
     Parts parts = {0};
     for (uint32_t layer = 0; layer < LAYER_COUNT; layer++) {
         if (selection->layers[layer].value > 0) {
-            ARRAY_PUSH(&parts, (Part){layer, layer_name(layer), selection->layers[layer]});
+            ARRAY_PUSH(&parts, (Part){layer, layer_name(layer), selection->layers[layer], {0}});
         }
     }
+    add_counts(selection, &parts, false);
     ARRAY_SORT(&parts, compare_parts, options);
     const size_t shown = options->is_brief ? parts.count : view_limit(options, parts.count);
     for (size_t i = 0; i < shown; i++) {
@@ -89,10 +107,13 @@ Table view_threads(const Selection *selection, const ViewOptions *options) {
     Parts parts = {0};
     for (ThreadId id = 1; id < profile->threads.count; id++) {
         if (selection->threads[id].value > 0) {
-            ARRAY_PUSH(&parts, (Part){id, profile_string(profile, profile->threads.items[id].name),
-                                      selection->threads[id]});
+            ARRAY_PUSH(&parts, (Part){id,
+                                      profile_string(profile, profile->threads.items[id].name),
+                                      selection->threads[id],
+                                      {0}});
         }
     }
+    add_counts(selection, &parts, true);
     ARRAY_SORT(&parts, compare_parts, options);
     const size_t shown = view_limit(options, parts.count);
     for (size_t i = 0; i < shown; i++) {

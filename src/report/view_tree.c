@@ -3,12 +3,16 @@
 #include "base/memory.h"
 #include "report/views.h"
 
-enum { DEPTH, TOTAL_SHARE, TOTAL, SELF_SHARE, SELF, FUNCTION };
+enum { DEPTH, TOTAL_SHARE, TOTAL, SELF_SHARE, SELF, CALLS, VOLUME, FUNCTION };
 
 static const TableColumn columns[] = {
-    {"depth", NULL, COLUMN_ID, 0},    {"total_percent", "total", COLUMN_SHARE, 0},
-    {"total", "", COLUMN_AMOUNT, 3},  {"self_percent", "self", COLUMN_SHARE, 1},
-    {"self", NULL, COLUMN_AMOUNT, 0}, FUNCTION_COLUMNS(2),
+    {"depth", NULL, COLUMN_ID, 0},
+    {"total_percent", "total", COLUMN_SHARE, 0},
+    {"total", "", COLUMN_AMOUNT, 3},
+    {"self_percent", "self", COLUMN_SHARE, 1},
+    {"self", NULL, COLUMN_AMOUNT, 0},
+    COUNT_COLUMNS,
+    FUNCTION_COLUMNS(2),
 };
 
 enum {
@@ -52,6 +56,7 @@ Table view_tree(const Selection *selection, const ViewOptions *options) {
         cells[SELF_SHARE] = cell_share(selection, node->self);
         cells[SELF_SHARE].style = node->self ? NULL : STYLE_FAINT;
         cells[SELF] = cell_number(node->self);
+        cells_for_count(&cells[CALLS], node->count);
         cells_for_function(&cells[FUNCTION], selection, node->function);
         cells[FUNCTION + FUNCTION_SHOWN].text =
             draw(&table, own, node->has_siblings, cells[FUNCTION + FUNCTION_KEY].text);

@@ -1,5 +1,9 @@
 #include "report/views.h"
 
+#include <math.h>
+
+#include "base/clock.h"
+
 void cells_for_function(Cell *cells, const Selection *selection, FunctionId function) {
     const Profile *profile = selection->profile;
     const Function *row = &profile->functions.items[function];
@@ -29,4 +33,15 @@ void cells_for_rest(Cell *cells, Table *table, size_t count, const char *noun) {
         interner_format(&table->strings, "the rest (%s %s%s)", number_count((int64_t)count).text,
                         noun, plural((int64_t)count));
     cells[FUNCTION_KEY] = cells[FUNCTION_SHOWN] = cell_styled(text, STYLE_FAINT);
+}
+
+Cell cell_rate(int64_t amount, int64_t time) {
+    const double rate = SECOND * fraction_of(amount, time);
+    return time > 0 && fabs(rate) < (double)(INT64_MAX / 2) ? cell_number(llround(rate))
+                                                            : (Cell){0};
+}
+
+void cells_for_count(Cell *cells, Count count) {
+    cells[0] = count.is_known ? cell_number(count.calls) : (Cell){0};
+    cells[1] = count.volume > 0 ? cell_number(count.volume) : (Cell){0};
 }

@@ -21,6 +21,8 @@ ViewBuilder view_callers;
 ViewBuilder view_lines;
 ViewBuilder view_layers;
 ViewBuilder view_threads;
+ViewBuilder view_scopes;
+ViewBuilder view_measures;
 
 static inline size_t view_limit(const ViewOptions *options, size_t count) {
     return options->top && options->top < count ? options->top : count;
@@ -29,6 +31,17 @@ static inline size_t view_limit(const ViewOptions *options, size_t count) {
 static inline Cell cell_share(const Selection *selection, int64_t value) {
     return cell_fraction(fraction_of(value, selection->total.value));
 }
+
+/* So much a second. */
+Cell cell_rate(int64_t amount, int64_t time);
+
+/* Text leaves these out where nothing was counted. */
+#define COUNT_COLUMNS                       \
+    {"calls", "calls", COLUMN_COUNT, 1}, {  \
+        "volume", "volume", COLUMN_COUNT, 2 \
+    }
+
+void cells_for_count(Cell *cells, Count count);
 
 /* Text shows a function's name and place. Data formats have its name, file, line and module. */
 #define FUNCTION_COLUMNS(place_spare)                                              \

@@ -4,6 +4,14 @@
 #include <linux/perf_event.h>
 #include <stdint.h>
 
+/*
+ * A little short of the round number, so that ticks do not keep step with the kernel's own, or
+ * with a program that works to a clock.
+ */
+static inline int64_t perf_timer_period(uint32_t rate) {
+    return INT64_C(996700000) / rate;
+}
+
 /* Leaving the kernel out is what lets an ordinary user open it at perf_event_paranoid=2. */
 static inline struct perf_event_attr perf_timer_attributes(int64_t period) {
     return (struct perf_event_attr){.type = PERF_TYPE_SOFTWARE,

@@ -6,12 +6,14 @@
  * waits, and a process that dies holding a lane costs that lane and none of its finished records.
  * Records can therefore be read in any order, and refer to each other by ids from one counter.
  *
- * Both sides come from one build: this layout is no stored format.
+ * The header and lanes are private to one build. The records are not: seam_save stores them
+ * (wire/saved.h), so a change to one needs a new version there, and a migration.
  */
 #pragma once
 
 #include <stdatomic.h>
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
 /* Names the file. A process without this variable is not recorded. */
@@ -35,13 +37,15 @@ typedef enum WireTimer { WIRE_TIMER_NONE, WIRE_TIMER_PERF, WIRE_TIMER_POSIX } Wi
 
 typedef struct WireLane {
     _Alignas(64) atomic_uint busy;
-    atomic_uint used; /* bytes of whole records */
+    atomic_uint used;  /* bytes of whole records */
+    atomic_int holder; /* the process that keeps a call tree here; if it dies, the lane is free */
 } WireLane;
 
 typedef struct WireHeader {
     uint64_t magic;
-    int64_t period;         /* nanoseconds of CPU time between samples */
-    uint32_t timer;         /* the WireTimer to try first */
+    int64_t period; /* nanoseconds of CPU time between samples */
+    uint32_t timer; /* the WireTimer to try first */
+    uint32_t wants_calls;
     atomic_uint lane_count; /* lanes that have memory reserved behind them */
     atomic_uint closed;     /* the collector has gone */
     atomic_uint last_id;
@@ -75,6 +79,7 @@ typedef enum WireType {
     WIRE_MARK,
     WIRE_WARNING,
     WIRE_EXEC,
+    WIRE_NODES, /* wire/nodes.h */
     WIRE_TYPE_COUNT
 } WireType;
 
@@ -83,6 +88,10 @@ typedef struct WireRecord {
     uint32_t type;
     uint32_t size; /* with this head and the padding up to WIRE_ALIGNMENT */
 } WireRecord;
+
+static inline uint32_t wire_record_size(size_t body_size) {
+    return (sizeof(WireRecord) + body_size + WIRE_ALIGNMENT - 1) / WIRE_ALIGNMENT * WIRE_ALIGNMENT;
+}
 
 /* Two values of WireNativeFrame.function_offset that are no offsets. */
 #define WIRE_NO_FUNCTION UINT32_MAX
@@ -101,7 +110,7 @@ typedef struct WireScriptFrame {
     uint32_t host; /* index of the native frame that runs it */
 } WireScriptFrame;
 
-typedef enum WireOrigin { WIRE_BY_EXEC, WIRE_BY_FORK, WIRE_BY_THREAD } WireOrigin;
+typedef enum WireOrigin { WIRE_BY_EXEC, WIRE_BY_FORK, WIRE_BY_THREAD, WIRE_BY_LIBRARY } WireOrigin;
 
 /* Sent when a thread starts, and again when its name has changed. */
 typedef struct WireThread {
@@ -128,6 +137,7 @@ typedef struct WireSample {
     uint8_t whole; /* unwinding reached the start of the thread */
     int64_t time;
     int64_t weight; /* nanoseconds of CPU time */
+    int64_t count;  /* of samples: a process that keeps its own adds equal ones up */
 } WireSample;
 
 /* The time of a thread's ticks that no sample has carried, sent when it exits or calls exec. */
@@ -163,6 +173,8 @@ typedef struct WireFunction {
     uint32_t line;
     uint32_t last_line;
     uint32_t variant;
+    uint16_t is_scope; /* which its name alone identifies */
+    uint16_t layer;    /* of a scope: that of its samples, or NATIVE to leave them as they are */
     WireNativeFrame native;
 } WireFunction;
 

@@ -41,8 +41,11 @@ static void make_random_profile(Profile *profile, uint64_t *seed) {
     }
     ARRAY_EACH(entry, &profile->datasets.items[0].entries)
         entry->time = NUMBER();
-    profile->recording = (Recording){{0},      {0},      NUMBER(), NUMBER(), NUMBER(), 1,       2,
-                                     NUMBER(), STRING(), NUMBER(), NUMBER(), NUMBER(), NUMBER()};
+    profile->recording =
+        (Recording){{0},      {0},      NUMBER(), NUMBER(), NUMBER(), 1,        2,        NUMBER(),
+                    STRING(), NUMBER(), NUMBER(), NUMBER(), NUMBER(), NUMBER(), NUMBER(), 1};
+    ARRAY_PUSH(&profile->measures,
+               (Measure){STRING(), MEASURE_PHASE, 1, -(int64_t)NUMBER(), NUMBER(), NUMBER()});
     ARRAY_PUSH(&profile->recording.command, STRING());
 }
 
@@ -74,6 +77,7 @@ TEST(a_profile_comes_back_as_it_was_written) {
         ASSERT_SAME_ROWS(written, read, stacks);
         ASSERT_SAME_ROWS(written, read, threads);
         ASSERT_SAME_ROWS(written, read, source);
+        ASSERT_SAME_ROWS(written, read, measures);
         ASSERT_SAME_ROWS(written, read, recording.command);
         assert_memory_equal(&written.recording.start_time, &read.recording.start_time,
                             sizeof(Recording) - offsetof(Recording, start_time));

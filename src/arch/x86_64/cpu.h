@@ -26,3 +26,9 @@ static inline long arch_syscall(long number, const long arguments[6]) {
                      : "rcx", "r11", "memory");
     return result;
 }
+
+static inline int64_t arch_ticks(void) {
+    return (int64_t)__builtin_ia32_rdtsc();
+}
+
+#define ARCH_JUMP_THROUGH(slot) "endbr64\njmp *" slot "(%rip)\n"

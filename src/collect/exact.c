@@ -1,0 +1,163 @@
+#include "collect/exact.h"
+
+#include "base/memory.h"
+
+enum { TIME, CALLS, VOLUME, DATASET_COUNT };
+
+typedef struct Exact {
+    Naming *naming;
+    Profile *profile;
+    double tick_length;
+    Dataset datasets[DATASET_COUNT];
+    int64_t totals[DATASET_COUNT];
+    Interner measures; /* by name and kind, to a Gathered */
+} Exact;
+
+typedef struct Gathered {
+    Measure measure;
+    int64_t last_tick;
+} Gathered;
+
+/* What is worked out for each node. */
+typedef struct Place {
+    StackId stack;
+    uint32_t depth;
+    int64_t ticks_below; /* in the nearest timed nodes under it */
+} Place;
+
+static int64_t nanoseconds(const Exact *exact, int64_t ticks) {
+    const double time = (double)ticks * exact->tick_length;
+    return time > 0 && time < (double)(INT64_MAX / 2) ? (int64_t)time : 0;
+}
+
+static int compare_nodes(const void *left, const void *right, void *context) {
+    (void)context;
+    const RawTreeNode *a = left;
+    const RawTreeNode *b = right;
+    return a->tree != b->tree ? COMPARE(a->tree, b->tree) : COMPARE(a->node.id, b->node.id);
+}
+
+/* Its index plus one, or zero. */
+static size_t find_parent(const Capture *capture, const RawTreeNode *child) {
+    const RawTreeNode wanted = {.tree = child->tree, .node.id = child->node.parent};
+    const size_t count = ARRAY_COUNT_UP_TO(&capture->tree_nodes, &wanted, compare_nodes);
+    const bool is_found = child->node.parent < child->node.id && count > 0 &&
+                          compare_nodes(&capture->tree_nodes.items[count - 1], &wanted, NULL) == 0;
+    return is_found ? count : 0;
+}
+
+static void add_entry(Exact *exact, int dataset, const RawTreeNode *raw, StackId stack,
+                      int64_t value) {
+    if (value > 0 && value <= INT64_MAX - exact->totals[dataset]) {
+        exact->totals[dataset] += value;
+        ARRAY_PUSH(&exact->datasets[dataset].entries,
+                   (Entry){.value = value, .thread = raw->thread, .stack = stack});
+    }
+}
+
+static void add_measure(Exact *exact, const WireNode *node, FunctionId function, bool is_nested) {
+    static const MeasureKind kinds[WIRE_NODE_KIND_COUNT] = {[WIRE_NODE_PHASE] = MEASURE_PHASE,
+                                                            [WIRE_NODE_COUNTER] = MEASURE_COUNTER,
+                                                            [WIRE_NODE_EVENT] = MEASURE_EVENT,
+                                                            [WIRE_NODE_GAUGE] = MEASURE_GAUGE,
+                                                            [WIRE_NODE_FACT] = MEASURE_FACT};
+    const bool is_phase = node->kind == WIRE_NODE_PHASE;
+    const uint32_t key[] = {exact->profile->functions.items[function].name, kinds[node->kind]};
+    const int64_t total = is_phase ? nanoseconds(exact, node->sums.ticks) : node->sums.volume;
+    const int64_t largest = is_phase ? nanoseconds(exact, node->largest) : node->largest;
+    if (node->sums.count <= 0) {
+        return;
+    }
+    Gathered *gathered = interner_put(&exact->measures, key, sizeof key);
+    Measure *measure = &gathered->measure;
+    if (measure->count == 0) {
+        *measure = (Measure){.name = key[0], .kind = key[1], .largest = largest};
+    }
+    measure->count += node->sums.count <= INT64_MAX - measure->count ? node->sums.count : 0;
+    measure->total = (int64_t)((uint64_t)measure->total + (uint64_t)(is_nested ? 0 : total));
+    measure->largest = largest > measure->largest ? largest : measure->largest;
+    if (node->last_tick >= gathered->last_tick) {
+        gathered->last_tick = node->last_tick;
+        measure->last = node->last;
+    }
+}
+
+static bool is_on_stack(const Profile *profile, StackId stack, FunctionId function) {
+    while (stack && profile_leaf(profile, stack)->function != function) {
+        stack = profile->stacks.items[stack].parent;
+    }
+    return stack != 0;
+}
+
+static Place place_node(Exact *exact, const WireNode *node, const Place *parent) {
+    const FunctionId id = naming_script(exact->naming, node->function)->counted;
+    if (!id) {
+        return (Place){0};
+    }
+    if (node->kind >= WIRE_NODE_PHASE) {
+        add_measure(exact, node, id,
+                    node->kind == WIRE_NODE_PHASE &&
+                        is_on_stack(exact->profile, parent->stack, id));
+    }
+    if (node->kind > WIRE_NODE_PHASE || parent->depth >= PROFILE_MAX_DEPTH) {
+        return (Place){0};
+    }
+    const Function *function = &exact->profile->functions.items[id];
+    const Location location = {
+        .function = id, .file = function->file, .line = function->line, .layer = function->layer};
+    return (Place){.stack = builder_push(exact->naming->builder, parent->stack, &location),
+                   .depth = parent->depth + 1};
+}
+
+static void add_nodes(Exact *exact) {
+    Capture *capture = exact->naming->capture;
+    Place *places = memory_allocate(capture->tree_nodes.count + 1, sizeof *places);
+    ARRAY_SORT(&capture->tree_nodes, compare_nodes, NULL);
+    for (size_t i = 0; i < capture->tree_nodes.count; i++) {
+        const RawTreeNode *raw = &capture->tree_nodes.items[i];
+        places[i + 1] = place_node(exact, &raw->node, &places[find_parent(capture, raw)]);
+    }
+    for (size_t i = capture->tree_nodes.count; i-- > 0;) {
+        const RawTreeNode *raw = &capture->tree_nodes.items[i];
+        const Place *place = &places[i + 1];
+        const bool is_timed = wire_node_is_timed(&raw->node);
+        Place *parent = &places[find_parent(capture, raw)];
+        if (!place->stack) {
+            continue;
+        }
+        const int64_t ticks = is_timed ? raw->node.sums.ticks : place->ticks_below;
+        parent->ticks_below += ticks <= INT64_MAX - parent->ticks_below ? ticks : 0;
+        /* At least a nanosecond: that a function has time here is what says that it was timed. */
+        if (is_timed && ticks > 0) {
+            add_entry(exact, TIME, raw, place->stack,
+                      nanoseconds(exact, ticks - place->ticks_below) | 1);
+        }
+        add_entry(exact, CALLS, raw, place->stack, raw->node.sums.count);
+        add_entry(exact, VOLUME, raw, place->stack, raw->node.sums.volume);
+    }
+    free(places);
+}
+
+void exact_add(Naming *naming, double tick_length) {
+    static const char *const names[DATASET_COUNT][2] = {
+        {"time", "nanoseconds"}, {"calls", "count"}, {"volume", "count"}};
+    Profile *profile = naming->builder->profile;
+    Exact exact = {.naming = naming,
+                   .profile = profile,
+                   .tick_length = tick_length,
+                   .measures = INTERNER_OF(Gathered)};
+    add_nodes(&exact);
+    for (int i = 0; i < DATASET_COUNT; i++) {
+        if (exact.datasets[i].entries.count == 0) {
+            continue;
+        }
+        exact.datasets[i].metric = profile_add_string(profile, names[i][0]);
+        exact.datasets[i].unit = profile_add_string(profile, names[i][1]);
+        ARRAY_PUSH(&profile->datasets, exact.datasets[i]);
+    }
+    INTERNER_EACH(id, &exact.measures)
+        ARRAY_PUSH(&profile->measures, ((Gathered *)interner_at(&exact.measures, id))->measure);
+    profile->recording.counted_probe_cost = nanoseconds(&exact, naming->capture->counted_cost);
+    profile->recording.timed_probe_cost = nanoseconds(&exact, naming->capture->timed_cost);
+    interner_free(&exact.measures);
+}

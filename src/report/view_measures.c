@@ -1,0 +1,88 @@
+/* Phases, counters, events, gauges and facts. */
+#include "report/views.h"
+
+enum {
+    NAME,
+    KIND,
+    UPDATES,
+    RATE,
+    TOTAL,
+    TOTAL_TEXT,
+    MEAN,
+    MEAN_TEXT,
+    LARGEST,
+    LARGEST_TEXT,
+    LAST,
+    RUN_SHARE
+};
+
+/* A phase's values are times, and the others' plain numbers, so text has its own columns. */
+static void set_value(Table *table, Cell *cells, const Measure *measure, int64_t value) {
+    cells[0] = cell_number(value);
+    cells[1] = cell_text(interner_format(
+        &table->strings, "%s",
+        number_amount(value, measure->kind == MEASURE_PHASE ? "nanoseconds" : "").text));
+}
+
+static void add_measure(Table *table, const Profile *profile, const Measure *measure) {
+    static const char *const kinds[MEASURE_KIND_COUNT] = {"counter", "event", "gauge", "fact",
+                                                          "phase"};
+    const MeasureKind kind = measure->kind;
+    Cell *cells = table_add_row(table);
+    cells[NAME] = cell_text(profile_string(profile, measure->name));
+    cells[KIND] = cell_styled(kinds[kind], STYLE_FAINT);
+    if (kind == MEASURE_GAUGE || kind == MEASURE_FACT) {
+        cells[LAST] = cell_number(measure->last);
+    }
+    if (kind == MEASURE_FACT) {
+        return;
+    }
+    cells[UPDATES] = cell_number(measure->count);
+    if (kind != MEASURE_GAUGE) {
+        cells[RATE] = cell_rate(kind == MEASURE_COUNTER ? measure->total : measure->count,
+                                profile->recording.duration);
+    }
+    if (kind == MEASURE_EVENT) {
+        return;
+    }
+    if (kind != MEASURE_GAUGE) {
+        set_value(table, &cells[TOTAL], measure, measure->total);
+    }
+    set_value(table, &cells[MEAN], measure, measure->total / measure->count);
+    set_value(table, &cells[LARGEST], measure, measure->largest);
+    if (kind == MEASURE_PHASE) {
+        cells[RUN_SHARE] = cell_fraction(fraction_of(measure->total, profile->recording.duration));
+    }
+}
+
+static int compare_measures(const void *left, const void *right, void *profile) {
+    const Measure *a = left;
+    const Measure *b = right;
+    return a->kind != b->kind
+               ? COMPARE(b->kind, a->kind)
+               : strcmp(profile_string(profile, a->name), profile_string(profile, b->name));
+}
+
+Table view_measures(const Selection *selection, const ViewOptions *options) {
+    static const TableColumn measure_columns[] = {
+        {"name", "measure", COLUMN_NAME, 0}, {"kind", "kind", COLUMN_WORD, 3},
+        {"count", "count", COLUMN_COUNT, 0}, {"rate", "a second", COLUMN_RATE, 4},
+        {"total", NULL, COLUMN_COUNT, 0},    {NULL, "total", COLUMN_FIGURE, 0},
+        {"average", NULL, COLUMN_COUNT, 0},  {NULL, "average", COLUMN_FIGURE, 2},
+        {"largest", NULL, COLUMN_COUNT, 0},  {NULL, "largest", COLUMN_FIGURE, 1},
+        {"last", "last", COLUMN_COUNT, 0},   {"percent", "of run", COLUMN_SHARE, 0}};
+    const Profile *profile = selection->profile;
+    Table table = TABLE_OF("", measure_columns);
+    ARRAY(Measure) measures = {0};
+    ARRAY_EACH(measure, &profile->measures)
+        ARRAY_PUSH(&measures, *measure);
+    ARRAY_SORT(&measures, compare_measures, profile);
+    for (size_t i = 0; i < view_limit(options, measures.count); i++) {
+        add_measure(&table, profile, &measures.items[i]);
+    }
+    table.footnote = measures.count == 0 && !options->is_brief
+                         ? "No measures here. A program reports them through libseam."
+                         : NULL;
+    ARRAY_FREE(&measures);
+    return table;
+}

@@ -1,0 +1,80 @@
+/* A thread's open scopes: the shadow stack, whose top is the cursor in its tree. */
+#pragma once
+
+#include "scopes/forest.h"
+
+/* These join SEAM_TIMED, SEAM_UNCOUNTED and SEAM_WALKED in a frame's flags. */
+enum {
+    FRAME_IS_RUNNING = 1 << 3, /* this frame opened its node's clock */
+    FRAME_IS_BLOCK = 1 << 4,   /* it ends with its C function at the latest */
+    FRAME_IS_NATIVE = 1 << 5,  /* an instrumented function; its `cfa` is only its stack pointer */
+    FRAME_IS_FIBER = 1 << 6,   /* no scope, but the foot of a fiber's frames */
+    FRAME_IS_PHASE = SEAM_IS_PHASE_,
+    FRAME_IS_WATCHED = 1 << 8,
+    FRAME_HAS_POSITION = 1 << 9,
+    FRAME_IN_STREAM = 1 << 10, /* it, or an outer call of the same scope, has a position */
+};
+
+typedef struct Frame {
+    WireNode *node;
+    Identity identity;
+    uint64_t flags;
+    /* The C function that entered it: the stack pointer and the return address in its caller. */
+    uintptr_t cfa;
+    uintptr_t return_address;
+    union {
+        const void *anchor;     /* of a block */
+        const void *activation; /* if it is watched */
+        SeamFiber *fiber;
+    };
+    union {
+        SeamLocator *locate;
+        int64_t started;   /* of a phase */
+        size_t outer_foot; /* of a fiber: the index of the one under it */
+    };
+    int64_t position;
+} Frame;
+
+typedef struct Calls {
+    Frame *top;
+    Frame *last; /* equals `top` when there is no room, and before the first call */
+    Frame *foot; /* of the running fiber. Tokens count from here */
+    Edges edges;
+    Frame *frames; /* the first is the root */
+    Tree *tree;
+} Calls;
+
+extern __attribute__((visibility("hidden"))) THREAD_LOCAL Calls calls;
+extern __attribute__((visibility("hidden"))) bool calls_are_wanted;
+
+/* What a new node needs. The function is defined only then, from whichever of these is given. */
+typedef struct Subject {
+    SeamFunction function;
+    const SeamSite_ *site;
+    const char *name;
+    uintptr_t native;
+} Subject;
+
+/* Gives the thread its tree, and room for another frame. False if memory is short. */
+bool calls_make_room(void);
+
+/* The edge from the top frame, which is made if it is new. Its node is NULL if memory is short. */
+Edge calls_find_edge(Identity identity, unsigned flags, const Subject *subject);
+
+/* The node of a measure, or NULL. */
+WireNode *calls_find_measure(const char *name, WireNodeKind kind);
+
+/* Pushes a frame of this or another thread's again, without counting it. */
+void calls_push_again(const Frame *frame, SeamFunction function);
+
+/* Leaves the frames above `kept`. */
+void calls_pop_to(Frame *kept);
+
+/* For -finstrument-functions. */
+void calls_enter_native(uintptr_t function, uintptr_t sp);
+void calls_leave_native(uintptr_t function);
+
+/* The walker that puts open scopes into sampled stacks. */
+SeamWalker calls_walk;
+
+Identity identity_of_name(const char *name, unsigned variant);

@@ -1,0 +1,21 @@
+/* A copy of this process's records, with every call tree's figures as they are now. */
+#pragma once
+
+#include "scopes/control.h"
+#include "wire/nodes.h"
+
+typedef struct Snapshot {
+    char *bytes; /* from malloc */
+    size_t size;
+    size_t capacity;
+    Run run;
+} Snapshot;
+
+/* Without `everything` it holds only functions and trees. False if memory is short. */
+bool snapshot_take(Snapshot *snapshot, bool everything);
+
+#define SNAPSHOT_EACH(record, snapshot)                                                      \
+    for (const WireRecord *record =                                                          \
+             (const WireRecord *)(snapshot)->bytes; /* NOLINT(bugprone-macro-parentheses) */ \
+         (const char *)(record) < (snapshot)->bytes + (snapshot)->size;                      \
+         (record) = (const WireRecord *)((const char *)(record) + (record)->size))

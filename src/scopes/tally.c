@@ -1,0 +1,222 @@
+#include "scopes/tally.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define COMPARE(left, right) (((left) > (right)) - ((left) < (right)))
+
+/* One node of one tree. */
+typedef struct Item {
+    WireId tree;
+    WireNode node;
+    Row key;
+    size_t row;
+    int64_t sampled_below;
+    int64_t ticks_below; /* in the nearest timed nodes under it */
+} Item;
+
+typedef struct Work {
+    const WireFunction **functions;
+    size_t function_count;
+    Item *items;
+    size_t item_count;
+} Work;
+
+static int compare_functions(const void *left, const void *right) {
+    return COMPARE((*(const WireFunction *const *)left)->id,
+                   (*(const WireFunction *const *)right)->id);
+}
+
+static int compare_places(const void *left, const void *right) {
+    const Item *a = left;
+    const Item *b = right;
+    return a->tree != b->tree ? COMPARE(a->tree, b->tree) : COMPARE(a->node.id, b->node.id);
+}
+
+static int compare_keys(const void *left, const void *right) {
+    const Row *a = &((const Item *)left)->key;
+    const Row *b = &((const Item *)right)->key;
+    int order = COMPARE(row_is_measure(a) * a->kind, row_is_measure(b) * b->kind);
+    order = order ? order : strcmp(a->name, b->name);
+    order = order ? order : strcmp(a->prefix, b->prefix);
+    order = order ? order : strcmp(a->file, b->file);
+    return order ? order : COMPARE(a->line, b->line);
+}
+
+/* With the arrays NULL it only counts. */
+static void gather(const Snapshot *snapshot, Work *work, Tally *tally) {
+    work->function_count = work->item_count = 0;
+    SNAPSHOT_EACH(record, snapshot) {
+        const WireNodes *block = (const WireNodes *)(record + 1);
+        if (record->type == WIRE_FUNCTION) {
+            if (work->functions) {
+                work->functions[work->function_count] = (const WireFunction *)(record + 1);
+            }
+            work->function_count++;
+            continue;
+        }
+        for (uint32_t i = 0; work->items && i < block->count; i++) {
+            work->items[work->item_count + i] =
+                (Item){.tree = block->tree, .node = wire_nodes_of(block)[i]};
+        }
+        work->item_count += block->count;
+        tally->counted_cost = block->counted_cost ? block->counted_cost : tally->counted_cost;
+        tally->timed_cost = block->timed_cost ? block->timed_cost : tally->timed_cost;
+    }
+}
+
+static const char *next_string(const char *text) {
+    return text + strlen(text) + 1;
+}
+
+static Row key_of(const Work *work, const WireNode *node) {
+    const WireFunction *wanted = &(WireFunction){.id = node->function};
+    const WireFunction **found = bsearch(&wanted, work->functions, work->function_count,
+                                         sizeof *work->functions, compare_functions);
+    Row key = {.prefix = "", .separator = "", .name = "", .file = "", .kind = node->kind};
+    if (!found) {
+        return key;
+    }
+    const char *name = (const char *)(*found + 1);
+    const char *prefix = next_string(name);
+    const char *separator = next_string(prefix);
+    key.name = name[0] || (*found)->native.pc ? name : "(anonymous)";
+    key.prefix = prefix;
+    key.separator = !prefix[0] ? "" : separator[0] ? separator : ".";
+    if (!(*found)->is_scope) {
+        key.file = next_string(separator);
+        key.line = (*found)->line;
+    }
+    return key;
+}
+
+/* Leaves the items in their places. */
+static void assign_rows(Work *work, Tally *tally) {
+    qsort(work->functions, work->function_count, sizeof *work->functions, compare_functions);
+    for (size_t i = 0; i < work->item_count; i++) {
+        work->items[i].key = key_of(work, &work->items[i].node);
+    }
+    qsort(work->items, work->item_count, sizeof *work->items, compare_keys);
+    for (Item *item = work->items; item < work->items + work->item_count; item++) {
+        if (item == work->items || compare_keys(item - 1, item) != 0) {
+            tally->rows[tally->count] = item->key;
+            tally->rows[tally->count++].figures.largest = INT64_MIN;
+        }
+        item->row = tally->count - 1;
+        Row *row = &tally->rows[item->row];
+        row->kind = item->key.kind > row->kind ? item->key.kind : row->kind;
+    }
+    qsort(work->items, work->item_count, sizeof *work->items, compare_places);
+}
+
+static Item *parent_of(const Work *work, Item *item) {
+    const size_t distance = item->node.id - item->node.parent;
+    return item->node.parent && distance > 0 && distance <= (size_t)(item - work->items)
+               ? item - distance
+               : NULL;
+}
+
+static bool is_outermost(const Work *work, Item *item, bool among_timed) {
+    for (Item *above = parent_of(work, item); above; above = parent_of(work, above)) {
+        if (above->row == item->row && (!among_timed || wire_node_is_timed(&above->node))) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static void add_item(const Work *work, Item *item, Row *row, double tick_length) {
+    const WireNode *node = &item->node;
+    SeamFigures *figures = &row->figures;
+    const bool is_phase = node->kind == WIRE_NODE_PHASE && node->largest > 0;
+    const int64_t largest =
+        is_phase ? (int64_t)((double)node->largest * tick_length) : node->largest;
+    figures->count += node->sums.count;
+    figures->volume = wire_difference(figures->volume, wire_difference(0, node->sums.volume));
+    figures->largest = largest > figures->largest ? largest : figures->largest;
+    figures->is_timed = row->kind == WIRE_NODE_TIMED || row->kind == WIRE_NODE_PHASE;
+    if (node->sums.count > 0 && node->last_tick > row->last_tick) {
+        row->last_tick = node->last_tick;
+        figures->last = node->last;
+    }
+    if (!figures->is_timed) {
+        figures->exclusive += node->sums.sampled;
+        figures->inclusive +=
+            is_outermost(work, item, false) ? node->sums.sampled + item->sampled_below : 0;
+    } else if (node->sums.ticks > 0) {
+        const int64_t own = node->sums.ticks - item->ticks_below;
+        figures->exclusive += own > 0 ? (int64_t)((double)own * tick_length) : 0;
+        figures->inclusive +=
+            is_outermost(work, item, true) ? (int64_t)((double)node->sums.ticks * tick_length) : 0;
+    }
+}
+
+static void add_up(Work *work, Tally *tally) {
+    for (size_t i = work->item_count; i-- > 0;) {
+        Item *item = &work->items[i];
+        Item *parent = parent_of(work, item);
+        add_item(work, item, &tally->rows[item->row], tally->snapshot.run.tick_length);
+        if (parent && item->node.function) {
+            parent->sampled_below += item->node.sums.sampled + item->sampled_below;
+            parent->ticks_below +=
+                wire_node_is_timed(&item->node) ? item->node.sums.ticks : item->ticks_below;
+        }
+    }
+    size_t kept = 0;
+    for (Row *row = tally->rows; row < tally->rows + tally->count; row++) {
+        row->figures.largest = row->figures.largest == INT64_MIN ? 0 : row->figures.largest;
+        if (row->name[0] && (row->figures.count || row->figures.inclusive || row->figures.volume)) {
+            tally->rows[kept++] = *row;
+        }
+    }
+    tally->count = kept;
+}
+
+Tally tally_take(void) {
+    Tally tally = {0};
+    Work work = {0};
+    if (!snapshot_take(&tally.snapshot, false)) {
+        return tally;
+    }
+    gather(&tally.snapshot, &work, &tally);
+    work.functions = calloc(work.function_count + 1, sizeof *work.functions);
+    work.items = calloc(work.item_count + 1, sizeof *work.items);
+    tally.rows = calloc(work.item_count + 1, sizeof *tally.rows);
+    if (work.functions && work.items && tally.rows) {
+        gather(&tally.snapshot, &work, &tally);
+        assign_rows(&work, &tally);
+        add_up(&work, &tally);
+    }
+    free(work.functions);
+    free(work.items);
+    return tally;
+}
+
+void tally_free(Tally *tally) {
+    free(tally->rows);
+    free(tally->snapshot.bytes);
+}
+
+static bool is_called(const Row *row, const char *name) {
+    const size_t prefix = strlen(row->prefix);
+    const size_t separator = strlen(row->separator);
+    return strncmp(name, row->prefix, prefix) == 0 &&
+           strncmp(name + prefix, row->separator, separator) == 0 &&
+           strcmp(name + prefix + separator, row->name) == 0;
+}
+
+bool seam_read(const char *name, SeamFigures *figures) {
+    Tally tally = tally_take();
+    const Row *found = NULL;
+    for (const Row *row = tally.rows;
+         row && row < tally.rows + tally.count && !(found && is_called(found, name)); row++) {
+        if (is_called(row, name) || (!found && strcmp(name, row->name) == 0)) {
+            found = row;
+        }
+    }
+    SeamFigures result = found ? found->figures : (SeamFigures){0};
+    result.size = figures->size;
+    memcpy(figures, &result, result.size < sizeof result ? result.size : sizeof result);
+    tally_free(&tally);
+    return found != NULL;
+}

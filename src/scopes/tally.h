@@ -1,0 +1,33 @@
+/* This process's figures by name, summed over threads and call paths. */
+#pragma once
+
+#include "scopes/snapshot.h"
+
+#include <seam/runtime.h>
+
+typedef struct Row {
+    const char *prefix; /* these are empty where there is none */
+    const char *separator;
+    const char *name;
+    const char *file;
+    uint32_t line;
+    WireNodeKind kind;
+    SeamFigures figures;
+    int64_t last_tick;
+} Row;
+
+typedef struct Tally {
+    Snapshot snapshot; /* which the rows' strings point into */
+    Row *rows;
+    size_t count;
+    int64_t counted_cost; /* of a thousand probes, in ticks */
+    int64_t timed_cost;
+} Tally;
+
+/* It has no rows if memory is short. */
+Tally tally_take(void);
+void tally_free(Tally *tally);
+
+static inline bool row_is_measure(const Row *row) {
+    return row->kind >= WIRE_NODE_COUNTER;
+}
