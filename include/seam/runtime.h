@@ -82,7 +82,7 @@ enum {
     })
 
 SEAM_API SeamToken seam_enter_(SeamFunction function, unsigned flags, void *frame,
-                               void *return_address);
+                               void *return_address) SEAM_PROBE_;
 
 #define SEAM_NO_OFFSET UINT32_MAX
 

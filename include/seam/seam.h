@@ -25,6 +25,13 @@ extern "C" {
 
 #define SEAM_API __attribute__((visibility("default")))
 
+/* Spares a probe the jump through the PLT, where the compiler can. */
+#if __has_attribute(noplt)
+#define SEAM_PROBE_ __attribute__((noplt))
+#else
+#define SEAM_PROBE_
+#endif
+
 /* Where time goes. Profiles store these numbers, so they never change. */
 typedef enum SeamLayer {
     SEAM_LAYER_SCRIPT = 0,   /* interpreting guest code */
@@ -40,13 +47,15 @@ typedef enum SeamLayer {
 /* ---- Scopes ---- */
 
 /* Each lasts to the end of its block. The name is a string literal; scopes of one name are one. */
-#define SEAM_SCOPE(name) SEAM_BLOCK_(name, SEAM_TIMED, SEAM_LAYER_NATIVE, __COUNTER__)
+#define SEAM_SCOPE(name) \
+    SEAM_BLOCK_(name, SEAM_TIMED, SEAM_LAYER_NATIVE, seam_end_block_, __COUNTER__)
 
 /* Counted but not timed, which is cheaper. Its time comes from samples. */
-#define SEAM_COUNTED(name) SEAM_BLOCK_(name, 0, SEAM_LAYER_NATIVE, __COUNTER__)
+#define SEAM_COUNTED(name) SEAM_BLOCK_(name, 0, SEAM_LAYER_NATIVE, seam_end_counted_, __COUNTER__)
 
 /* A timed scope whose longest run is kept too, and all of whose samples are in `layer`. */
-#define SEAM_PHASE(name, layer) SEAM_BLOCK_(name, SEAM_TIMED | SEAM_IS_PHASE_, layer, __COUNTER__)
+#define SEAM_PHASE(name, layer) \
+    SEAM_BLOCK_(name, SEAM_TIMED | SEAM_IS_PHASE_, layer, seam_end_block_, __COUNTER__)
 
 /* Stands for one entered scope, in its own fiber. It is zero if profiling was off. */
 typedef uint32_t SeamToken;
@@ -57,7 +66,7 @@ enum { SEAM_TIMED = 1 };
 #define seam_enter_named(name, flags) SEAM_IF_ON_(seam_enter_named_(name, flags, SEAM_HERE_))
 
 /* Leaves the token's scope, and any deeper ones that are still open. */
-SEAM_API void seam_leave(SeamToken token);
+SEAM_API void seam_leave(SeamToken token) SEAM_PROBE_;
 
 /* The token that the next scope will get. Take it before setjmp, and leave it after longjmp. */
 SEAM_API SeamToken seam_mark(void);
@@ -157,12 +166,11 @@ typedef struct SeamSite_ {
 #define SEAM_JOIN_(left, right) left##right
 
 /* The anchor's address tells a block that is entered again, after a longjmp, from a nested one. */
-#define SEAM_BLOCK_(name, flags, layer, id)                                                      \
+#define SEAM_BLOCK_(name, flags, layer, ending, id)                                              \
     static const SeamSite_ SEAM_JOIN_(seam_site_, id) = {"" name, __FILE__, __LINE__, flags,     \
                                                          layer};                                 \
     char SEAM_JOIN_(seam_anchor_, id);                                                           \
-    __attribute__((cleanup(seam_end_block_), unused)) const SeamToken SEAM_JOIN_(seam_token_,    \
-                                                                                 id) =           \
+    __attribute__((cleanup(ending), unused)) const SeamToken SEAM_JOIN_(seam_token_, id) =       \
         SEAM_IF_ON_(seam_enter_site_(&SEAM_JOIN_(seam_site_, id), &SEAM_JOIN_(seam_anchor_, id), \
                                      SEAM_HERE_))
 
@@ -172,8 +180,11 @@ typedef struct SeamSite_ {
 
 extern SEAM_API int seam_on_;
 
+/* The token of the innermost open scope. Leaving one that is not timed only has to lower it. */
+extern SEAM_API __thread SeamToken seam_depth_ __attribute__((tls_model("initial-exec")));
+
 SEAM_API SeamToken seam_enter_site_(const SeamSite_ *site, void *anchor, void *frame,
-                                    void *return_address);
+                                    void *return_address) SEAM_PROBE_;
 SEAM_API SeamToken seam_enter_named_(const char *name, unsigned flags, void *frame,
                                      void *return_address);
 
@@ -182,6 +193,18 @@ __attribute__((always_inline, no_instrument_function)) static inline void
 seam_end_block_(const SeamToken *token) {
     if (__builtin_expect(*token != 0, 0)) {
         seam_leave(*token);
+    }
+}
+
+__attribute__((always_inline, no_instrument_function)) static inline void
+seam_end_counted_(const SeamToken *token) {
+    if (*token != 0) {
+        if (__builtin_expect(*token == seam_depth_, 1)) {
+            __atomic_signal_fence(__ATOMIC_SEQ_CST);
+            seam_depth_ = *token - 1;
+        } else {
+            seam_leave(*token);
+        }
     }
 }
 
@@ -198,7 +221,7 @@ seam_end_profile_(const bool *has_started) {
 /* A call is still type-checked, but is neither made nor linked. */
 #define SEAM_REMOVED_(call, result) __extension__({ 0 ? (call) : (result); })
 #define SEAM_IF_ON_(call) SEAM_REMOVED_(call, 0U)
-#define SEAM_BLOCK_(name, flags, layer, id) (void)sizeof("" name)
+#define SEAM_BLOCK_(name, flags, layer, ending, id) (void)sizeof("" name)
 #define SEAM_PROFILE_BLOCK_(options, id) seam_start(options)
 #define seam_leave(...) SEAM_REMOVED_(seam_leave(__VA_ARGS__), (void)0)
 #define seam_mark(...) SEAM_REMOVED_(seam_mark(__VA_ARGS__), 0U)

@@ -36,9 +36,9 @@ typedef struct Frame {
 } Frame;
 
 typedef struct Calls {
-    Frame *top;
-    Frame *last; /* equals `top` when there is no room, and before the first call */
-    Frame *foot; /* of the running fiber. Tokens count from here */
+    Frame *foot;   /* of the running fiber. seam_depth_ and tokens count from here */
+    uint32_t room; /* the highest that seam_depth_ can go; zero before the first call */
+    Frame *last;
     Edges edges;
     Frame *frames; /* the first is the root */
     Tree *tree;
@@ -46,6 +46,21 @@ typedef struct Calls {
 
 extern __attribute__((visibility("hidden"))) THREAD_LOCAL Calls calls;
 extern __attribute__((visibility("hidden"))) bool calls_are_wanted;
+
+/* NULL before the thread's first call. */
+static inline Frame *calls_top(void) {
+    return calls.foot ? calls.foot + seam_depth_ : NULL;
+}
+
+/* Moves to another fiber's foot, in an order that is safe for a sample in between. */
+static inline void calls_set_foot(Frame *foot, const Frame *top) {
+    seam_depth_ = 0;
+    atomic_signal_fence(memory_order_seq_cst);
+    calls.foot = foot;
+    calls.room = calls.last - foot;
+    atomic_signal_fence(memory_order_seq_cst);
+    seam_depth_ = top - foot;
+}
 
 /* What a new node needs. The function is defined only then, from whichever of these is given. */
 typedef struct Subject {
@@ -67,7 +82,10 @@ WireNode *calls_find_measure(const char *name, WireNodeKind kind);
 /* Pushes a frame of this or another thread's again, without counting it. */
 void calls_push_again(const Frame *frame, SeamFunction function);
 
-/* Leaves the frames above `kept`. */
+/* Starts a fiber's frames above the top. There must be room. */
+void calls_push_foot(SeamFiber *fiber);
+
+/* Leaves the frames above `kept`, which is in the running fiber. */
 void calls_pop_to(Frame *kept);
 
 /* For -finstrument-functions. */

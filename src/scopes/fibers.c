@@ -35,13 +35,7 @@ void seam_fiber_resume(SeamFiber *fiber) {
     if (!fiber || is_running_here(fiber) || !calls_make_room()) {
         return;
     }
-    calls.top[1] = (Frame){.node = calls.top->node,
-                           .flags = FRAME_IS_FIBER | SEAM_WALKED,
-                           .cfa = UINTPTR_MAX,
-                           .fiber = fiber,
-                           .outer_foot = (size_t)(calls.foot - calls.frames)};
-    atomic_signal_fence(memory_order_release);
-    calls.foot = ++calls.top;
+    calls_push_foot(fiber);
     for (size_t i = 0; i < fiber->count; i++) {
         Frame *frame = &fiber->saved[i].frame;
         /* A VM's coroutine has no C stack of its own: it goes on in the C function that resumes it.
@@ -59,7 +53,7 @@ void seam_fiber_resume(SeamFiber *fiber) {
 static void suspend_innermost(void) {
     Frame *foot = calls.foot;
     SeamFiber *fiber = foot->fiber;
-    const size_t count = (size_t)(calls.top - foot);
+    const size_t count = seam_depth_;
     SavedFrame *larger =
         count > fiber->capacity ? reallocarray(fiber->saved, 2 * count, sizeof *larger) : NULL;
     if (larger) {
@@ -71,8 +65,8 @@ static void suspend_innermost(void) {
         fiber->saved[fiber->count] =
             (SavedFrame){foot[1 + fiber->count], foot[1 + fiber->count].node->function};
     }
-    calls.foot = outer_foot(foot);
-    calls_pop_to(foot - 1);
+    calls_pop_to(foot);
+    calls_set_foot(outer_foot(foot), foot - 1);
 }
 
 void seam_fiber_suspend(SeamFiber *fiber) {

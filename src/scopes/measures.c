@@ -3,7 +3,7 @@
 
 /* The innermost open scope. An instrumented function is none: it may be the one that calls us. */
 static Frame *innermost_scope(void) {
-    Frame *frame = calls.top;
+    Frame *frame = calls_top();
     while (frame > calls.frames && (frame->flags & (FRAME_IS_NATIVE | FRAME_IS_FIBER))) {
         frame--;
     }

@@ -25,6 +25,7 @@ static void end_thread(void *unused) {
     (void)unused;
     const SignalBits mask = thread_block_signals();
     if (calls.tree) {
+        calls_set_foot(calls.frames, calls_top());
         calls_pop_to(calls.frames);
         forest_retire(calls.tree);
         edges_free(&calls.edges);
@@ -37,14 +38,14 @@ static void end_thread(void *unused) {
 /* The child's open scopes go on, in a tree of its own. */
 static void continue_in_child(void) {
     const SignalBits mask = thread_block_signals();
-    const Calls parents = calls;
+    const Frame *frame = calls.frames;
+    const Frame *top = calls_top();
     calls = (Calls){0};
+    seam_depth_ = 0;
     forest_abandon();
-    for (const Frame *frame = parents.frames; frame != parents.top && calls_make_room();) {
+    while (frame != top && calls_make_room()) {
         if ((++frame)->flags & FRAME_IS_FIBER) {
-            calls.top[1] = *frame;
-            calls.top[1].node = calls.top->node;
-            calls.foot = ++calls.top;
+            calls_push_foot(frame->fiber);
         } else {
             calls_push_again(frame, frame->node->function);
         }
@@ -69,10 +70,11 @@ static bool begin_thread(void) {
         !edges_add(&fresh.edges, fresh.tree, &(Edge){.parent = &fresh.tree->measures})) {
         return false;
     }
-    fresh.top = fresh.foot = fresh.frames;
+
     fresh.last = fresh.frames + FIRST_FRAMES - 1;
-    *fresh.top = (Frame){.node = &fresh.tree->root, .cfa = UINTPTR_MAX};
+    *fresh.frames = (Frame){.node = &fresh.tree->root, .cfa = UINTPTR_MAX};
     calls = fresh;
+    calls_set_foot(calls.frames, calls.frames);
     pthread_setspecific(exit_key, calls.tree);
     return true;
 }
@@ -87,15 +89,15 @@ static bool grow_frames(void) {
         return false;
     }
     Frame *frames = (Frame *)moved;
-    calls.top = frames + (calls.top - calls.frames);
-    calls.foot = frames + (calls.foot - calls.frames);
+    Frame *foot = frames + (calls.foot - calls.frames);
     calls.last = frames + 2 * size / sizeof(Frame) - 1;
     calls.frames = frames;
+    calls_set_foot(foot, foot + seam_depth_);
     return true;
 }
 
 bool calls_make_room(void) {
-    if (calls.top != calls.last) {
+    if (seam_depth_ < calls.room) {
         return true;
     }
     const SignalBits mask = thread_block_signals();
@@ -153,12 +155,12 @@ static Edge overflow_edge(Identity identity, const Subject *subject) {
 
 /* The open node that a recursive call shares, or NULL if it gets its own. */
 static WireNode *find_fold(Identity identity) {
-    Frame *top = calls.top;
+    Frame *top = calls_top();
     /* The second call in a row has a node, for the edge from the function to itself. */
     if (top->identity == identity && top[-1].identity == identity) {
         return top->node;
     }
-    for (; calls.top->node->depth >= FOLDING_DEPTH && top > calls.frames; top--) {
+    for (; calls_top()->node->depth >= FOLDING_DEPTH && top > calls.frames; top--) {
         if (top->identity == identity) {
             return top->node;
         }
@@ -167,8 +169,8 @@ static WireNode *find_fold(Identity identity) {
 }
 
 static Edge add_edge(Identity identity, unsigned flags, const Subject *subject) {
-    const WireNode *parent = calls.top->node;
-    const bool is_timed = (flags & SEAM_TIMED) && calls.top->identity != identity;
+    const WireNode *parent = calls_top()->node;
+    const bool is_timed = (flags & SEAM_TIMED) && calls_top()->identity != identity;
     const WireNodeKind kind = !is_timed                ? WIRE_NODE_COUNTED
                               : flags & FRAME_IS_PHASE ? WIRE_NODE_PHASE
                                                        : WIRE_NODE_TIMED;
@@ -187,7 +189,7 @@ static Edge add_edge(Identity identity, unsigned flags, const Subject *subject) 
 }
 
 Edge calls_find_edge(Identity identity, unsigned flags, const Subject *subject) {
-    const Edge *known = edges_find(&calls.edges, calls.top->node, identity);
+    const Edge *known = edges_find(&calls.edges, calls_top()->node, identity);
     if (!known->parent && calls.tree->edge_count >= MAX_EDGES && calls.tree->overflow) {
         known = edges_find(&calls.edges, calls.tree->overflow, identity);
     }

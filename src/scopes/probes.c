@@ -11,23 +11,18 @@
 #define NAME_BIT (UINT64_C(1) << 63)
 
 THREAD_LOCAL Calls calls;
+SEAM_API THREAD_LOCAL SeamToken seam_depth_;
 bool calls_are_wanted;
 
-/* The frame above the top has its node, identity and place. Opens it, and shows it to samples. */
-HOT SeamToken open_frame(Frame *frame, uint64_t flags, bool is_timed) {
+/* Apart, so that a scope that is only counted saves no registers for it. */
+__attribute__((noinline)) static SeamToken start_clock(Frame *frame, SeamToken token) {
     WireNode *node = frame->node;
-    node->sums.count += !(flags & SEAM_UNCOUNTED);
-    /* If the node's clock runs already, this is a recursive call. */
-    const bool starts_clock = is_timed && node->sums.ticks >= 0;
-    frame->flags = flags | (starts_clock ? FRAME_IS_RUNNING : 0);
-    atomic_signal_fence(memory_order_release);
-    calls.top = frame;
-    if (starts_clock) {
-        const int64_t now = forest_now();
-        frame->started = now;
-        node->sums.ticks -= now;
+    if (LIKELY(node->sums.ticks >= 0)) { /* or else it runs already, and this call is recursive */
+        frame->flags |= FRAME_IS_RUNNING;
+        frame->started = forest_now();
+        node->sums.ticks -= frame->started;
     }
-    return (SeamToken)(frame - calls.foot);
+    return token;
 }
 
 HOT void close_frame(const Frame *frame) {
@@ -41,69 +36,86 @@ HOT void close_frame(const Frame *frame) {
     }
 }
 
-HOT void pop_to(Frame *kept) {
-    for (const Frame *frame = calls.top; frame > kept; frame--) {
+void calls_pop_to(Frame *kept) {
+    for (const Frame *frame = calls_top(); frame > kept; frame--) {
         close_frame(frame);
     }
-    calls.top = kept;
+    seam_depth_ = kept - calls.foot;
 }
 
-void calls_pop_to(Frame *kept) {
-    pop_to(kept);
-}
+/* What a probe knows of the frame that it is about to push. */
+typedef struct Entry {
+    Identity identity;
+    uint64_t flags;
+    uintptr_t cfa;
+    uintptr_t return_address;
+    const void *anchor;
+} Entry;
 
-HOT SeamToken push(const Edge *edge, Identity identity, uint64_t flags, uintptr_t cfa,
-                   uintptr_t return_address, const void *anchor) {
-    Frame *frame = calls.top + 1;
-    frame->node = edge->node;
-    frame->identity = identity;
-    frame->cfa = cfa;
-    frame->return_address = return_address;
-    frame->anchor = anchor;
-    return open_frame(frame, flags, edge->is_timed);
+HOT SeamToken push(Frame *top, SeamToken depth, const Edge *edge, Entry entry, bool is_counted) {
+    WireNode *node = edge->node;
+    Frame *frame = top + 1;
+    frame->node = node;
+    frame->identity = entry.identity;
+    frame->flags = entry.flags;
+    frame->cfa = entry.cfa;
+    frame->return_address = entry.return_address;
+    frame->anchor = entry.anchor;
+    node->sums.count += is_counted;
+    atomic_signal_fence(memory_order_release); /* a sample sees the frame only once it is whole */
+    seam_depth_ = depth + 1;
+    return UNLIKELY(edge->is_timed) ? start_clock(frame, depth + 1) : depth + 1;
 }
 
 /* NULL for a path that is new to this thread. */
-HOT const Edge *known_edge(Identity identity) {
-    if (UNLIKELY(calls.top == calls.last)) {
-        return NULL;
-    }
-    const Edge *edge = edges_find(&calls.edges, calls.top->node, identity);
+HOT const Edge *known_edge(const Frame *top, Identity identity) {
+    const Edge *edge = edges_find(&calls.edges, top->node, identity);
     return LIKELY(edge->parent) ? edge : NULL;
 }
 
-__attribute__((noinline)) static SeamToken push_new(const Frame *frame, const Subject *subject) {
+static SeamToken push_slowly(Entry entry, const Subject *subject) {
     const Edge edge =
-        calls_make_room() ? calls_find_edge(frame->identity, frame->flags, subject) : (Edge){0};
-    return edge.node ? push(&edge, frame->identity, frame->flags, frame->cfa, frame->return_address,
-                            frame->anchor)
+        calls_make_room() ? calls_find_edge(entry.identity, entry.flags, subject) : (Edge){0};
+    return edge.node ? push(calls_top(), seam_depth_, &edge, entry, !(entry.flags & SEAM_UNCOUNTED))
                      : 0;
 }
 
 void calls_push_again(const Frame *frame, SeamFunction function) {
-    Frame again = *frame;
-    again.flags =
+    const uint64_t flags =
         (frame->flags | SEAM_UNCOUNTED) & ~(uint64_t)(FRAME_IS_RUNNING | FRAME_IS_WATCHED);
-    if (push_new(&again, &(Subject){.function = function})) {
-        calls.top->position = frame->position;
-        seam_watch(frame->flags & FRAME_IS_WATCHED ? calls.top - calls.foot : 0, frame->locate,
-                   frame->activation);
+    const SeamToken token = push_slowly(
+        (Entry){frame->identity, flags, frame->cfa, frame->return_address, frame->anchor},
+        &(Subject){.function = function});
+    if (token) {
+        calls_top()->position = frame->position;
+        seam_watch(frame->flags & FRAME_IS_WATCHED ? token : 0, frame->locate, frame->activation);
     }
 }
 
+void calls_push_foot(SeamFiber *fiber) {
+    Frame *foot = calls.foot + seam_depth_ + 1;
+    *foot = (Frame){.node = foot[-1].node,
+                    .flags = FRAME_IS_FIBER | SEAM_WALKED,
+                    .cfa = UINTPTR_MAX,
+                    .fiber = fiber,
+                    .outer_foot = (size_t)(calls.foot - calls.frames)};
+    calls_set_foot(foot, foot);
+}
+
 /*
- * Leaves the blocks that a longjmp has skipped: those of C frames deeper than this one, of another
- * call at the same depth, or of this very block.
+ * The outermost of the blocks that a longjmp has skipped, or NULL. They are those of C frames
+ * deeper than this one, of another call at the same depth, or of this very block.
  */
-__attribute__((noinline)) static void leave_skipped_blocks(uintptr_t cfa, uintptr_t return_address,
-                                                           const void *anchor) {
-    for (Frame *frame = calls.top;
-         frame > calls.foot && (frame->flags & FRAME_IS_BLOCK) && frame->cfa <= cfa; frame--) {
+HOT Frame *find_skipped_block(Frame *top, uintptr_t cfa, uintptr_t return_address,
+                              const void *anchor) {
+    Frame *skipped = NULL;
+    for (Frame *frame = top; frame->cfa <= cfa && (frame->flags & FRAME_IS_BLOCK); frame--) {
         if (frame->cfa < cfa || frame->return_address != return_address ||
             frame->anchor == anchor) {
-            pop_to(frame - 1);
+            skipped = frame;
         }
     }
+    return skipped;
 }
 
 __attribute__((noinline)) static SeamToken
@@ -111,48 +123,77 @@ enter_site_slowly(const SeamSite_ *site, void *anchor, uintptr_t cfa, uintptr_t 
     if (!forest_is_on) {
         return 0;
     }
-    if (calls.top) {
-        leave_skipped_blocks(cfa, return_address, anchor);
+    Frame *skipped =
+        calls.foot ? find_skipped_block(calls_top(), cfa, return_address, anchor) : NULL;
+    if (skipped) {
+        calls_pop_to(skipped - 1);
     }
-    const Frame frame = {.identity = (uintptr_t)site,
-                         .flags = site->flags | FRAME_IS_BLOCK,
-                         .cfa = cfa,
-                         .return_address = return_address,
-                         .anchor = anchor};
-    const Edge *edge = known_edge(frame.identity);
-    return edge ? push(edge, frame.identity, frame.flags, cfa, return_address, anchor)
-                : push_new(&frame, &(Subject){.site = site});
+    return push_slowly(
+        (Entry){(uintptr_t)site, site->flags | FRAME_IS_BLOCK, cfa, return_address, anchor},
+        &(Subject){.site = site});
 }
 
-SeamToken seam_enter_site_(const SeamSite_ *site, void *anchor, void *frame, void *return_address) {
-    const Edge *edge = known_edge((uintptr_t)site);
-    if (UNLIKELY(!edge || !forest_is_on || calls.top->cfa <= (uintptr_t)frame)) {
-        return enter_site_slowly(site, anchor, (uintptr_t)frame, (uintptr_t)return_address);
+/* For an edge that is not in its first slot, or a top frame that is not in one of our callers. */
+__attribute__((noinline)) static SeamToken
+enter_site_carefully(const SeamSite_ *site, void *anchor, uintptr_t cfa, uintptr_t return_address) {
+    Frame *top = calls.foot + seam_depth_;
+    const Edge *edge = known_edge(top, (uintptr_t)site);
+    if (UNLIKELY(!edge || find_skipped_block(top, cfa, return_address, anchor))) {
+        return enter_site_slowly(site, anchor, cfa, return_address);
     }
-    return push(edge, (uintptr_t)site, site->flags | FRAME_IS_BLOCK, (uintptr_t)frame,
-                (uintptr_t)return_address, anchor);
+    return push(top, seam_depth_, edge,
+                (Entry){(uintptr_t)site, site->flags | FRAME_IS_BLOCK, cfa, return_address, anchor},
+                true);
+}
+
+__attribute__((aligned(64))) SeamToken seam_enter_site_(const SeamSite_ *site, void *anchor,
+                                                        void *frame, void *return_address) {
+    const uintptr_t cfa = (uintptr_t)frame;
+    const SeamToken depth = seam_depth_;
+    if (UNLIKELY(depth >= calls.room) || UNLIKELY(!forest_is_on)) {
+        return enter_site_slowly(site, anchor, cfa, (uintptr_t)return_address);
+    }
+    Frame *top = calls.foot + depth;
+    if (UNLIKELY(top->cfa <= cfa)) {
+        return enter_site_carefully(site, anchor, cfa, (uintptr_t)return_address);
+    }
+    const Edge *edge = edges_first_slot(&calls.edges, top->node, (uintptr_t)site);
+    if (UNLIKELY(!edge_is(edge, top->node, (uintptr_t)site))) {
+        return enter_site_carefully(site, anchor, cfa, (uintptr_t)return_address);
+    }
+    return push(top, depth, edge,
+                (Entry){(uintptr_t)site, (uint64_t)site->flags | FRAME_IS_BLOCK, cfa,
+                        (uintptr_t)return_address, anchor},
+                true);
+}
+
+/* `name` is given unless the identity holds a handle or is a native function's address. */
+__attribute__((noinline)) static SeamToken enter_slowly(Identity identity, unsigned flags,
+                                                        uintptr_t cfa, uintptr_t return_address,
+                                                        const char *name) {
+    const bool is_native = flags & FRAME_IS_NATIVE;
+    const Subject subject = {
+        .name = name, .native = is_native ? identity : 0, .function = (SeamFunction)identity};
+    return forest_is_on ? push_slowly((Entry){identity, flags, cfa, return_address, NULL}, &subject)
+                        : 0;
 }
 
 HOT SeamToken enter(Identity identity, unsigned flags, uintptr_t cfa, uintptr_t return_address,
-                    Subject subject) {
-    if (UNLIKELY(!forest_is_on)) {
-        return 0;
-    }
-    const Edge *edge = known_edge(identity);
-    if (LIKELY(edge)) {
-        return push(edge, identity, flags, cfa, return_address, NULL);
-    }
-    const Subject copy = subject; /* so that only this path has it in memory */
-    return push_new(
-        &(Frame){
-            .identity = identity, .flags = flags, .cfa = cfa, .return_address = return_address},
-        &copy);
+                    const char *name) {
+    const SeamToken depth = seam_depth_;
+    const Edge *edge = LIKELY(depth < calls.room && forest_is_on)
+                           ? known_edge(calls.foot + depth, identity)
+                           : NULL;
+    return LIKELY(edge) ? push(calls.foot + depth, depth, edge,
+                               (Entry){identity, flags, cfa, return_address, NULL},
+                               !(flags & SEAM_UNCOUNTED))
+                        : enter_slowly(identity, flags, cfa, return_address, name);
 }
 
 SeamToken seam_enter_(SeamFunction function, unsigned flags, void *frame, void *return_address) {
     return enter(HANDLE_BIT | (uint64_t)(flags & SEAM_TIMED) << 32 | function,
                  flags & (SEAM_TIMED | SEAM_UNCOUNTED | SEAM_WALKED), (uintptr_t)frame,
-                 (uintptr_t)return_address, (Subject){.function = function});
+                 (uintptr_t)return_address, NULL);
 }
 
 Identity identity_of_name(const char *name, unsigned variant) {
@@ -171,27 +212,24 @@ Identity identity_of_name(const char *name, unsigned variant) {
 
 SeamToken seam_enter_named_(const char *name, unsigned flags, void *frame, void *return_address) {
     return enter(identity_of_name(name, flags & SEAM_TIMED), flags & (SEAM_TIMED | SEAM_UNCOUNTED),
-                 (uintptr_t)frame, (uintptr_t)return_address, (Subject){.name = name});
+                 (uintptr_t)frame, (uintptr_t)return_address, name);
 }
 
 void seam_leave(SeamToken token) {
-    const size_t depth = (size_t)(calls.top - calls.foot);
-    if (LIKELY(token == depth && token != 0)) {
-        const Frame *frame = calls.top;
-        close_frame(frame);
-        calls.top = (Frame *)frame - 1;
-    } else if (token != 0 && token < depth) {
+    if (LIKELY(token == seam_depth_ && token != 0)) {
+        close_frame(calls.foot + token);
+        seam_depth_ = token - 1;
+    } else if (token != 0 && token < seam_depth_) {
         calls_pop_to(calls.foot + token - 1);
     }
 }
 
 SeamToken seam_mark(void) {
-    return (SeamToken)(calls.top - calls.foot) + 1;
+    return seam_depth_ + 1;
 }
 
 void seam_watch(SeamToken token, SeamLocator *locate, const void *activation) {
-    if (token == 0 || token > (size_t)(calls.top - calls.foot) ||
-        (calls.foot[token].flags & FRAME_IS_BLOCK)) {
+    if (token == 0 || token > seam_depth_ || (calls.foot[token].flags & FRAME_IS_BLOCK)) {
         return;
     }
     Frame *frame = calls.foot + token;
@@ -204,18 +242,21 @@ void seam_watch(SeamToken token, SeamLocator *locate, const void *activation) {
 }
 
 void calls_enter_native(uintptr_t function, uintptr_t sp) {
-    while (UNLIKELY(calls.top && calls.top->cfa < sp && (calls.top->flags & FRAME_IS_NATIVE))) {
-        calls.top--; /* a longjmp has skipped it */
+    while (seam_depth_ > 0 && UNLIKELY(calls.foot[seam_depth_].cfa < sp) &&
+           (calls.foot[seam_depth_].flags & FRAME_IS_NATIVE)) {
+        seam_depth_--; /* a longjmp has skipped it */
     }
-    enter(function, FRAME_IS_NATIVE | SEAM_WALKED, sp, 0, (Subject){.native = function});
+    enter(function, FRAME_IS_NATIVE | SEAM_WALKED, sp, 0, NULL);
 }
 
 void calls_leave_native(uintptr_t function) {
-    Frame *frame = calls.top;
-    while (frame > calls.foot && UNLIKELY(frame->identity != function)) {
-        frame--;
+    SeamToken token = seam_depth_;
+    while (token > 0 && UNLIKELY(calls.foot[token].identity != function)) {
+        token--;
     }
-    if (frame > calls.foot) {
-        pop_to(frame - 1);
+    if (LIKELY(token == seam_depth_ && token > 0)) {
+        seam_depth_ = token - 1;
+    } else {
+        seam_leave(token);
     }
 }

@@ -2,7 +2,7 @@
 
 #include "scopes/forest.h"
 
-enum { FIRST_SLOTS = 128, LOAD_DIVISOR = 4 /* a sparse table is nearly always one probe */ };
+enum { FIRST_SLOTS = 512, LOAD_DIVISOR = 4 /* a sparse table is nearly always one probe */ };
 
 static bool grow_edges(Edges *edges) {
     const size_t count = edges->slots ? 2 * (edges->mask + 1) : FIRST_SLOTS;

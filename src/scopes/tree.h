@@ -49,15 +49,23 @@ typedef struct Edges {
     size_t mask;
 } Edges;
 
+static inline Edge *edges_first_slot(const Edges *edges, const WireNode *parent,
+                                     Identity identity) {
+    enum { ODD_FACTOR = 0x61c88647 };
+    return &edges->slots[((identity * ODD_FACTOR >> 22) + ((uintptr_t)parent >> 3)) & edges->mask];
+}
+
+static inline bool edge_is(const Edge *edge, const WireNode *parent, Identity identity) {
+    return __builtin_expect(edge->parent == parent, 1) &&
+           __builtin_expect(edge->identity == identity, 1);
+}
+
 /* The edge, or the empty slot where it belongs. */
 static inline Edge *edges_find(const Edges *edges, const WireNode *parent, Identity identity) {
-    const uint64_t golden = UINT64_C(0x9e3779b97f4a7c15);
-    for (size_t index = (identity * golden >> 40) + ((uintptr_t)parent >> 3);; index++) {
-        Edge *edge = &edges->slots[index & edges->mask];
-        if (__builtin_expect(edge->parent == parent && edge->identity == identity, 1) ||
-            !edge->parent)
-            return edge;
-    }
+    Edge *edge = edges_first_slot(edges, parent, identity);
+    while (!edge_is(edge, parent, identity) && edge->parent)
+        edge = &edges->slots[(size_t)(edge + 1 - edges->slots) & edges->mask];
+    return edge;
 }
 
 /* These two fail only for lack of memory. Call them with signals blocked. */

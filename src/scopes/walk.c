@@ -32,11 +32,11 @@ void calls_walk(SeamWalk *walk, void *context) {
     (void)context;
     size_t next = 0;
     size_t least = 0;
-    if (!calls.top || !forest_is_on) {
+    if (!calls_top() || !forest_is_on) {
         return;
     }
-    calls.top->node->sums.sampled += ((const SampleWalk *)walk)->weight;
-    for (const Frame *frame = calls.top; frame > calls.frames; frame--) {
+    calls_top()->node->sums.sampled += ((const SampleWalk *)walk)->weight;
+    for (const Frame *frame = calls_top(); frame > calls.frames; frame--) {
         const size_t host = (frame->flags & SEAM_WALKED) || !frame->node->function
                                 ? NO_HOST
                                 : find_host(walk, frame, &next);
