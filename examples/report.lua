@@ -1,4 +1,4 @@
--- A sales report that is slower than it should be. `make demo` profiles it: can you see what to fix?
+-- A sales report that is slower than it should be, for `make demo` to profile.
 local json = require("dkjson")
 
 local function make_orders(count)

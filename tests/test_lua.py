@@ -88,7 +88,8 @@ def test_the_collector_is_under_the_line_that_allocates(lua, mode):
     lines = profile.json("--view", "lines", "--layer", "gc", "--focus", "cases.garbage")["lines"]
     assert lines[0]["line"] == line_of(CONTROL, "-- allocates") and lines[0]["own_percent"] > 90
     # Nothing but the collector frees memory in this loop.
-    assert profile.time("cases.garbage", "(gc)", "free") >= 0.95 * profile.time("cases.garbage", "free")
+    freeing = profile.time("cases.garbage", "free")
+    assert profile.time("cases.garbage", "(gc)", "free") >= 0.95 * freeing
     assert profile.time("cases.garbage", "(gc)", "malloc") <= 0.05 * profile.time("malloc")
     assert profile.layer_share("gc") > 0.1
 
@@ -116,7 +117,8 @@ def test_bytecode_offsets_are_those_of_the_hot_loop():
     loop = {int(row.split()[0]) - 1 for row in listing
             if f"[{line_of(SCRIPTS / 'spin.lua', 'for i')}]" in row}
     spin = record("lua5.4", "-e", "require('spin')(0.3)").function("spin")
-    assert sum(row["self"] for row in spin["bytecodes"] if row["offset"] in loop) > 0.9 * spin["self"]
+    in_loop = sum(row["self"] for row in spin["bytecodes"] if row["offset"] in loop)
+    assert in_loop > 0.9 * spin["self"]
 
 
 def test_the_vms_own_frames_show_only_on_request():
@@ -141,7 +143,8 @@ def test_a_hosts_c_and_lua_interleave_on_each_thread(command):
 @pytest.mark.parametrize("exports", [True, False])
 def test_a_lua_that_is_linked_in_works_if_it_is_exported(exports):
     flags = run("pkg-config", "--cflags", "lua5.4").stdout.split() + ["-Wl,-E"] * exports
-    run("gcc", "-O2", "-D_GNU_SOURCE", TESTS / "programs/lua_host.c", *flags, "-l:liblua5.4.a", "-lm")
+    run("gcc", "-O2", "-D_GNU_SOURCE", TESTS / "programs/lua_host.c", *flags,
+        "-l:liblua5.4.a", "-lm")
     profile = record("./a.out")
     assert profile.time("entry", "host_each", "visit", "callback", "spin") == about(300 * exports)
     assert ("-Wl,-E" in profile.warnings) != exports

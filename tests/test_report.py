@@ -117,7 +117,8 @@ def test_filters_split_the_whole():
         return SAVED.json(*options)["total"]
 
     assert total("--focus", "sorting") == folded_totals()["sorting"]
-    assert total("--focus", "^(sort|match)ing$") + total("--exclude", "^(sort|match)ing$") == total()
+    pattern = "^(sort|match)ing$"
+    assert total("--focus", pattern) + total("--exclude", pattern) == total()
     assert total("--layer", "gc,kernel") == sum(SAVED.report["layers"][x] for x in ("gc", "kernel"))
     assert 0 < total("--to", "0.5") == total() - total("--from", "500ms") < total()
     (thread,) = SAVED.json("--view", "threads")["threads"]
@@ -143,7 +144,8 @@ def annotate(*options):
     return result.stdout
 
 
-@pytest.mark.parametrize("option, field", [("--inclusive=no", "self"), ("--inclusive=yes", "total")])
+@pytest.mark.parametrize("option, field",
+                         [("--inclusive=no", "self"), ("--inclusive=yes", "total")])
 def test_callgrind_annotate_finds_the_same_costs(option, field):
     rows = re.findall(r"^ *([\d,]+) \(.*?%\)  [^:\n]*:(.*?)(?: \[.*\])?$",
                       annotate("--auto=no", option), re.MULTILINE)

@@ -3,8 +3,9 @@
 from harness import BUILD, run
 
 # POSIX lists these as async-signal-safe, or they are as plain. glibc documents _dl_find_object so.
-SAFE = set("""memcmp bcmp memcpy memmove mempcpy memset stpcpy strcpy strcmp strcspn strlen strncmp strnlen
-              strpbrk strrchr strspn __sigaction _dl_find_object __stack_chk_fail""".split())
+SAFE = set("""memcmp bcmp memcpy memmove mempcpy memset stpcpy strcpy strcmp strcspn strlen
+              strncmp strnlen strpbrk strrchr strspn __sigaction
+              _dl_find_object __stack_chk_fail""".split())
 DATA = {"_GLOBAL_OFFSET_TABLE_", "__libc_stack_end", "_r_debug"}
 # These run only as a process or thread starts. None of them calls malloc there.
 AT_START = {

@@ -40,7 +40,8 @@ def test_equal_threads_get_equal_shares_and_the_total_is_the_kernels(timer):
     profile = record(ANSWERS, "equal_threads", options=timer)
     threads = profile.json("--view", "threads")["threads"]
     assert [row["total"] / MILLISECOND for row in threads[:6]] == [about(200)] * 6
-    assert profile.report["total"] == pytest.approx(profile.report["recording"]["cpu_time"], rel=0.1)
+    report = profile.report
+    assert report["total"] == pytest.approx(report["recording"]["cpu_time"], rel=0.1)
 
 
 @pytest.mark.parametrize("rate", [100, 1000, 10000])

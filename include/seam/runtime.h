@@ -94,7 +94,8 @@ typedef struct SeamPosition {
 /* Says where a call has got to. It runs in a signal handler, on the thread that it asks about. */
 typedef SeamPosition SeamLocator(const void *activation);
 
-/* Gives the frame of `token` lines and bytecode offsets. `activation` must last until it is left.
+/*
+ * Gives the frame of `token` lines and bytecode offsets. `activation` must last until it is left.
  */
 SEAM_API void seam_watch(SeamToken token, SeamLocator *locate, const void *activation);
 

@@ -47,15 +47,14 @@ typedef enum SeamLayer {
 /* ---- Scopes ---- */
 
 /* Each lasts to the end of its block. The name is a string literal; scopes of one name are one. */
-#define SEAM_SCOPE(name) \
-    SEAM_BLOCK_(name, SEAM_TIMED, SEAM_LAYER_NATIVE, seam_end_block_, __COUNTER__)
+#define SEAM_SCOPE(name) SEAM_BLOCK_(name, SEAM_TIMED, SEAM_LAYER_NATIVE, block_, __COUNTER__)
 
 /* Counted but not timed, which is cheaper. Its time comes from samples. */
-#define SEAM_COUNTED(name) SEAM_BLOCK_(name, 0, SEAM_LAYER_NATIVE, seam_end_counted_, __COUNTER__)
+#define SEAM_COUNTED(name) SEAM_BLOCK_(name, 0, SEAM_LAYER_NATIVE, counted_, __COUNTER__)
 
 /* A timed scope whose longest run is kept too, and all of whose samples are in `layer`. */
 #define SEAM_PHASE(name, layer) \
-    SEAM_BLOCK_(name, SEAM_TIMED | SEAM_IS_PHASE_, layer, seam_end_block_, __COUNTER__)
+    SEAM_BLOCK_(name, SEAM_TIMED | SEAM_IS_PHASE_, layer, block_, __COUNTER__)
 
 /* Stands for one entered scope, in its own fiber. It is zero if profiling was off. */
 typedef uint32_t SeamToken;
@@ -63,7 +62,8 @@ typedef uint32_t SeamToken;
 enum { SEAM_TIMED = 1 };
 
 /* Enters a scope whose name is known only at run time. `flags` is SEAM_TIMED or zero. */
-#define seam_enter_named(name, flags) SEAM_IF_ON_(seam_enter_named_(name, flags, SEAM_HERE_))
+#define seam_enter_named(name, flags) \
+    SEAM_IF_ON_(seam_enter_named_(name, flags, __FILE__, __LINE__, SEAM_HERE_))
 
 /* Leaves the token's scope, and any deeper ones that are still open. */
 SEAM_API void seam_leave(SeamToken token) SEAM_PROBE_;
@@ -123,7 +123,8 @@ typedef struct SeamFigures {
     bool is_timed;
 } SeamFigures;
 
-/* Finds a scope, a measure, or a function with or without its prefix. False if none has been seen.
+/*
+ * Finds a scope, a measure, or a function with or without its prefix. False if none has been seen.
  */
 SEAM_API bool seam_read(const char *name, SeamFigures *figures);
 
@@ -149,7 +150,7 @@ SEAM_API bool seam_save(const char *path);
 
 /* ---- What the macros use. Names that end in _ are not for programs. ---- */
 
-enum { SEAM_IS_PHASE_ = 1 << 7 };
+enum { SEAM_IS_BLOCK_ = 1 << 4, SEAM_IS_PHASE_ = 1 << 7 };
 
 typedef struct SeamSite_ {
     const char *name;
@@ -166,13 +167,14 @@ typedef struct SeamSite_ {
 #define SEAM_JOIN_(left, right) left##right
 
 /* The anchor's address tells a block that is entered again, after a longjmp, from a nested one. */
-#define SEAM_BLOCK_(name, flags, layer, ending, id)                                              \
-    static const SeamSite_ SEAM_JOIN_(seam_site_, id) = {"" name, __FILE__, __LINE__, flags,     \
-                                                         layer};                                 \
-    char SEAM_JOIN_(seam_anchor_, id);                                                           \
-    __attribute__((cleanup(ending), unused)) const SeamToken SEAM_JOIN_(seam_token_, id) =       \
-        SEAM_IF_ON_(seam_enter_site_(&SEAM_JOIN_(seam_site_, id), &SEAM_JOIN_(seam_anchor_, id), \
-                                     SEAM_HERE_))
+#define SEAM_BLOCK_(name, flags, layer, kind, id)                                                 \
+    static const SeamSite_ SEAM_JOIN_(seam_site_, id) = {"" name, __FILE__, __LINE__, flags,      \
+                                                         layer};                                  \
+    char SEAM_JOIN_(seam_anchor_, id);                                                            \
+    __attribute__((cleanup(seam_end_##kind), unused)) const SeamToken SEAM_JOIN_(seam_token_,     \
+                                                                                 id) =            \
+        SEAM_IF_ON_(seam_begin_##kind(&SEAM_JOIN_(seam_site_, id), &SEAM_JOIN_(seam_anchor_, id), \
+                                      SEAM_HERE_))
 
 #define SEAM_PROFILE_BLOCK_(options, id)                                                           \
     __attribute__((cleanup(seam_end_profile_), unused)) const bool SEAM_JOIN_(seam_started_, id) = \
@@ -183,21 +185,66 @@ extern SEAM_API int seam_on_;
 /* The token of the innermost open scope. Leaving one that is not timed only has to lower it. */
 extern SEAM_API __thread SeamToken seam_depth_ __attribute__((tls_model("initial-exec")));
 
+/*
+ * The library's stack of open scopes, as far as a counted block needs it to be entered without a
+ * call. A library that lays it out otherwise leaves `room` at zero, so programs keep working.
+ */
+typedef struct __attribute__((may_alias)) SeamFrame_ {
+    int64_t *count;
+    const int64_t *outer_count;
+    const void *site;
+    uint64_t flags;
+    void *frame;
+    void *return_address;
+    void *anchor;
+    uint64_t rest[2];
+} SeamFrame_;
+
+typedef struct SeamStack_ {
+    SeamFrame_ *frames;
+    SeamToken room;
+    const bool *is_on;
+} SeamStack_;
+
+extern SEAM_API __thread SeamStack_ seam_stack_ __attribute__((tls_model("initial-exec")));
+
 SEAM_API SeamToken seam_enter_site_(const SeamSite_ *site, void *anchor, void *frame,
                                     void *return_address) SEAM_PROBE_;
-SEAM_API SeamToken seam_enter_named_(const char *name, unsigned flags, void *frame,
-                                     void *return_address);
+SEAM_API SeamToken seam_enter_named_(const char *name, unsigned flags, const char *file,
+                                     uint32_t line, void *frame, void *return_address);
 
 #ifndef SEAM_DISABLE
-__attribute__((always_inline, no_instrument_function)) static inline void
-seam_end_block_(const SeamToken *token) {
+#define SEAM_INLINE_ __attribute__((always_inline, no_instrument_function)) static inline
+#define seam_begin_block_ seam_enter_site_
+
+/* The frame above the top is still there from the last time, if that was this site and path too. */
+SEAM_INLINE_ SeamToken seam_begin_counted_(const SeamSite_ *site, void *anchor, void *frame,
+                                           void *return_address) {
+    const SeamToken depth = seam_depth_;
+    if (__builtin_expect(depth < seam_stack_.room, 1)) {
+        SeamFrame_ *top = seam_stack_.frames + depth;
+        if (__builtin_expect(top[1].site == site && top[1].outer_count == top->count &&
+                                 (uintptr_t)top->frame > (uintptr_t)frame && *seam_stack_.is_on,
+                             1)) {
+            top[1].flags = SEAM_IS_BLOCK_;
+            top[1].frame = frame;
+            top[1].return_address = return_address;
+            top[1].anchor = anchor;
+            ++*top[1].count;
+            __atomic_signal_fence(__ATOMIC_SEQ_CST);
+            return seam_depth_ = depth + 1;
+        }
+    }
+    return seam_enter_site_(site, anchor, frame, return_address);
+}
+
+SEAM_INLINE_ void seam_end_block_(const SeamToken *token) {
     if (__builtin_expect(*token != 0, 0)) {
         seam_leave(*token);
     }
 }
 
-__attribute__((always_inline, no_instrument_function)) static inline void
-seam_end_counted_(const SeamToken *token) {
+SEAM_INLINE_ void seam_end_counted_(const SeamToken *token) {
     if (*token != 0) {
         if (__builtin_expect(*token == seam_depth_, 1)) {
             __atomic_signal_fence(__ATOMIC_SEQ_CST);
@@ -208,8 +255,7 @@ seam_end_counted_(const SeamToken *token) {
     }
 }
 
-__attribute__((always_inline, no_instrument_function)) static inline void
-seam_end_profile_(const bool *has_started) {
+SEAM_INLINE_ void seam_end_profile_(const bool *has_started) {
     if (*has_started) {
         seam_stop();
     }
@@ -221,7 +267,7 @@ seam_end_profile_(const bool *has_started) {
 /* A call is still type-checked, but is neither made nor linked. */
 #define SEAM_REMOVED_(call, result) __extension__({ 0 ? (call) : (result); })
 #define SEAM_IF_ON_(call) SEAM_REMOVED_(call, 0U)
-#define SEAM_BLOCK_(name, flags, layer, ending, id) (void)sizeof("" name)
+#define SEAM_BLOCK_(name, flags, layer, kind, id) (void)sizeof("" name)
 #define SEAM_PROFILE_BLOCK_(options, id) seam_start(options)
 #define seam_leave(...) SEAM_REMOVED_(seam_leave(__VA_ARGS__), (void)0)
 #define seam_mark(...) SEAM_REMOVED_(seam_mark(__VA_ARGS__), 0U)

@@ -17,6 +17,8 @@ typedef struct Call {
 
 typedef ARRAY(Call) Calls;
 
-/* By caller, and then the dearest first. Counted calls that no sample saw are
- * there too. The caller frees the array. */
+/*
+ * By caller, and then the dearest first. Counted calls that no sample saw are there too. The caller
+ * frees the array.
+ */
 Calls calls_compute(const Selection *selection);

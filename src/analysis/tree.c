@@ -14,8 +14,8 @@ typedef struct Grower {
     Interner nodes; /* from NodeKey to TreeNode, whose `parent` is an id here */
 } Grower;
 
-static TreeNode *node_at(const Grower *grower, const void *id) {
-    return interner_at(&grower->nodes, *(const uint32_t *)id);
+static TreeNode *node_at(const Grower *grower, uint32_t id) {
+    return interner_at(&grower->nodes, id);
 }
 
 static void add_path(Grower *grower, const Path *path) {
@@ -31,7 +31,7 @@ static void add_path(Grower *grower, const Path *path) {
         const NodeKey key = {id, frame->function};
         const uint32_t depth = node ? node->depth + 1 : 0;
         id = interner_add(&grower->nodes, &key, sizeof key);
-        node = node_at(grower, &id);
+        node = node_at(grower, id);
         *node = (TreeNode){.function = key.function,
                            .parent = key.parent,
                            .depth = depth,
@@ -44,17 +44,19 @@ static void add_path(Grower *grower, const Path *path) {
     }
 }
 
-/* A parent is never lighter than its child, and has a lower id: a prefix of this order is a tree.
+/*
+ * A parent is never lighter than its child, and has a lower id: a prefix of this order is a tree.
  */
 static int compare_weights(const void *left, const void *right, void *grower) {
-    const int order = COMPARE(node_at(grower, right)->total, node_at(grower, left)->total);
+    const int order = COMPARE(node_at(grower, *(const uint32_t *)right)->total,
+                              node_at(grower, *(const uint32_t *)left)->total);
     return order ? order : COMPARE(*(const uint32_t *)left, *(const uint32_t *)right);
 }
 
 static int compare_siblings(const void *left, const void *right, void *context) {
     const Grower *grower = context;
-    const TreeNode *a = node_at(grower, left);
-    const TreeNode *b = node_at(grower, right);
+    const TreeNode *a = node_at(grower, *(const uint32_t *)left);
+    const TreeNode *b = node_at(grower, *(const uint32_t *)right);
     int order = COMPARE(a->parent, b->parent);
     order = order ? order : flat_compare_counts(grower->ordering.key, &a->count, &b->count);
     order = order ? order
@@ -71,23 +73,23 @@ static void add_in_preorder(const Grower *grower, const NodeIds *ids, Tree *tree
     uint32_t *places = memory_allocate(interner_count(&grower->nodes) + 1, sizeof(uint32_t));
     NodeIds pending = {0};
     for (size_t i = 0; i < ids->count; i++) {
-        children_end[node_at(grower, &ids->items[i])->parent] = i + 1;
+        children_end[node_at(grower, ids->items[i])->parent] = i + 1;
     }
     for (uint32_t id = 0;;) {
         const size_t before = pending.count;
         for (size_t i = children_end[id];
-             i > 0 && node_at(grower, &ids->items[i - 1])->parent == id; i--) {
+             i > 0 && i <= ids->count && node_at(grower, ids->items[i - 1])->parent == id; i--) {
             ARRAY_PUSH(&pending, ids->items[i - 1]);
         }
         for (size_t i = before; i < pending.count; i++) {
-            node_at(grower, &pending.items[i])->has_siblings = pending.count - before > 1;
-            node_at(grower, &pending.items[i])->is_last_sibling = i == before;
+            node_at(grower, pending.items[i])->has_siblings = pending.count - before > 1;
+            node_at(grower, pending.items[i])->is_last_sibling = i == before;
         }
         if (pending.count == 0) {
             break;
         }
         id = pending.items[--pending.count];
-        TreeNode node = *node_at(grower, &id);
+        TreeNode node = *node_at(grower, id);
         node.parent = places[node.parent];
         ARRAY_PUSH(&tree->nodes, node);
         places[id] = tree->nodes.count;
@@ -101,12 +103,12 @@ static void add_counts(Grower *grower) {
     const Counts *counts = &grower->ordering.selection->counts;
     Interner uses = INTERNER_OF(unsigned);
     INTERNER_EACH(id, &grower->nodes) {
-        const TreeNode *node = node_at(grower, &id);
+        const TreeNode *node = node_at(grower, id);
         *(unsigned *)interner_put(&uses, &node->path, sizeof node->path) +=
             counts_of_function(counts, node->function).is_known;
     }
     INTERNER_EACH(id, &grower->nodes) {
-        TreeNode *node = node_at(grower, &id);
+        TreeNode *node = node_at(grower, id);
         if (counts_of_function(counts, node->function).is_known &&
             *(unsigned *)interner_put(&uses, &node->path, sizeof node->path) == 1) {
             node->count = counts_of_path(counts, node->path);
@@ -122,7 +124,7 @@ Tree tree_compute(const Selection *selection, SortKey key, size_t limit, int64_t
         add_path(&grower, &path);
     add_counts(&grower);
     INTERNER_EACH(id, &grower.nodes) {
-        if (node_at(&grower, &id)->total >= floor) {
+        if (node_at(&grower, id)->total >= floor) {
             ARRAY_PUSH(&ids, id);
         }
     }

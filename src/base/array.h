@@ -1,4 +1,5 @@
-/* The growable array. A zeroed one is empty. The macros take its address, and may use that twice.
+/*
+ * The growable array. A zeroed one is empty. The macros take its address, and may use that twice.
  */
 #pragma once
 
@@ -46,8 +47,10 @@ typedef int ArrayComparison(const void *left, const void *right, void *context);
 void array_sort(void *items, size_t count, size_t item_size, ArrayComparison *compare,
                 const void *context);
 
-/* How many items of a sorted array come before `key` or equal it. `compare` gets an item, then
- * `key`. */
+/*
+ * How many items of a sorted array come before `key` or equal it. `compare` gets an item, then
+ * `key`.
+ */
 #define ARRAY_COUNT_UP_TO(array, key, compare) \
     array_count_up_to((array)->items, (array)->count, sizeof *(array)->items, key, compare)
 

@@ -16,7 +16,8 @@ typedef struct Option {
     char letter;
     const char *argument; /* what help calls it; NULL for a flag */
     const char *help;
-    /* Stores `text`, which is NULL for a flag, in `target`. The message need not name the option.
+    /*
+     * Stores `text`, which is NULL for a flag, in `target`. The message need not name the option.
      */
     bool (*parse)(const char *text, void *target, Error *error);
     void *target;

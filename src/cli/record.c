@@ -66,8 +66,10 @@ static const Option record_options[] = {
     {0},
 };
 
-/* The run cannot be had again, so a profile that does not fit where it was meant to go goes
- * elsewhere. */
+/*
+ * The run cannot be had again, so a profile that does not fit where it was meant to go goes
+ * elsewhere.
+ */
 static bool save(const Profile *profile, Error *error) {
     Error ignored;
     if (profile_save(profile, output, error)) {
@@ -109,7 +111,8 @@ static void print_warnings(const Profile *profile) {
         terminal_say(&terminal, NULL, "seam: %s", profile_string(profile, *warning));
 }
 
-/* Our caller must see what it would have seen of the program. The core, if any, is the program's.
+/*
+ * Our caller must see what it would have seen of the program. The core, if any, is the program's.
  */
 static void die_of(int number) {
     sigset_t set;

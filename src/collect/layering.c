@@ -84,8 +84,10 @@ static void push_native(Naming *naming, Context *context, const RawFrame *frame)
     context->builtin = NULL;
 }
 
-/* Whether an inlined frame is too far in to hold a scope: its function cannot be the one that has
- * it. */
+/*
+ * Whether an inlined frame is too far in to hold a scope: its function cannot be the one that has
+ * it.
+ */
 static bool is_inside_scope(const Profile *profile, StackId stack, const Function *scope) {
     const Location *location = profile_leaf(profile, stack);
     const Function *function = &profile->functions.items[location->function];

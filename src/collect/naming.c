@@ -112,6 +112,11 @@ static void notice_hidden_runtime(const Naming *naming, const Image *image, cons
     }
 }
 
+/* The inline functions of seam.h. */
+static bool is_probe(const char *name) {
+    return strncmp(name, "seam_", strlen("seam_")) == 0 && name[strlen(name) - 1] == '_';
+}
+
 static void name_native(Naming *naming, const NativeKey *key, NativeSite *site) {
     enum { MAX_INLINED = 64 };
     const Image *image = key->image;
@@ -133,6 +138,9 @@ static void name_native(Naming *naming, const NativeKey *key, NativeSite *site) 
         notice_hidden_runtime(naming, image, frames->items[0].name);
     }
     for (size_t i = 0; i < frames->count && i < MAX_INLINED; i++) {
+        if (i > 0 && is_probe(frames->items[i].name)) {
+            break;
+        }
         add_native_frame(naming, site, key->address, &frames->items[i]);
     }
 }

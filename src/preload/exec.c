@@ -1,4 +1,5 @@
-/* Wrappers of the calls that start programs. They run after vfork too, so they use only the stack.
+/*
+ * Wrappers of the calls that start programs. They run after vfork too, so they use only the stack.
  */
 #include <alloca.h>
 #include <stdarg.h>

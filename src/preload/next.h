@@ -10,10 +10,10 @@
 #include <unistd.h>
 
 /* The hooks that -finstrument-functions calls. glibc has empty ones. */
-void __cyg_profile_func_enter(void *function,
-                              void *call_site); /* NOLINT(bugprone-reserved-identifier) */
-void __cyg_profile_func_exit(void *function,
-                             void *call_site); /* NOLINT(bugprone-reserved-identifier) */
+/* NOLINTBEGIN(bugprone-reserved-identifier) */
+void __cyg_profile_func_enter(void *function, void *call_site);
+void __cyg_profile_func_exit(void *function, void *call_site);
+/* NOLINTEND(bugprone-reserved-identifier) */
 
 /* clang-format off */
 #define NEXT_FUNCTIONS(X) \

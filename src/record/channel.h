@@ -34,8 +34,10 @@ typedef struct Draft {
 void *channel_begin(Draft *draft, WireType type, size_t size);
 void channel_commit(const Draft *draft);
 
-/* A record that fills a lane of its own, where the collector finds it if we die. NULL if none is
- * free. */
+/*
+ * A record that fills a lane of its own, where the collector finds it if we die. NULL if none is
+ * free.
+ */
 void *channel_hold(WireType type, WireLane **lane);
 
 /* Hands it over, with its final size. */

@@ -4,7 +4,8 @@
 #include <seam/runtime.h>
 #include <string.h>
 
-/* Copies a public struct. A caller built against an older header has a shorter one, or gives NULL.
+/*
+ * Copies a public struct. A caller built against an older header has a shorter one, or gives NULL.
  */
 #define COPY_SIZED(to, from)      \
     (memset(to, 0, sizeof *(to)), \

@@ -57,7 +57,8 @@ WireRecord *journal_next(size_t *position) {
     while (*position < used) {
         WireRecord *record = journal_body(*position);
         const uint32_t size = __atomic_load_n(&record->size, __ATOMIC_ACQUIRE);
-        /* No size: the unused end of a segment, or a record that another thread is just starting.
+        /*
+         * No size: the unused end of a segment, or a record that another thread is just starting.
          */
         *position = size ? *position + size : next_segment(*position);
         if (size && __atomic_load_n(&record->type, __ATOMIC_ACQUIRE) != UNCOMMITTED) {

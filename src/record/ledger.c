@@ -1,8 +1,10 @@
 #include "record/ledger.h"
 
 enum {
-    /* The kernel cannot run this many jiffies without a tick that says so. A longer silence is a
-     * stalled virtual machine or a blocked signal, and stays with the code that it ends in. */
+    /*
+     * The kernel cannot run this many jiffies without a tick that says so. A longer silence is a
+     * stalled virtual machine or a blocked signal, and stays with the code that it ends in.
+     */
     LONGEST_SILENCE = 5,
     /* Very deep stacks are sampled less often, so that walking takes this fraction at most. */
     COST_SHARE = 10,

@@ -4,8 +4,10 @@
 #include "walk/unwind.h"
 #include "wire/wire.h"
 
-/* Notes the modules that came with the program, which can never be unloaded. Call it once;
- * the rest is signal-safe. */
+/*
+ * Notes the modules that came with the program, which can never be unloaded. Call it once; the rest
+ * is signal-safe.
+ */
 void modules_start(void);
 
 /* Says that the module that we are in is Seam's alone, so that its frames can be left out. */

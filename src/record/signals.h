@@ -39,8 +39,10 @@ void signals_admit_ticks(bool hidden);
 /* The next three are for the tick handler, when its signal is the program's own. */
 bool signals_program_blocks(const ucontext_t *context);
 
-/* Makes it pending again, and blocked until the thread next changes its mask. Stop the timers
- * first. */
+/*
+ * Makes it pending again, and blocked until the thread next changes its mask. Stop the timers
+ * first.
+ */
 void signals_hold(siginfo_t *info, ucontext_t *context);
 
 void signals_deliver(siginfo_t *info, ucontext_t *context);

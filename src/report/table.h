@@ -15,7 +15,7 @@ typedef enum ColumnKind {
     COLUMN_RATE,
     COLUMN_AMOUNT, /* in the table's unit */
     COLUMN_SHARE,
-    COLUMN_FINE_SHARE, /* two digits, however small */
+    COLUMN_FINE_SHARE, /* to a thousandth of a point */
     COLUMN_MARGIN,
     COLUMN_BAR,
 } ColumnKind;

@@ -39,7 +39,9 @@ static char *format_cell(const Table *table, const TableColumn *column, const Ce
     case COLUMN_SHARE:
         return memory_format("%s", number_percent(cell->fraction).text);
     case COLUMN_FINE_SHARE:
-        return memory_format(cell->fraction < 0.1 ? "%.2g%%" : "%.1f%%", 100 * cell->fraction);
+        return cell->fraction < 1e-5 ? memory_format("<0.001%%")
+                                     : memory_format(cell->fraction < 0.01 ? "%.3f%%" : "%.1f%%",
+                                                     100 * cell->fraction);
     case COLUMN_RATE:
         return memory_format("%s", number_rounded(cell->value).text);
     case COLUMN_MARGIN:

@@ -5,10 +5,10 @@
 
 /* These join SEAM_TIMED, SEAM_UNCOUNTED and SEAM_WALKED in a frame's flags. */
 enum {
-    FRAME_IS_RUNNING = 1 << 3, /* this frame opened its node's clock */
-    FRAME_IS_BLOCK = 1 << 4,   /* it ends with its C function at the latest */
-    FRAME_IS_NATIVE = 1 << 5,  /* an instrumented function; its `cfa` is only its stack pointer */
-    FRAME_IS_FIBER = 1 << 6,   /* no scope, but the foot of a fiber's frames */
+    FRAME_IS_RUNNING = 1 << 3,       /* this frame opened its node's clock */
+    FRAME_IS_BLOCK = SEAM_IS_BLOCK_, /* it ends with its C function at the latest */
+    FRAME_IS_NATIVE = 1 << 5, /* an instrumented function; its `cfa` is only its stack pointer */
+    FRAME_IS_FIBER = 1 << 6,  /* no scope, but the foot of a fiber's frames */
     FRAME_IS_PHASE = SEAM_IS_PHASE_,
     FRAME_IS_WATCHED = 1 << 8,
     FRAME_HAS_POSITION = 1 << 9,
@@ -17,6 +17,7 @@ enum {
 
 typedef struct Frame {
     WireNode *node;
+    const WireNode *outer_node; /* these three stay after it is left, for the next entry to reuse */
     Identity identity;
     uint64_t flags;
     /* The C function that entered it: the stack pointer and the return address in its caller. */
@@ -34,6 +35,11 @@ typedef struct Frame {
     };
     int64_t position;
 } Frame;
+
+_Static_assert(sizeof(Frame) == sizeof(SeamFrame_) &&
+                   offsetof(Frame, anchor) == offsetof(SeamFrame_, anchor) &&
+                   offsetof(WireNode, sums.count) == 0,
+               "programs have the layout of seam.h compiled in");
 
 typedef struct Calls {
     Frame *foot;   /* of the running fiber. seam_depth_ and tokens count from here */
@@ -58,6 +64,8 @@ static inline void calls_set_foot(Frame *foot, const Frame *top) {
     atomic_signal_fence(memory_order_seq_cst);
     calls.foot = foot;
     calls.room = calls.last - foot;
+    seam_stack_ =
+        (SeamStack_){.frames = (SeamFrame_ *)foot, .room = calls.room, .is_on = &forest_is_on};
     atomic_signal_fence(memory_order_seq_cst);
     seam_depth_ = top - foot;
 }
@@ -65,8 +73,7 @@ static inline void calls_set_foot(Frame *foot, const Frame *top) {
 /* What a new node needs. The function is defined only then, from whichever of these is given. */
 typedef struct Subject {
     SeamFunction function;
-    const SeamSite_ *site;
-    const char *name;
+    const SeamSite_ *site; /* also for a name that is known only at run time */
     uintptr_t native;
 } Subject;
 
@@ -88,9 +95,32 @@ void calls_push_foot(SeamFiber *fiber);
 /* Leaves the frames above `kept`, which is in the running fiber. */
 void calls_pop_to(Frame *kept);
 
-/* For -finstrument-functions. */
-void calls_enter_native(uintptr_t function, uintptr_t sp);
-void calls_leave_native(uintptr_t function);
+/* For -finstrument-functions. These are the general cases; the two below do the common one. */
+void calls_enter_native_slowly(uintptr_t function, uintptr_t sp);
+void calls_leave_native_slowly(uintptr_t function);
+
+static inline void calls_enter_native(uintptr_t function, uintptr_t sp) {
+    const SeamToken depth = seam_depth_;
+    Frame *top = depth < calls.room ? calls.foot + depth : NULL;
+    if (__builtin_expect(top && top[1].identity == function && top[1].outer_node == top->node &&
+                             top->cfa >= sp && forest_is_on,
+                         1)) {
+        top[1].cfa = sp;
+        top[1].node->sums.count++;
+        atomic_signal_fence(memory_order_release);
+        seam_depth_ = depth + 1;
+    } else {
+        calls_enter_native_slowly(function, sp);
+    }
+}
+
+static inline void calls_leave_native(uintptr_t function) {
+    const SeamToken depth = seam_depth_;
+    if (__builtin_expect(depth > 0 && calls.foot[depth].identity == function, 1))
+        seam_depth_ = depth - 1;
+    else
+        calls_leave_native_slowly(function);
+}
 
 /* The walker that puts open scopes into sampled stacks. */
 SeamWalker calls_walk;

@@ -1,4 +1,5 @@
-/* A running fiber's frames are on its thread's stack, above a foot. A suspended one keeps copies.
+/*
+ * A running fiber's frames are on its thread's stack, above a foot. A suspended one keeps copies.
  */
 #include <stdlib.h>
 
@@ -38,7 +39,8 @@ void seam_fiber_resume(SeamFiber *fiber) {
     calls_push_foot(fiber);
     for (size_t i = 0; i < fiber->count; i++) {
         Frame *frame = &fiber->saved[i].frame;
-        /* A VM's coroutine has no C stack of its own: it goes on in the C function that resumes it.
+        /*
+         * A VM's coroutine has no C stack of its own: it goes on in the C function that resumes it.
          */
         if (!(frame->flags & (FRAME_IS_BLOCK | FRAME_IS_NATIVE))) {
             frame->cfa = (uintptr_t)__builtin_dwarf_cfa();

@@ -30,10 +30,11 @@ static void unlock(SignalBits mask) {
     system_mask(SIG_SETMASK, mask);
 }
 
-#define EACH_LIVE_BLOCK(block)                                                        \
-    for (Tree *tree = trees; tree; tree = tree->next)                                 \
-        for (Block *block = tree->blocks; (block) < tree->blocks + tree->block_count; \
-             (block)++) /* NOLINT(bugprone-macro-parentheses) */
+/* NOLINTBEGIN(bugprone-macro-parentheses) */
+#define EACH_LIVE_BLOCK(block)                        \
+    for (Tree *tree = trees; tree; tree = tree->next) \
+        for (Block *block = tree->blocks; block < tree->blocks + tree->block_count; block++)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 Tree *forest_plant(void) {
     Tree *tree = system_allocate(sizeof *tree);

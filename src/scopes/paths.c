@@ -9,8 +9,10 @@
 enum {
     FIRST_FRAMES = 64,
     MAX_FRAMES = 1 << 24,
-    /* Deeper than this, a function that is open already goes back to its node, which bounds the
-     * tree under mutual recursion. Counts and inclusive times stay exact; exclusive ones blur. */
+    /*
+     * Deeper than this, a function that is open already goes back to its node, which bounds the
+     * tree under mutual recursion. Counts and inclusive times stay exact; exclusive ones blur.
+     */
     FOLDING_DEPTH = 128,
     MAX_EDGES = 2 * TREE_MAX_NODES,
 };
@@ -31,6 +33,7 @@ static void end_thread(void *unused) {
         edges_free(&calls.edges);
         system_free(calls.frames, frames_size(&calls));
         calls = (Calls){0};
+        seam_stack_ = (SeamStack_){0};
     }
     system_mask(SIG_SETMASK, mask);
 }
@@ -41,6 +44,7 @@ static void continue_in_child(void) {
     const Frame *frame = calls.frames;
     const Frame *top = calls_top();
     calls = (Calls){0};
+    seam_stack_ = (SeamStack_){0};
     seam_depth_ = 0;
     forest_abandon();
     while (frame != top && calls_make_room()) {
@@ -113,7 +117,7 @@ static SeamFunction define(Identity identity, const Subject *subject) {
     const uint64_t key =
         seam_key_add(identity, subject->site ? identity_of_name(subject->site->name, 0) : 0);
     const SeamSite_ *site = subject->site;
-    if (!site && !subject->name && !subject->native) {
+    if (!site && !subject->native) {
         return subject->function;
     }
     SeamFunction function = seam_recall(key);
@@ -122,8 +126,6 @@ static SeamFunction define(Identity identity, const Subject *subject) {
     }
     if (site) {
         function = definitions_add_scope(site->name, site->file, site->line, site->layer);
-    } else if (subject->name) {
-        function = definitions_add_scope(subject->name, NULL, 0, SEAM_LAYER_NATIVE);
     } else {
         function = seam_function_define(
             &(SeamFunctionInfo){.size = sizeof(SeamFunctionInfo), .native = subject->native});
@@ -169,14 +171,15 @@ static WireNode *find_fold(Identity identity) {
 }
 
 static Edge add_edge(Identity identity, unsigned flags, const Subject *subject) {
-    const WireNode *parent = calls_top()->node;
+    const WireNode *parent = calls.foot[seam_depth_].node;
     const bool is_timed = (flags & SEAM_TIMED) && calls_top()->identity != identity;
     const WireNodeKind kind = !is_timed                ? WIRE_NODE_COUNTED
                               : flags & FRAME_IS_PHASE ? WIRE_NODE_PHASE
                                                        : WIRE_NODE_TIMED;
+    const bool is_full =
+        parent->depth >= TREE_MAX_DEPTH || calls.tree->node_count >= TREE_MAX_PATHS;
     Edge edge = {.parent = parent, .identity = identity, .node = find_fold(identity)};
-    if (!edge.node &&
-        (calls.tree->node_count >= TREE_MAX_PATHS || parent->depth >= TREE_MAX_DEPTH)) {
+    if (!edge.node && is_full) {
         edge.node = overflow_edge(identity, subject).node;
     } else if (!edge.node) {
         edge.node = tree_add_node(calls.tree, parent, define(identity, subject), kind);
@@ -204,18 +207,21 @@ Edge calls_find_edge(Identity identity, unsigned flags, const Subject *subject) 
 }
 
 WireNode *calls_find_measure(const char *name, WireNodeKind kind) {
-    if (!calls.tree && !calls_make_room()) {
+    Tree *tree = calls.tree || calls_make_room() ? calls.tree : NULL;
+    if (!tree) {
         return NULL;
     }
-    Tree *tree = calls.tree;
     Edge edge = {.parent = &tree->measures, .identity = identity_of_name(name, kind)};
     edge.node = edges_find(&calls.edges, edge.parent, edge.identity)->node;
     if (edge.node || tree->node_count >= TREE_MAX_NODES) {
         return edge.node;
     }
     const SignalBits mask = thread_block_signals();
-    edge.node =
-        tree_add_node(tree, edge.parent, define(edge.identity, &(Subject){.name = name}), kind);
+    edge.node = tree_add_node(
+        tree, edge.parent,
+        define(edge.identity,
+               &(Subject){.site = &(SeamSite_){.name = name, .layer = SEAM_LAYER_NATIVE}}),
+        kind);
     edge.node = edge.node && edges_add(&calls.edges, tree, &edge) ? edge.node : NULL;
     system_mask(SIG_SETMASK, mask);
     return edge.node;

@@ -12,6 +12,7 @@
 
 THREAD_LOCAL Calls calls;
 SEAM_API THREAD_LOCAL SeamToken seam_depth_;
+SEAM_API THREAD_LOCAL SeamStack_ seam_stack_;
 bool calls_are_wanted;
 
 /* Apart, so that a scope that is only counted saves no registers for it. */
@@ -56,6 +57,7 @@ HOT SeamToken push(Frame *top, SeamToken depth, const Edge *edge, Entry entry, b
     WireNode *node = edge->node;
     Frame *frame = top + 1;
     frame->node = node;
+    frame->outer_node = top->node;
     frame->identity = entry.identity;
     frame->flags = entry.flags;
     frame->cfa = entry.cfa;
@@ -167,19 +169,19 @@ __attribute__((aligned(64))) SeamToken seam_enter_site_(const SeamSite_ *site, v
                 true);
 }
 
-/* `name` is given unless the identity holds a handle or is a native function's address. */
+/* `site` is given unless the identity holds a handle or is a native function's address. */
 __attribute__((noinline)) static SeamToken enter_slowly(Identity identity, unsigned flags,
                                                         uintptr_t cfa, uintptr_t return_address,
-                                                        const char *name) {
+                                                        const SeamSite_ *site) {
     const bool is_native = flags & FRAME_IS_NATIVE;
     const Subject subject = {
-        .name = name, .native = is_native ? identity : 0, .function = (SeamFunction)identity};
+        .site = site, .native = is_native ? identity : 0, .function = (SeamFunction)identity};
     return forest_is_on ? push_slowly((Entry){identity, flags, cfa, return_address, NULL}, &subject)
                         : 0;
 }
 
 HOT SeamToken enter(Identity identity, unsigned flags, uintptr_t cfa, uintptr_t return_address,
-                    const char *name) {
+                    const SeamSite_ *site) {
     const SeamToken depth = seam_depth_;
     const Edge *edge = LIKELY(depth < calls.room && forest_is_on)
                            ? known_edge(calls.foot + depth, identity)
@@ -187,7 +189,7 @@ HOT SeamToken enter(Identity identity, unsigned flags, uintptr_t cfa, uintptr_t 
     return LIKELY(edge) ? push(calls.foot + depth, depth, edge,
                                (Entry){identity, flags, cfa, return_address, NULL},
                                !(flags & SEAM_UNCOUNTED))
-                        : enter_slowly(identity, flags, cfa, return_address, name);
+                        : enter_slowly(identity, flags, cfa, return_address, site);
 }
 
 SeamToken seam_enter_(SeamFunction function, unsigned flags, void *frame, void *return_address) {
@@ -210,9 +212,11 @@ Identity identity_of_name(const char *name, unsigned variant) {
     return seam_key_add(seam_key_add(key + 1, rest), variant) | NAME_BIT;
 }
 
-SeamToken seam_enter_named_(const char *name, unsigned flags, void *frame, void *return_address) {
+SeamToken seam_enter_named_(const char *name, unsigned flags, const char *file, uint32_t line,
+                            void *frame, void *return_address) {
+    const SeamSite_ site = {.name = name, .file = file, .line = line, .layer = SEAM_LAYER_NATIVE};
     return enter(identity_of_name(name, flags & SEAM_TIMED), flags & (SEAM_TIMED | SEAM_UNCOUNTED),
-                 (uintptr_t)frame, (uintptr_t)return_address, name);
+                 (uintptr_t)frame, (uintptr_t)return_address, &site);
 }
 
 void seam_leave(SeamToken token) {
@@ -241,7 +245,7 @@ void seam_watch(SeamToken token, SeamLocator *locate, const void *activation) {
     frame->flags |= locate ? FRAME_IS_WATCHED : 0;
 }
 
-void calls_enter_native(uintptr_t function, uintptr_t sp) {
+void calls_enter_native_slowly(uintptr_t function, uintptr_t sp) {
     while (seam_depth_ > 0 && UNLIKELY(calls.foot[seam_depth_].cfa < sp) &&
            (calls.foot[seam_depth_].flags & FRAME_IS_NATIVE)) {
         seam_depth_--; /* a longjmp has skipped it */
@@ -249,14 +253,10 @@ void calls_enter_native(uintptr_t function, uintptr_t sp) {
     enter(function, FRAME_IS_NATIVE | SEAM_WALKED, sp, 0, NULL);
 }
 
-void calls_leave_native(uintptr_t function) {
+void calls_leave_native_slowly(uintptr_t function) {
     SeamToken token = seam_depth_;
-    while (token > 0 && UNLIKELY(calls.foot[token].identity != function)) {
+    while (token > 0 && calls.foot[token].identity != function) {
         token--;
     }
-    if (LIKELY(token == seam_depth_ && token > 0)) {
-        seam_depth_ = token - 1;
-    } else {
-        seam_leave(token);
-    }
+    seam_leave(token);
 }

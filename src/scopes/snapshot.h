@@ -14,8 +14,9 @@ typedef struct Snapshot {
 /* Without `everything` it holds only functions and trees. False if memory is short. */
 bool snapshot_take(Snapshot *snapshot, bool everything);
 
-#define SNAPSHOT_EACH(record, snapshot)                                                      \
-    for (const WireRecord *record =                                                          \
-             (const WireRecord *)(snapshot)->bytes; /* NOLINT(bugprone-macro-parentheses) */ \
-         (const char *)(record) < (snapshot)->bytes + (snapshot)->size;                      \
-         (record) = (const WireRecord *)((const char *)(record) + (record)->size))
+/* NOLINTBEGIN(bugprone-macro-parentheses) */
+#define SNAPSHOT_EACH(record, snapshot)                                    \
+    for (const WireRecord *record = (const WireRecord *)(snapshot)->bytes; \
+         (const char *)record < (snapshot)->bytes + (snapshot)->size;      \
+         record = (const WireRecord *)((const char *)record + record->size))
+/* NOLINTEND(bugprone-macro-parentheses) */

@@ -20,6 +20,8 @@ typedef struct Work {
     size_t function_count;
     Item *items;
     size_t item_count;
+    int64_t counted_cost;
+    int64_t timed_cost;
 } Work;
 
 static int compare_functions(const void *left, const void *right) {
@@ -44,7 +46,7 @@ static int compare_keys(const void *left, const void *right) {
 }
 
 /* With the arrays NULL it only counts. */
-static void gather(const Snapshot *snapshot, Work *work, Tally *tally) {
+static void gather(const Snapshot *snapshot, Work *work) {
     work->function_count = work->item_count = 0;
     SNAPSHOT_EACH(record, snapshot) {
         const WireNodes *block = (const WireNodes *)(record + 1);
@@ -60,8 +62,8 @@ static void gather(const Snapshot *snapshot, Work *work, Tally *tally) {
                 (Item){.tree = block->tree, .node = wire_nodes_of(block)[i]};
         }
         work->item_count += block->count;
-        tally->counted_cost = block->counted_cost ? block->counted_cost : tally->counted_cost;
-        tally->timed_cost = block->timed_cost ? block->timed_cost : tally->timed_cost;
+        work->counted_cost = block->counted_cost ? block->counted_cost : work->counted_cost;
+        work->timed_cost = block->timed_cost ? block->timed_cost : work->timed_cost;
     }
 }
 
@@ -73,7 +75,12 @@ static Row key_of(const Work *work, const WireNode *node) {
     const WireFunction *wanted = &(WireFunction){.id = node->function};
     const WireFunction **found = bsearch(&wanted, work->functions, work->function_count,
                                          sizeof *work->functions, compare_functions);
-    Row key = {.prefix = "", .separator = "", .name = "", .file = "", .kind = node->kind};
+    Row key = {.prefix = "",
+               .separator = "",
+               .name = "",
+               .file = "",
+               .kind = node->kind,
+               .figures.largest = INT64_MIN};
     if (!found) {
         return key;
     }
@@ -99,8 +106,7 @@ static void assign_rows(Work *work, Tally *tally) {
     qsort(work->items, work->item_count, sizeof *work->items, compare_keys);
     for (Item *item = work->items; item < work->items + work->item_count; item++) {
         if (item == work->items || compare_keys(item - 1, item) != 0) {
-            tally->rows[tally->count] = item->key;
-            tally->rows[tally->count++].figures.largest = INT64_MIN;
+            tally->rows[tally->count++] = item->key;
         }
         item->row = tally->count - 1;
         Row *row = &tally->rows[item->row];
@@ -163,7 +169,8 @@ static void add_up(Work *work, Tally *tally) {
         }
     }
     size_t kept = 0;
-    for (Row *row = tally->rows; row < tally->rows + tally->count; row++) {
+    for (size_t i = 0; i < tally->count; i++) {
+        Row *row = &tally->rows[i];
         row->figures.largest = row->figures.largest == INT64_MIN ? 0 : row->figures.largest;
         if (row->name[0] && (row->figures.count || row->figures.inclusive || row->figures.volume)) {
             tally->rows[kept++] = *row;
@@ -173,17 +180,19 @@ static void add_up(Work *work, Tally *tally) {
 }
 
 Tally tally_take(void) {
-    Tally tally = {0};
+    Snapshot snapshot;
     Work work = {0};
-    if (!snapshot_take(&tally.snapshot, false)) {
-        return tally;
+    if (!snapshot_take(&snapshot, false)) {
+        return (Tally){0};
     }
-    gather(&tally.snapshot, &work, &tally);
+    gather(&snapshot, &work);
+    Tally tally = {
+        .snapshot = snapshot, .counted_cost = work.counted_cost, .timed_cost = work.timed_cost};
     work.functions = calloc(work.function_count + 1, sizeof *work.functions);
     work.items = calloc(work.item_count + 1, sizeof *work.items);
     tally.rows = calloc(work.item_count + 1, sizeof *tally.rows);
     if (work.functions && work.items && tally.rows) {
-        gather(&tally.snapshot, &work, &tally);
+        gather(&snapshot, &work);
         assign_rows(&work, &tally);
         add_up(&work, &tally);
     }
@@ -197,6 +206,7 @@ void tally_free(Tally *tally) {
     free(tally->snapshot.bytes);
 }
 
+/* With its prefix. */
 static bool is_called(const Row *row, const char *name) {
     const size_t prefix = strlen(row->prefix);
     const size_t separator = strlen(row->separator);
@@ -208,8 +218,8 @@ static bool is_called(const Row *row, const char *name) {
 bool seam_read(const char *name, SeamFigures *figures) {
     Tally tally = tally_take();
     const Row *found = NULL;
-    for (const Row *row = tally.rows;
-         row && row < tally.rows + tally.count && !(found && is_called(found, name)); row++) {
+    for (size_t i = 0; i < tally.count && !(found && is_called(found, name)); i++) {
+        const Row *row = &tally.rows[i];
         if (is_called(row, name) || (!found && strcmp(name, row->name) == 0)) {
             found = row;
         }

@@ -28,7 +28,8 @@ typedef ARRAY(Dwarf_Die) Dies;
 void debug_index_load(DebugIndex *index, Dwarf *dwarf);
 void debug_index_free(DebugIndex *index);
 
-/* Returns the unit's entry or NULL, and adds the function and those inlined there to `functions`.
+/*
+ * Returns the unit's entry or NULL, and adds the function and those inlined there to `functions`.
  */
 Dwarf_Die *debug_index_find(DebugIndex *index, uint64_t address, Dies *functions);
 

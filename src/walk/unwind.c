@@ -7,7 +7,8 @@ enum {
     MAX_DEPTH = 1 << 22,
     /* Only a signal frame may move down the stack, so only these could make a walk circle. */
     MAX_SIGNAL_FRAMES = 64,
-    /* A frame pointer further than this from the stack pointer is some other use of the register.
+    /*
+     * A frame pointer further than this from the stack pointer is some other use of the register.
      */
     LARGEST_FRAME = 1 << 20,
     WORD = sizeof(uintptr_t),

@@ -165,8 +165,10 @@ typedef struct WireModule {
     uint8_t build_id[WIRE_MAX_BUILD_ID];
 } WireModule;
 
-/* Strings: name, prefix, separator, file, language, parameters, the working directory, and that
- * directory when the process started. */
+/*
+ * Strings: name, prefix, separator, file, language, parameters, the working directory, and that
+ * directory when the process started.
+ */
 typedef struct WireFunction {
     WireId id;
     WireId source;

@@ -23,8 +23,10 @@ static void equal_threads(char **argv) {
     }
 }
 
-/* The arguments are pairs of a library and its function. Prints where each was loaded. A library
- * in the current directory is deleted before it runs. */
+/*
+ * The arguments are pairs of a library and its function. Prints where each was loaded. A library in
+ * the current directory is deleted before it runs.
+ */
 static void load_in_turn(char **argv) {
     burn(50); /* the first tick moves a page of the recorder's */
     for (char **pair = argv + 2; *pair; pair += 2) {

@@ -15,7 +15,9 @@ OPAQUE static void jump() {
 }
 
 OPAQUE static void catch_jump() {
-    if (setjmp(escape) == 0) jump();
+    if (setjmp(escape) == 0) {
+        jump();
+    }
 }
 
 namespace errors {

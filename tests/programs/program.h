@@ -1,4 +1,5 @@
-/* What the programs that the tests profile have in common. Each runs the case that argv[1] names.
+/*
+ * What the programs that the tests profile have in common. Each runs the case that argv[1] names.
  */
 #pragma once
 
@@ -34,7 +35,8 @@ static inline int64_t cpu_now(void) {
     return now.tv_sec * INT64_C(1000000000) + now.tv_nsec;
 }
 
-/* Spends CPU time in the caller's own code. It goes by the thread's clock, so load cannot skew it.
+/*
+ * Spends CPU time in the caller's own code. It goes by the thread's clock, so load cannot skew it.
  */
 __attribute__((always_inline)) static inline void burn(int milliseconds) {
     const int64_t end = cpu_now() + milliseconds * INT64_C(1000000);

@@ -1,5 +1,7 @@
-/* A program that links libseam. Most cases check their own figures, and the tests then check the
- * profile. */
+/*
+ * A program that links libseam. Most cases check their own figures, and the tests then check the
+ * profile.
+ */
 #include <pthread.h>
 #include <seam/runtime.h>
 #include <setjmp.h>
