@@ -5,3 +5,15 @@ pkg_check_modules(lua REQUIRED IMPORTED_TARGET lua5.4)
 add_executable(bench_walk walk.c)
 target_include_directories(bench_walk PRIVATE ${PROJECT_SOURCE_DIR}/tests/unit)
 target_link_libraries(bench_walk PRIVATE seam_adapters_attach seam_record PkgConfig::libunwind PkgConfig::lua)
+
+add_executable(bench_scopes scopes.c)
+target_link_libraries(bench_scopes PRIVATE Seam::seam seam_public)
+
+add_executable(bench_calls calls.c)
+target_compile_options(bench_calls PRIVATE -finstrument-functions)
+target_link_libraries(bench_calls PRIVATE seam_public)
+
+add_executable(bench_calls_gprof calls.c)
+target_compile_options(bench_calls_gprof PRIVATE -pg)
+target_link_options(bench_calls_gprof PRIVATE -pg)
+target_link_libraries(bench_calls_gprof PRIVATE seam_public)
