@@ -1,5 +1,6 @@
 """The examples give known answers, the guide's code compiles, and the installed library links."""
 
+import csv
 import os
 import re
 import shlex
@@ -12,8 +13,8 @@ from harness import BUILD, TESTS, Profile, line_of, record, run
 
 ROOT = TESTS.resolve().parent
 EXAMPLES = ROOT / "examples"
-VM = BUILD / "examples/vm"
-PARSER = BUILD / "examples/parser"
+VM = BUILD / "examples/vm/vm"
+PARSER = BUILD / "examples/parser/parser"
 DEMO = EXAMPLES / "vm/demo.lisp"
 DEMO_OUTPUT = "832040\n100000000\n"
 REQUESTS = (EXAMPLES / "parser/requests.txt").read_text()
@@ -86,18 +87,25 @@ def test_vm_finds_the_slow_line_and_instruction(demo):
 
 
 def test_vm_shows_the_collector_under_the_function_that_allocates(demo):
-    stacks = [frames for frames, _ in demo.stacks if "(gc)" in frames]
-    assert stacks and all(frames[frames.index("(gc)") - 1] == "range" for frames in stacks)
-    assert demo.time("interpret", "churn", "range", "(gc)") > 0
-    assert demo.layer_share("gc") > 0
+    callers = {frames[frames.index("collect") - 1] for frames, _ in demo.stacks
+               if "collect" in frames}
+    assert callers == {"range"}
+    assert demo.time("churn", "range", "collect") > 0
+    # It may also fault in pages, which is the kernel's time.
+    assert set(demo.function("collect")["layers"]) - {"kernel"} == {"gc"}
+
+
+def test_vm_folds_its_own_functions_into_the_script(demo):
+    assert demo.time("interpret") == 0
+    assert any("interpret" in frames for frames, _ in demo.folded("--vm"))
 
 
 def test_vm_reports_collections_and_heap_size(demo):
     collections, capacity = demo_heap()
-    assert collections in [row.get("calls") for row in demo.report["functions"]
-                           if row["name"] == "collect"]
-    assert re.search(rf"heap bytes.*\b{capacity * PAIR_BYTES}\b",
-                     demo.text("--view", "measures", "--format", "csv"))
+    rows = csv.DictReader(demo.text("--view", "measures", "--format", "csv").splitlines())
+    measures = {row["name"]: row for row in rows}
+    assert int(measures["collect"]["count"]) == collections
+    assert int(measures["heap bytes"]["last"]) == capacity * PAIR_BYTES
 
 
 def test_vm_needs_at_most_40_lines_for_all_this():
@@ -229,7 +237,7 @@ def test_installed_library_links_through_pkg_config(installed, source, is_static
     if is_static:
         libraries = ["-Wl,-Bstatic", *ask("--static", "--libs"), "-Wl,-Bdynamic"]
     else:
-        libraries = [*ask("--libs"), f"-Wl,-rpath,{description.parent.parent}"]
+        libraries = ask("--libs")
     compiler = "g++" if source.endswith(".cc") else "gcc"
     run(compiler, *STRICT, source, *ask("--cflags"), *libraries, "-o", "app")
     check_program("./app", installed, is_static)

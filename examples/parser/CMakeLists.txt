@@ -1,4 +1,3 @@
 add_executable(example_parser parser.c)
 target_link_libraries(example_parser PRIVATE Seam::seam seam_public)
-set_target_properties(example_parser PROPERTIES
-  OUTPUT_NAME parser RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/examples)
+set_target_properties(example_parser PROPERTIES OUTPUT_NAME parser)

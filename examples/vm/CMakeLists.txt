@@ -1,4 +1,3 @@
 add_executable(example_vm compile.c heap.c interpret.c main.c)
 target_link_libraries(example_vm PRIVATE Seam::seam seam_public)
-set_target_properties(example_vm PROPERTIES
-  OUTPUT_NAME vm RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/examples)
+set_target_properties(example_vm PROPERTIES OUTPUT_NAME vm)

@@ -16,6 +16,8 @@ static inline SeamPosition profile_locate(const void *activation) {
 }
 
 static inline void profile_mark_code(void) {
+    /* The linker puts these two around the program's own code. */
+    extern const char first[] __asm__("__executable_start"), last[] __asm__("etext");
+    seam_code_mark((uintptr_t)first, (uintptr_t)last, SEAM_LAYER_RUNTIME);
     seam_code_mark((uintptr_t)interpret, (uintptr_t)interpret + 1, SEAM_LAYER_SCRIPT);
-    seam_code_mark((uintptr_t)heap_make_pair, (uintptr_t)heap_make_pair + 1, SEAM_LAYER_RUNTIME);
 }
