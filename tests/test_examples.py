@@ -29,7 +29,7 @@ def guide_blocks(language):
 
 def column(profile, field):
     """The field's value for each function that has one."""
-    return {row["label"]: row[field] for row in profile.report["functions"] if row.get(field)}
+    return {row["name"]: row[field] for row in profile.report["functions"] if row.get(field)}
 
 
 # ---- The VM ----
@@ -51,7 +51,7 @@ def script_function(profile, name):
 def demo_heap():
     """How often the demo collects, and its last capacity, by the collector's own rules."""
     collections, count, capacity = 0, 0, 1 << 16
-    for kept, length in [(0, 100_000), *[(100_000, 1000)] * 5000]:
+    for kept, length in [(0, 100_000), *[(100_000, 1000)] * 10_000]:
         made = 0
         while count + length - made > capacity:
             made += capacity - count
@@ -64,14 +64,14 @@ def demo_heap():
 def test_vm_counts_every_call(demo):
     assert demo.result.stdout == DEMO_OUTPUT
     # fibonacci(n) makes 2 F(n + 1) - 1 calls.
-    calls = {"main": 1, "fibonacci": 2 * 1346269 - 1, "range": 5001, "measure": 1, "churn": 1}
+    calls = {"main": 1, "fibonacci": 2 * 1346269 - 1, "range": 10_001, "measure": 1, "churn": 1}
     for name, count in calls.items():
         function = script_function(demo, name)
         assert (function["calls"], function["line"]) == (count, line_of(DEMO, f"define ({name}"))
 
 
 def test_vm_charges_allocation_to_the_function_that_allocates(demo):
-    assert script_function(demo, "range")["volume"] == (100_000 + 5000 * 1000) * PAIR_BYTES
+    assert script_function(demo, "range")["volume"] == (100_000 + 10_000 * 1000) * PAIR_BYTES
     assert not script_function(demo, "fibonacci").get("volume")
 
 

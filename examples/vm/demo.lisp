@@ -28,4 +28,4 @@
   (print (fibonacci 30))
   (set kept (range 100000))
   (print (measure kept 1000))
-  (churn 5000))
+  (churn 10000))
