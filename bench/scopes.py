@@ -106,7 +106,7 @@ def calls(build: Path) -> Iterator[Result]:
         turns = [(counted_call(build, folder), figures([with_pg, "20000"], folder)["call"],
                   figures(["uftrace", "record", "--no-event", with_pg, "500"], folder)["call"])
                  for _ in range(5)]
-    ours, gprof, uftrace = map(min, zip(*turns))
+    ours, gprof, uftrace = (min(column) for column in zip(*turns))
     yield beside("--calls, one call in C", ours, "gprof", gprof, 1)
     yield beside("--calls, one call in C", ours, "uftrace", uftrace, 1)
 
