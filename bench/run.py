@@ -1,5 +1,6 @@
 """Measures each target beside its peer, in one run: run.py BUILD-DIRECTORY"""
 
+import math
 import statistics
 import subprocess
 import sys
@@ -7,6 +8,7 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
+import scopes
 from common import Result, run
 
 SCRIPTS = Path(__file__).resolve().parent.parent / "tests/scripts"
@@ -29,8 +31,8 @@ def overhead(record: list[str]) -> Iterator[Result]:
     """The median ratio of neighbouring runs, which take turns to go first: speed drifts."""
     pairs = []
     for pair in range(PAIRS):
-        order = [[], record] if pair % 2 else [record, []]
-        times = {bool(prefix): run([*prefix, *LAYERS]) for prefix in order}
+        times = {is_recorded: run(record + LAYERS if is_recorded else LAYERS)
+                 for is_recorded in (pair % 2 == 0, pair % 2 == 1)}
         pairs.append((times[True], times[False]))
     recorded, bare = (statistics.median(column) for column in zip(*pairs))
     yield Result("record layers.lua", f"{recorded:.2f} s", f"bare {bare:.2f} s",
@@ -57,11 +59,13 @@ def main() -> int:
     with tempfile.TemporaryDirectory() as folder:
         profile = Path(folder, "profile.seam")
         record = [str(build / "seam"), "record", "-o", str(profile), "--"]
-        for results in (walking(build), sizes(record, profile), overhead(record)):
+        for results in (walking(build), sizes(record, profile), overhead(record),
+                        scopes.results(build)):
             for row in results:
                 missed += row.ratio > row.target
+                verdict = "MISSED" if row.ratio > row.target else "ok"
                 print(f"{row.name:34} {row.ours:>9}  {row.peer:22} {row.ratio:7.3g} {row.target:7g}"
-                      f"  {'MISSED' if row.ratio > row.target else 'ok'}", flush=True)
+                      f"  {'' if math.isnan(row.target) else verdict}", flush=True)
     return 1 if missed else 0
 
 
