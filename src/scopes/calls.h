@@ -95,31 +95,33 @@ void calls_push_foot(SeamFiber *fiber);
 /* Leaves the frames above `kept`, which is in the running fiber. */
 void calls_pop_to(Frame *kept);
 
-/* For -finstrument-functions. These are the general cases; the two below do the common one. */
-void calls_enter_native_slowly(uintptr_t function, uintptr_t sp);
-void calls_leave_native_slowly(uintptr_t function);
+/* For -finstrument-functions. */
+void calls_enter_native(uintptr_t function, uintptr_t sp);
+void calls_leave_native(uintptr_t function);
 
-static inline void calls_enter_native(uintptr_t function, uintptr_t sp) {
+/* The same in the common case, which arises only once those two have run. False in any other. */
+static inline bool calls_try_enter_native(uintptr_t function, uintptr_t sp) {
     const SeamToken depth = seam_depth_;
-    Frame *top = depth < calls.room ? calls.foot + depth : NULL;
-    if (__builtin_expect(top && top[1].identity == function && top[1].outer_node == top->node &&
-                             top->cfa >= sp && forest_is_on,
-                         1)) {
-        top[1].cfa = sp;
-        top[1].node->sums.count++;
-        atomic_signal_fence(memory_order_release);
-        seam_depth_ = depth + 1;
-    } else {
-        calls_enter_native_slowly(function, sp);
-    }
+    if (__builtin_expect(depth >= calls.room, 0))
+        return false;
+    Frame *top = calls.foot + depth;
+    if (__builtin_expect(top[1].identity != function || top[1].outer_node != top->node ||
+                             top->cfa < sp || !forest_is_on,
+                         0))
+        return false;
+    top[1].cfa = sp;
+    top[1].node->sums.count++;
+    atomic_signal_fence(memory_order_release);
+    seam_depth_ = depth + 1;
+    return true;
 }
 
-static inline void calls_leave_native(uintptr_t function) {
+static inline bool calls_try_leave_native(uintptr_t function) {
     const SeamToken depth = seam_depth_;
-    if (__builtin_expect(depth > 0 && calls.foot[depth].identity == function, 1))
-        seam_depth_ = depth - 1;
-    else
-        calls_leave_native_slowly(function);
+    if (__builtin_expect(depth == 0 || calls.foot[depth].identity != function, 0))
+        return false;
+    seam_depth_ = depth - 1;
+    return true;
 }
 
 /* The walker that puts open scopes into sampled stacks. */

@@ -245,7 +245,7 @@ void seam_watch(SeamToken token, SeamLocator *locate, const void *activation) {
     frame->flags |= locate ? FRAME_IS_WATCHED : 0;
 }
 
-void calls_enter_native_slowly(uintptr_t function, uintptr_t sp) {
+void calls_enter_native(uintptr_t function, uintptr_t sp) {
     while (seam_depth_ > 0 && UNLIKELY(calls.foot[seam_depth_].cfa < sp) &&
            (calls.foot[seam_depth_].flags & FRAME_IS_NATIVE)) {
         seam_depth_--; /* a longjmp has skipped it */
@@ -253,7 +253,7 @@ void calls_enter_native_slowly(uintptr_t function, uintptr_t sp) {
     enter(function, FRAME_IS_NATIVE | SEAM_WALKED, sp, 0, NULL);
 }
 
-void calls_leave_native_slowly(uintptr_t function) {
+void calls_leave_native(uintptr_t function) {
     SeamToken token = seam_depth_;
     while (token > 0 && calls.foot[token].identity != function) {
         token--;
