@@ -35,14 +35,6 @@ typedef struct Calibration {
 
 static Calibration calibration;
 
-static bool read_own_memory(const SeamMemory *memory, uintptr_t address, void *to, size_t size) {
-    (void)memory;
-    memcpy(to, (const void *)address, size);
-    return true;
-}
-
-static const SeamMemory own_memory = {.read = read_own_memory};
-
 static bool is_lua_code(const SeamNativeFrame *frame) {
     return frame->function >= calibration.module->start &&
            frame->function < calibration.module->end;

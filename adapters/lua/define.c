@@ -6,7 +6,7 @@
 #include "names.h"
 #include "objects.h"
 
-enum { PATH_SIZE = 2048, SHOWN_SOURCE = 40 };
+enum { PATH_SIZE = 2048, SHOWN_SOURCE = 40, MAX_SOURCE_SIZE = 1 << 20 };
 
 static void set_name(SeamFunctionInfo *info, const Name *name) {
     info->name = name->name;
@@ -25,6 +25,24 @@ static void abbreviate(char *source) {
     stpcpy(source + sizeof opening - 1 + shown, is_whole ? "\"]" : "...\"]");
 }
 
+/* A chunk that is loaded again has new addresses, but must not take more room each time. */
+static SeamSource define_source(const SeamMemory *memory, const ChunkCache *chunk, size_t length) {
+    const uintptr_t text = chunk->source + sizeof(LuaString);
+    const uint64_t address_key = seam_key_add(chunk->key, chunk->source);
+    SeamSource source = seam_recall(address_key);
+    if (source || length > MAX_SOURCE_SIZE) {
+        return source;
+    }
+    const uint64_t text_key = bytes_key(memory, length, text, length);
+    source = seam_recall(text_key);
+    if (!source) {
+        source = seam_source_define((const char *)text, length);
+        seam_remember(text_key, source);
+    }
+    seam_remember(address_key, source);
+    return source;
+}
+
 /* A chunk is named "@path" or "=title". Any other name is the chunk's text, or a careless path. */
 static void set_file(const SeamMemory *memory, const ChunkCache *chunk, char file[PATH_SIZE],
                      SeamFunctionInfo *info) {
@@ -34,12 +52,7 @@ static void set_file(const SeamMemory *memory, const ChunkCache *chunk, char fil
     if (info->file != file || !strpbrk(file, " \t\r\n(=")) {
         return;
     }
-    const uint64_t key = seam_key_add(chunk->key, chunk->source);
-    info->source = seam_recall(key);
-    if (!info->source) {
-        info->source = seam_source_define((const char *)chunk->source + sizeof(LuaString), length);
-        seam_remember(key, info->source);
-    }
+    info->source = define_source(memory, chunk, length);
     abbreviate(file);
 }
 
@@ -72,6 +85,24 @@ static uint32_t hash_code(const SeamMemory *memory, const LuaProto *proto) {
     return (uint32_t)key;
 }
 
+static uint64_t add_text(uint64_t key, const char *text) {
+    return bytes_key(&own_memory, key, (uintptr_t)text, strlen(text) + 1);
+}
+
+/* Gives the functions of a chunk that is loaded again the handles that they had. */
+static SeamFunction define_once(const SeamFunctionInfo *info) {
+    uint64_t key = seam_key_add(0, (uint64_t)info->line << 32 | info->last_line);
+    key = seam_key_add(key, (uint64_t)info->source << 32 | info->variant);
+    key = add_text(add_text(add_text(key, info->prefix), info->separator), info->name);
+    key = add_text(add_text(key, info->file), info->parameters);
+    SeamFunction handle = seam_recall(key);
+    if (!handle) {
+        handle = seam_function_define(info);
+        seam_remember(key, handle);
+    }
+    return handle;
+}
+
 SeamFunction describe_lua_function(const SeamMemory *memory, const LuaFunction *function,
                                    const ChunkCache *chunk) {
     const LuaProto *proto = function->proto;
@@ -92,7 +123,7 @@ SeamFunction describe_lua_function(const SeamMemory *memory, const LuaFunction *
     }
     set_name(&info, &name);
     set_file(memory, chunk, file, &info);
-    return seam_function_define(&info);
+    return define_once(&info);
 }
 
 __attribute__((noinline)) static SeamFunction describe_c_function(const SeamMemory *memory,

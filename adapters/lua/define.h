@@ -22,16 +22,25 @@ typedef struct ChunkCache {
 SeamFunction describe_lua_function(const SeamMemory *memory, const LuaFunction *function,
                                    const ChunkCache *chunk);
 
-static inline SeamFunction define_lua_function(const SeamMemory *memory,
-                                               const LuaFunction *function, ChunkCache *chunk) {
-    const LuaProto *proto = function->proto;
+/*
+ * Tells a function from any other that has been at its address. A walk waits for this at each
+ * frame, so the parts are multiplied side by side, and the result still needs seam_key_add.
+ */
+static inline uint64_t proto_identity(const SeamMemory *memory, uintptr_t address,
+                                      const LuaProto *proto, ChunkCache *chunk) {
     if (chunk->source != proto->source) {
         *chunk = (ChunkCache){proto->source, string_key(memory, proto->source)};
     }
     const uint64_t shape =
         ((uint64_t)proto->line << 32 | proto->last_line) ^ (uint64_t)proto->code_size << 48;
+    return chunk->key + address * UINT64_C(0xbf58476d1ce4e5b9) +
+           proto->code * UINT64_C(0x94d049bb133111eb) + shape * UINT64_C(0xd6e8feb86659fd93);
+}
+
+static inline SeamFunction define_lua_function(const SeamMemory *memory,
+                                               const LuaFunction *function, ChunkCache *chunk) {
     const uint64_t key =
-        seam_key_add(seam_key_add(chunk->key, function->address), seam_key_add(proto->code, shape));
+        seam_key_add(proto_identity(memory, function->address, function->proto, chunk), 0);
     SeamFunction handle = seam_recall(key);
     if (!handle) {
         handle = describe_lua_function(memory, function, chunk);

@@ -73,7 +73,7 @@ size_t string_copy(const SeamMemory *memory, uintptr_t address, char *to, size_t
     return was_read ? length : 0;
 }
 
-static uint64_t add_bytes(const SeamMemory *memory, uint64_t key, uintptr_t at, size_t size) {
+uint64_t bytes_key(const SeamMemory *memory, uint64_t key, uintptr_t at, size_t size) {
     while (size > 0) {
         uint64_t words[8] = {0};
         const size_t piece = size < sizeof words ? size : sizeof words;
@@ -103,5 +103,5 @@ uint64_t string_key(const SeamMemory *memory, uintptr_t address) {
     const uintptr_t text = address + sizeof string;
     const size_t head = length < KEYED_END ? length : KEYED_END;
     const size_t tail = length - head < KEYED_END ? length - head : KEYED_END;
-    return add_bytes(memory, add_bytes(memory, key, text, head), text + length - tail, tail);
+    return bytes_key(memory, bytes_key(memory, key, text, head), text + length - tail, tail);
 }

@@ -2,7 +2,18 @@
  * Those that run for every frame of every sample are inline. */
 #pragma once
 
+#include <string.h>
+
 #include "layout.h"
+
+static inline bool read_own_memory(const SeamMemory *memory, uintptr_t address, void *to, size_t size) {
+    (void)memory;
+    memcpy(to, (const void *)address, size);
+    return true;
+}
+
+/* Plain loads, for code that Lua has called, and so finds its objects whole. */
+static const SeamMemory own_memory = {.read = read_own_memory};
 
 bool thread_read(const SeamMemory *memory, uintptr_t address, LuaThread *thread, bool *is_main);
 
@@ -35,13 +46,18 @@ static inline uintptr_t value_c_function(const SeamMemory *memory, LuaValue valu
 static inline bool call_function(const SeamMemory *memory, const LuaThread *thread,
                                  const LuaCall *call, LuaValue *function) {
     /* From 5.4.5 on, a thread that is moving its stack turns pointers into offsets meanwhile. */
-    const bool is_offset =
-        call->function < thread->stack_end - thread->stack && call->function < thread->stack;
-    return READ(memory, is_offset ? thread->stack + call->function : call->function, function);
+    if (__builtin_expect(call->function < thread->stack, 0) &&
+        call->function < thread->stack_end - thread->stack) {
+        return READ(memory, thread->stack + call->function, function);
+    }
+    return READ(memory, call->function, function);
 }
 
 /* Copies as much of a string as fits, with a zero byte after it. Returns its whole length. */
 size_t string_copy(const SeamMemory *memory, uintptr_t address, char *to, size_t capacity);
+
+/* Folds some bytes into a key for seam_remember. */
+uint64_t bytes_key(const SeamMemory *memory, uint64_t key, uintptr_t at, size_t size);
 
 /* A key for seam_remember, from a string's text. */
 uint64_t string_key(const SeamMemory *memory, uintptr_t address);

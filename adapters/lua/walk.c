@@ -11,6 +11,7 @@ enum {
     MAX_CALLS = 1000000, /* LUAI_MAXSTACK: a longer chain has a loop in it */
     MAX_PARKED = 32,
     MAX_C_CALLS_BETWEEN = 8,
+    DISTANCE_BITS = 12, /* of a remembered place; the rest hold its function */
 };
 
 /* How far one thread's calls have been walked. */
@@ -86,16 +87,32 @@ static void refine_offset(const Walker *walker, const LuaProto *proto, uint32_t 
     }
 }
 
-/* Lua stores lines as differences, which take longer to add up than to remember. */
-static uint32_t find_line(const SeamMemory *memory, SeamFunction function, const LuaProto *proto,
-                          uint32_t offset) {
-    const uint64_t key = seam_key_add(proto->code, (uint64_t)function << 32 | offset);
-    uint32_t line = seam_recall(key);
-    if (!line) {
-        line = proto_line(memory, proto, offset);
-        seam_remember(key, function ? line : 0);
+/* The slow part of push_place. */
+__attribute__((noinline)) static void push_new_place(Walker *walker, uintptr_t address,
+                                                     const LuaProto *proto, uint32_t offset,
+                                                     uint64_t key) {
+    const LuaFunction function = {
+        .address = address, .proto = proto, .thread = &walker->at.thread, .call = &walker->at.call};
+    const SeamFunction handle = define_lua_function(walker->memory, &function, &walker->chunk);
+    const uint32_t line = proto_line(walker->memory, proto, offset);
+    const uint32_t distance = line - proto->line;
+    if (handle && handle >> (32 - DISTANCE_BITS) == 0 && distance >> DISTANCE_BITS == 0) {
+        seam_remember(key, handle << DISTANCE_BITS | distance);
     }
-    return line;
+    seam_walk_push(walker->walk, walker->host, handle, line, offset);
+}
+
+/* One entry remembers both the function and how many lines into it the offset is, if they fit. */
+static void push_place(Walker *walker, uintptr_t address, const LuaProto *proto, uint32_t offset) {
+    const uint64_t key =
+        seam_key_add(proto_identity(walker->memory, address, proto, &walker->chunk), offset + 1);
+    const uint32_t known = seam_recall(key);
+    if (!known) {
+        push_new_place(walker, address, proto, offset, key);
+        return;
+    }
+    seam_walk_push(walker->walk, walker->host, known >> DISTANCE_BITS,
+                   proto->line + known % (1 << DISTANCE_BITS), offset);
 }
 
 /* `is_running`: the host is an interpreter frame, and is in the middle of this very call. */
@@ -114,11 +131,7 @@ static void push_lua_call(Walker *walker, bool is_running) {
     if (is_running) {
         refine_offset(walker, &proto, &offset);
     }
-    const LuaFunction function = {
-        .address = address, .proto = &proto, .thread = &walker->at.thread, .call = call};
-    const SeamFunction handle = define_lua_function(memory, &function, &walker->chunk);
-    seam_walk_push(walker->walk, walker->host, handle, find_line(memory, handle, &proto, offset),
-                   offset);
+    push_place(walker, address, &proto, offset);
 }
 
 /* Moves `host` out to the native frame that called `function`, if that is not beyond `limit`. */
