@@ -1,11 +1,13 @@
-/* The part of Lua's C API that calibration calls, from the module being attached. */
+/* The part of Lua's C API that the adapter calls, from the module being attached. */
 #pragma once
 
-#include <seam/runtime.h>
+#include "layout.h"
 
 typedef struct lua_State lua_State;
 typedef int LuaCFunction(lua_State *state);
 typedef void *LuaAllocator(void *context, void *block, size_t old_size, size_t size);
+typedef void LuaHook(lua_State *state, const LuaEvent *event);
+typedef void LuaSetHook(lua_State *state, LuaHook *hook, int mask, int count);
 
 /* Options of lua_gc. */
 enum { GC_COLLECT = 2, GC_STEP = 5, GC_GENERATIONAL = 10, GC_INCREMENTAL = 11 };

@@ -3,6 +3,7 @@
 
 #include "adapter.h"
 #include "build.h"
+#include "calls.h"
 
 enum { MAX_BUILDS = 4 }; /* one more replaces the oldest */
 
@@ -18,6 +19,19 @@ static void walk_builds(SeamWalk *walk, void *context) {
     }
 }
 
+const LuaBuild *builds_find(uintptr_t address) {
+    for (size_t i = 0; i < MAX_BUILDS; i++) {
+        if (build_has_code(&builds[i], address)) {
+            return &builds[i];
+        }
+    }
+    return NULL;
+}
+
+bool builds_own(uintptr_t address) {
+    return address - (uintptr_t)builds < sizeof builds;
+}
+
 /* Copies "5.4.4" out of lua_ident, which starts "$LuaVersion: Lua 5.4.4  Copyright". */
 static void copy_version(const char *ident, char *version, size_t capacity) {
     const char *digits = ident ? strpbrk(ident, "0123456789") : NULL;
@@ -27,11 +41,14 @@ static void copy_version(const char *ident, char *version, size_t capacity) {
     }
 }
 
-static bool is_known(const char *version) {
+/* The last number of a version that we can read, or zero. */
+static int known_release(const char *version) {
     static const char series[] = "5.4.";
     const int release = version[sizeof series - 1] - '0';
-    return strlen(version) == sizeof series && strncmp(version, series, sizeof series - 1) == 0 &&
-           release >= LUA_ADAPTER_FIRST_RELEASE && release <= LUA_ADAPTER_LAST_RELEASE;
+    const bool is_known =
+        strlen(version) == sizeof series && strncmp(version, series, sizeof series - 1) == 0 &&
+        release >= LUA_ADAPTER_FIRST_RELEASE && release <= LUA_ADAPTER_LAST_RELEASE;
+    return is_known ? release : 0;
 }
 
 static void warn(const char *version, const char *cause) {
@@ -55,18 +72,32 @@ static LuaBuild *choose_slot(const SeamModule *module) {
     return &builds[attach_count++ % MAX_BUILDS];
 }
 
+static bool add_build(const SeamModule *module, int release) {
+    LuaBuild *build = choose_slot(module);
+    build->counts_calls = false;
+    build->control_offset = thread_control_offset(release);
+    if (!build_calibrate(build, module)) {
+        return false;
+    }
+    if (seam_wants_calls()) {
+        calls_intercept(build, module);
+    }
+    return true;
+}
+
 void lua_adapter_attach(const SeamModule *module) {
     char version[16] = {0};
     if (!seam_module_symbol(module, "lua_newstate")) {
         return;
     }
     copy_version(seam_module_symbol(module, "lua_ident"), version, sizeof version);
-    if (!is_known(version)) {
+    const int release = known_release(version);
+    if (!release) {
         has_seen_unknown_lua = true;
         warn(version, "Seam reads Lua " LUA_ADAPTER_RELEASES ".");
     } else if (has_seen_unknown_lua) {
         warn(version, "it shares its process with another version of Lua.");
-    } else if (!build_calibrate(choose_slot(module), module)) {
+    } else if (!add_build(module, release)) {
         warn(version, "this build lacks part of Lua's C API or its unwind tables, or is modified.");
     }
 }

@@ -1,7 +1,7 @@
 /* What calibration learns of one compiled copy of Lua, which may have no symbols but its API. */
 #pragma once
 
-#include <seam/runtime.h>
+#include "api.h"
 
 enum { BUILD_MAX_CALL_SITES = 16, BUILD_HEAP_SIZE = 256 << 10 };
 
@@ -17,11 +17,18 @@ typedef struct LuaBuild {
     Place thread_place;
     Place call_place;
     Place pc_place;
+    bool counts_calls;
+    bool sees_protected_calls;
     /* The instructions that call C functions. One that ends in a tail call leaves only these. */
     uintptr_t call_sites[BUILD_MAX_CALL_SITES];
     size_t call_site_count;
     /* The global state of a private Lua, in which the standard functions keep their true names. */
     uintptr_t pristine;
+    /* For counting calls. */
+    size_t control_offset; /* of a thread's LuaThreadControl */
+    LuaSetHook *lua_sethook;
+    uintptr_t debug_sethook;
+    uintptr_t debug_gethook;
     _Alignas(16) char heap[BUILD_HEAP_SIZE];
 } LuaBuild;
 
@@ -31,6 +38,16 @@ bool build_calibrate(LuaBuild *build, const SeamModule *module);
 
 /* Adds the Lua frames of this build to a sample. */
 void build_walk(const LuaBuild *build, SeamWalk *walk);
+
+/* The build that has code at an address, or NULL. */
+const LuaBuild *builds_find(uintptr_t address);
+
+/* Whether an object belongs to one of calibration's private states. */
+bool builds_own(uintptr_t address);
+
+static inline bool build_has_code(const LuaBuild *build, uintptr_t address) {
+    return address >= build->code_start && address < build->code_end;
+}
 
 static inline uintptr_t place_read(const SeamWalk *walk, size_t frame, Place place) {
     uintptr_t value = 0;

@@ -86,12 +86,12 @@ static uint32_t hash_code(const SeamMemory *memory, const LuaProto *proto) {
 }
 
 static uint64_t add_text(uint64_t key, const char *text) {
-    return bytes_key(&own_memory, key, (uintptr_t)text, strlen(text) + 1);
+    return text ? bytes_key(&own_memory, key, (uintptr_t)text, strlen(text) + 1) : key;
 }
 
-/* Gives the functions of a chunk that is loaded again the handles that they had. */
-static SeamFunction define_once(const SeamFunctionInfo *info) {
-    uint64_t key = seam_key_add(0, (uint64_t)info->line << 32 | info->last_line);
+/* Gives a function that is loaded again, in any state, the handle that it had. */
+static SeamFunction define_once(const SeamFunctionInfo *info, uint64_t key) {
+    key = seam_key_add(key, (uint64_t)info->line << 32 | info->last_line);
     key = seam_key_add(key, (uint64_t)info->source << 32 | info->variant);
     key = add_text(add_text(add_text(key, info->prefix), info->separator), info->name);
     key = add_text(add_text(key, info->file), info->parameters);
@@ -123,34 +123,35 @@ SeamFunction describe_lua_function(const SeamMemory *memory, const LuaFunction *
     }
     set_name(&info, &name);
     set_file(memory, chunk, file, &info);
-    return define_once(&info);
+    return define_once(&info, 0);
 }
 
-__attribute__((noinline)) static SeamFunction describe_c_function(const SeamMemory *memory,
-                                                                  const LuaBuild *build,
-                                                                  uintptr_t global,
-                                                                  uintptr_t function) {
+__attribute__((noinline)) static SeamFunction
+describe_c_function(const SeamMemory *memory, const LuaBuild *build, uintptr_t global,
+                    uintptr_t function, uint64_t code_key) {
     Name name = {0};
     SeamFunctionInfo info = {.size = sizeof info, .native = function};
     if (library_name(memory, build->pristine, function, &name) ||
         library_name(memory, global, function, &name)) {
         set_name(&info, &name);
+        return define_once(&info, code_key);
     }
     return seam_function_define(&info);
 }
 
 SeamFunction define_c_function(const SeamMemory *memory, const LuaBuild *build, uintptr_t global,
                                uintptr_t function) {
-    uint64_t key = seam_key_add(build->pristine, function);
+    uint64_t code_key = seam_key_add(build->pristine, function);
+    uint64_t key = code_key;
     uint64_t code[2] = {0};
     /* Closing a state unloads its C modules, and the next state's may come to their addresses. */
-    if ((function < build->code_start || function >= build->code_end) &&
-        READ(memory, function, &code)) {
-        key = seam_key_add(seam_key_add(seam_key_add(key, global), code[0]), code[1]);
+    if (!build_has_code(build, function) && READ(memory, function, &code)) {
+        code_key = seam_key_add(seam_key_add(code_key, code[0]), code[1]);
+        key = seam_key_add(code_key, global);
     }
     SeamFunction handle = seam_recall(key);
     if (!handle) {
-        handle = describe_c_function(memory, build, global, function);
+        handle = describe_c_function(memory, build, global, function, code_key);
         seam_remember(key, handle);
     }
     return handle;

@@ -12,7 +12,7 @@ typedef struct LuaFunction {
     const LuaCall *call;
 } LuaFunction;
 
-/* The key of the chunk name seen last. It holds for one walk, and starts zeroed. */
+/* The key of the chunk name seen last. It starts zeroed, and holds until a chunk is loaded. */
 typedef struct ChunkCache {
     uintptr_t source;
     uint64_t key;

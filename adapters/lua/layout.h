@@ -8,6 +8,7 @@
 
 /* Types, as an object's header has them. A value's tag adds TAG_COLLECTABLE to most. */
 enum {
+    TYPE_NIL = 0,
     TYPE_SHORT_STRING = 4,
     TYPE_TABLE = 5,
     TYPE_LUA_CLOSURE = 6,
@@ -30,9 +31,21 @@ typedef struct LuaValue {
     uint8_t tag;
 } LuaValue;
 
+/* The last four bytes of a stack slot. They move with the stack, and Lua never reads them. */
+enum { SLOT_PADDING = 12 };
+
+/* A thread that has yielded or failed has another status. */
+enum { THREAD_RUNNABLE = 0 };
+
+/* LUA_EXTRASPACE comes before a state, and a link before the jmp_buf of a recovery point. */
+enum { STATE_IN_BLOCK = 8, BUFFER_IN_RECOVERY = 8 };
+
 typedef struct LuaThread {
     uintptr_t next;
     uint8_t type;
+    uint8_t marked;
+    uint8_t status;
+    uint8_t allows_hook;
     uintptr_t top;
     uintptr_t global;
     uintptr_t call; /* the innermost */
@@ -51,6 +64,26 @@ typedef struct LuaCall {
     int16_t result_count;
     uint16_t status;
 } LuaCall;
+
+/* More of a thread. 5.4.3 added a field before it. */
+typedef struct LuaThreadControl {
+    uintptr_t recovery; /* where an error goes */
+    LuaCall base;
+    uintptr_t hook;
+} LuaThreadControl;
+
+static inline size_t thread_control_offset(int release) {
+    return release < 3 ? 80 : 88;
+}
+
+enum { EVENT_CALL = 0, EVENT_RETURN = 1, EVENT_TAIL_CALL = 4, MASK_CALL = 1, MASK_RETURN = 2 };
+
+/* lua_Debug, as a hook gets it. */
+typedef struct LuaEvent {
+    int32_t kind;
+    uintptr_t unread[15];
+    const LuaCall *call;
+} LuaEvent;
 
 typedef struct LuaClosure {
     uintptr_t next;

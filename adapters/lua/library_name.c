@@ -111,6 +111,23 @@ static void split_global(Name *name) {
     memmove(name->name, name->name + length + 1, strlen(name->name + length));
 }
 
+uintptr_t library_function(const SeamMemory *memory, uintptr_t global, const char *module,
+                           const char *name) {
+    Search search = {.memory = memory};
+    LuaValue registry = {0};
+    LuaNode node;
+    READ(memory, global + GLOBAL_REGISTRY, &registry);
+    const uintptr_t modules = find_table(&search, registry.value, "_LOADED");
+    for (Fields fields = open_fields(&search, find_table(&search, modules, module));
+         next_field(&search, &fields, &node);) {
+        char key[NAME_SIZE];
+        if (string_copy(memory, node.key, key, sizeof key) > 0 && strcmp(key, name) == 0) {
+            return value_c_function(memory, (LuaValue){node.value, node.tag});
+        }
+    }
+    return 0;
+}
+
 bool library_name(const SeamMemory *memory, uintptr_t global, uintptr_t function, Name *name) {
     Search search = {.memory = memory, .function = function, .name = name};
     LuaValue registry;

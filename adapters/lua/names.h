@@ -23,3 +23,7 @@ bool bytecode_local_name(const SeamMemory *memory, const LuaProto *proto, uint32
 
 /* Looks for a C function in a state's modules, globals and metatables. */
 bool library_name(const SeamMemory *memory, uintptr_t global, uintptr_t function, Name *name);
+
+/* The other way round: the C function that a loaded module has under a name, or zero. */
+uintptr_t library_function(const SeamMemory *memory, uintptr_t global, const char *module,
+                           const char *name);

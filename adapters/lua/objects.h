@@ -6,7 +6,8 @@
 
 #include "layout.h"
 
-static inline bool read_own_memory(const SeamMemory *memory, uintptr_t address, void *to, size_t size) {
+static inline bool read_own_memory(const SeamMemory *memory, uintptr_t address, void *to,
+                                   size_t size) {
     (void)memory;
     memcpy(to, (const void *)address, size);
     return true;

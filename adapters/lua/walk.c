@@ -4,6 +4,7 @@
  * bookkeeping in the program.
  */
 #include "build.h"
+#include "calls.h"
 #include "define.h"
 #include "objects.h"
 
@@ -192,6 +193,9 @@ static bool enter_thread(Walker *walker, uintptr_t address, size_t limit) {
     if (!thread_read(walker->memory, address, &thread, &is_main)) {
         return false;
     }
+    if (walker->build->counts_calls) {
+        calls_check_hook(walker->memory, walker->build, address);
+    }
     push_calls(walker, limit, false);
     uintptr_t next_call = thread.call;
     for (size_t i = 0; i < walker->parked_count; i++) {
@@ -269,8 +273,7 @@ static void visit_resume(Walker *walker, size_t index) {
 static void push_standard_functions(const LuaBuild *build, SeamWalk *walk) {
     for (size_t i = 1; i < walk->native_count; i++) {
         const uintptr_t callee = walk->native[i - 1].function;
-        if (callee >= build->code_start && callee < build->code_end &&
-            build_is_call_site(build, walk->native[i].pc)) {
+        if (build_has_code(build, callee) && build_is_call_site(build, walk->native[i].pc)) {
             seam_walk_push(walk, i, define_c_function(walk->memory, build, build->pristine, callee),
                            0, SEAM_NO_OFFSET);
         }

@@ -202,6 +202,14 @@ typedef struct SeamModule {
 /* The address of a symbol that the module itself exports, or NULL. */
 SEAM_API void *seam_module_symbol(const SeamModule *module, const char *name);
 
+/*
+ * Sends the module's calls to a function that it imports to `replacement`, having first stored
+ * where they went in `original`. The module must have called the function once, so that it is
+ * bound. Returns false if there is no such import, or it cannot be changed.
+ */
+SEAM_API bool seam_module_redirect(const SeamModule *module, const char *name, void *replacement,
+                                   void **original);
+
 /* Whether `seam record --calls` asks for exact counts, which an adapter pays for only then. */
 SEAM_API bool seam_wants_calls(void);
 
@@ -239,6 +247,7 @@ typedef struct SeamLanguage {
 #define seam_walk_here(...) SEAM_REMOVED_(seam_walk_here(__VA_ARGS__), (void)0)
 #define seam_warn(...) SEAM_REMOVED_(seam_warn(__VA_ARGS__), (void)0)
 #define seam_module_symbol(...) SEAM_REMOVED_(seam_module_symbol(__VA_ARGS__), NULL)
+#define seam_module_redirect(...) SEAM_REMOVED_(seam_module_redirect(__VA_ARGS__), false)
 #define seam_wants_calls(...) SEAM_REMOVED_(seam_wants_calls(__VA_ARGS__), false)
 #endif
 

@@ -1,0 +1,234 @@
+/*
+ * Turns Lua's call and return events into seam_enter and seam_leave. Errors, yields and resumes
+ * have no events, so each event first finds its place from the call record that it comes with.
+ */
+#include "calls.h"
+
+#include <stdatomic.h>
+
+#include "define.h"
+
+enum {
+    MAX_NESTED_THREADS = 32, /* they take room from the stack of every native thread */
+    MAX_UNSEEN_CALLS = 8,    /* a message handler can overflow the stack in its turn */
+};
+
+/* A Lua thread whose calls are open in this native thread. It may have been freed since. */
+typedef struct OpenThread {
+    uintptr_t address;
+    const LuaCall *innermost; /* the last that we entered and did not leave; only for comparing */
+    SeamToken first;
+} OpenThread;
+
+typedef struct Counter {
+    size_t thread_count;
+    OpenThread threads[MAX_NESTED_THREADS]; /* each was resumed or called by the one before */
+    ChunkCache chunk; /* it holds until a protected call, which every loading of a chunk is */
+    uint64_t calls_since_loss; /* zero until a function has found no room to be defined in */
+} Counter;
+
+/* Initial-exec, because the other TLS models may call malloc on first use. */
+static _Thread_local Counter counter __attribute__((tls_model("initial-exec")));
+
+static void warn_once(atomic_flag *has_warned, const char *message) {
+    if (!atomic_flag_test_and_set(has_warned)) {
+        seam_warn(message);
+    }
+}
+
+static void warn_of_lost_hook(void) {
+    static atomic_flag has_warned = ATOMIC_FLAG_INIT;
+    warn_once(&has_warned, "Lua's call counts are too low: the program set a debug hook of its "
+                           "own, or made a state that Seam did not see being made.");
+}
+
+bool calls_check_hook(const SeamMemory *memory, const LuaBuild *build, uintptr_t thread) {
+    LuaThreadControl control;
+    if (!READ(memory, thread + build->control_offset, &control)) {
+        return false;
+    }
+    if (control.hook != (uintptr_t)calls_hook && !builds_own(thread)) {
+        warn_of_lost_hook();
+    }
+    return control.hook == (uintptr_t)calls_hook;
+}
+
+/* ---- Calls ---- */
+
+static const LuaCall *caller_of(const LuaCall *call) {
+    return (const LuaCall *)call->previous;
+}
+
+/* Calls nest without limit, so each keeps its callee's token in bytes that Lua has no use for. */
+static SeamToken *callee_token(const LuaCall *call) {
+    return (SeamToken *)(call->function + SLOT_PADDING);
+}
+
+static SeamFunction define_call(const LuaBuild *build, const LuaThread *thread,
+                                const LuaCall *call) {
+    const LuaValue value = *(const LuaValue *)call->function;
+    const uintptr_t proto = value_proto(&own_memory, value);
+    if (!proto) {
+        const uintptr_t function = value_c_function(&own_memory, value);
+        return function ? define_c_function(&own_memory, build, thread->global, function) : 0;
+    }
+    const LuaFunction function = {
+        .address = proto, .proto = (const LuaProto *)proto, .thread = thread, .call = call};
+    if (!build->sees_protected_calls) {
+        counter.chunk = (ChunkCache){0};
+    }
+    return define_lua_function(&own_memory, &function, &counter.chunk);
+}
+
+/* The warning finds no room at first either, so it is sent again at ever longer intervals. */
+static void warn_of_loss(void) {
+    counter.calls_since_loss++;
+    if ((counter.calls_since_loss & (counter.calls_since_loss - 1)) == 0) {
+        seam_warn("Lua's call counts are too low: Seam fell behind, and missed some functions.");
+    }
+}
+
+static void enter_call(const LuaBuild *build, OpenThread *open, const LuaCall *call,
+                       unsigned flags) {
+    const SeamFunction function = define_call(build, (const LuaThread *)open->address, call);
+    if (!function || counter.calls_since_loss > 0) {
+        warn_of_loss();
+    }
+    *callee_token(caller_of(call)) = seam_enter(function, SEAM_WALKED | flags);
+    open->innermost = call;
+}
+
+/* Opens the calls that follow the innermost, up to `last`, without counting them. */
+static void catch_up(const LuaBuild *build, OpenThread *open, const LuaCall *last) {
+    while (open->innermost != last) {
+        enter_call(build, open, (const LuaCall *)open->innermost->next, SEAM_UNCOUNTED);
+    }
+}
+
+/* A call that overflows the stack has no event, but is the caller of the message handler. */
+static bool is_unseen(const OpenThread *open, const LuaCall *call) {
+    for (int i = 0; i < MAX_UNSEEN_CALLS && call; i++) {
+        call = caller_of(call);
+        if (call == open->innermost) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Makes `call` the innermost that is open. */
+static void return_to(const LuaBuild *build, OpenThread *open, const LuaCall *call) {
+    if (open->innermost == call) {
+        return;
+    }
+    if ((uintptr_t)open->innermost != call->next && is_unseen(open, call)) {
+        catch_up(build, open, call);
+        return;
+    }
+    seam_leave(*callee_token(call));
+    open->innermost = call;
+}
+
+/* ---- Threads ---- */
+
+static void keep_threads(size_t count) {
+    if (count < counter.thread_count) {
+        seam_leave(counter.threads[count].first);
+        counter.thread_count = count;
+    }
+}
+
+static bool is_running(const SeamMemory *memory, uintptr_t address) {
+    LuaThread thread;
+    LuaCall call;
+    return READ(memory, address, &thread) && thread.type == TYPE_THREAD &&
+           thread.status == THREAD_RUNNABLE && READ(memory, thread.call, &call) && call.previous;
+}
+
+void calls_refresh(const SeamMemory *memory) {
+    counter.chunk = (ChunkCache){0};
+    while (counter.thread_count > 0 &&
+           !is_running(memory, counter.threads[counter.thread_count - 1].address)) {
+        keep_threads(counter.thread_count - 1);
+    }
+}
+
+static void refresh_here(SeamWalk *walk, void *unused) {
+    (void)unused;
+    calls_refresh(walk->memory);
+}
+
+/* Puts a thread under the one that runs it, with the calls up to `last` that it had made before. */
+static OpenThread *open_thread(const LuaBuild *build, uintptr_t address, const LuaCall *last) {
+    static atomic_flag has_warned = ATOMIC_FLAG_INIT;
+    if (!build->sees_protected_calls) {
+        seam_walk_here(refresh_here, NULL);
+    }
+    if (counter.thread_count == MAX_NESTED_THREADS) {
+        warn_once(&has_warned, "Lua's coroutines nest more than 32 deep. Each function's count is "
+                               "exact, but the deeper ones may be counted under the wrong caller.");
+        keep_threads(MAX_NESTED_THREADS - 1);
+    }
+    const LuaCall *call = last;
+    while (call->previous) {
+        call = caller_of(call);
+    }
+    OpenThread *open = &counter.threads[counter.thread_count++];
+    *open = (OpenThread){.address = address, .innermost = call, .first = seam_mark()};
+    catch_up(build, open, last);
+    return open;
+}
+
+/* Makes a thread the innermost that is open. Those that it had resumed have stopped. */
+static OpenThread *switch_to(const LuaBuild *build, uintptr_t address, const LuaCall *last) {
+    for (size_t count = counter.thread_count; count > 0; count--) {
+        if (counter.threads[count - 1].address == address) {
+            keep_threads(count);
+            return &counter.threads[count - 1];
+        }
+    }
+    return open_thread(build, address, last);
+}
+
+/* ---- The debug library ---- */
+
+/* Scripts pass what debug.gethook returns to debug.sethook, which refuses "external hook". */
+static void hide_hook(const LuaBuild *build, const LuaThread *thread, const LuaCall *call) {
+    enum { RESULT_COUNT = 3 };
+    const LuaValue *argument = (const LuaValue *)call->function + 1;
+    LuaValue *results = (LuaValue *)thread->top - RESULT_COUNT;
+    const uintptr_t subject =
+        argument->tag == (TYPE_THREAD | TAG_COLLECTABLE) ? argument->value : (uintptr_t)thread;
+    if (calls_check_hook(&own_memory, build, subject)) {
+        for (int i = 0; i < RESULT_COUNT; i++) {
+            results[i].tag = TYPE_NIL;
+        }
+    }
+}
+
+static void watch_debug_library(const LuaBuild *build, const LuaThread *thread,
+                                const LuaEvent *event) {
+    const uintptr_t function = ((const LuaValue *)event->call->function)->value;
+    if (function == build->debug_sethook) {
+        warn_of_lost_hook();
+    } else if (function == build->debug_gethook && event->kind == EVENT_RETURN) {
+        hide_hook(build, thread, event->call);
+    }
+}
+
+void calls_hook(lua_State *state, const LuaEvent *event) {
+    const LuaBuild *build = builds_find((uintptr_t)__builtin_return_address(0));
+    if (!build) {
+        warn_of_lost_hook();
+        return;
+    }
+    const LuaCall *caller = caller_of(event->call);
+    OpenThread *open = switch_to(build, (uintptr_t)state, caller);
+    return_to(build, open, caller); /* which leaves a call that returns, or ends in a tail call */
+    if (event->kind == EVENT_CALL || event->kind == EVENT_TAIL_CALL) {
+        enter_call(build, open, event->call, 0);
+    } else if (!caller->previous) {
+        counter.thread_count--;
+    }
+    watch_debug_library(build, (const LuaThread *)state, event);
+}

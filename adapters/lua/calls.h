@@ -1,0 +1,19 @@
+/* Exact call counts, from a hook in every Lua thread. None of this runs without `--calls`. */
+#pragma once
+
+#include "api.h"
+#include "build.h"
+
+/* Has every state that the module makes from now on call calls_hook, or warns that it cannot. */
+void calls_intercept(LuaBuild *build, const SeamModule *module);
+
+void calls_hook(lua_State *state, const LuaEvent *event);
+
+/*
+ * For the start of each protected call. Leaves the calls of Lua threads that have yielded or
+ * failed, neither of which calls a hook.
+ */
+void calls_refresh(const SeamMemory *memory);
+
+/* Warns unless the thread has calls_hook. A walker may call this. */
+bool calls_check_hook(const SeamMemory *memory, const LuaBuild *build, uintptr_t thread);
