@@ -14,9 +14,8 @@ def count(*command, **keywords):
 
 
 def calls(profile, names):
-    rows = profile.json("--top", "0")["functions"]
-    return {name: sum(row.get("calls") or 0 for row in rows if row["label"] == name)
-            for name in names}
+    counts = {row["label"]: row.get("calls") for row in profile.report["functions"]}
+    return {name: counts.get(name) for name in names}
 
 
 def assert_exact(profile, expected):
@@ -44,6 +43,22 @@ def test_counts_are_exact_and_the_output_is_unchanged(lua, case, expected):
     assert profile.result.stdout == run(lua, COUNTED, case).stdout
 
 
+@pytest.mark.parametrize("case, expected", [
+    ("tail_calls", {"even": 1001, "odd": 1000, "leaf": 1}),
+    ("errors", {"pcall;middle;fail": 1000, "xpcall;middle;fail;error;handle": 1000,
+                "pcall;close": 1000, "leaf": 1000}),
+    ("overflow", {"leaf": 1}),
+    ("coroutines", {"coroutine.resume;outer;coroutine.wrap;inner;pcall;pause": 1000,
+                    "coroutine.resume;outer;coroutine.wrap;inner;step": 999,
+                    "coroutine.resume;doomed": 1000, "leaf": 1000}),
+    ("callbacks", {"index": 100, "string.gsub;replace": 3}),
+])
+def test_a_call_is_counted_under_its_callers(lua, case, expected):
+    stacks = count(lua, COUNTED, case).folded("--metric", "calls")
+    paths = {";".join(frames).partition(f"cases.{case};")[2]: value for frames, value in stacks}
+    assert {path: paths.get(path) for path in expected} == expected
+
+
 def test_a_sort_calls_its_comparison_as_often_as_the_script_says(lua):
     profile = count(lua, COUNTED, "callbacks")
     assert_exact(profile, {"before": int(profile.result.stderr)})
@@ -69,8 +84,10 @@ def test_counts_and_samples_meet_in_one_function(lua):
     [PROGRAMS / "answers", "load_in_turn", PROGRAMS / "liblua_plugin.so", "run_two_states"],
 ], ids=["linked", "dlopened"])
 def test_every_state_of_a_host_is_counted(command):
-    assert_exact(count(*command), {"entry": 2, "host.each": 2, "callback": 2, "host.crunch": 2,
-                                   "task": 2, "coroutine.yield": 2, "spin": 4})
+    profile = count(*command)
+    assert_exact(profile, {"entry": 2, "host.each": 2, "callback": 2, "host.crunch": 2,
+                           "task": 2, "coroutine.yield": 2, "spin": 4})
+    assert (["task", "spin"], 2) in profile.folded("--metric", "calls")
 
 
 def test_a_scripts_own_hook_works_and_brings_a_warning(lua):

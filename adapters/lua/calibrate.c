@@ -155,6 +155,7 @@ static const char naming_script[] = "math.atan2 = nil\n"
                                     "_G['coroutine.wrap'] = coroutine.wrap(print)\n"
                                     "_G['utf8.codes'] = utf8.codes('')\n"
                                     "_G['io.lines'] = io.stdin:lines()\n"
+                                    "_G['file:__gc'] = getmetatable(io.stdin).__gc\n"
                                     "for name, method in pairs(getmetatable(io.stdin).__index) do "
                                     "_G['file:' .. name] = method end\n";
 

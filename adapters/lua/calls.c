@@ -66,12 +66,12 @@ static SeamToken *callee_token(const LuaCall *call) {
 
 static SeamFunction define_call(const LuaBuild *build, const LuaThread *thread,
                                 const LuaCall *call) {
-    const LuaValue value = *(const LuaValue *)call->function;
-    const uintptr_t proto = value_proto(&own_memory, value);
-    if (!proto) {
-        const uintptr_t function = value_c_function(&own_memory, value);
+    const LuaValue *value = (const LuaValue *)call->function;
+    if (call->status & CALL_IS_C) {
+        const uintptr_t function = value_c_function(&own_memory, *value);
         return function ? define_c_function(&own_memory, build, thread->global, function) : 0;
     }
+    const uintptr_t proto = ((const LuaClosure *)value->value)->code;
     const LuaFunction function = {
         .address = proto, .proto = (const LuaProto *)proto, .thread = thread, .call = call};
     if (!build->sees_protected_calls) {
