@@ -27,6 +27,8 @@ typedef struct LuaBuild {
     /* For counting calls. */
     size_t control_offset; /* of a thread's LuaThreadControl */
     LuaSetHook *lua_sethook;
+    uintptr_t pcall;
+    uintptr_t xpcall;
     uintptr_t debug_sethook;
     uintptr_t debug_gethook;
     _Alignas(16) char heap[BUILD_HEAP_SIZE];

@@ -23,8 +23,9 @@ typedef struct OpenThread {
 typedef struct Counter {
     size_t thread_count;
     OpenThread threads[MAX_NESTED_THREADS]; /* each was resumed or called by the one before */
-    ChunkCache chunk; /* it holds until a protected call, which every loading of a chunk is */
-    uint64_t calls_since_loss; /* zero until a function has found no room to be defined in */
+    ChunkCache chunk;            /* it holds until calls_refresh, which precedes any loading */
+    const LuaThread *protecting; /* if the last event was its call of pcall or xpcall */
+    uint64_t calls_since_loss;   /* zero until a function has found no room to be defined in */
 } Counter;
 
 /* Initial-exec, because the other TLS models may call malloc on first use. */
@@ -190,7 +191,25 @@ static OpenThread *switch_to(const LuaBuild *build, uintptr_t address, const Lua
     return open_thread(build, address, last);
 }
 
-/* ---- The debug library ---- */
+/* ---- Standard functions that need care ---- */
+
+/*
+ * With good arguments nothing can fail between such a call and the next event or protected call,
+ * so the thread cannot be freed before then.
+ */
+static bool is_good_pcall(const LuaBuild *build, const LuaThread *thread, const LuaCall *call) {
+    const LuaValue *slots = (const LuaValue *)call->function;
+    const ptrdiff_t argument_count = (const LuaValue *)thread->top - slots - 1;
+    return (slots[0].value == build->pcall && argument_count >= 1) ||
+           (slots[0].value == build->xpcall && argument_count >= 2 &&
+            (slots[2].tag & TAG_BASIC_TYPE) == TYPE_LUA_CLOSURE);
+}
+
+bool calls_take_pcall(void) {
+    const LuaThread *thread = counter.protecting;
+    counter.protecting = NULL;
+    return thread && thread->allows_hook;
+}
 
 /* Scripts pass what debug.gethook returns to debug.sethook, which refuses "external hook". */
 static void hide_hook(const LuaBuild *build, const LuaThread *thread, const LuaCall *call) {
@@ -206,13 +225,16 @@ static void hide_hook(const LuaBuild *build, const LuaThread *thread, const LuaC
     }
 }
 
-static void watch_debug_library(const LuaBuild *build, const LuaThread *thread,
-                                const LuaEvent *event) {
+static void watch_c_function(const LuaBuild *build, const LuaThread *thread,
+                             const LuaEvent *event) {
     const uintptr_t function = ((const LuaValue *)event->call->function)->value;
     if (function == build->debug_sethook) {
         warn_of_lost_hook();
     } else if (function == build->debug_gethook && event->kind == EVENT_RETURN) {
         hide_hook(build, thread, event->call);
+    } else if (build->sees_protected_calls && event->kind == EVENT_CALL &&
+               is_good_pcall(build, thread, event->call)) {
+        counter.protecting = thread;
     }
 }
 
@@ -230,5 +252,8 @@ void calls_hook(lua_State *state, const LuaEvent *event) {
     } else if (!caller->previous) {
         counter.thread_count--;
     }
-    watch_debug_library(build, (const LuaThread *)state, event);
+    counter.protecting = NULL;
+    if (event->call->status & CALL_IS_C) {
+        watch_c_function(build, (const LuaThread *)state, event);
+    }
 }

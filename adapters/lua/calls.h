@@ -9,8 +9,11 @@ void calls_intercept(LuaBuild *build, const SeamModule *module);
 
 void calls_hook(lua_State *state, const LuaEvent *event);
 
+/* Whether the protected call that is starting is a plain pcall's, which needs nothing done. */
+bool calls_take_pcall(void);
+
 /*
- * For the start of each protected call. Leaves the calls of Lua threads that have yielded or
+ * For the start of any other protected call. Leaves the calls of Lua threads that have yielded or
  * failed, neither of which calls a hook.
  */
 void calls_refresh(const SeamMemory *memory);

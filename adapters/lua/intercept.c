@@ -89,7 +89,7 @@ static void allow_hook(SeamWalk *walk, void *context) {
 
 __attribute__((used)) static void before_setjmp(uintptr_t buffer, uintptr_t return_address) {
     Search search = {.build = builds_find(return_address), .recovery = buffer - BUFFER_IN_RECOVERY};
-    if (search.build) {
+    if (search.build && !calls_take_pcall()) {
         seam_walk_here(allow_hook, &search);
     }
 }
@@ -110,6 +110,8 @@ __attribute__((naked)) static void intercept_setjmp(void) {
 /* Calibration has called both functions already, as seam_module_redirect requires. */
 void calls_intercept(LuaBuild *build, const SeamModule *module) {
     build->lua_sethook = (LuaSetHook *)seam_module_symbol(module, "lua_sethook");
+    build->pcall = library_function(&own_memory, build->pristine, "_G", "pcall");
+    build->xpcall = library_function(&own_memory, build->pristine, "_G", "xpcall");
     build->debug_sethook = library_function(&own_memory, build->pristine, "debug", "sethook");
     build->debug_gethook = library_function(&own_memory, build->pristine, "debug", "gethook");
     if (!build->lua_sethook ||

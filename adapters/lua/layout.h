@@ -17,6 +17,7 @@ enum {
     TYPE_LONG_STRING = 20,
     TYPE_LIGHT_C_FUNCTION = 22,
     TYPE_C_CLOSURE = 38,
+    TAG_BASIC_TYPE = 15, /* every function has TYPE_LUA_CLOSURE in these bits */
     TAG_COLLECTABLE = 1 << 6,
 };
 
