@@ -16,6 +16,7 @@ enum {
 /* A Lua thread whose calls are open in this native thread. It may have been freed since. */
 typedef struct OpenThread {
     uintptr_t address;
+    const LuaBuild *build;
     const LuaCall *innermost; /* the last that we entered and did not leave; only for comparing */
     SeamToken first;
 } OpenThread;
@@ -82,16 +83,16 @@ static SeamFunction define_call(const LuaBuild *build, const LuaThread *thread,
 }
 
 /* The warning finds no room at first either, so it is sent again at ever longer intervals. */
-static void warn_of_loss(void) {
+__attribute__((cold, noinline)) static void warn_of_loss(void) {
     counter.calls_since_loss++;
     if ((counter.calls_since_loss & (counter.calls_since_loss - 1)) == 0) {
         seam_warn("Lua's call counts are too low: Seam fell behind, and missed some functions.");
     }
 }
 
-static void enter_call(const LuaBuild *build, OpenThread *open, const LuaCall *call,
-                       unsigned flags) {
-    const SeamFunction function = define_call(build, (const LuaThread *)open->address, call);
+__attribute__((noinline)) static void enter_call(OpenThread *open, const LuaCall *call,
+                                                 unsigned flags) {
+    const SeamFunction function = define_call(open->build, (const LuaThread *)open->address, call);
     if (!function || counter.calls_since_loss > 0) {
         warn_of_loss();
     }
@@ -100,9 +101,9 @@ static void enter_call(const LuaBuild *build, OpenThread *open, const LuaCall *c
 }
 
 /* Opens the calls that follow the innermost, up to `last`, without counting them. */
-static void catch_up(const LuaBuild *build, OpenThread *open, const LuaCall *last) {
+static void catch_up(OpenThread *open, const LuaCall *last) {
     while (open->innermost != last) {
-        enter_call(build, open, (const LuaCall *)open->innermost->next, SEAM_UNCOUNTED);
+        enter_call(open, (const LuaCall *)open->innermost->next, SEAM_UNCOUNTED);
     }
 }
 
@@ -118,12 +119,12 @@ static bool is_unseen(const OpenThread *open, const LuaCall *call) {
 }
 
 /* Makes `call` the innermost that is open. */
-static void return_to(const LuaBuild *build, OpenThread *open, const LuaCall *call) {
+static void return_to(OpenThread *open, const LuaCall *call) {
     if (open->innermost == call) {
         return;
     }
     if ((uintptr_t)open->innermost != call->next && is_unseen(open, call)) {
-        catch_up(build, open, call);
+        catch_up(open, call);
         return;
     }
     seam_leave(*callee_token(call));
@@ -175,8 +176,9 @@ static OpenThread *open_thread(const LuaBuild *build, uintptr_t address, const L
         call = caller_of(call);
     }
     OpenThread *open = &counter.threads[counter.thread_count++];
-    *open = (OpenThread){.address = address, .innermost = call, .first = seam_mark()};
-    catch_up(build, open, last);
+    *open =
+        (OpenThread){.address = address, .build = build, .innermost = call, .first = seam_mark()};
+    catch_up(open, last);
     return open;
 }
 
@@ -238,22 +240,41 @@ static void watch_c_function(const LuaBuild *build, const LuaThread *thread,
     }
 }
 
-void calls_hook(lua_State *state, const LuaEvent *event) {
-    const LuaBuild *build = builds_find((uintptr_t)__builtin_return_address(0));
+/* ---- Events ---- */
+
+__attribute__((noinline)) static void handle_event(const LuaBuild *build, lua_State *state,
+                                                   const LuaEvent *event) {
     if (!build) {
         warn_of_lost_hook();
         return;
     }
     const LuaCall *caller = caller_of(event->call);
     OpenThread *open = switch_to(build, (uintptr_t)state, caller);
-    return_to(build, open, caller); /* which leaves a call that returns, or ends in a tail call */
+    return_to(open, caller); /* which leaves a call that returns, or ends in a tail call */
     if (event->kind == EVENT_CALL || event->kind == EVENT_TAIL_CALL) {
-        enter_call(build, open, event->call, 0);
+        enter_call(open, event->call, 0);
     } else if (!caller->previous) {
         counter.thread_count--;
     }
     counter.protecting = NULL;
     if (event->call->status & CALL_IS_C) {
         watch_c_function(build, (const LuaThread *)state, event);
+    }
+}
+
+/* Most events are a Lua function's plain call or return, in the thread that had the last event. */
+void calls_hook(lua_State *state, const LuaEvent *event) {
+    const LuaCall *call = event->call;
+    const LuaCall *caller = caller_of(call);
+    OpenThread *open = &counter.threads[counter.thread_count ? counter.thread_count - 1 : 0];
+    const bool is_plain = counter.thread_count > 0 && open->address == (uintptr_t)state &&
+                          !(call->status & CALL_IS_C) && !counter.protecting;
+    if (is_plain && event->kind == EVENT_RETURN && open->innermost == call && caller->previous) {
+        open->innermost = caller;
+        seam_leave(*callee_token(caller));
+    } else if (is_plain && event->kind == EVENT_CALL && open->innermost == caller) {
+        enter_call(open, call, 0);
+    } else {
+        handle_event(builds_find((uintptr_t)__builtin_return_address(0)), state, event);
     }
 }
