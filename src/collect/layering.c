@@ -64,11 +64,28 @@ static bool is_internal(Context *context, const NativeSite *site) {
     return !is_entry_point && context->stack;
 }
 
+/* Seam's own probes and wrappers are a cost of the frame that they serve, so they take its layer.
+ */
+static void push_recorder(Naming *naming, Context *context) {
+    const Profile *profile = naming->builder->profile;
+    const FunctionId function = naming_placeholder(naming, "(seam)", SEAM_LAYER_NATIVE);
+    StackId served = context->stack;
+    if (!served || profile_leaf(profile, served)->function == function) {
+        return;
+    }
+    while (profile_leaf(profile, served)->is_internal) {
+        served = profile->stacks.items[served].parent;
+    }
+    push(naming, context, (Location){.function = function, .is_internal = true},
+         served ? profile_leaf(profile, served)->layer : SEAM_LAYER_NATIVE);
+}
+
 static void push_native(Naming *naming, Context *context, const RawFrame *frame) {
     /* Past this depth inlined frames are left out, so that all real ones stay within the limit. */
     enum { MAX_INLINED_DEPTH = PROFILE_MAX_DEPTH - 4 * WIRE_MAX_FRAMES };
     const NativeSite *site = naming_native(naming, frame);
     if (site->frames.count == 0) {
+        push_recorder(naming, context);
         return;
     }
     enter_phase(naming, context, site->layer);
