@@ -20,17 +20,20 @@ demo:
 
 test:
 	@scripts/install-packages build demo test
+	@scripts/get-s7
+	@$(call build,build)
 	@$(call build,build/test,-DSEAM_TESTS=ON -DSEAM_SANITIZE=ON)
 	cd build/test && ctest --output-on-failure --parallel 2
 
 bench:
 	@scripts/install-packages build demo bench
+	@scripts/get-s7
 	@$(call build,build/bench,-DSEAM_BENCH=ON)
 	python3 bench/run.py build/bench
 
 lint:
 	@scripts/install-packages build demo test bench lint
-	@$(call build,build/lint,-DSEAM_TESTS=ON -DSEAM_BENCH=ON -DSEAM_WERROR=ON)
+	@$(call build,build/lint,-DSEAM_TESTS=ON -DSEAM_BENCH=ON -DSEAM_WERROR=ON -DSEAM_S7=none)
 	scripts/lint build/lint
 
 install: all

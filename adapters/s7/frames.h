@@ -1,0 +1,158 @@
+/*
+ * Keeps Seam's frames in step with s7's stack.
+ *
+ * A probe leaves a marker in that stack, to which the function returns. A probe that finds a marker
+ * on top has been reached by a tail call, and reuses it, so the stack does not grow. The callee
+ * replaces the caller, unless the caller's body made it: a named let stays under its function.
+ * One marker thus stands for a chain of frames, each the parent of the next.
+ */
+#ifndef SEAM_S7_FRAMES_H
+#define SEAM_S7_FRAMES_H
+
+/* The words of an entry in s7's stack. */
+enum { ENTRY_CODE, ENTRY_LET, ENTRY_ARGUMENTS, ENTRY_OPERATION, ENTRY_WORDS };
+
+/* A marker has its chain's length, one of s7's shared integers, and its last function's index. */
+enum { MARKER_LENGTH = ENTRY_CODE, MARKER_FUNCTION = ENTRY_ARGUMENTS, LONGEST_CHAIN = 64 };
+
+/* From this value of (*s7* 'profile) on, calls read the clock. Below it, samples give the time. */
+enum { TIMED_LEVEL = 2 };
+
+static inline bool is_marker(const s7_pointer *entry) {
+    return (opcode_t)entry[ENTRY_OPERATION] == OP_DYNAMIC_UNWIND_PROFILE;
+}
+
+/* How many frames have their markers below `depth`. */
+static inline size_t frames_below(const Profiler *profiler, s7_int depth) {
+    size_t count = profiler->frame_count;
+    while (count > 0 && profiler->frames[count - 1].depth >= depth) {
+        count--;
+    }
+    return count;
+}
+
+/* Leaves all frames but the first `count`. */
+static inline void frames_keep(const s7_scheme *sc, Profiler *profiler, size_t count) {
+    charge_cells(sc, profiler);
+    for (size_t index = count; index < profiler->frame_count; index++) {
+        if (profiler->frames[index].token != 0) {
+            seam_leave(profiler->frames[index].token);
+            break;
+        }
+    }
+    profiler->frame_count = count;
+}
+
+static IN_EVAL SeamToken frames_push(const s7_scheme *sc, Profiler *profiler,
+                                     const Function *function, s7_int depth, unsigned flags) {
+    if (profiler->frame_count == profiler->frame_capacity) {
+        Frame *grown = array_grown(profiler->frames, &profiler->frame_capacity, sizeof *grown);
+        if (grown == NULL) {
+            return 0;
+        }
+        profiler->frames = grown;
+    }
+    flags |= sc->profile >= TIMED_LEVEL ? SEAM_TIMED : 0;
+    const SeamToken token = seam_enter(function->handle, flags);
+    profiler->frames[profiler->frame_count++] = (Frame){function, (uint32_t)depth, token};
+    return token;
+}
+
+/* How much of the chain that starts at frame `first` outlasts a tail call to `callee`. */
+static inline size_t chain_kept(const Profiler *profiler, size_t first, const Function *callee) {
+    for (size_t index = first; index < profiler->frame_count; index++) {
+        if (profiler->frames[index].function == callee->parent) {
+            return index - first + 1 < LONGEST_CHAIN ? index - first + 1 : 0;
+        }
+    }
+    return 0;
+}
+
+/* The top entry holds the rest of the body. Returns the marker under it, which may be new. */
+static inline s7_pointer *marker_for_call(s7_scheme *sc, bool *is_tail_call) {
+    s7_pointer *rest = sc->stack_end - ENTRY_WORDS;
+    *is_tail_call = is_marker(rest - ENTRY_WORDS);
+    if (*is_tail_call) {
+        return rest - ENTRY_WORDS;
+    }
+    memcpy(sc->stack_end, rest, ENTRY_WORDS * sizeof *rest);
+    sc->stack_end += ENTRY_WORDS;
+    rest[ENTRY_OPERATION] = (s7_pointer)OP_DYNAMIC_UNWIND_PROFILE;
+    return rest;
+}
+
+static IN_EVAL void enter_function(s7_scheme *sc, s7_pointer index) {
+    Profiler *profiler = profiler_of(sc);
+    Function *function = profiler->functions[integer(index)];
+    if (function->handle == 0) {
+        function_define(sc, function);
+    }
+    check_stack_size(sc);
+    bool is_tail_call;
+    s7_pointer *marker = marker_for_call(sc, &is_tail_call);
+    const s7_int depth = marker - sc->stack_start;
+    const size_t first = frames_below(profiler, depth);
+    const size_t kept = is_tail_call ? chain_kept(profiler, first, function) : 0;
+    marker[MARKER_LENGTH] = small_int(kept + 1);
+    marker[MARKER_FUNCTION] = index;
+    frames_keep(sc, profiler, first + kept);
+    const SeamToken token = frames_push(sc, profiler, function, depth, function->flags);
+    function->calls += token != 0;
+}
+
+static IN_EVAL void on_probe(s7_scheme *sc) {
+    enter_function(sc, cadr(sc->code));
+}
+
+/* eval has just popped the marker. */
+static IN_EVAL void on_marker(s7_scheme *sc) {
+    Profiler *profiler = profiler_of(sc);
+    frames_keep(sc, profiler, frames_below(profiler, current_stack_top(sc)));
+}
+
+/* A program could write (profile-in ...) too. */
+static bool is_probe(const s7_scheme *sc, s7_pointer arguments) {
+    return profiler_of(sc) != NULL && is_proper_list_2(sc, arguments) &&
+           is_t_integer(car(arguments)) && cadr(arguments) == sc->F &&
+           (size_t)integer(car(arguments)) < profiler_of(sc)->function_count;
+}
+
+/* A probe that has lost its opcode, as it does in a copied closure, runs as a plain call. */
+static s7_pointer HOOK(g_profile_in)(s7_scheme *sc, s7_pointer arguments) {
+    if (is_probe(sc, arguments) && main_stack_op(sc) == sc->begin_op) {
+        enter_function(sc, car(arguments));
+    }
+    return sc->F;
+}
+
+/* Only s7's own profiler would call this. */
+static s7_pointer HOOK(g_profile_out)(s7_scheme *sc, s7_pointer arguments) {
+    (void)arguments;
+    return sc->F;
+}
+
+/* call-with-exit, and a return of several values, come here for each marker that they remove. */
+static s7_pointer HOOK(dynamic_unwind)(s7_scheme *sc, s7_pointer code, s7_pointer argument) {
+    if (!is_t_integer(code)) {
+        return own_dynamic_unwind(sc, code, argument);
+    }
+    Profiler *profiler = profiler_of(sc);
+    if (profiler->frame_count > 0) {
+        const Frame *top = &profiler->frames[profiler->frame_count - 1];
+        frames_keep(sc, profiler, frames_below(profiler, top->depth));
+    }
+    return sc->value;
+}
+
+/* An error or a throw comes here for each marker on its way to a catch. */
+static bool leave_on_error(s7_scheme *sc, s7_int operation_depth, s7_pointer type, s7_pointer info,
+                           bool *resets_hook) {
+    (void)type;
+    (void)info;
+    (void)resets_hook;
+    Profiler *profiler = profiler_of(sc);
+    frames_keep(sc, profiler, frames_below(profiler, operation_depth - ENTRY_OPERATION));
+    return false;
+}
+
+#endif
