@@ -112,7 +112,7 @@ static IN_EVAL void on_marker(s7_scheme *sc) {
 
 /* A program could write (profile-in ...) too. */
 static bool is_probe(const s7_scheme *sc, s7_pointer arguments) {
-    return profiler_of(sc) != NULL && is_proper_list_2(sc, arguments) &&
+    return profiler_of(sc) != NULL && is_pair(arguments) && is_pair(cdr(arguments)) &&
            is_t_integer(car(arguments)) && cadr(arguments) == sc->F &&
            (size_t)integer(car(arguments)) < profiler_of(sc)->function_count;
 }
@@ -142,6 +142,16 @@ static s7_pointer HOOK(dynamic_unwind)(s7_scheme *sc, s7_pointer code, s7_pointe
         frames_keep(sc, profiler, frames_below(profiler, top->depth));
     }
     return sc->value;
+}
+
+/* dynamic-unwind slips a call under the top entry, which in a tail call must be the caller's. */
+static void HOOK(swap_stack)(s7_scheme *sc, opcode_t operation, s7_pointer code,
+                             s7_pointer argument) {
+    if (is_marker(sc->stack_end - ENTRY_WORDS)) {
+        sc->stack_end -= ENTRY_WORDS;
+        on_marker(sc);
+    }
+    own_swap_stack(sc, operation, code, argument);
 }
 
 /* An error or a throw comes here for each marker on its way to a catch. */

@@ -31,6 +31,7 @@ static IN_EVAL void on_marker(s7_scheme *sc);
 #define g_profile_in(...) ROUTE_TO(on_probe(sc), s7_pointer, g_profile_in, __VA_ARGS__)
 #define g_profile_out(...) ROUTE_TO(on_marker(sc), s7_pointer, g_profile_out, __VA_ARGS__)
 #define dynamic_unwind(...) ROUTE(s7_pointer, dynamic_unwind, __VA_ARGS__)
+#define swap_stack(...) ROUTE(void, swap_stack, __VA_ARGS__)
 
 /* heap.h and probes.h */
 #define gc(...) ROUTE(int64_t, gc, __VA_ARGS__)

@@ -52,6 +52,11 @@ static int compare_times(const void *left, const void *right) {
     return one->function->handle < other->function->handle ? -1 : 1;
 }
 
+/* s7 lists no lambda without a name. One that ran once is only a block, such as a catch's body. */
+static bool is_listed(const Function *function) {
+    return function->calls > (is_symbol(function->name) ? 0 : 1);
+}
+
 /* The functions that have been called, the slowest first. The caller frees `items`. */
 static Rows rows_collect(const Profiler *profiler) {
     Rows rows = {calloc(profiler->function_count + 1, sizeof(Row)), 0};
@@ -59,7 +64,7 @@ static Rows rows_collect(const Profiler *profiler) {
         return rows;
     }
     for (size_t index = 0; index < profiler->function_count; index++) {
-        if (profiler->functions[index]->calls > 0) {
+        if (is_listed(profiler->functions[index])) {
             row_fill(&rows.items[rows.count++], profiler->functions[index]);
         }
     }
