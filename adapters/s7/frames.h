@@ -68,17 +68,16 @@ static inline size_t chain_kept(const Profiler *profiler, size_t first, const Fu
     return 0;
 }
 
-/* The top entry holds the rest of the body. Returns the marker under it, which may be new. */
-static inline s7_pointer *marker_for_call(s7_scheme *sc, bool *is_tail_call) {
-    s7_pointer *rest = sc->stack_end - ENTRY_WORDS;
-    *is_tail_call = is_marker(rest - ENTRY_WORDS);
-    if (*is_tail_call) {
-        return rest - ENTRY_WORDS;
+/* Takes the entry that holds the rest of the body, and returns that. NULL if there is none. */
+static inline s7_pointer pop_body(s7_scheme *sc) {
+    if (main_stack_op(sc) != OP_BEGIN_NO_HOOK && main_stack_op(sc) != OP_BEGIN_HOOK) {
+        return NULL;
     }
-    memcpy(sc->stack_end, rest, ENTRY_WORDS * sizeof *rest);
-    sc->stack_end += ENTRY_WORDS;
-    rest[ENTRY_OPERATION] = (s7_pointer)OP_DYNAMIC_UNWIND_PROFILE;
-    return rest;
+    sc->stack_end -= ENTRY_WORDS;
+    s7_pointer body = sc->stack_end[ENTRY_CODE];
+    set_current_code(sc,
+                     is_pair(cdr(body)) ? body : car(body)); /* or errors would quote the probe */
+    return body;
 }
 
 static IN_EVAL void enter_function(s7_scheme *sc, s7_pointer index) {
@@ -87,21 +86,32 @@ static IN_EVAL void enter_function(s7_scheme *sc, s7_pointer index) {
     if (function->handle == 0) {
         function_define(sc, function);
     }
-    check_stack_size(sc);
-    bool is_tail_call;
-    s7_pointer *marker = marker_for_call(sc, &is_tail_call);
+    const bool is_tail_call = is_marker(sc->stack_end - ENTRY_WORDS);
+    if (!is_tail_call) {
+        push_stack(sc, OP_DYNAMIC_UNWIND_PROFILE, index, small_int(1));
+    }
+    s7_pointer *marker = sc->stack_end - ENTRY_WORDS;
     const s7_int depth = marker - sc->stack_start;
-    const size_t first = frames_below(profiler, depth);
-    const size_t kept = is_tail_call ? chain_kept(profiler, first, function) : 0;
-    marker[MARKER_LENGTH] = small_int(kept + 1);
-    marker[MARKER_FUNCTION] = index;
-    frames_keep(sc, profiler, first + kept);
-    const SeamToken token = frames_push(sc, profiler, function, depth, function->flags);
-    function->calls += token != 0;
+    size_t kept = frames_below(profiler, depth);
+    if (is_tail_call) {
+        const size_t length = chain_kept(profiler, kept, function);
+        marker[MARKER_LENGTH] = small_int(length + 1);
+        marker[MARKER_FUNCTION] = index;
+        kept += length;
+    }
+    frames_keep(sc, profiler, kept);
+    function->calls += frames_push(sc, profiler, function, depth, function->flags) != 0;
+    check_stack_size(sc);
 }
 
-static IN_EVAL void on_probe(s7_scheme *sc) {
-    enter_function(sc, cadr(sc->code));
+/* If this returns true, eval goes straight on with the body. */
+static IN_EVAL bool on_probe(s7_scheme *sc) {
+    s7_pointer body = pop_body(sc);
+    if (body != NULL) {
+        enter_function(sc, cadr(sc->code));
+        sc->code = body;
+    }
+    return body != NULL;
 }
 
 /* eval has just popped the marker. */
@@ -119,8 +129,10 @@ static bool is_probe(const s7_scheme *sc, s7_pointer arguments) {
 
 /* A probe that has lost its opcode, as it does in a copied closure, runs as a plain call. */
 static s7_pointer HOOK(g_profile_in)(s7_scheme *sc, s7_pointer arguments) {
-    if (is_probe(sc, arguments) && main_stack_op(sc) == sc->begin_op) {
+    s7_pointer body = is_probe(sc, arguments) ? pop_body(sc) : NULL;
+    if (body != NULL) {
         enter_function(sc, car(arguments));
+        push_stack_no_args(sc, sc->begin_op, body);
     }
     return sc->F;
 }

@@ -26,9 +26,10 @@
 #define IN_EVAL __attribute__((always_inline)) inline
 
 /* frames.h. The two calls in eval lose their arguments, whose lists a running function may hold. */
-static IN_EVAL void on_probe(s7_scheme *sc);
+static IN_EVAL bool on_probe(s7_scheme *sc);
 static IN_EVAL void on_marker(s7_scheme *sc);
-#define g_profile_in(...) ROUTE_TO(on_probe(sc), s7_pointer, g_profile_in, __VA_ARGS__)
+#define g_profile_in(...) \
+    ROUTE_TO(if (on_probe(sc)) goto BEGIN, s7_pointer, g_profile_in, __VA_ARGS__)
 #define g_profile_out(...) ROUTE_TO(on_marker(sc), s7_pointer, g_profile_out, __VA_ARGS__)
 #define dynamic_unwind(...) ROUTE(s7_pointer, dynamic_unwind, __VA_ARGS__)
 #define swap_stack(...) ROUTE(void, swap_stack, __VA_ARGS__)
@@ -36,6 +37,7 @@ static IN_EVAL void on_marker(s7_scheme *sc);
 /* heap.h and probes.h */
 #define gc(...) ROUTE(int64_t, gc, __VA_ARGS__)
 #define mark_semipermanent_objects(...) ROUTE(void, mark_semipermanent_objects, __VA_ARGS__)
+#define s7_make_iterator(...) ROUTE(s7_pointer, s7_make_iterator, __VA_ARGS__)
 #define sweep(...) ROUTE(void, sweep, __VA_ARGS__)
 
 /* closures.h */

@@ -85,6 +85,22 @@ static void probe_closure(s7_scheme *sc, s7_pointer closure, s7_pointer name, s7
     }
 }
 
+/*
+ * map and for-each gather their iterators in two of s7's registers. A make-iterator method that
+ * itself maps a probed closure takes the same path, and would overwrite them.
+ */
+s7_pointer HOOK(s7_make_iterator)(s7_scheme *sc, s7_pointer sequence) {
+    if (profiler_of(sc) == NULL || !has_active_methods(sc, sequence)) {
+        return own_s7_make_iterator(sc, sequence);
+    }
+    gc_protect_2_via_stack(sc, sc->z, sc->temp3);
+    s7_pointer iterator = own_s7_make_iterator(sc, sequence);
+    sc->z = stack_protected1(sc);
+    sc->temp3 = stack_protected2(sc);
+    unstack(sc);
+    return iterator;
+}
+
 /* The collector's last roots. A probe lives as long as its body, and does not keep that alive. */
 static void HOOK(mark_semipermanent_objects)(s7_scheme *sc) {
     own_mark_semipermanent_objects(sc);

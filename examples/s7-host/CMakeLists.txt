@@ -17,7 +17,7 @@ function(seam_s7_host name)
   set(object ${SEAM_S7}/${name}.o)
   add_custom_command(
     OUTPUT ${object}
-    COMMAND ${CMAKE_C_COMPILER} -O2 -g1 -fPIE ${ARGN} -I${PROJECT_SOURCE_DIR}/include -isystem ${SEAM_S7}
+    COMMAND ${CMAKE_C_COMPILER} -O2 -g1 -fPIE -fno-plt ${ARGN} -I${PROJECT_SOURCE_DIR}/include -isystem ${SEAM_S7}
             -c ${adapter}/seam_s7.c -o ${object}
     DEPENDS ${parts} ${SEAM_S7}/s7.c ${SEAM_S7}/s7.h
     COMMENT "Compiling s7 for ${name}"
