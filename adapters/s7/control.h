@@ -37,6 +37,7 @@ static s7_pointer HOOK(sl_set_profile)(s7_scheme *sc, s7_pointer field, s7_point
     }
     sc->profile = s7_integer(level);
     if (profiler_of(sc) != NULL) {
+        profiler_of(sc)->was_asked |= sc->profile > 0;
         follow_level(sc, profiler_of(sc));
     }
     return level;

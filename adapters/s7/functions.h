@@ -6,7 +6,7 @@
 enum { LOCATION_SEARCH_PAIRS = 200 };
 
 /* The first location that the reader left in `tree`. A macro's output has those of its input. */
-static uint64_t location_within(s7_pointer tree, int *budget) { /* NOLINT(misc-no-recursion) */
+static uint64_t location_within(s7_pointer tree, int *budget) {
     for (; is_pair(tree) && *budget > 0; tree = cdr(tree)) {
         --*budget;
         const uint64_t location =

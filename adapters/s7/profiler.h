@@ -37,6 +37,7 @@ typedef struct Profiler {
     s7_int port_location;     /* of profile-port, among s7's protected objects */
     bool is_recorded;         /* by `seam record` */
     bool has_started_seam;
+    bool was_asked; /* the script has set (*s7* 'profile) */
 } Profiler;
 
 /* NULL unless attached. s7's own profiler, whose field this is, never runs. */

@@ -93,10 +93,10 @@ static void print_rows(FILE *stream, const s7_scheme *sc, const Row *rows, size_
     }
     for (const Row *row = rows; row < rows + count; row++) {
         fprintf(stream, "  %s:%*s calls ", row->label, label_width - (int)strlen(row->label), "");
-        const int digits = fprintf(stream, "%" PRId64 "%s", row->function->calls,
-                                   row->function->flags & SEAM_UNCOUNTED ? "+" : "");
+        const int printed = fprintf(stream, "%" PRId64 "%s", row->function->calls,
+                                    row->function->flags & SEAM_UNCOUNTED ? "+" : "");
         if (row->has_time) {
-            fprintf(stream, ",%*stime %.4f  %.4f", calls_width + 1 - digits, "",
+            fprintf(stream, ",%*stime %.4f  %.4f", calls_width + 1 - printed, "",
                     seconds(row->figures.inclusive), seconds(row->figures.exclusive));
         }
         const char *file = file_of(sc, row->function);
@@ -176,8 +176,10 @@ static s7_pointer info_create(s7_scheme *sc, s7_int count) {
         s7_make_and_fill_vector(sc, count, sc->F), s7_make_int_vector(sc, count, 1, NULL), sc->nil);
 }
 
+/* A script that knows nothing of profiling gets here too, whenever it prints or copies *s7*. */
 static s7_pointer HOOK(profile_info_out)(s7_scheme *sc) {
-    const Rows rows = profiler_of(sc) != NULL ? rows_collect(profiler_of(sc)) : (Rows){0};
+    const Profiler *profiler = profiler_of(sc);
+    const Rows rows = profiler != NULL && profiler->was_asked ? rows_collect(profiler) : (Rows){0};
     s7_pointer info = rows.count > 0 ? info_create(sc, (s7_int)rows.count) : sc->F;
     gc_protect_via_stack(sc, info);
     for (size_t index = 0; index < rows.count; index++) {

@@ -49,7 +49,6 @@ bool seam_s7_attach(s7_scheme *scheme) {
 
 #include "control.h"
 
-/* NOLINTNEXTLINE(misc-no-recursion): through eval, any call into s7 seems to come back here */
 bool seam_s7_attach(s7_scheme *scheme) {
     if (profiler_of(scheme) != NULL) {
         return true;

@@ -15,7 +15,8 @@
 (define (nothing) #f)
 (define (fail-deep) (deep 3 fail) #t)
 (define (toss-deep) (deep 3 toss) #t)
-(define (wound) (dynamic-wind nothing fail-deep at-unwind) #t)
+(define (unwind) (at-unwind))
+(define (wound) (dynamic-wind nothing fail-deep unwind) #t)
 (define (both) (values 1 2))
 
 (define saved #f)
