@@ -8,6 +8,7 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
+import s7
 import scopes
 from common import Result, run
 
@@ -60,7 +61,7 @@ def main() -> int:
         profile = Path(folder, "profile.seam")
         record = [str(build / "seam"), "record", "-o", str(profile), "--"]
         for results in (walking(build), sizes(record, profile), overhead(record),
-                        scopes.results(build)):
+                        scopes.results(build), s7.results(build)):
             for row in results:
                 missed += row.ratio > row.target
                 verdict = "MISSED" if row.ratio > row.target else "ok"

@@ -8,7 +8,7 @@ typedef struct Row {
     const Function *function;
     char label[LONGEST_LABEL]; /* prefix/name */
     SeamFigures figures;
-    bool has_time;
+
     bool has_namesake;
 } Row;
 
@@ -23,22 +23,38 @@ static void row_fill(Row *row, const Function *function) {
     row->function = function;
     snprintf(row->label, sizeof row->label, "%s%s%s", prefix ? prefix : "", prefix ? "/" : "",
              name ? name : "(anonymous)");
-    row->figures.size = sizeof row->figures;
-    seam_read(row->label, &row->figures);
-    row->has_time = true;
 }
 
-/* seam_read gives the figures of one of the functions with a label. Their counts may tell which. */
-static void row_compare_with(Row *row, const Row *other) {
-    if (other == row || other->function->name != row->function->name) {
-        return;
+static void rows_read_figures(const Rows *rows) {
+    SeamFunction *handles = calloc(rows->count + 1, sizeof *handles);
+    SeamFigures *figures = calloc(rows->count + 1, sizeof *figures);
+    if (handles != NULL && figures != NULL) {
+        for (size_t index = 0; index < rows->count; index++) {
+            handles[index] = rows->items[index].function->handle;
+            figures[index].size = sizeof *figures;
+        }
+        seam_read_functions(handles, figures, rows->count);
+        for (size_t index = 0; index < rows->count; index++) {
+            rows->items[index].figures = figures[index];
+        }
     }
-    row->has_namesake = true;
-    if (other->function->prefix == row->function->prefix &&
-        (row->figures.count != row->function->calls ||
-         row->figures.count == other->function->calls)) {
-        row->has_time = false;
-        row->figures.inclusive = row->figures.exclusive = 0;
+    free(handles);
+    free(figures);
+}
+
+/* Symbols are unique, so their addresses will do. */
+static int compare_names(const void *left, const void *right) {
+    const uintptr_t one = (uintptr_t)((const Row *)left)->function->name;
+    const uintptr_t other = (uintptr_t)((const Row *)right)->function->name;
+    return (one > other) - (one < other);
+}
+
+static void rows_mark_namesakes(const Rows *rows) {
+    qsort(rows->items, rows->count, sizeof(Row), compare_names);
+    for (size_t index = 1; index < rows->count; index++) {
+        if (compare_names(&rows->items[index - 1], &rows->items[index]) == 0) {
+            rows->items[index - 1].has_namesake = rows->items[index].has_namesake = true;
+        }
     }
 }
 
@@ -68,11 +84,8 @@ static Rows rows_collect(const Profiler *profiler) {
             row_fill(&rows.items[rows.count++], profiler->functions[index]);
         }
     }
-    for (Row *row = rows.items; row < rows.items + rows.count; row++) {
-        for (const Row *other = rows.items; other < rows.items + rows.count; other++) {
-            row_compare_with(row, other);
-        }
-    }
+    rows_read_figures(&rows);
+    rows_mark_namesakes(&rows);
     qsort(rows.items, rows.count, sizeof(Row), compare_times);
     return rows;
 }
@@ -95,10 +108,8 @@ static void print_rows(FILE *stream, const s7_scheme *sc, const Row *rows, size_
         fprintf(stream, "  %s:%*s calls ", row->label, label_width - (int)strlen(row->label), "");
         const int printed = fprintf(stream, "%" PRId64 "%s", row->function->calls,
                                     row->function->flags & SEAM_UNCOUNTED ? "+" : "");
-        if (row->has_time) {
-            fprintf(stream, ",%*stime %.4f  %.4f", calls_width + 1 - printed, "",
-                    seconds(row->figures.inclusive), seconds(row->figures.exclusive));
-        }
+        fprintf(stream, ",%*stime %.4f  %.4f", calls_width + 1 - printed, "",
+                seconds(row->figures.inclusive), seconds(row->figures.exclusive));
         const char *file = file_of(sc, row->function);
         if (file != NULL && (row->has_namesake || !is_symbol(row->function->name))) {
             fprintf(stream, ", %s[%d]", file, (int)location_to_line(row->function->location));

@@ -99,6 +99,10 @@ typedef SeamPosition SeamLocator(const void *activation);
  */
 SEAM_API void seam_watch(SeamToken token, SeamLocator *locate, const void *activation);
 
+/* seam_read for many functions at once, at the cost of one. Set `size` in each of `figures`. */
+SEAM_API void seam_read_functions(const SeamFunction *functions, SeamFigures *figures,
+                                  size_t count);
+
 /* ---- Fibers ---- */
 
 /*
@@ -236,6 +240,7 @@ typedef struct SeamLanguage {
 #define seam_remember(...) SEAM_REMOVED_(seam_remember(__VA_ARGS__), (void)0)
 #define seam_recall(...) SEAM_REMOVED_(seam_recall(__VA_ARGS__), 0U)
 #define seam_watch(...) SEAM_REMOVED_(seam_watch(__VA_ARGS__), (void)0)
+#define seam_read_functions(...) SEAM_REMOVED_(seam_read_functions(__VA_ARGS__), (void)0)
 #define seam_fiber_create(...) SEAM_REMOVED_(seam_fiber_create(__VA_ARGS__), NULL)
 #define seam_fiber_resume(...) SEAM_REMOVED_(seam_fiber_resume(__VA_ARGS__), (void)0)
 #define seam_fiber_suspend(...) SEAM_REMOVED_(seam_fiber_suspend(__VA_ARGS__), (void)0)

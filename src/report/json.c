@@ -131,8 +131,8 @@ static void put_function(const Report *report, const FunctionCost *cost) {
     put_string(json, "layer", layer_name(function->layer));
     put_integer(json, "self", cost->self.value);
     put_integer(json, "total", cost->total.value);
-    if (cost->count.is_known) {
-        put_integer(json, "calls", cost->count.calls);
+    if (cost->count.calls > 0 || cost->count.volume > 0) {
+        put_known(json, "calls", cost->count.calls);
         put_integer(json, "volume", cost->count.volume);
     }
     put_integer(json, "samples", cost->self.samples);

@@ -59,7 +59,7 @@ static int compare_scopes(const void *left, const void *right, void *context) {
 
 static Cell *add_scope(Table *table, const Scope *scope, int64_t duration) {
     Cell *cells = table_add_row(table);
-    cells[COUNT] = cell_number(scope->count.calls);
+    cells[COUNT] = scope->count.calls > 0 ? cell_number(scope->count.calls) : (Cell){0};
     if (scope->count.volume > 0) {
         cells[VOLUME] = cell_number(scope->count.volume);
         cells[THROUGHPUT] = cell_rate(scope->count.volume, scope->total);

@@ -42,6 +42,6 @@ Cell cell_rate(int64_t amount, int64_t time) {
 }
 
 void cells_for_count(Cell *cells, Count count) {
-    cells[0] = count.is_known ? cell_number(count.calls) : (Cell){0};
+    cells[0] = count.calls > 0 ? cell_number(count.calls) : (Cell){0};
     cells[1] = count.volume > 0 ? cell_number(count.volume) : (Cell){0};
 }

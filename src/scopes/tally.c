@@ -7,9 +7,9 @@
 
 /* One node of one tree. */
 typedef struct Item {
+    Row key;
     WireId tree;
     WireNode node;
-    Row key;
     size_t row;
     int64_t sampled_below;
     int64_t ticks_below; /* in the nearest timed nodes under it */
@@ -35,9 +35,10 @@ static int compare_places(const void *left, const void *right) {
     return a->tree != b->tree ? COMPARE(a->tree, b->tree) : COMPARE(a->node.id, b->node.id);
 }
 
+/* For Rows, and for Items, which start with one. */
 static int compare_keys(const void *left, const void *right) {
-    const Row *a = &((const Item *)left)->key;
-    const Row *b = &((const Item *)right)->key;
+    const Row *a = left;
+    const Row *b = right;
     int order = COMPARE(row_is_measure(a) * a->kind, row_is_measure(b) * b->kind);
     order = order ? order : strcmp(a->name, b->name);
     order = order ? order : strcmp(a->prefix, b->prefix);
@@ -71,10 +72,10 @@ static const char *next_string(const char *text) {
     return text + strlen(text) + 1;
 }
 
-static Row key_of(const Work *work, const WireNode *node) {
+static Row key_of(const Tally *tally, const WireNode *node) {
     const WireFunction *wanted = &(WireFunction){.id = node->function};
-    const WireFunction **found = bsearch(&wanted, work->functions, work->function_count,
-                                         sizeof *work->functions, compare_functions);
+    const WireFunction **found = bsearch(&wanted, tally->functions, tally->function_count,
+                                         sizeof *tally->functions, compare_functions);
     Row key = {.prefix = "",
                .separator = "",
                .name = "",
@@ -101,7 +102,7 @@ static Row key_of(const Work *work, const WireNode *node) {
 static void assign_rows(Work *work, Tally *tally) {
     qsort(work->functions, work->function_count, sizeof *work->functions, compare_functions);
     for (size_t i = 0; i < work->item_count; i++) {
-        work->items[i].key = key_of(work, &work->items[i].node);
+        work->items[i].key = key_of(tally, &work->items[i].node);
     }
     qsort(work->items, work->item_count, sizeof *work->items, compare_keys);
     for (Item *item = work->items; item < work->items + work->item_count; item++) {
@@ -188,21 +189,23 @@ Tally tally_take(void) {
     gather(&snapshot, &work);
     Tally tally = {
         .snapshot = snapshot, .counted_cost = work.counted_cost, .timed_cost = work.timed_cost};
-    work.functions = calloc(work.function_count + 1, sizeof *work.functions);
+    tally.functions = work.functions = calloc(work.function_count + 1, sizeof *work.functions);
     work.items = calloc(work.item_count + 1, sizeof *work.items);
     tally.rows = calloc(work.item_count + 1, sizeof *tally.rows);
     if (work.functions && work.items && tally.rows) {
         gather(&snapshot, &work);
+        tally.function_count = work.function_count;
         assign_rows(&work, &tally);
         add_up(&work, &tally);
     }
-    free(work.functions);
+
     free(work.items);
     return tally;
 }
 
 void tally_free(Tally *tally) {
     free(tally->rows);
+    free(tally->functions);
     free(tally->snapshot.bytes);
 }
 
@@ -215,6 +218,24 @@ static bool is_called(const Row *row, const char *name) {
            strcmp(name + prefix + separator, row->name) == 0;
 }
 
+static void copy_figures(SeamFigures *to, const Row *row) {
+    SeamFigures figures = row ? row->figures : (SeamFigures){0};
+    figures.size = to->size;
+    memcpy(to, &figures, figures.size < sizeof figures ? figures.size : sizeof figures);
+}
+
+void seam_read_functions(const SeamFunction *functions, SeamFigures *figures, size_t count) {
+    Tally tally = tally_take();
+    for (size_t i = 0; i < count; i++) {
+        const Row key =
+            tally.count ? key_of(&tally, &(WireNode){.function = functions[i]}) : (Row){0};
+        copy_figures((SeamFigures *)((char *)figures + i * figures->size),
+                     tally.count ? bsearch(&key, tally.rows, tally.count, sizeof key, compare_keys)
+                                 : NULL);
+    }
+    tally_free(&tally);
+}
+
 bool seam_read(const char *name, SeamFigures *figures) {
     Tally tally = tally_take();
     const Row *found = NULL;
@@ -224,9 +245,7 @@ bool seam_read(const char *name, SeamFigures *figures) {
             found = row;
         }
     }
-    SeamFigures result = found ? found->figures : (SeamFigures){0};
-    result.size = figures->size;
-    memcpy(figures, &result, result.size < sizeof result ? result.size : sizeof result);
+    copy_figures(figures, found);
     tally_free(&tally);
     return found != NULL;
 }

@@ -18,8 +18,10 @@ typedef struct Row {
 
 typedef struct Tally {
     Snapshot snapshot; /* which the rows' strings point into */
-    Row *rows;
+    Row *rows;         /* by name */
     size_t count;
+    const WireFunction **functions; /* by id */
+    size_t function_count;
     int64_t counted_cost; /* of a thousand probes, in ticks */
     int64_t timed_cost;
 } Tally;
