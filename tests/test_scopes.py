@@ -108,9 +108,15 @@ def test_it_is_off_and_silent_until_asked(program):
     assert re.fullmatch(r"run-\d+\.seam", *os.listdir())
 
 
+def test_a_file_is_saved_through_a_link(program):
+    Path("link.seam").symlink_to("run.seam")
+    assert calls(alone(program, "nested", target="link.seam"))["http/header"] == 2
+    assert Path("link.seam").is_symlink()
+
+
 def test_recursion_counts_every_call_and_is_timed_once(profile_of):
     profile = profile_of("recursion")
-    assert calls(profile) == {"fib": 242785, "list": 10001, "item": 10000}
+    assert calls(profile) == {"fib": 242785, "list": 10004, "item": 10001}
     assert call_paths(profile)["fib"] == 1 and len(call_paths(profile)) < 140
 
 

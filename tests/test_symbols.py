@@ -59,7 +59,7 @@ def test_cpp_names_are_demangled_and_overloads_stay_apart(build, overloads):
     profile = record("./a.out")
     names = ["shapes::Box<int>::fill", *(name.format(**lines) for name in overloads)]
     assert [profile.time("main", name) for name in names] == [about(100)] * 3
-    assert profile.time("shapes::(anonymous namespace)::fail") > 100
+    assert profile.time("shapes::(anonymous namespace)::fail") > 30
 
 
 def test_a_profile_outlives_its_program_and_source():

@@ -59,7 +59,7 @@ typedef enum SeamLayer {
 /* Stands for one entered scope, in its own fiber. It is zero if profiling was off. */
 typedef uint32_t SeamToken;
 
-enum { SEAM_TIMED = 1 };
+#define SEAM_TIMED 1U
 
 /* Enters a scope whose name is known only at run time. `flags` is SEAM_TIMED or zero. */
 #define seam_enter_named(name, flags) \
@@ -214,7 +214,9 @@ SEAM_API SeamToken seam_enter_named_(const char *name, unsigned flags, const cha
                                      uint32_t line, void *frame, void *return_address);
 
 #ifndef SEAM_DISABLE
-#define SEAM_INLINE_ __attribute__((always_inline, no_instrument_function)) static inline
+/* Not static, which a C inline function could not call; and never compiled on their own. */
+#define SEAM_INLINE_ \
+    extern inline __attribute__((always_inline, gnu_inline, no_instrument_function))
 #define seam_begin_block_ seam_enter_site_
 
 /* The frame above the top is still there from the last time, if that was this site and path too. */

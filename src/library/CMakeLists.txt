@@ -40,6 +40,7 @@ target_include_directories(seam_static PRIVATE ${CMAKE_CURRENT_BINARY_DIR} ${PRO
 target_compile_definitions(seam_static PRIVATE _GNU_SOURCE)
 # Signal handlers and thread destructors point into it, so it must never be unloaded.
 target_link_options(seam_shared PRIVATE LINKER:-z,now,-z,defs,-z,nodelete,-Bsymbolic-functions)
+target_link_options(seam_static INTERFACE LINKER:-z,nodelete,--eh-frame-hdr)
 set_target_properties(seam_shared PROPERTIES LINKER_LANGUAGE C EXPORT_NAME seam VERSION ${PROJECT_VERSION} SOVERSION 0)
 foreach(library seam_shared seam_static)
   add_dependencies(${library} seam_library_objects)

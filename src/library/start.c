@@ -31,6 +31,9 @@ static void start_from_environment(const char *value) {
                               .save_at_exit = is_report ? NULL
                                               : mark    ? path
                                                         : value});
+    if (!is_report && !mark) {
+        unsetenv("SEAM_PROFILE"); /* or a child program would save over our file */
+    }
 }
 
 /* Before the program's own constructors, which may have scopes in them. */

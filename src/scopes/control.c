@@ -28,7 +28,7 @@ static bool has_been_started;
 static Moment origin;
 static Run run;
 static int64_t run_start; /* on the forest's clock */
-static pid_t exiting_process;
+
 static bool reports_at_exit;
 static char exit_path[PATH_MAX];
 
@@ -76,6 +76,8 @@ static void clear(void) {
 
 static void continue_in_child(void) {
     lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
+    reports_at_exit = false;
+    exit_path[0] = '\0';
     forget_samples();
     begin_run();
 }
@@ -123,7 +125,7 @@ bool seam_start(const SeamOptions *options) {
         remember_exit_path(given.save_at_exit);
     }
     reports_at_exit = reports_at_exit || given.report_at_exit;
-    exiting_process = system_pid();
+
     is_started = has_been_started = true;
     switch_scopes(true);
     pthread_mutex_unlock(&lock);
@@ -141,6 +143,10 @@ void seam_stop(void) {
 }
 
 void seam_clear(void) {
+    if (channel_is_shared()) {
+        seam_warn("The program cleared its scopes, so their counts cover less of the run than the "
+                  "samples do.");
+    }
     pthread_mutex_lock(&lock);
     clear();
     pthread_mutex_unlock(&lock);
@@ -199,10 +205,10 @@ void control_hand_over(void) {
 
 /* The lowest priority, so that it comes after the program's own destructors. */
 __attribute__((destructor(101))) static void finish(void) {
-    if (exiting_process == system_pid() && reports_at_exit) {
+    if (reports_at_exit) {
         seam_report(stderr, NULL);
     }
-    if (exiting_process == system_pid() && exit_path[0] && !seam_save(exit_path)) {
+    if (exit_path[0] && !seam_save(exit_path)) {
         fprintf(stderr, "seam: cannot write %s: %s\n", exit_path, strerror(errno));
     }
     control_hand_over();

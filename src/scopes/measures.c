@@ -27,7 +27,8 @@ void seam_volume_from(int64_t position) {
         return;
     }
     const Frame *outer = frame - 1;
-    while (outer > calls.frames && outer->identity != frame->identity) {
+    while (outer > calls.frames &&
+           !((outer->flags & FRAME_IN_STREAM) && outer->node->function == frame->node->function)) {
         outer--;
     }
     frame->flags |= FRAME_IN_STREAM | (outer->flags & FRAME_IN_STREAM ? 0 : FRAME_HAS_POSITION);

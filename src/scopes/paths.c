@@ -114,9 +114,10 @@ bool calls_make_room(void) {
 }
 
 static SeamFunction define(Identity identity, const Subject *subject) {
-    const uint64_t key =
-        seam_key_add(identity, subject->site ? identity_of_name(subject->site->name, 0) : 0);
     const SeamSite_ *site = subject->site;
+    /* All sites of one name get one function. */
+    const uint64_t key =
+        site ? identity_of_name(site->name, site->layer) : seam_key_add(0, identity);
     if (!site && !subject->native) {
         return subject->function;
     }

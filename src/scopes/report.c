@@ -55,21 +55,11 @@ static void print_text(FILE *stream, const char *text) {
     }
 }
 
-static bool has_namesake(const Tally *tally, const Row *row) {
-    for (const Row *other = tally->rows; other < tally->rows + tally->count; other++) {
-        if (other != row && strcmp(other->name, row->name) == 0 &&
-            strcmp(other->prefix, row->prefix) == 0) {
-            return true;
-        }
-    }
-    return false;
-}
-
-static void print_name(FILE *stream, const Tally *tally, const Row *row) {
+static void print_name(FILE *stream, const Row *row) {
     print_text(stream, row->prefix);
     print_text(stream, row->separator);
     print_text(stream, row->name);
-    if (row->file[0] && has_namesake(tally, row)) {
+    if (row->file[0] && row->has_namesake) {
         fputs(" (", stream);
         print_text(stream, row->file);
         fprintf(stream, ":%" PRIu32 ")", row->line);
@@ -121,7 +111,7 @@ static void print_scopes(FILE *stream, const Tally *tally, size_t count, size_t 
                 figures->count ? format_time(figures->inclusive / figures->count, is_sampled).bytes
                                : "-",
                 format_number(figures->volume, figures->volume != 0).bytes);
-        print_name(stream, tally, row);
+        print_name(stream, row);
         if (row->kind == WIRE_NODE_PHASE) {
             fprintf(stream, " (longest %s)", format_time(figures->largest, false).bytes);
         }
@@ -150,7 +140,7 @@ static void print_measures(FILE *stream, const Tally *tally, size_t first) {
                     .bytes,
                 format_number(figures->largest, has_values).bytes,
                 format_number(figures->last, row->kind >= WIRE_NODE_GAUGE).bytes);
-        print_name(stream, tally, row);
+        print_name(stream, row);
         fputc('\n', stream);
     }
 }

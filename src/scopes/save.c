@@ -49,11 +49,11 @@ static bool write_snapshot(const Snapshot *snapshot, FILE *stream) {
     return fclose(stream) == 0 && !has_failed;
 }
 
-/* An old file stays whole until the new one is. A device or pipe is written directly. */
+/* An old file stays whole until the new one is. A link, device or pipe is written through. */
 static bool write_file(const Snapshot *snapshot, const char *path) {
     struct stat status;
     char *temporary = NULL;
-    if (stat(path, &status) == 0 && !S_ISREG(status.st_mode)) {
+    if (lstat(path, &status) == 0 && !S_ISREG(status.st_mode)) {
         FILE *stream = fopen(path, "we");
         return stream && write_snapshot(snapshot, stream);
     }

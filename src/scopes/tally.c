@@ -43,7 +43,8 @@ static int compare_keys(const void *left, const void *right) {
     order = order ? order : strcmp(a->name, b->name);
     order = order ? order : strcmp(a->prefix, b->prefix);
     order = order ? order : strcmp(a->file, b->file);
-    return order ? order : COMPARE(a->line, b->line);
+    order = order ? order : COMPARE(a->line, b->line);
+    return order ? order : COMPARE(a->variant, b->variant);
 }
 
 /* With the arrays NULL it only counts. */
@@ -94,6 +95,7 @@ static Row key_of(const Tally *tally, const WireNode *node) {
     if (!(*found)->is_scope) {
         key.file = next_string(separator);
         key.line = (*found)->line;
+        key.variant = (*found)->variant;
     }
     return key;
 }
@@ -178,6 +180,12 @@ static void add_up(Work *work, Tally *tally) {
         }
     }
     tally->count = kept;
+    for (size_t i = 1; i < kept; i++) {
+        Row *row = &tally->rows[i];
+        if (strcmp(row[-1].name, row->name) == 0 && strcmp(row[-1].prefix, row->prefix) == 0) {
+            row[-1].has_namesake = row->has_namesake = true;
+        }
+    }
 }
 
 Tally tally_take(void) {

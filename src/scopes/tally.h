@@ -11,6 +11,8 @@ typedef struct Row {
     const char *name;
     const char *file;
     uint32_t line;
+    uint32_t variant;
+    bool has_namesake;
     WireNodeKind kind;
     SeamFigures figures;
     int64_t last_tick;

@@ -86,4 +86,8 @@ static inline void wire_node_settle(WireNode *node, int64_t now) {
                             .volume = wire_difference(sums.volume, node->cleared.volume),
                             .sampled = wire_difference(sums.sampled, node->cleared.sampled)};
     node->cleared = (WireSums){0};
+    /* A run that was open during a clear began before it. */
+    if (node->kind == WIRE_NODE_PHASE && node->largest > node->sums.ticks) {
+        node->largest = node->sums.ticks;
+    }
 }

@@ -126,6 +126,13 @@ static void recursion(char **argv) {
           figures_of("item").count == 10000);
     CHECK(figures_of("fib").inclusive + figures_of("list").inclusive < elapsed + elapsed / 100);
     CHECK(figures_of("list").volume == 20000);
+    {
+        SEAM_COUNTED("list"); /* another site of that name */
+        seam_volume_from(0);
+        list(1);
+        seam_volume_to(0);
+    }
+    CHECK(figures_of("list").volume == 20000);
 }
 
 OPAQUE static void fail(int depth) { /* NOLINT(misc-no-recursion) */
