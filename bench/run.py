@@ -65,8 +65,9 @@ def main() -> int:
             for row in results:
                 missed += row.ratio > row.target
                 verdict = "MISSED" if row.ratio > row.target else "ok"
+                verdict = "" if math.isnan(row.target) else verdict
                 print(f"{row.name:34} {row.ours:>9}  {row.peer:22} {row.ratio:7.3g}"
-                      f" {row.target:7.3g}  {'' if math.isnan(row.target) else verdict}", flush=True)
+                      f" {row.target:7.3g}  {verdict}", flush=True)
     return 1 if missed else 0
 
 
