@@ -136,8 +136,6 @@ static int run(char **operands, Error *error) {
     Profile profile;
     profile_init(&profile);
     bool is_done = output_check(output, error) && collect_profile(&options, &profile, error);
-    /* Only now, or the program would inherit it. It must not replace the program's status. */
-    signal(SIGPIPE, SIG_IGN);
     is_done = is_done && save(&profile, error);
     if (is_done && !is_quiet) {
         print_summary(&profile);

@@ -75,6 +75,8 @@ static void adjust_own_process(const CollectOptions *options) {
         descriptors.rlim_cur = descriptors.rlim_max; /* each module holds one */
         setrlimit(RLIMIT_NOFILE, &descriptors);
     }
+    /* Dying of either would lose the profile and the program's status. */
+    signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
     if (!options->with_debuginfod) {
         unsetenv("DEBUGINFOD_URLS");
