@@ -79,12 +79,6 @@ bool forest_add_block(Tree *tree) {
     return true;
 }
 
-/* A block in shared memory may have been written over. */
-static uint32_t count_of(const WireNodes *block) {
-    const uint32_t count = block->count;
-    return count < BLOCK_CAPACITY ? count : BLOCK_CAPACITY;
-}
-
 void block_copy_settled(WireNodes *to, const WireNodes *from, uint32_t count, int64_t now) {
     memmove(to, from, block_size(count));
     to->count = count;
@@ -95,14 +89,14 @@ void block_copy_settled(WireNodes *to, const WireNodes *from, uint32_t count, in
 
 static void send_copy(WireNodes *block) {
     if (channel_is_shared() &&
-        !channel_send(WIRE_NODES, block, block_size(count_of(block)), NULL, 0)) {
+        !channel_send(WIRE_NODES, block, block_size(block_count(block)), NULL, 0)) {
         seam_warn("Shared memory was full, and some exact counts are lost.");
     }
 }
 
 static void retire_block(const Block *block) {
-    const size_t size = block_size(count_of(block->nodes));
-    block_copy_settled(block->nodes, block->nodes, count_of(block->nodes), forest_now());
+    const size_t size = block_size(block_count(block->nodes));
+    block_copy_settled(block->nodes, block->nodes, block_count(block->nodes), forest_now());
     channel_keep(WIRE_NODES, block->nodes, size, NULL, 0);
     if (block->lane) {
         channel_release(block->lane, block->nodes, size);
@@ -167,7 +161,7 @@ void forest_visit(BlockVisitor *visit, void *context) {
 
 static void clear_block(void *unused, WireNodes *block, int64_t now) {
     (void)unused;
-    for (WireNode *node = wire_nodes_of(block); node < wire_nodes_of(block) + count_of(block);
+    for (WireNode *node = wire_nodes_of(block); node < wire_nodes_of(block) + block_count(block);
          node++) {
         if (node->kind != WIRE_NODE_FACT) {
             node->cleared = wire_node_sums(node, now);

@@ -33,6 +33,12 @@ void forest_visit(BlockVisitor *visit, void *context);
 /* Copies a block's first `count` nodes with their final figures. */
 void block_copy_settled(WireNodes *to, const WireNodes *from, uint32_t count, int64_t now);
 
+/* A block in shared memory may have been written over. */
+static inline uint32_t block_count(const WireNodes *block) {
+    const uint32_t count = block->count;
+    return count < BLOCK_CAPACITY ? count : BLOCK_CAPACITY;
+}
+
 static inline size_t block_size(uint32_t count) {
     return sizeof(WireNodes) + count * sizeof(WireNode);
 }

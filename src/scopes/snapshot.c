@@ -13,7 +13,7 @@ static void *take_room(Snapshot *snapshot, size_t size) {
 }
 
 static void add_block(void *snapshot, WireNodes *block, int64_t now) {
-    const uint32_t count = block->count < BLOCK_CAPACITY ? block->count : BLOCK_CAPACITY;
+    const uint32_t count = block_count(block);
     const WireRecord head = {.type = WIRE_NODES, .size = wire_record_size(block_size(count))};
     WireRecord *record = take_room(snapshot, head.size);
     if (record) {
