@@ -20,13 +20,16 @@ demo:
 	build/seam view -o profile.html
 	@echo "To explore the profile, open file://$(CURDIR)/profile.html"
 
+# STRICT=1 fails on a skip that tests/expected-skips.txt does not list.
 test:
 	@scripts/install-packages build demo test
 	@viewer/install all
 	@scripts/get-s7
 	@$(call build,build)
 	@$(call build,build/test,-DSEAM_TESTS=ON -DSEAM_SANITIZE=ON)
-	cd build/test && ctest --output-on-failure --parallel 2
+	@rm -rf build/test/results && mkdir build/test/results
+	@cd build/test && ctest --output-on-failure --parallel 2 --output-junit results/ctest.xml; \
+		status=$$?; python3 ../../tests/skips.py results $(if $(STRICT),--strict) && exit $$status
 
 test-aarch64:
 	@scripts/install-packages build aarch64

@@ -68,6 +68,7 @@ endforeach()
 file(GLOB suites CONFIGURE_DEPENDS test_*.py)
 foreach(suite ${suites})
   get_filename_component(name ${suite} NAME_WE)
-  add_test(NAME ${name} COMMAND ${PYTEST} -q -rs -p no:cacheprovider --basetemp ${CMAKE_CURRENT_BINARY_DIR}/${name}.tmp ${suite})
+  add_test(NAME ${name} COMMAND ${PYTEST} -q -rs -p no:cacheprovider --basetemp ${CMAKE_CURRENT_BINARY_DIR}/${name}.tmp
+                                --junitxml ${PROJECT_BINARY_DIR}/results/${name}.xml ${suite})
   set_tests_properties(${name} PROPERTIES ENVIRONMENT "SEAM_BUILD=${PROJECT_BINARY_DIR};PYTHONDONTWRITEBYTECODE=1")
 endforeach()

@@ -1,5 +1,8 @@
+import ctypes
 import os
+import platform
 import shutil
+import struct
 import tempfile
 from pathlib import Path
 
@@ -7,7 +10,7 @@ import pytest
 
 pytest.register_assert_rewrite("harness", "truth")
 
-from harness import BUILD, SCRIPTS, run, seam  # noqa: E402
+from harness import BUILD, SCRIPTS, run  # noqa: E402
 from runtimes import others  # noqa: E402
 
 
@@ -21,9 +24,15 @@ def scratch_directory(tmp_path, monkeypatch):
 
 @pytest.fixture(scope="session")
 def has_perf():
-    probe = seam("record", "-q", "--timer", "perf", "-o", os.devnull, "true", status=None)
-    assert probe.returncode == 0 or "perf timer" in probe.stderr
-    return probe.returncode == 0
+    """Asks the kernel. If Seam were asked, a fault in its perf timer would skip the tests."""
+    call = {"x86_64": 298, "aarch64": 241}[platform.machine()]
+    software, size, task_clock, in_user_space = 1, 64, 1, 0b1100000
+    attributes = struct.pack("IIQ24xQ16x", software, size, task_clock, in_user_space)
+    numbers = map(ctypes.c_long, (0, -1, -1, 0))  # this thread, any processor, no group, no flags
+    event = ctypes.CDLL(None).syscall(ctypes.c_long(call), attributes, *numbers)
+    if event >= 0:
+        os.close(event)
+    return event >= 0
 
 
 @pytest.fixture

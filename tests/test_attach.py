@@ -1,6 +1,7 @@
 """Sampling from outside: static programs, Go, and processes that are running already."""
 
 import os
+import re
 import shutil
 import signal
 import subprocess
@@ -21,6 +22,8 @@ STATIC = PROGRAMS / "target_static"
 DYNAMIC = PROGRAMS / "target"
 WITHOUT_PERF = [PROGRAMS / "without_perf", SEAM]
 UNREADABLE = "(unreadable frame)"
+PYTHONS = r"3\.1[1-4]"
+SHELLS = {"bash": r"5\.[1-3]", "zsh": r"5\.[89]"}
 
 # Yama lets a process be read only by its ancestors, unless root asks.
 YAMA = Path("/proc/sys/kernel/yama/ptrace_scope")
@@ -31,6 +34,14 @@ reads_memory = pytest.mark.skipif(os.geteuid() != 0 and YAMA.exists() and int(YA
 def installed(command):
     if not shutil.which(command):
         pytest.skip(f"{command} is not installed")
+    return command
+
+
+def supported(command, releases):
+    """Skips by the runtime's own word on its version, never by Seam's."""
+    version = re.search(r"\d+\.\d+", run(installed(command), "--version").stdout)[0]
+    if not re.fullmatch(releases, version):
+        pytest.skip(f"{command} is version {version}, which the manual does not claim")
     return command
 
 
@@ -103,7 +114,10 @@ def test_an_ordinary_user_gets_time_in_the_kernel_but_no_false_place_for_it(ordi
     profile = record(shutil.copy(STATIC, "."), "kernel", prefix=ordinary_user)
     assert profile.report["layers"]["kernel"] / MILLISECOND == about(200)
     assert profile.time("in_main") == about(100)
-    assert profile.time("in_kernel") > 150 or "perf_event_paranoid" in profile.warnings
+    if int(Path("/proc/sys/kernel/perf_event_paranoid").read_text()) <= 1:
+        assert profile.time("in_kernel") > 150
+    else:
+        assert "perf_event_paranoid" in profile.warnings
 
 
 def test_threads_that_end_between_two_looks_count_in_full(ordinary_user):
@@ -145,14 +159,19 @@ def test_a_static_program_is_recorded_in_periods():
 # ---- Go ----
 
 
-def go(source, *options, cgo="0"):
-    run(installed("go"), "build", *options, "-o", "program", SOURCES / source,
-        env=os.environ | {"CGO_ENABLED": cgo, "CC": "gcc"})
-    return "./program"
+@pytest.fixture(params=["go", *others("go")])
+def go(request):
+    """Builds a program with each Go in turn."""
+    def build(source, *options, cgo="0"):
+        run(installed(request.param), "build", *options, "-o", "program", SOURCES / source,
+            env=os.environ | {"CGO_ENABLED": cgo, "CC": "gcc"})
+        return "./program"
+
+    return build
 
 
 @pytest.mark.parametrize("options", [[], ["-ldflags=-s -w"]], ids=["plain", "stripped"])
-def test_go_has_names_and_whole_stacks_in_every_goroutine(options):
+def test_go_has_names_and_whole_stacks_in_every_goroutine(go, options):
     profile = record(go("phases.go", *options))
     assert profile.time("main.worker", "main.burn", "main.step") == about(200)
     assert profile.time("runtime.main", "main.main", "main.descend", "main.step") == about(100)
@@ -160,7 +179,7 @@ def test_go_has_names_and_whole_stacks_in_every_goroutine(options):
 
 
 @pytest.mark.parametrize("through", [[], ["env"]])
-def test_go_that_calls_c_is_counted_once(through):
+def test_go_that_calls_c_is_counted_once(go, through):
     profile = record(*through, go("calling.go", cgo="1"))
     assert total(profile) == Between(280, 420)
     assert profile.time("main.main", "runtime.asmcgocall", "in_c") > 20
@@ -269,15 +288,14 @@ def assert_phases(profile, *stacks):
     unread = profile.time(UNREADABLE)
     assert unread < 0.5 * total(profile)
     for stack, time_taken in zip(stacks, map(float, profile.result.stdout.split()), strict=True):
-        assert Between(0.6 * time_taken - unread, 1.4 * time_taken + 100) == profile.time(*stack)
+        least = max(0.6 * time_taken - unread, 0.25 * time_taken)
+        assert profile.time(*stack) == Between(least, 1.4 * time_taken + 100), stack
 
 
 @reads_memory
 @pytest.mark.parametrize("python", ["/usr/bin/python3", *others("python")])
 def test_pythons_frames_are_read_in_every_thread_with_c_between_them(python):
-    profile = attach(installed(python), SOURCES / "phases.py")
-    if "native stacks only" in profile.warnings:
-        pytest.skip(f"Seam does not read {python}")
+    profile = attach(supported(python, PYTHONS), SOURCES / "phases.py")
     assert_phases(profile, ["in_thread", "fib"], ["<module>", "recursing", "fib"], ["sorting"],
                   ["compressing", "zlib.compress", "deflate"])
     assert profile.time("sorting", "sorted", "weigh") > 0
@@ -288,12 +306,12 @@ def test_pythons_frames_are_read_in_every_thread_with_c_between_them(python):
 
 @reads_memory
 def test_a_blocked_pythons_frames_are_read():
-    with waiting(installed("/usr/bin/python3"), SOURCES / "phases.py") as process:
+    with waiting(supported("/usr/bin/python3", PYTHONS), SOURCES / "phases.py") as process:
         await_sleep(process)
         with attached(process, "--duration", "200ms", "--clock", "wall"):
             pass
     profile = Profile("profile.seam")
-    assert "only" in profile.warnings or profile.time("<module>", "waiting", "wait:read") > 100
+    assert profile.time("<module>", "waiting", "wait:read") > 100
 
 
 @reads_memory
@@ -304,13 +322,12 @@ def test_luas_frames_are_read_through_c_functions_and_coroutines(lua):
 
 
 @reads_memory
-@pytest.mark.parametrize("shell", ["bash", "zsh", *others("bash"), *others("zsh")])
-def test_a_shells_functions_hold_the_commands_that_they_start(shell):
+@pytest.mark.parametrize("name, shell", [(name, shell) for name in SHELLS
+                                         for shell in [name, *others(name)]])
+def test_a_shells_functions_hold_the_commands_that_they_start(name, shell):
     Path("job.sh").write_text(f"work() {{ {DYNAMIC} simple; }}\nouter() {{ work; }}\n"
                               "echo ready\nread -r\nouter\nouter\nouter\ntrue\n")
-    profile = attach(installed(shell), "job.sh", options=["--clock", "cpu"])
-    if "time per command only" in profile.warnings and "Seam reads" in profile.warnings:
-        pytest.skip(f"Seam does not read {shell}")
+    profile = attach(supported(shell, SHELLS[name]), "job.sh", options=["--clock", "cpu"])
     assert profile.time("job.sh", "target", "in_main") == about(300)
     assert profile.time("job.sh", "outer", "work", "target", "in_main") > 80
 
