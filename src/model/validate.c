@@ -126,8 +126,7 @@ static bool has_valid_edges(const Profile *profile, const Dataset *dataset) {
             return false;
         }
     }
-    return dataset->shape < SHAPE_COUNT &&
-           (dataset->shape != SHAPE_STACKS || dataset->edges.count == 0);
+    return dataset->shape < SHAPE_COUNT;
 }
 
 static bool is_dataset(const Profile *profile, size_t row) {

@@ -120,6 +120,9 @@ bool seam_symbol_define(const SeamSymbol *symbol) {
 }
 
 void seam_warn(const char *message) {
+    if (channel_is_shared()) {
+        channel_keep(WIRE_WARNING, NULL, 0, &message, 1); /* for seam_report */
+    }
     channel_send(WIRE_WARNING, NULL, 0, &message, 1);
 }
 

@@ -10,10 +10,18 @@ typedef enum WireNodeKind {
     WIRE_NODE_COUNTED,
     WIRE_NODE_TIMED,
     WIRE_NODE_PHASE,
-    WIRE_NODE_COUNTER, /* from here on they are measures, which have no place in the tree */
+    WIRE_NODE_COUNTER, /* these four are measures, which have no place in the tree */
     WIRE_NODE_EVENT,
     WIRE_NODE_GAUGE,
     WIRE_NODE_FACT,
+    /*
+     * Calls that find no room in the tree are added up by function. A cut has the ticks and samples
+     * of all such calls under its parent. A total has one function's inclusive ticks and samples
+     * in them, while the function is not open in the tree too; it counts only the runs of a phase.
+     * The children of a total are that function's callees, and have self time alone.
+     */
+    WIRE_NODE_CUT,
+    WIRE_NODE_TOTAL,
     WIRE_NODE_KIND_COUNT
 } WireNodeKind;
 
@@ -61,6 +69,10 @@ static inline bool wire_node_is_timed(const WireNode *node) {
     return node->kind == WIRE_NODE_TIMED || node->kind == WIRE_NODE_PHASE;
 }
 
+static inline bool wire_kind_is_measure(WireNodeKind kind) {
+    return kind >= WIRE_NODE_COUNTER && kind <= WIRE_NODE_FACT;
+}
+
 static inline int64_t wire_clock_read(const WireClock *clock, int64_t tick) {
     /* A restart stores the offset first. */
     const int64_t stopped_at = __atomic_load_n(&clock->stopped_at, __ATOMIC_ACQUIRE);
@@ -88,7 +100,7 @@ static inline void wire_node_settle(WireNode *node, int64_t now) {
                             .sampled = wire_difference(sums.sampled, node->cleared.sampled)};
     node->cleared = (WireSums){0};
     /* A run that was open during a clear began before it. */
-    if (node->kind == WIRE_NODE_PHASE && node->largest > node->sums.ticks) {
+    if (!wire_kind_is_measure(node->kind) && node->largest > node->sums.ticks) {
         node->largest = node->sums.ticks;
     }
 }
