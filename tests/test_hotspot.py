@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import SEAM, TESTS, about, line_of, record, run, seam
+from harness import TESTS, about, line_of, record, run, seam
 from runtimes import others
 from truth import check_truth
 
@@ -32,9 +32,7 @@ def find_jdks():
 
 
 JDKS = find_jdks()
-pytestmark = [pytest.mark.skipif(not JDKS, reason="no JDK is installed"),
-              pytest.mark.skipif(b"jvmti.h was not found" in SEAM.read_bytes(),
-                                 reason="Seam was built without Java")]
+pytestmark = pytest.mark.skipif(not JDKS, reason="no JDK is installed")
 each_jdk = pytest.mark.parametrize("jdk", JDKS, ids=lambda jdk: str(release_of(jdk)))
 
 

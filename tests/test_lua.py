@@ -89,7 +89,7 @@ def test_the_collector_is_under_the_line_that_allocates(lua, mode):
     assert lines[0]["line"] == line_of(CONTROL, "-- allocates") and lines[0]["own_percent"] > 90
     # Nothing but the collector frees memory in this loop.
     freeing = profile.time("cases.garbage", "free")
-    assert profile.time("cases.garbage", "(gc)", "free") >= 0.95 * freeing
+    assert profile.time("cases.garbage", "(gc)", "free") >= 0.95 * freeing > 0
     assert profile.time("cases.garbage", "(gc)", "malloc") <= 0.05 * profile.time("malloc")
     assert profile.layer_share("gc") > 0.1
 

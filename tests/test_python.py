@@ -149,7 +149,10 @@ def test_a_programs_own_profile_function_keeps_the_counts_or_gets_a_warning(pyth
     script = "import sys, cases; sys.setprofile(lambda *event: 0); cases.fib(9); cases.spin(30)"
     shutil.copy(CASES, "cases.py")
     profile = record(python, "-c", script, options=["--calls"])
-    assert "counts are too low" in profile.warnings or profile.function("fib")["calls"] == 109
+    if run(python, "-c", "import sys; sys.monitoring", status=None).returncode == 0:
+        assert profile.function("fib")["calls"] == 109 and "too low" not in profile.warnings
+    else:
+        assert "counts are too low" in profile.warnings
 
 
 def test_deep_recursion_keeps_both_ends_of_its_stack(python):
