@@ -6,6 +6,7 @@
 #include "collect/period.h"
 #include "collect/session_state.h"
 #include "collect/spool.h"
+#include "collect/survivors.h"
 #include "wire/perf_timer.h"
 
 #define DRAIN_INTERVAL (10 * MILLISECOND)
@@ -102,6 +103,7 @@ void session_finish(Session *session, Profile *profile) {
     const Losses losses = session_losses(session);
     if (!session->options->pid) {
         session_describe_ending(session, profile);
+        survivors_warn(&session->capture, session->start);
     }
     session_assemble(session, end, &losses, profile);
     if (session->options->pid) {

@@ -15,25 +15,6 @@ static int64_t nanoseconds(struct timeval time) {
     return time.tv_sec * SECOND + time.tv_usec * MICROSECOND;
 }
 
-static void warn_of_survivors(Capture *capture) {
-    Interner ended = {0};
-    ARRAY_EACH(remainder, &capture->remainders)
-        if (!remainder->before_exec) {
-            interner_add(&ended, &remainder->thread, sizeof remainder->thread);
-        }
-    INTERNER_EACH(id, &capture->threads) {
-        const WireThread *thread = &((RawThread *)interner_at(&capture->threads, id))->wire;
-        if (thread->origin != WIRE_BY_THREAD && thread->pid > 0 &&
-            !interner_find(&ended, &thread->id, sizeof thread->id) && kill(thread->pid, 0) == 0) {
-            CAPTURE_WARN(
-                capture,
-                "Process %d was still running when the command ended, and the profile stops there.",
-                thread->pid);
-        }
-    }
-    interner_free(&ended);
-}
-
 static void warn_of_ending(Capture *capture, const char *path, const Child *child) {
     if (interner_count(&capture->threads) == 0 && interner_count(&capture->warnings) == 0) {
         CAPTURE_WARN(capture,
@@ -45,7 +26,6 @@ static void warn_of_ending(Capture *capture, const char *path, const Child *chil
         CAPTURE_WARN(capture, "The program died of SIGSYS: its seccomp filter may forbid a system "
                               "call that the recorder makes.");
     }
-    warn_of_survivors(capture);
 }
 
 void session_describe_ending(Session *session, Profile *profile) {

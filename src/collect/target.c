@@ -102,7 +102,8 @@ int64_t target_start_time(pid_t pid) {
     }
     const int64_t since_boot =
         field ? strtoll(field, NULL, 10) * (SECOND / sysconf(_SC_CLK_TCK)) : 0;
-    const int64_t start = since_boot - clock_now(CLOCK_BOOTTIME) + clock_now(CLOCK_MONOTONIC);
+    const int64_t now = clock_now(CLOCK_MONOTONIC); /* first, so that a delay makes it earlier */
+    const int64_t start = since_boot - clock_now(CLOCK_BOOTTIME) + now;
     ARRAY_FREE(&stat);
     return start > 0 ? start : 0;
 }
@@ -112,6 +113,15 @@ bool target_is_alive(pid_t pid) {
     const TaskState state = task_read_state(&files, &(Wait){0});
     task_files_close(&files);
     return state != TASK_GONE;
+}
+
+bool target_started_between(pid_t pid, int64_t earliest, int64_t latest) {
+    if (pid <= 0 || (kill(pid, 0) != 0 && errno == ESRCH)) {
+        return false;
+    }
+    const int64_t start = target_start_time(pid); /* rounded down to a tick */
+    return start + SECOND / sysconf(_SC_CLK_TCK) > earliest && start <= latest &&
+           target_is_alive(pid);
 }
 
 Pids target_threads(pid_t pid) {

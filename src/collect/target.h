@@ -33,6 +33,9 @@ int64_t target_start_time(pid_t pid);
 
 bool target_is_alive(pid_t pid);
 
+/* Whether it is alive, and may have started between these times. That tells reused pids apart. */
+bool target_started_between(pid_t pid, int64_t earliest, int64_t latest);
+
 /* The first thread comes first. */
 Pids target_threads(pid_t pid);
 void target_thread_name(pid_t tid, char *name, size_t capacity);

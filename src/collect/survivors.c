@@ -1,0 +1,36 @@
+#include "collect/survivors.h"
+
+#include <unistd.h>
+
+#include "collect/target.h"
+#include "collect/task_files.h"
+
+/*
+ * A pid alone proves nothing: it may have been reused, or come from another pid namespace. Seam's
+ * own helpers are the only other processes that are sure to start along with the command.
+ */
+static bool is_running(const WireThread *thread, int64_t start) {
+    const pid_t own = getpid();
+    return target_started_between(thread->pid, start, thread->time) && thread->pid != own &&
+           (own == 1 || task_status_number(thread->pid, "PPid") != own);
+}
+
+void survivors_warn(Capture *capture, int64_t start) {
+    Interner ended = {0};
+    ARRAY_EACH(remainder, &capture->remainders) {
+        if (!remainder->before_exec) {
+            interner_add(&ended, &remainder->thread, sizeof remainder->thread);
+        }
+    }
+    INTERNER_EACH(id, &capture->threads) {
+        const WireThread *thread = &((RawThread *)interner_at(&capture->threads, id))->wire;
+        if (thread->origin != WIRE_BY_THREAD &&
+            !interner_find(&ended, &thread->id, sizeof thread->id) && is_running(thread, start)) {
+            CAPTURE_WARN(
+                capture,
+                "Process %d was still running when the command ended, and the profile stops there.",
+                thread->pid);
+        }
+    }
+    interner_free(&ended);
+}
