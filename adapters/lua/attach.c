@@ -19,6 +19,17 @@ static void walk_builds(SeamWalk *walk, void *context) {
     }
 }
 
+static void walk_copies(SeamWalk *walk, void *state) {
+    LuaBuild *copies = state;
+    for (size_t i = 0; i < MAX_BUILDS; i++) {
+        copies[i].check_hook = NULL; /* it is the program's code */
+        build_walk(&copies[i], walk);
+    }
+}
+
+const SeamRemoteWalker builds_remote_walker = {
+    .name = LUA_ADAPTER_NAME, .state_size = sizeof builds, .walk = walk_copies};
+
 const LuaBuild *builds_find(uintptr_t address) {
     for (size_t i = 0; i < MAX_BUILDS; i++) {
         if (build_has_code(&builds[i], address)) {
@@ -69,8 +80,10 @@ static LuaBuild *choose_slot(const SeamModule *module) {
         }
     }
     if (attach_count == 0) {
-        seam_runtime_register(
-            &(SeamRuntimeInfo){.size = sizeof(SeamRuntimeInfo), .walk = walk_builds});
+        seam_runtime_register(&(SeamRuntimeInfo){.size = sizeof(SeamRuntimeInfo),
+                                                 .walk = walk_builds,
+                                                 .remote = LUA_ADAPTER_NAME,
+                                                 .remote_state = builds});
     }
     return &builds[attach_count++ % MAX_BUILDS];
 }

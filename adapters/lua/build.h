@@ -57,6 +57,9 @@ void build_intercept(LuaBuild *build, const SeamModule *module);
 /* For a state that is being made. */
 void build_report_allocations(const LuaBuild *build, lua_State *state);
 
+/* Does build_walk for each build of another process. */
+extern const SeamRemoteWalker builds_remote_walker;
+
 /* The build that has code at an address, or NULL. */
 const LuaBuild *builds_find(uintptr_t address);
 

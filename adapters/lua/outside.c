@@ -161,4 +161,7 @@ static void attach(const SeamModule *module, void *context) {
 }
 
 const SeamObserver lua_adapter_observer = {
-    .size = sizeof(SeamObserver), .attach = attach, .context_size = sizeof(Observed)};
+    .size = sizeof(SeamObserver),
+    .attach = attach,
+    .context_size = sizeof(Observed),
+    .remote_walkers = (const SeamRemoteWalker *const[]){&builds_remote_walker, NULL}};

@@ -41,7 +41,9 @@ static void register_build(void) {
                                              .name = "LuaJIT",
                                              .version = build.version,
                                              .address = build.interpreter,
-                                             .language = LUAJIT_ADAPTER_NAME});
+                                             .language = LUAJIT_ADAPTER_NAME,
+                                             .remote = LUAJIT_ADAPTER_NAME,
+                                             .remote_state = &build});
     is_registered = true;
 }
 

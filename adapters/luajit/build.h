@@ -1,7 +1,7 @@
 /* What calibration learns of one compiled copy of LuaJIT, which may have no symbols but its API. */
 #pragma once
 
-#include "layout.h"
+#include "builtins.h"
 
 typedef struct Build {
     _Atomic uintptr_t
@@ -15,6 +15,7 @@ typedef struct Build {
     size_t trace_table;   /* zero if it has no JIT */
     uint8_t first_header; /* the opcode FUNCF */
     char version[32];
+    BuiltinNames builtin_names;
 } Build;
 
 /* Runs a private state to fill `build` in and mark the VM's code. Returns why not, or NULL. */

@@ -2,11 +2,6 @@
 
 #include "objects.h"
 
-enum { KIND_COUNT = 256, MAX_WRITTEN_IN_LUA = 32, LONGEST_NAME = 40 };
-
-/* By kind, and then those that are written in Lua. */
-static char names[KIND_COUNT + MAX_WRITTEN_IN_LUA][LONGEST_NAME];
-
 const char luajit_naming_script[] =
     "local function list(prefix, from)\n"
     "  for key, value in next, from do\n"
@@ -36,27 +31,31 @@ static const char *last_word(const char *name) {
     return method ? method + 1 : field ? field + 1 : name;
 }
 
-/* The entry with that last word, or else the first free one, or NULL. */
-static char *find_written_in_lua(const char *word) {
-    for (size_t i = KIND_COUNT; i < COUNT(names); i++) {
-        if (!names[i][0] || strcmp(last_word(names[i]), word) == 0) {
-            return names[i];
-        }
+/* For a function in Lua: the entry with that last word, or else the first free one, or the end. */
+static size_t find_entry(const BuiltinNames *names, unsigned kind, const char *word) {
+    if (kind != KIND_LUA) {
+        return kind;
     }
-    return NULL;
+    size_t index = BUILTIN_KINDS;
+    while (index < COUNT(names->entries) && names->entries[index][0] &&
+           strcmp(last_word(names->entries[index]), word) != 0) {
+        index++;
+    }
+    return index;
 }
 
-void luajit_add_builtin(const Closure *closure, const char *name) {
-    char *entry =
-        closure->kind == KIND_LUA ? find_written_in_lua(last_word(name)) : names[closure->kind];
-    if (closure->kind != KIND_C && entry && !entry[0] && strlen(name) < LONGEST_NAME) {
+void luajit_add_builtin(BuiltinNames *names, const Closure *closure, const char *name) {
+    const size_t index = find_entry(names, closure->kind, last_word(name));
+    char *entry = index < COUNT(names->entries) ? names->entries[index] : NULL;
+    if (closure->kind != KIND_C && entry && !entry[0] && strlen(name) < BUILTIN_NAME_SIZE) {
         stpcpy(entry, name);
     }
 }
 
-void luajit_name_builtin(unsigned kind, Name *name) {
-    const char *entry = kind == KIND_LUA ? find_written_in_lua(name->name) : names[kind];
-    if (!entry || !entry[0]) {
+void luajit_name_builtin(const BuiltinNames *names, unsigned kind, Name *name) {
+    const size_t index = find_entry(names, kind, name->name);
+    const char *entry = index < COUNT(names->entries) ? names->entries[index] : "";
+    if (!entry[0] || strnlen(entry, BUILTIN_NAME_SIZE) == BUILTIN_NAME_SIZE) {
         return;
     }
     const char *word = last_word(entry);

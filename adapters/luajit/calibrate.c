@@ -211,7 +211,7 @@ static void exercise_compilers(lua_State *state) {
 }
 
 static int name_builtin(lua_State *state) {
-    luajit_add_builtin(calibration.api.lua_topointer(state, 1),
+    luajit_add_builtin(&calibration.build->builtin_names, calibration.api.lua_topointer(state, 1),
                        calibration.api.lua_tolstring(state, 2, NULL));
     return 0;
 }

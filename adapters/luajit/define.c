@@ -6,7 +6,7 @@
 static SeamFunction define_builtin(const Vm *vm, unsigned kind, uintptr_t native, Name *name) {
     SeamFunctionInfo info = {.size = sizeof info,
                              .native = native ? native : vm->build->interpreter};
-    luajit_name_builtin(kind, name);
+    luajit_name_builtin(&vm->build->builtin_names, kind, name);
     description_set_name(&info, name);
     return description_define(&info, info.native);
 }

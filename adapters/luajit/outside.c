@@ -1,6 +1,7 @@
 /* A trace keeps its frames in registers, so a stack that is read after the sample would be wrong.
  */
 #include "adapter.h"
+#include "build.h"
 #include "common/warnings.h"
 
 static void attach(const SeamModule *module, void *context) {
@@ -10,4 +11,13 @@ static void attach(const SeamModule *module, void *context) {
     }
 }
 
-const SeamObserver luajit_adapter_observer = {.size = sizeof(SeamObserver), .attach = attach};
+/* A blocked thread stands still, so its stack can be read. */
+static const SeamRemoteWalker remote = {.name = LUAJIT_ADAPTER_NAME,
+                                        .state_size = sizeof(Build),
+                                        .walk = luajit_walk,
+                                        .unwind = luajit_unwind};
+
+const SeamObserver luajit_adapter_observer = {.size = sizeof(SeamObserver),
+                                              .attach = attach,
+                                              .remote_walkers =
+                                                  (const SeamRemoteWalker *const[]){&remote, NULL}};

@@ -89,7 +89,9 @@ void python_register(const SeamModule *module, const char *version, SeamWalker *
                            .name = "CPython",
                            .version = version,
                            .address = (uintptr_t)seam_module_symbol(module, "Py_GetVersion"),
-                           .language = problem ? NULL : PYTHON_ADAPTER_NAME});
+                           .language = problem ? NULL : PYTHON_ADAPTER_NAME,
+                           .remote = PYTHON_ADAPTER_NAME,
+                           .remote_state = &python});
     if (problem) {
         char message[256];
         (void)snprintf(message, sizeof message, "%s%s has native stacks only: %s",
@@ -115,7 +117,8 @@ static const char *adopt(const SeamModule *module) {
     python.self_offset = (uintptr_t)pthread_self() - (uintptr_t)__builtin_thread_pointer();
     python.condition_waits[0] = (uintptr_t)pthread_cond_wait;
     python.condition_waits[1] = (uintptr_t)pthread_cond_timedwait;
-    instructions_prepare(api.PyCompile_OpcodeStackEffectWithJump);
+    instructions_prepare();
+    python.stack_effects = instructions_tabulate_effects(api.PyCompile_OpcodeStackEffectWithJump);
     if (seam_wants_calls()) {
         calls_prepare(module);
     }

@@ -60,7 +60,7 @@ static void arrive(Flow *flow, size_t unit) {
 }
 
 static int depth_after(const Flow *flow, const Instruction *at, bool jumps) {
-    const int64_t depth = (int64_t)flow->depth + instruction_effect(at, jumps);
+    const int64_t depth = (int64_t)flow->depth + instruction_effect(flow->code->memory, at, jumps);
     return flow->depth >= 0 && depth >= 0 && depth <= flow->code->sizes.stack ? (int)depth
                                                                               : UNKNOWN;
 }

@@ -8,8 +8,17 @@ typedef struct Opcode {
     uint8_t role;
 } Opcode;
 
+/* An argument's low four bits may be flags. The rest of it counts values, byte by byte. */
+enum { LOW_ARGUMENTS = 16, BYTE_ARGUMENTS = 256 };
+
+typedef struct Effects {
+    int16_t low[LOW_ARGUMENTS];
+    int16_t per_sixteen;
+    int16_t per_high_byte;
+    int16_t of_jump;
+} Effects;
+
 static const char *set;
-static StackEffect *stack_effect;
 static Opcode opcodes[UINT8_MAX + 1];
 
 static unsigned read_decimal(const char *digits) {
@@ -40,10 +49,10 @@ static OpcodeRole find_role(const char *word) {
     return ROLE_PLAIN;
 }
 
-void instructions_prepare(StackEffect *effect) {
+void instructions_prepare(void) {
     Opcode opcode = {0};
     set = instruction_set(python.layout.minor);
-    stack_effect = effect;
+    memset(opcodes, 0, sizeof opcodes);
     for (const char *word = set; *word; word += strcspn(word, " ") + 1) {
         if (*word > '9') {
             const char *colon = word + strcspn(word, ":");
@@ -83,8 +92,40 @@ bool decoder_next(Decoder *decoder) {
     return true;
 }
 
-int instruction_effect(const Instruction *instruction, bool jumps) {
-    return stack_effect(opcodes[instruction->opcode].plain, (int)instruction->argument, jumps);
+/* For an opcode that it does not know, Python gives INT_MAX. */
+static int16_t ask(StackEffect *effect, int opcode, int argument, bool jumps) {
+    const int answer = effect(opcode, argument, jumps);
+    return (int16_t)(answer < INT16_MAX ? answer : INT16_MAX);
+}
+
+uintptr_t instructions_tabulate_effects(StackEffect *effect) {
+    static Effects table[COUNT(opcodes)];
+    for (int opcode = 0; opcode < (int)COUNT(opcodes); opcode++) {
+        Effects *row = &table[opcode];
+        if (!opcodes[opcode].operand || opcodes[opcode].plain != opcode) {
+            continue;
+        }
+        for (int argument = 0; argument < LOW_ARGUMENTS; argument++) {
+            row->low[argument] = ask(effect, opcode, argument, false);
+        }
+        row->per_sixteen = (int16_t)(ask(effect, opcode, LOW_ARGUMENTS, false) - row->low[0]);
+        row->per_high_byte = (int16_t)(ask(effect, opcode, BYTE_ARGUMENTS, false) - row->low[0]);
+        row->of_jump = ask(effect, opcode, 0, true);
+    }
+    return (uintptr_t)table;
+}
+
+int64_t instruction_effect(const SeamMemory *memory, const Instruction *instruction, bool jumps) {
+    const int64_t argument = instruction->argument;
+    Effects row;
+    if (!READ_AT(memory, python.stack_effects, opcodes[instruction->opcode].plain, &row) ||
+        row.low[0] == INT16_MAX) {
+        return INT32_MAX;
+    }
+    return jumps ? row.of_jump
+                 : row.low[argument % LOW_ARGUMENTS] +
+                       argument % BYTE_ARGUMENTS / LOW_ARGUMENTS * row.per_sixteen +
+                       argument / BYTE_ARGUMENTS * row.per_high_byte;
 }
 
 void instruction_name(const Instruction *instruction, char name[OPCODE_NAME_CAPACITY]) {

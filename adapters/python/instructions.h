@@ -36,18 +36,21 @@ typedef struct Decoder {
  */
 const char *instruction_set(uint32_t minor);
 
-/* PyCompile_OpcodeStackEffectWithJump. It is arithmetic on its arguments, and so safe anywhere. */
+/* Call it before the rest, and again if `python` becomes another release. */
+void instructions_prepare(void);
+
+/* PyCompile_OpcodeStackEffectWithJump. */
 typedef int StackEffect(int opcode, int argument, int jumps);
 
-/* Call it once, before the rest. */
-void instructions_prepare(StackEffect *effect);
+/* The collector cannot call Python, so its answers go into a table. Returns the table's address. */
+uintptr_t instructions_tabulate_effects(StackEffect *effect);
 
 void decoder_open(Decoder *decoder, const Code *code);
 
 /* False at the end, and where a debugger or a JIT has hidden an opcode, and so its length. */
 bool decoder_next(Decoder *decoder);
 
-/* By how many values it deepens the stack. */
-int instruction_effect(const Instruction *instruction, bool jumps);
+/* By how many values it deepens the stack. It is more than any stack holds if that is unknown. */
+int64_t instruction_effect(const SeamMemory *memory, const Instruction *instruction, bool jumps);
 
 void instruction_name(const Instruction *instruction, char name[OPCODE_NAME_CAPACITY]);

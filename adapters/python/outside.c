@@ -1,22 +1,23 @@
 /* CPython in another process. The walker is the same; it only has to be told whose Python it is. */
 #include <stdio.h>
 
+#include "adapter.h"
 #include "attach.h"
 #include "instructions.h"
 #include "walk.h"
 
 typedef struct Observed {
-    Python python;
+    Python python; /* first, since it is all that the walker needs */
     SeamModule vm;
     SeamModule host; /* if it has a copy of a variable */
 } Observed;
 
 static void walk_observed(SeamWalk *walk, void *context) {
-    const Python *own = &((const Observed *)context)->python;
+    const Python *own = context;
     const bool is_other_release = python.layout.minor != own->layout.minor;
     python = *own;
     if (is_other_release) {
-        instructions_prepare(NULL);
+        instructions_prepare();
     }
     python_walk(walk, NULL);
 }
@@ -50,5 +51,11 @@ static void attach(const SeamModule *module, void *context) {
     }
 }
 
-const SeamObserver python_adapter_observer = {
-    .size = sizeof(SeamObserver), .attach = attach, .context_size = sizeof(Observed)};
+static const SeamRemoteWalker remote = {
+    .name = PYTHON_ADAPTER_NAME, .state_size = sizeof(Python), .walk = walk_observed};
+
+const SeamObserver python_adapter_observer = {.size = sizeof(SeamObserver),
+                                              .attach = attach,
+                                              .context_size = sizeof(Observed),
+                                              .remote_walkers =
+                                                  (const SeamRemoteWalker *const[]){&remote, NULL}};

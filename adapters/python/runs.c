@@ -84,9 +84,10 @@ bool runs_next(const SeamMemory *memory, uintptr_t *cursor, Run *run) {
 
 static bool is_ours(const SeamWalk *walk, uintptr_t state) {
     const uintptr_t ids = state + python.layout.thread_id;
+    const uintptr_t thread_pointer =
+        walk->thread_pointer ? walk->thread_pointer : (uintptr_t)__builtin_thread_pointer();
     return walk->thread ? word_at(walk->memory, ids + sizeof ids) == (uintptr_t)walk->thread
-                        : word_at(walk->memory, ids) ==
-                              (uintptr_t)__builtin_thread_pointer() + python.self_offset;
+                        : word_at(walk->memory, ids) == thread_pointer + python.self_offset;
 }
 
 /* A state that has been freed may keep its thread's id, but it has no frames. */

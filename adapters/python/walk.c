@@ -143,8 +143,9 @@ static void push_run(Walker *walker, const Run *run) {
 
 static void check_profile_function(const SeamMemory *memory, uintptr_t state) {
     static atomic_flag has_warned = ATOMIC_FLAG_INIT;
-    if (word_at(memory, state + THREAD_PROFILE_FUNCTION) != python.profile_function &&
-        !atomic_flag_test_and_set(&has_warned)) {
+    uintptr_t function = 0;
+    if (READ(memory, state + THREAD_PROFILE_FUNCTION, &function) &&
+        function != python.profile_function && !atomic_flag_test_and_set(&has_warned)) {
         seam_warn(
             "Python's call counts are too low: the program set a profile function of its own.");
     }
@@ -172,16 +173,18 @@ static void push_state(SeamWalk *walk, uintptr_t state) {
 
 /* Python's locks are semaphores. It waits on a condition only to take the GIL, or to hand it on. */
 static void push_wait_for_gil(SeamWalk *walk) {
-    static _Atomic SeamFunction waiting;
+    const uint64_t key = seam_key_add(0, python.condition_waits[0]);
     for (size_t i = 1; i < walk->native_count && i < MAX_WAIT_DEPTH; i++) {
         const uintptr_t callee = walk->native[i - 1].function;
         if (callee &&
             (callee == python.condition_waits[0] || callee == python.condition_waits[1]) &&
             python_has(walk->native[i].pc)) {
+            SeamFunction waiting = seam_recall(key);
             if (!waiting) {
                 waiting = seam_function_define(&(SeamFunctionInfo){.size = sizeof(SeamFunctionInfo),
                                                                    .name = "(waiting for the GIL)",
                                                                    .native = walk->native[i].pc});
+                seam_remember(key, waiting);
             }
             seam_walk_push(walk, i, waiting, 0, SEAM_NO_OFFSET);
             return;

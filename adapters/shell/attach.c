@@ -3,7 +3,7 @@
 #include "shell.h"
 
 void shell_register(const SeamModule *module, const char *name, const char *version,
-                    SeamWalker *walk, ShellProcess *process) {
+                    SeamWalker *walk, ShellProcess *process, const void *state) {
     seam_code_mark(module->start, module->end, SEAM_LAYER_SCRIPT);
     seam_runtime_register(&(SeamRuntimeInfo){.size = sizeof(SeamRuntimeInfo),
                                              .walk = walk,
@@ -11,7 +11,9 @@ void shell_register(const SeamModule *module, const char *name, const char *vers
                                              .name = name,
                                              .version = version,
                                              .address = module->start,
-                                             .is_shell = true});
+                                             .is_shell = true,
+                                             .remote = name,
+                                             .remote_state = state});
 }
 
 void shell_recognize(const SeamModule *module, ShellProcess *process) {
@@ -21,7 +23,7 @@ void shell_recognize(const SeamModule *module, ShellProcess *process) {
     }
     for (size_t i = 0; i < COUNT(others); i++) {
         if (strcmp(path_base_name(module->path), others[i]) == 0) {
-            shell_register(module, others[i], NULL, NULL, process);
+            shell_register(module, others[i], NULL, NULL, process, NULL);
         }
     }
 }

@@ -217,6 +217,14 @@ static void walk_calls(SeamWalk *walk, void *process) {
     SHELL_STORE(bash, process);
 }
 
+static void walk_copy(SeamWalk *walk, void *state) {
+    memcpy(&bash, state, sizeof bash);
+    push_calls(walk);
+}
+
+const SeamRemoteWalker bash_remote_walker = {
+    .name = "bash", .state_size = sizeof bash, .walk = walk_copy};
+
 /* ---- Counting ---- */
 
 /* A call looks FUNCNAME up just after it has made its context, and before it raises funcnest. */
@@ -264,7 +272,7 @@ bool bash_recognize(const SeamModule *module, ShellProcess *process) {
     bash.start = is_known ? module->start : 0;
     bash.array_head = strcmp(version, "5.1") == 0 ? ARRAY_HEAD_IN_5_1 : ARRAY_HEAD;
     SHELL_STORE(bash, process);
-    shell_register(module, "bash", version, is_known ? walk_calls : NULL, process);
+    shell_register(module, "bash", version, is_known ? walk_calls : NULL, process, &bash);
     if (!is_known) {
         seam_warn("This bash gives time per command only: Seam reads bash " BASH_RELEASES ".");
     }

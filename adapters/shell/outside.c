@@ -8,5 +8,8 @@ static void attach(const SeamModule *module, void *context) {
     shell_recognize(module, process);
 }
 
-const SeamObserver shell_adapter_observer = {
-    .size = sizeof(SeamObserver), .attach = attach, .context_size = sizeof(ShellProcess)};
+const SeamObserver shell_adapter_observer = {.size = sizeof(SeamObserver),
+                                             .attach = attach,
+                                             .context_size = sizeof(ShellProcess),
+                                             .remote_walkers = (const SeamRemoteWalker *const[]){
+                                                 &bash_remote_walker, &zsh_remote_walker, NULL}};

@@ -34,13 +34,16 @@ void shell_recognize(const SeamModule *module, ShellProcess *process);
 bool bash_recognize(const SeamModule *module, ShellProcess *process);
 bool zsh_recognize(const SeamModule *module, ShellProcess *process);
 
+extern const SeamRemoteWalker bash_remote_walker;
+extern const SeamRemoteWalker zsh_remote_walker;
+
 /* Each does nothing unless the module is that shell, and has been recognized. */
 void bash_count_calls(const SeamModule *module);
 void zsh_count_calls(const SeamModule *module);
 
-/* `version` and `walk` may be NULL. */
+/* `version` and `walk` may be NULL. `state` is for the remote walker of that name. */
 void shell_register(const SeamModule *module, const char *name, const char *version,
-                    SeamWalker *walk, ShellProcess *process);
+                    SeamWalker *walk, ShellProcess *process, const void *state);
 
 /* ---- What the two walkers share ---- */
 

@@ -76,7 +76,7 @@ static bool is_readable(const SeamMemory *memory) {
     if (version[0]) {
         const bool is_known = strncmp(version, "5.8", 3) == 0 || strncmp(version, "5.9", 3) == 0;
         zsh.version = is_known ? VERSION_KNOWN : VERSION_UNKNOWN;
-        shell_register(&zsh.module, "zsh", version, NULL, NULL);
+        shell_register(&zsh.module, "zsh", version, NULL, NULL, NULL);
         if (!is_known) {
             seam_warn("This zsh gives time per command only: Seam reads zsh " ZSH_RELEASES ".");
         }
@@ -148,6 +148,14 @@ static void walk_calls(SeamWalk *walk, void *process) {
     SHELL_STORE(zsh, process);
 }
 
+static void walk_copy(SeamWalk *walk, void *state) {
+    memcpy(&zsh, state, sizeof zsh);
+    push_calls(walk);
+}
+
+const SeamRemoteWalker zsh_remote_walker = {
+    .name = "zsh", .state_size = sizeof zsh, .walk = walk_copy};
+
 static int count_call(void *program, Wrapper *next, char *name) {
     (void)program;
     (void)next;
@@ -194,6 +202,6 @@ bool zsh_recognize(const SeamModule *module, ShellProcess *process) {
     zsh.add_wrapper = add_wrapper;
     zsh.invocation = &program_invocation_name;
     SHELL_STORE(zsh, process);
-    shell_register(module, "zsh", NULL, walk_calls, process);
+    shell_register(module, "zsh", NULL, walk_calls, process, &zsh);
     return true;
 }

@@ -172,6 +172,8 @@ typedef struct SeamWalk {
     const void *interrupted; /* the ucontext_t of the innermost frame; NULL if it is not at hand */
     int64_t weight;          /* the nanoseconds that the sample stands for; zero if it is none */
     int thread;              /* from outside, what gettid gives the thread; in the program, zero */
+    /* For a SeamRemoteWalker, the blocked thread's thread pointer. For any other walker, zero. */
+    uintptr_t thread_pointer;
 } SeamWalk;
 
 /* A kept register as a native frame sees it, or zero. An interpreter's pc is usually in one. */
@@ -244,6 +246,12 @@ typedef struct SeamRuntimeInfo {
      * its walker may be given a stack that has only the innermost of them.
      */
     bool is_shell;
+    /*
+     * For adapters: the name of the SeamRemoteWalker that does the work of `walk` and `unwind` for
+     * blocked threads, and the state to give it. Seam then adds no thread to the program for them.
+     */
+    const char *remote;
+    const void *remote_state; /* kept, not copied */
 } SeamRuntimeInfo;
 
 /*
@@ -450,6 +458,18 @@ typedef struct SeamLanguage {
 } SeamLanguage;
 
 /*
+ * Walks a blocked thread of a program that has the recorder. It runs in the `seam` command, and may
+ * call what an observer's walker may, and seam_code_load. seam_recall also finds what the program
+ * has remembered. Its context is a copy of the runtime's `remote_state`, made anew for each walk.
+ */
+typedef struct SeamRemoteWalker {
+    const char *name; /* of at most 15 bytes */
+    size_t state_size;
+    SeamWalker *walk;
+    SeamUnwinder *unwind; /* may be NULL */
+} SeamRemoteWalker;
+
+/*
  * The part of an adapter that reads a process from outside, where the recorder cannot be loaded.
  * It runs in the `seam` command, as do the walker and unwinder that it registers. They may call
  * what is under "Functions" and "Walking", and seam_measure, seam_code_mark, seam_symbol_define,
@@ -465,6 +485,7 @@ typedef struct SeamObserver {
     void (*attach)(const SeamModule *module, void *context);
     size_t context_size;
     const char *section; /* a program that has it cannot take the recorder; may be NULL */
+    const SeamRemoteWalker *const *remote_walkers; /* NULL, or ended by NULL */
 } SeamObserver;
 
 #ifdef SEAM_DISABLE

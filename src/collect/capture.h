@@ -61,7 +61,8 @@ typedef struct RawBlob {
 
 typedef struct RawThread {
     WireThread wire;
-    uint64_t pointer;  /* as in WireThreadPointer */
+    uint64_t pointer; /* these two are as in WireThreadPointer */
+    uint64_t walkers;
     int64_t last_seen; /* the latest time at which it is known to have been alive */
     /* For a recording in periods: the CPU time since wire.cpu_clock that earlier ones have had. */
     int64_t earlier_cpu_time;

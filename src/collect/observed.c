@@ -4,8 +4,11 @@
 
 #include "base/clock.h"
 #include "base/memory.h"
+#include "collect/remote_scopes.h"
+#include "collect/remote_script.h"
 #include "collect/sending.h"
 #include "collect/task_files.h"
+#include "wire/code.h"
 
 /* runtime.h's functions do not say whose process they speak of. */
 static struct {
@@ -75,6 +78,47 @@ void observed_show(Observed *observed, SpaceModule *module) {
     current.observation = NULL;
 }
 
+static void walk_scopes(SeamWalk *walk, void *state) {
+    remote_scopes_add(walk, state, ((const RemoteWalk *)walk)->native.is_cut);
+}
+
+static const SeamRemoteWalker scopes_walker = {
+    .name = WIRE_SCOPES_WALKER, .state_size = sizeof(WireScopes), .walk = walk_scopes};
+
+static const SeamRemoteWalker *find_remote_walker(const Observatory *observatory,
+                                                  const WireWalker *wanted) {
+    for (const SeamObserver *const *observer = observatory->observers; observer && *observer;
+         observer++) {
+        for (const SeamRemoteWalker *const *walker = (*observer)->remote_walkers; walker && *walker;
+             walker++) {
+            if (strncmp(wanted->name, (*walker)->name, sizeof wanted->name) == 0) {
+                return *walker;
+            }
+        }
+    }
+    const bool is_scopes = strncmp(wanted->name, scopes_walker.name, sizeof wanted->name) == 0;
+    return is_scopes ? &scopes_walker : NULL;
+}
+
+void observed_copy_walkers(Observed *observed, const WireWalkers *table) {
+    observed_free(observed);
+    observed->memo = table->memo;
+    for (const WireWalker *wire = table->walkers; wire < table->walkers + WIRE_MAX_WALKERS;
+         wire++) {
+        const SeamRemoteWalker *walker =
+            wire->state ? find_remote_walker(observed->observatory, wire) : NULL;
+        void *state = walker ? memory_allocate(walker->state_size, 1) : NULL;
+        if (state &&
+            current_memory()->read(current_memory(), wire->state, state, walker->state_size)) {
+            ARRAY_PUSH(
+                &observed->observations,
+                (Observation){.context = state, .walk = walker->walk, .unwind = walker->unwind});
+        } else {
+            free(state);
+        }
+    }
+}
+
 bool observed_unwind(const Observed *observed, const SeamWalk *walk, SeamCaller *caller) {
     ARRAY_EACH(observation, &observed->observations) {
         *caller = (SeamCaller){0};
@@ -100,7 +144,7 @@ static pid_t own_tid(pid_t tid) {
 void observed_walk(const Observed *observed, SeamWalk *walk) {
     ARRAY_EACH(observation, &observed->observations) {
         if (observation->walk) {
-            walk->thread = own_tid(observed->observatory->memory->tid);
+            walk->thread = walk->thread_pointer ? 0 : own_tid(observed->observatory->memory->tid);
             observation->walk(walk, observation->context);
         }
     }
@@ -137,9 +181,21 @@ void seam_remember(uint64_t key, uint32_t handle) {
     *entry = (Remembered){key, handle};
 }
 
+/* A function that the program has defined keeps its handle, and so all that is known of it. */
+static uint32_t recall_in_program(uint64_t key) {
+    const uintptr_t memo = current.observed->memo;
+    WireMemoSet set;
+    return memo && current_memory()->read(current_memory(),
+                                          memo + key % WIRE_MEMO_SETS * sizeof set, (void *)set,
+                                          sizeof set)
+               ? wire_memo_find(set, key)
+               : 0;
+}
+
 uint32_t seam_recall(uint64_t key) {
-    const Remembered *entry = find_remembered(&key);
-    return entry->key == key ? entry->handle : 0;
+    uint64_t own_key = key;
+    const Remembered *entry = find_remembered(&own_key);
+    return entry->key == own_key ? entry->handle : recall_in_program(key);
 }
 
 #define SEND(type, body, ...)                                                 \
@@ -169,20 +225,42 @@ SeamFunction seam_function_define(const SeamFunctionInfo *info) {
     return wire.id;
 }
 
-SeamSource seam_source_define(const char *text, size_t length) {
-    if (length == 0 || length > WIRE_MAX_SOURCE) {
+/* Copies bytes of the process. Returns zero if it cannot. */
+static WireId add_blob(uintptr_t start, size_t length) {
+    if (length == 0 || length > WIRE_MAX_BLOB) {
         return 0;
     }
     WireBlob *blob = memory_allocate(sizeof *blob + length, 1);
     *blob = (WireBlob){.total_length = length, .length = length};
-    if (current_memory()->read(current_memory(), (uintptr_t)text, blob + 1, length)) {
+    if (current_memory()->read(current_memory(), start, blob + 1, length)) {
         blob->id = new_id();
         capture_send(current_space()->atlas->capture, WIRE_BLOB, blob, sizeof *blob + length, NULL,
                      0);
     }
-    const SeamSource source = blob->id;
+    const WireId id = blob->id;
     free(blob);
-    return source;
+    return id;
+}
+
+SeamSource seam_source_define(const char *text, size_t length) {
+    return length <= WIRE_MAX_SOURCE ? add_blob((uintptr_t)text, length) : 0;
+}
+
+int64_t seam_now(void) {
+    return clock_now(CLOCK_MONOTONIC);
+}
+
+/* No remote walker has places to give. */
+bool seam_code_load(const SeamCodeInfo *info) {
+    const WireCodeLoad wire = {.process = current_space()->process,
+                               .function = info->function,
+                               .bytes = add_blob(info->start, info->length),
+                               .time = seam_now(),
+                               .start = info->start,
+                               .length = info->length,
+                               .flags = info->flags};
+    SEND(WIRE_CODE_LOAD, &wire, info->name, info->tier);
+    return true;
 }
 
 bool seam_instruction_define(const SeamInstruction *instruction) {
@@ -227,7 +305,7 @@ void seam_measure(const SeamMeasure *measure) {
     const WireMeasure wire = {.thread = current.thread,
                               .kind = measure->kind,
                               .layer = measure->layer,
-                              .time = measure->time ? measure->time : clock_now(CLOCK_MONOTONIC),
+                              .time = measure->time ? measure->time : seam_now(),
                               .value = measure->value,
                               .count = measure->count ? measure->count : 1};
     SEND(WIRE_MEASURE, &wire, measure->name);

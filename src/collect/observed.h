@@ -3,6 +3,7 @@
 #pragma once
 
 #include "collect/process_memory.h"
+#include "wire/walkers.h"
 
 typedef struct Remembered {
     uint64_t key;
@@ -28,8 +29,9 @@ typedef struct Observation {
 /* Zero but for `observatory`, it has seen nothing. */
 typedef struct Observed {
     Observatory *observatory;
-    ARRAY(Observation) observations; /* by observer */
+    ARRAY(Observation) observations; /* by observer, or by the process's WireWalker */
     bool is_shell;
+    uintptr_t memo; /* as in WireWalkers; zero if it has no recorder */
 } Observed;
 
 void observatory_free(Observatory *observatory);
@@ -43,6 +45,9 @@ void observed_select(Observed *observed, WireId thread);
 
 /* Shows a module to the observers, unless they have seen it. */
 void observed_show(Observed *observed, SpaceModule *module);
+
+/* For a process that has the recorder: copies the state of each of its remote walkers. */
+void observed_copy_walkers(Observed *observed, const WireWalkers *table);
 
 bool observed_unwind(const Observed *observed, const SeamWalk *walk, SeamCaller *caller);
 void observed_walk(const Observed *observed, SeamWalk *walk);

@@ -238,8 +238,9 @@ static bool add_stand_in(Capture *capture, const Record *record) {
 
 static bool add_thread_pointer(Capture *capture, const Record *record) {
     const WireThreadPointer *wire = record->body;
-    ((RawThread *)interner_put(&capture->threads, &wire->thread, sizeof(WireId)))->pointer =
-        wire->pointer;
+    RawThread *thread = interner_put(&capture->threads, &wire->thread, sizeof(WireId));
+    thread->pointer = wire->pointer;
+    thread->walkers = wire->walkers;
     return true;
 }
 

@@ -194,11 +194,26 @@ static Unwinder begin_walk(Remote *remote, const RemoteThread *thread) {
                       .context_return = UINTPTR_MAX /* unknown; zero would match a stack's end */};
 }
 
+/* Takes what the thread's recorder knows, if it has one. */
+static void consult_recorder(Remote *remote, Unwinder *unwinder) {
+    const RawThread *thread =
+        interner_get(&remote->atlas.capture->threads, &remote->thread, sizeof(WireId));
+    WireWalkers table;
+    if (thread && thread->walkers && !remote->process->space.is_followed &&
+        unwinder->memory->read(unwinder->memory, thread->walkers, &table, sizeof table)) {
+        unwinder->initial_sp = table.initial_sp;
+        unwinder->context_return = table.context_return;
+        remote->walk.shown.thread_pointer = thread->pointer;
+        observed_copy_walkers(&remote->process->observed, &table);
+    }
+}
+
 bool remote_walk(Remote *remote, const RemoteThread *thread) {
-    const Unwinder unwinder = begin_walk(remote, thread);
+    Unwinder unwinder = begin_walk(remote, thread);
     if (!unwinder.memory->read(unwinder.memory, thread->sp, &(char){0}, 1)) {
         return false;
     }
+    consult_recorder(remote, &unwinder);
     unwind_blocked(&unwinder, thread->pc, thread->sp, &remote->walk.native);
     add_given_functions(remote);
     remote_script_add(&remote->walk, &remote->process->observed);

@@ -27,7 +27,7 @@ Space *remote_follow(Remote *remote, WireId process, pid_t pid, WireId forked_fr
 Space *remote_space(Remote *remote, WireId process);
 void remote_drop(Remote *remote, WireId process);
 
-/* Walks a blocked thread. Returns false if its memory cannot be read. */
+/* Walks a blocked thread, script frames included. Returns false if its memory cannot be read. */
 bool remote_walk(Remote *remote, const RemoteThread *thread);
 
 /* Walks a thread that a sample has caught. `has_run_on`: it has done nothing else since. */

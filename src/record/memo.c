@@ -1,30 +1,26 @@
 /* seam_remember and seam_recall. An entry is one word, so it is read and written whole. */
+#include "record/memo.h"
+
 #include <seam/runtime.h>
-#include <stdatomic.h>
 
 #include "record/system.h"
+#include "wire/walkers.h"
 
-/* The key's low bits pick a set, and its high half is stored beside the handle. */
-enum { SET_COUNT = 1 << 13, WAYS = 4, HANDLE_BITS = 32 };
+static LARGE WireMemoSet sets[WIRE_MEMO_SETS];
 
-static LARGE _Atomic uint64_t sets[SET_COUNT][WAYS];
+uintptr_t memo_address(void) {
+    return (uintptr_t)sets;
+}
 
 uint32_t seam_recall(uint64_t key) {
-    const _Atomic uint64_t *set = sets[key % SET_COUNT];
-    for (int way = 0; way < WAYS; way++) {
-        const uint64_t entry = atomic_load_explicit(&set[way], memory_order_relaxed);
-        if (entry >> HANDLE_BITS == key >> HANDLE_BITS) {
-            return (uint32_t)entry;
-        }
-    }
-    return 0;
+    return wire_memo_find(sets[key % WIRE_MEMO_SETS], key);
 }
 
 void seam_remember(uint64_t key, uint32_t handle) {
-    _Atomic uint64_t *set = sets[key % SET_COUNT];
+    _Atomic uint64_t *set = sets[key % WIRE_MEMO_SETS];
     /* The newest entry goes first, and the oldest falls off the end. */
-    uint64_t entry = (key >> HANDLE_BITS << HANDLE_BITS) | handle;
-    for (int way = 0; way < WAYS && handle && entry; way++) {
+    uint64_t entry = wire_memo_entry(key, handle);
+    for (int way = 0; way < WIRE_MEMO_WAYS && handle && entry; way++) {
         entry = atomic_exchange_explicit(&set[way], entry, memory_order_relaxed);
     }
 }

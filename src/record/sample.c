@@ -4,6 +4,7 @@
 #include "record/code.h"
 #include "record/definitions.h"
 #include "record/journal.h"
+#include "record/memo.h"
 #include "record/modules.h"
 #include "record/signals.h"
 #include "record/stand_in.h"
@@ -11,11 +12,12 @@
 #include "walk/deep.h"
 #include "walk/encode.h"
 #include "wire/family.h"
+#include "wire/walkers.h"
 
 /* The stack pointer when the process started. */
 extern void *libc_stack_end __asm__("__libc_stack_end");
 
-enum { MAX_RUNTIMES = 8 + 1 /* for scopes */, MAX_OVERRIDES = 8 };
+enum { MAX_RUNTIMES = WIRE_MAX_WALKERS, MAX_OVERRIDES = 8 };
 
 typedef struct Runtime {
     SeamWalker *walk;
@@ -26,6 +28,7 @@ typedef struct Runtime {
 
 static Runtime runtimes[MAX_RUNTIMES];
 static atomic_uint runtime_count;
+static WireWalkers remote;
 static _Atomic uintptr_t overrides[MAX_OVERRIDES];
 static atomic_uint override_count;
 static bool is_shell;
@@ -73,6 +76,13 @@ static uintptr_t find_context_return_address(void) {
 void sample_start(void) {
     unwinder_template.initial_sp = (uintptr_t)libc_stack_end;
     unwinder_template.context_return = find_context_return_address();
+    remote.memo = memo_address();
+    remote.initial_sp = unwinder_template.initial_sp;
+    remote.context_return = unwinder_template.context_return;
+}
+
+uintptr_t sample_remote_walkers(void) {
+    return (uintptr_t)&remote;
 }
 
 static void begin_walk(SampleWalk *walk, const SeamMemory *memory, const Registers *registers,
@@ -147,7 +157,13 @@ bool seam_runtime_register(const SeamRuntimeInfo *info) {
     runtimes[index].unwind = given.unwind;
     runtimes[index].context = given.context;
     runtimes[index].is_ready = true;
-    stand_in_want();
+    if (given.remote) {
+        WireWalker *walker = &remote.walkers[index];
+        memcpy(walker->name, given.remote, strnlen(given.remote, sizeof walker->name - 1));
+        walker->state = (uintptr_t)given.remote_state;
+    } else {
+        stand_in_want();
+    }
     return true;
 }
 

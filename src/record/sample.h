@@ -42,5 +42,8 @@ void sample_send(const Sample *sample, WireId thread, bool in_kernel);
 /* Writes its frames alone, for other records to refer to by `id`. */
 void sample_send_stack(const Sample *sample, WireId thread, WireId id);
 
+/* The address of the process's WireWalkers. */
+uintptr_t sample_remote_walkers(void);
+
 /* Whether a runtime has said that it is one. */
 bool sample_is_in_shell(void);

@@ -131,7 +131,8 @@ void stand_in_resume(void) {
 
 void stand_in_want(void) {
     State unwanted = UNWANTED;
-    if (channel_header()->wants_wall && atomic_compare_exchange_strong(&state, &unwanted, PAUSED)) {
+    if (state == UNWANTED && channel_header()->wants_wall &&
+        atomic_compare_exchange_strong(&state, &unwanted, PAUSED)) {
         start();
     }
 }

@@ -105,7 +105,8 @@ static void start_first_timers(Thread *thread) {
             description->timer ? WIRE_TIMER_PUT_OFF : start_timers(thread, header->timer);
     }
     if (header->wants_wall) {
-        const WireThreadPointer pointer = {description->id, (uintptr_t)__builtin_thread_pointer()};
+        const WireThreadPointer pointer = {description->id, (uintptr_t)__builtin_thread_pointer(),
+                                           sample_remote_walkers()};
         channel_send(WIRE_THREAD_POINTER, &pointer, sizeof pointer, NULL, 0);
     }
 }

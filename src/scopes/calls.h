@@ -127,7 +127,7 @@ static inline bool calls_try_leave_native(uintptr_t function) {
     return true;
 }
 
-/* The walker that puts open scopes into sampled stacks. */
-SeamWalker calls_walk;
+/* Registers the walker that puts open scopes into sampled stacks. */
+void calls_register_walker(void);
 
 Identity identity_of_name(const char *name, unsigned variant);

@@ -61,7 +61,7 @@ static void prepare_process(void) {
     recorder_prepare();
     pthread_key_create(&exit_key, end_thread);
     pthread_atfork(NULL, NULL, continue_in_child);
-    seam_runtime_register(&(SeamRuntimeInfo){.size = sizeof(SeamRuntimeInfo), .walk = calls_walk});
+    calls_register_walker();
 }
 
 static bool begin_thread(void) {

@@ -1,6 +1,7 @@
 /* Entering and leaving. All that a known path needs is in this file, and takes no lock. */
 #include <string.h>
 
+#include "record/stand_in.h"
 #include "scopes/calls.h"
 
 #define LIKELY(condition) __builtin_expect(!!(condition), 1)
@@ -243,6 +244,9 @@ void seam_watch(SeamToken token, SeamLocator *locate, const void *activation) {
     frame->activation = activation;
     atomic_signal_fence(memory_order_release);
     frame->flags |= locate ? FRAME_IS_WATCHED : 0;
+    if (locate) {
+        stand_in_want(); /* the collector cannot call it */
+    }
 }
 
 void calls_enter_native(uintptr_t function, uintptr_t sp) {

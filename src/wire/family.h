@@ -34,4 +34,5 @@ typedef struct WireStandIn {
 typedef struct WireThreadPointer {
     WireId thread;
     uint64_t pointer;
+    uint64_t walkers; /* the address of its process's WireWalkers */
 } WireThreadPointer;

@@ -1,0 +1,50 @@
+/* What the collector reads in a recorded process to run its walkers. No file stores any of it. */
+#pragma once
+
+#include "wire/wire.h"
+
+enum {
+    WIRE_MAX_WALKERS = 8 + 1, /* one is for scopes */
+    WIRE_WALKER_NAME_SIZE = 16,
+    WIRE_MEMO_SETS = 1 << 13,
+    WIRE_MEMO_WAYS = 4,
+};
+
+typedef struct WireWalker {
+    char name[WIRE_WALKER_NAME_SIZE]; /* of a SeamRemoteWalker */
+    _Atomic uint64_t state;           /* its address; set last */
+} WireWalker;
+
+typedef struct WireWalkers {
+    uint64_t memo; /* the address of seam_remember's sets */
+    /* These two are as in Unwinder. */
+    uint64_t initial_sp;
+    uint64_t context_return;
+    WireWalker walkers[WIRE_MAX_WALKERS];
+} WireWalkers;
+
+#define WIRE_SCOPES_WALKER "scopes"
+
+/* That walker's state: where a thread's open scopes are found. */
+typedef struct WireScopes {
+    uint64_t calls; /* these two are offsets from the thread pointer */
+    uint64_t depth;
+    uint64_t is_on;
+} WireScopes;
+
+/* A key's low bits pick a set. An entry is one word, with the key's high half beside the handle. */
+typedef _Atomic uint64_t WireMemoSet[WIRE_MEMO_WAYS];
+
+static inline uint64_t wire_memo_entry(uint64_t key, uint32_t handle) {
+    return (key & ~(uint64_t)UINT32_MAX) | handle;
+}
+
+static inline uint32_t wire_memo_find(const _Atomic uint64_t *set, uint64_t key) {
+    for (int way = 0; way < WIRE_MEMO_WAYS; way++) {
+        const uint64_t entry = atomic_load_explicit(&set[way], memory_order_relaxed);
+        if ((entry ^ key) <= UINT32_MAX) {
+            return (uint32_t)entry;
+        }
+    }
+    return 0;
+}
