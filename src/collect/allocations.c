@@ -106,6 +106,17 @@ static Turn find_peak(const Blocks *blocks) {
     return peak.turn;
 }
 
+static bool is_live_at(const Block *block, Turn moment) {
+    return block->allocated_at <= moment && moment < block->freed_at;
+}
+
+static int64_t count_objects(const Blocks *blocks, Turn moment) {
+    double count = 0;
+    ARRAY_EACH(block, blocks)
+        count += is_live_at(block, moment) ? block->objects : 0;
+    return llround(fmin(count, UINT32_MAX));
+}
+
 /* Each stack carries its fractions on, or rounding would bias the counts of large blocks. */
 static Dataset make_dataset(Profile *profile, const Blocks *blocks, int metric, Turn peak) {
     const bool is_count = metric == OBJECTS || metric == LIVE_OBJECTS;
@@ -117,7 +128,7 @@ static Dataset make_dataset(Profile *profile, const Blocks *blocks, int metric, 
     double room = (double)(INT64_MAX / 2);
     ARRAY_EACH(block, blocks) {
         const double value = is_count ? block->objects : block->bytes;
-        if ((is_all || (block->allocated_at <= moment && moment < block->freed_at)) &&
+        if ((is_all || is_live_at(block, moment)) &&
             value < room) {
             double *fraction = ARRAY_AT(&fractions, block->entry.stack);
             Entry entry = block->entry;
@@ -136,6 +147,7 @@ void assembly_add_allocations(Assembly *assembly) {
     Profile *profile = assembly->profile;
     Blocks blocks = list_blocks(assembly);
     const Turn peak = find_peak(&blocks);
+    assembly->peak_objects = count_objects(&blocks, peak);
     for (int metric = 0; metric < DATASET_COUNT; metric++) {
         ARRAY_PUSH(&profile->datasets, make_dataset(profile, &blocks, metric, peak));
     }

@@ -75,6 +75,9 @@ void assemble_profile(Capture *capture, const AssembleOptions *options, Profile 
     if (capture->allocations.is_wanted) {
         assembly_add_allocations(&assembly);
     }
+    if (options->period > 0 && profile->threads.count > 1) {
+        assembly_add_balances(&assembly);
+    }
     listings_add(&assembly.naming, options->with_source);
     if (options->with_source) {
         excerpts_add(capture, profile);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "collect/capture.h"
+#include "collect/usage.h"
 #include "collect/waits.h"
 #include "model/profile.h"
 
@@ -13,6 +14,8 @@ typedef struct AssembleOptions {
     bool with_source;
     const Waits *waits;   /* NULL without the wall clock */
     bool is_wall_assumed; /* because the command is a shell, which may only launch a program */
+    const Usage *usage;   /* NULL if the kernel was not asked */
+    bool is_from_outside; /* some of the samples are */
 } AssembleOptions;
 
 /* Fills a new profile with all that the capture knows: threads, stacks, samples and warnings. */

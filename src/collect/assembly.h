@@ -28,9 +28,12 @@ typedef struct Assembly {
     Layering layering;
     Family family;
     Interner accounts; /* by WireId; each one's id here is its ThreadId */
+    int64_t peak_objects; /* the blocks that make up the metric `peak` */
 } Assembly;
 
 Account *assembly_account(Assembly *assembly, WireId thread);
+
+#define UNSAMPLED "(unsampled)"
 
 /* Where a thread's time goes if it has no stack. */
 StackId assembly_unsampled(Assembly *assembly, const Account *account);
@@ -42,6 +45,9 @@ void assembly_add_processes(Assembly *assembly);
 
 /* Adds several datasets, and moves that of the bytes allocated to the front. */
 void assembly_add_allocations(Assembly *assembly);
+
+/* Call it once all the datasets are there. */
+void assembly_add_balances(Assembly *assembly);
 
 /* When a thread's own life ended, as far as is known. */
 int64_t assembly_end_of(const Assembly *assembly, const Account *account);

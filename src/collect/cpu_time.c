@@ -71,7 +71,7 @@ StackId assembly_unsampled(Assembly *assembly, const Account *account) {
                                  ? capture_push(assembly->capture, run ? run->base : 0, &routine)
                              : run ? run->home
                                    : 0;
-    return push_unseen(assembly, account, stack, "(unsampled)");
+    return push_unseen(assembly, account, stack, UNSAMPLED);
 }
 
 static StackId push_kernel(Assembly *assembly, StackId stack) {

@@ -26,6 +26,8 @@ Session *session_start(const CollectOptions *options, Error *error) {
         session_destroy(session);
         return NULL;
     }
+    usage_init(&session->usage, options->pid ? options->pid : session->child.pid, session->start,
+               options->pid != 0, options->with_allocations);
     begin_spool(session);
     return session;
 }
@@ -83,6 +85,7 @@ bool session_step(Session *session) {
     if (session->is_by_wall && now >= session->next_tick) {
         tick(session, now);
     }
+    usage_poll(&session->usage, &session->capture, now);
     if (now >= session->next_poll) {
         jit_files_poll(&session->jit_files, &session->capture);
         spool_write(session->options->spool);
@@ -96,6 +99,7 @@ bool session_step(Session *session) {
 void session_finish(Session *session, Profile *profile) {
     const int64_t end = clock_now(CLOCK_MONOTONIC);
     collect(session, end);
+    usage_read_all(&session->usage, &session->capture);
     outside_collect(&session->outside, true);
     outside_stop(&session->outside);
     shared_memory_finish(&session->shared, capture_add_records, &session->capture);
@@ -111,6 +115,7 @@ void session_finish(Session *session, Profile *profile) {
     } else {
         child_release(&session->child);
     }
+    usage_free(&session->usage);
     session_destroy(session);
 }
 
@@ -143,6 +148,7 @@ pid_t session_snapshot(Session *session, SnapshotKind kind, SnapshotSink *sink, 
     if (kind == SNAPSHOT_END_OF_PERIOD) {
         period_note_living(&session->capture, session->is_by_wall);
     }
+    usage_read_all(&session->usage, &session->capture);
     const WireId last_id = session->shared.header->last_id;
     const int64_t end = clock_now(CLOCK_MONOTONIC);
     const int64_t end_time = clock_now(CLOCK_REALTIME);
@@ -156,6 +162,7 @@ pid_t session_snapshot(Session *session, SnapshotKind kind, SnapshotSink *sink, 
         watcher_forget(&session->watcher);
         period_forget(&session->capture, &session->watcher.waits,
                       &(Ended){session->period.start, end, session->last_earlier_id});
+        usage_begin_period(&session->usage);
         outside_forget(&session->outside);
         strays_forget(&session->strays, &session->capture);
         remote_compact(session->remote);

@@ -11,10 +11,6 @@ static int64_t not_negative(int64_t value) {
     return value < 0 ? 0 : value;
 }
 
-static int64_t nanoseconds(struct timeval time) {
-    return time.tv_sec * SECOND + time.tv_usec * MICROSECOND;
-}
-
 static void warn_of_ending(Capture *capture, const char *path, const Child *child) {
     if (interner_count(&capture->threads) == 0 && interner_count(&capture->warnings) == 0) {
         CAPTURE_WARN(capture,
@@ -35,10 +31,12 @@ void session_describe_ending(Session *session, Profile *profile) {
     warn_of_ending(&session->capture, session->path, child);
     recording->exit_code = WIFEXITED(child->status) ? WEXITSTATUS(child->status) : 0;
     recording->exit_signal = WIFSIGNALED(child->status) ? WTERMSIG(child->status) : 0;
+    usage_end_command(&session->usage, usage);
     if (session->period.start != session->start) {
         return; /* the kernel's figures are for the whole run */
     }
-    recording->cpu_time = nanoseconds(usage->ru_utime) + nanoseconds(usage->ru_stime);
+    const CpuTimes *times = &session->usage.processes.items[0].last.times;
+    recording->cpu_time = times->user + times->system;
     recording->peak_memory = usage->ru_maxrss << 10;
     recording->minor_faults = usage->ru_minflt;
     recording->major_faults = usage->ru_majflt;
@@ -85,7 +83,9 @@ void session_assemble(Session *session, int64_t end, const Losses *losses, Profi
                                           (double)(arch_ticks() - session->first_tick),
                                       .with_source = !options->without_source,
                                       .waits = session->is_by_wall ? &session->watcher.waits : NULL,
-                                      .is_wall_assumed = options->clock == CLOCK_CHOICE_USUAL};
+                                      .is_wall_assumed = options->clock == CLOCK_CHOICE_USUAL,
+.usage = &session->usage,
+.is_from_outside = session->outside.sampled_time > 0};
     jit_files_finish(&session->jit_files, &session->capture,
                      &(TickClock){session->first_tick, session->start, assembly.tick_length});
     describe_period(session, end, losses, profile);

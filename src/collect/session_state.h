@@ -7,6 +7,7 @@
 #include "collect/shared_memory.h"
 #include "collect/strays.h"
 #include "collect/target.h"
+#include "collect/usage.h"
 #include "collect/watcher.h"
 
 /* The counts in the header, at some moment. */
@@ -29,6 +30,7 @@ struct Session {
     Watcher watcher;
     Remote *remote;
     Outside outside;
+    Usage usage;
     Strays strays;
     Target target; /* in place of the child, if the options have a pid */
 

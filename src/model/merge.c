@@ -121,6 +121,33 @@ static void add_programs(const Addition *addition) {
     }
 }
 
+static Balance *find_balance(const Addition *addition, const Balance *own) {
+    const Balance blank = {.metric = addition->strings[own->metric],
+                           .source = addition->strings[own->source]};
+    ARRAY_EACH(balance, &addition->sum->balances) {
+        if (balance->metric == blank.metric && balance->source == blank.source) {
+            return balance;
+        }
+    }
+    ARRAY_PUSH(&addition->sum->balances, blank);
+    return ARRAY_LAST(&addition->sum->balances);
+}
+
+/* The sum is judged anew, so a fault of one run among many may fall within its noise. */
+static void add_balances(const Addition *addition) {
+    ARRAY_EACH(own, &addition->profile->balances) {
+        Balance *sum = find_balance(addition, own);
+        if (own->cause && (!sum->cause || llabs(own->expected - own->measured) >
+                                              llabs(sum->expected - sum->measured))) {
+            sum->cause = addition->strings[own->cause];
+        }
+        sum->measured = plus(addition, sum->measured, own->measured);
+        sum->expected = plus(addition, sum->expected, own->expected);
+        sum->noise = plus(addition, sum->noise, own->noise);
+        sum->is_lower_bound |= own->is_lower_bound;
+    }
+}
+
 static void add_texts(const Addition *addition, StringIds *sum, const StringIds *texts) {
     ARRAY_EACH(text, texts)
         ADD_IF_NEW(addition, sum, addition->strings[*text], sizeof *text);
@@ -196,6 +223,7 @@ bool merger_add(Merger *merger, const Profile *profile, Error *error) {
     add_programs(&addition);
     add_description(&addition);
     add_figures(&addition);
+    add_balances(&addition);
     merger->elapsed = shifted(&addition, end);
     merger->count++;
     addition_free(&addition);

@@ -31,6 +31,7 @@ void profile_free(Profile *profile) {
     ARRAY_FREE(&profile->moments);
     ARRAY_FREE(&profile->runtimes);
     ARRAY_FREE(&profile->processes);
+    ARRAY_FREE(&profile->balances);
     ARRAY_FREE(&profile->machine_code);
     ARRAY_FREE(&profile->recording.labels);
     ARRAY_FREE(&profile->recording.command);

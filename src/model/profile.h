@@ -22,6 +22,9 @@ enum { LAYER_COUNT = SEAM_LAYER_WAIT + 1 };
 /* Analyses walk each sampled stack to its root, so this bounds their time. */
 enum { PROFILE_MAX_DEPTH = 16384 };
 
+/* A metric has a few. Merging searches them, so this bounds its time. */
+enum { PROFILE_MAX_BALANCES = 1024 };
+
 /* The rows that ProfileBuilder interns have no padding. */
 
 typedef struct Module {
@@ -178,6 +181,22 @@ typedef struct Process {
     StringId command;
 } Process;
 
+/* A metric's total beside one that is known another way. */
+typedef struct Balance {
+    int64_t measured;
+    int64_t expected;
+    int64_t noise;
+    StringId metric;
+    StringId source;
+    StringId cause;
+    uint32_t is_lower_bound;
+} Balance;
+
+static inline bool balance_holds(const Balance *balance) {
+    const int64_t shortfall = balance->expected - balance->measured;
+    return shortfall <= balance->noise && (balance->is_lower_bound || -shortfall <= balance->noise);
+}
+
 typedef ARRAY(StringId) StringIds;
 
 typedef struct Recording {
@@ -225,6 +244,7 @@ typedef struct Profile {
     ARRAY(Moment) moments; /* by time */
     ARRAY(Runtime) runtimes;
     ARRAY(Process) processes;
+    ARRAY(Balance) balances;
     Bytes machine_code;
     ARRAY(Dataset) datasets;
     Recording recording;

@@ -110,6 +110,13 @@ static bool is_runtime(const Profile *profile, size_t row) {
            is_string(profile, runtime->path);
 }
 
+static bool is_balance(const Profile *profile, size_t row) {
+    const Balance *balance = &profile->balances.items[row];
+    return is_string(profile, balance->metric) && is_string(profile, balance->source) &&
+           is_string(profile, balance->cause) &&
+           (balance->measured | balance->expected | balance->noise) >= 0;
+}
+
 static bool is_process(const Profile *profile, size_t row) {
     const Process *process = &profile->processes.items[row];
     return is_string(profile, process->command) &&
@@ -188,6 +195,7 @@ bool profile_validate(const Profile *profile, Error *error) {
         {"instruction", 0, profile->instructions.count, is_instruction},
         {"runtime", 0, profile->runtimes.count, is_runtime},
         {"process", 0, profile->processes.count, is_process},
+        {"balance", 0, profile->balances.count, is_balance},
         {"dataset", 0, profile->datasets.count, is_dataset},
     };
     for (size_t i = 0; i < COUNT_OF(tables); i++) {
@@ -196,6 +204,9 @@ bool profile_validate(const Profile *profile, Error *error) {
                 return FAIL(error, "%s %zu has a value out of range", tables[i].name, row);
             }
         }
+    }
+    if (profile->balances.count > PROFILE_MAX_BALANCES) {
+        return FAIL(error, "it has more than %d balances", PROFILE_MAX_BALANCES);
     }
     if (profile->datasets.count == 0) {
         return FAIL(error, "it has no dataset");

@@ -167,6 +167,22 @@ static void put_labels(yajl_gen json, const Profile *profile) {
     yajl_gen_array_close(json);
 }
 
+static void put_accounts(yajl_gen json, const Profile *profile) {
+    json_open_array(json, "accounts");
+    ARRAY_EACH(balance, &profile->balances) {
+        yajl_gen_map_open(json);
+        json_string(json, "metric", profile_string(profile, balance->metric));
+        json_integer(json, "measured", balance->measured);
+        json_integer(json, "expected", balance->expected);
+        json_string(json, "source", profile_string(profile, balance->source));
+        json_boolean(json, "balanced", balance_holds(balance));
+        json_integer(json, "noise", balance->noise);
+        json_boolean(json, "is_lower_bound", balance->is_lower_bound);
+        yajl_gen_map_close(json);
+    }
+    yajl_gen_array_close(json);
+}
+
 static void put_recording(yajl_gen json, const Selection *selection) {
     const Profile *profile = selection->profile;
     const Recording *recording = &profile->recording;
@@ -195,6 +211,7 @@ static void put_recording(yajl_gen json, const Selection *selection) {
     json_known(json, "counted_probe_picoseconds", recording->counted_probe_cost);
     json_known(json, "timed_probe_picoseconds", recording->timed_probe_cost);
     yajl_gen_map_close(json);
+    put_accounts(json, profile);
     json_strings(json, "warnings", overview_warnings(selection));
 }
 

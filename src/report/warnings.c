@@ -12,9 +12,8 @@ enum { FEWEST_TRUSTED_SAMPLES = 100 };
 
 #define WARN(warnings, ...) ARRAY_PUSH(warnings, memory_format(__VA_ARGS__))
 
-static void warn_of_stacks(const Selection *selection, Strings *warnings) {
-    const Recording *recording = &selection->profile->recording;
-    const int64_t samples = clocks_sum(clocks_sampled(selection->profile)).samples;
+static void warn_of_lost_samples(const Profile *profile, Strings *warnings) {
+    const Recording *recording = &profile->recording;
     if (recording->lost_samples > 0) {
         WARN(warnings,
              "%s sample%s (%s%s) lost: a buffer was full. Lower --hz, raise --buffer, or "
@@ -22,39 +21,103 @@ static void warn_of_stacks(const Selection *selection, Strings *warnings) {
              number_count(recording->lost_samples).text,
              recording->lost_samples == 1 ? " was" : "s were",
              number_time(recording->lost_time).text,
-             profile_dataset(selection->profile, "wall") ? "" : " of CPU");
-    }
-    if (recording->cut_samples > 0) {
-        WARN(warnings, "%s of the stacks were too deep, and are cut in the middle at (frames cut).",
-             number_percent(fraction_of(recording->cut_samples, samples)).text);
-    }
-    if (recording->broken_samples > 0) {
-        WARN(warnings,
-             "%s of the stacks are cut short at code without unwind tables, and start at (unknown "
-             "caller).",
-             number_percent(fraction_of(recording->broken_samples, samples)).text);
+             profile_dataset(profile, "wall") ? "" : " of CPU");
     }
 }
 
-static void warn_of_time(const Selection *selection, Strings *warnings) {
-    /* Less than this is the usual cost of processes starting and ending. */
-    const int64_t noticeable = selection->profile->recording.cpu_time / 10 + 20 * MILLISECOND;
-    const Recording *recording = &selection->profile->recording;
-    const ClockTimes times = clocks_sum(selection->dataset);
-    const int64_t accounted = times.sampled + times.measured;
-    if (accounted < recording->cpu_time &&
-        recording->cpu_time - accounted - recording->lost_time > noticeable) {
+/* The share of the selection whose stacks have a frame of this name, as the tree would show it. */
+static double share_under(const Selection *selection, const char *name) {
+    const Profile *profile = selection->profile;
+    const StringId wanted = interner_find(&profile->strings, name, strlen(name));
+    if (!wanted) {
+        return 0;
+    }
+    bool *is_under = memory_allocate(profile->stacks.count, sizeof *is_under);
+    int64_t value = 0;
+    for (StackId stack = 1; stack < profile->stacks.count; stack++) {
+        is_under[stack] =
+            is_under[profile->stacks.items[stack].parent] ||
+            profile->functions.items[profile_leaf(profile, stack)->function].name == wanted;
+    }
+    ARRAY_EACH(entry, &selection->dataset->entries)
+        value += is_under[entry->stack] ? selection_value(selection, entry) : 0;
+    free(is_under);
+    return fraction_of(value, selection->total.value);
+}
+
+static void warn_of_stacks(const Selection *selection, Strings *warnings) {
+    const double least_share = 0.001;
+    const double cut = share_under(selection, "(frames cut)");
+    const double broken = share_under(selection, "(unknown caller)");
+    if (cut >= least_share) {
+        WARN(warnings, "%s of the stacks were too deep, and are cut in the middle at (frames cut).",
+             number_percent(cut).text);
+    }
+    if (broken >= least_share) {
         WARN(warnings,
-             "%s of the command's %s of CPU time is not in the profile. It went to ending "
-             "processes, or to ones that Seam could not follow.",
-             number_time(recording->cpu_time - accounted - recording->lost_time).text,
+             "%s of the stacks are cut short at code without unwind tables, and start at (unknown "
+             "caller).",
+             number_percent(broken).text);
+    }
+}
+
+static void warn_of_balance(const Profile *profile, const Balance *balance, Strings *warnings) {
+    static const char *const subjects[][2] = {{"cpu", "of CPU time"},
+                                              {"cpu_kernel", "in the kernel layer"},
+                                              {"cpu_sampled", "of CPU time that samples cover"},
+                                              {"wall", "of wall time"},
+                                              {"peak", "at the peak"}};
+    const char *metric = profile_string(profile, balance->metric);
+    const Dataset *dataset = profile_dataset(profile, metric);
+    const char *unit = dataset ? profile_string(profile, dataset->unit) : "nanoseconds";
+    const char *subject = metric;
+    for (size_t i = 0; i < COUNT_OF(subjects); i++) {
+        subject = strcmp(metric, subjects[i][0]) == 0 ? subjects[i][1] : subject;
+    }
+    WARN(warnings, "The profile has %s %s, but %s is %s. %s",
+         number_amount(balance->measured, unit).text, subject,
+         profile_string(profile, balance->source), number_amount(balance->expected, unit).text,
+         profile_string(profile, balance->cause));
+}
+
+/* Returns whether any of them warns. */
+static bool warn_of_balances(const Profile *profile, Strings *warnings) {
+    const size_t count = warnings->count;
+    ARRAY_EACH(balance, &profile->balances) {
+        if (balance->cause && !balance_holds(balance)) {
+            warn_of_balance(profile, balance, warnings);
+        }
+    }
+    return warnings->count > count;
+}
+
+/* Less than this is the usual cost of processes starting and ending. */
+static int64_t noticeable_part(int64_t time) {
+    return time / 10 + 20 * MILLISECOND;
+}
+
+/* A file from before there were balances has only the kernel's total, and no cause. */
+static void warn_of_old_total(const Profile *profile, Strings *warnings) {
+    const Recording *recording = &profile->recording;
+    const ClockTimes times = clocks_sum(profile_dataset(profile, "cpu"));
+    const int64_t missing = recording->cpu_time - (times.sampled + times.measured);
+    if (missing > 0 && missing - recording->lost_time > noticeable_part(recording->cpu_time)) {
+        WARN(warnings,
+             "%s of the command's %s of CPU time is not in the profile. Record it again to learn "
+             "why.",
+             number_time(missing - recording->lost_time).text,
              number_time(recording->cpu_time).text);
     }
-    if (times.measured > noticeable) {
+}
+
+static void warn_of_stackless_time(const Selection *selection, Strings *warnings) {
+    const ClockTimes times = clocks_sum(selection->dataset);
+    const int64_t total = times.sampled + times.measured;
+    if (times.measured > noticeable_part(total)) {
         WARN(warnings,
              "%s of the time has no stack. It is under (startup), where processes and threads "
              "begin, or under (unsampled), where they end or keep signals blocked.",
-             number_percent(fraction_of(times.measured, accounted)).text);
+             number_percent(fraction_of(times.measured, total)).text);
     }
 }
 
@@ -108,12 +171,19 @@ Strings overview_warnings(const Selection *selection) {
     } else if (profile->recording.origin && is_sampled) {
         warn_of_few_samples(selection, &warnings);
     }
+    const bool is_unbalanced = warn_of_balances(profile, &warnings);
     /* With no thread, the recording's own warning says it all. Exact figures need none of these. */
-    if (!profile->recording.origin && profile->threads.count > 1 &&
-        (is_cpu || is_sampled || selection->dataset == clocks_sampled(profile))) {
+    if (profile->recording.origin || profile->threads.count == 1) {
+        return warnings;
+    }
+    if (profile->balances.count == 0) {
+        warn_of_old_total(profile, &warnings);
+    }
+    if (is_cpu || is_sampled || selection->dataset == clocks_sampled(profile)) {
+        warn_of_lost_samples(profile, &warnings);
         warn_of_stacks(selection, &warnings);
-        if (is_cpu) {
-            warn_of_time(selection, &warnings);
+        if (is_cpu && !is_unbalanced) {
+            warn_of_stackless_time(selection, &warnings);
         }
         warn_of_few_samples(selection, &warnings);
     }
