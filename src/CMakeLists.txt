@@ -25,7 +25,7 @@ add_library(seam_wrappers OBJECT ${preload_sources})
 target_link_libraries(seam_wrappers PRIVATE seam_adapters_attach seam_scopes seam_in_program)
 # The recorder for --alloc is the same, and wraps malloc too.
 add_library(seam_preload MODULE)
-add_library(seam_preload_alloc MODULE alloc/malloc.c alloc/unseen.c)
+add_library(seam_preload_alloc MODULE alloc/exit.c alloc/malloc.c alloc/unseen.c)
 foreach(recorder seam_preload seam_preload_alloc)
   # It exports all of libseam, for a program that links that.
   target_link_libraries(${recorder} PRIVATE seam_wrappers

@@ -24,6 +24,7 @@ typedef struct Calibration {
     LuaApi api;
     size_t heap_used;
     bool is_collecting; /* only the collector frees memory now */
+    bool is_closing;
     uintptr_t collector_functions[MAX_COLLECTOR_FUNCTIONS];
     size_t collector_function_count;
     Stack direct_call; /* of the probe, called from C with no interpreter between */
@@ -79,6 +80,11 @@ static void note_collector(SeamWalk *walk, void *unused) {
     enum { SHARED_FRAMES = 2 };
     (void)unused;
     Stack stack = find_lua_frames(walk);
+    /* lua_close ends in a tail call, so the function to know it by has no name. */
+    if (calibration.is_closing && stack.count > 0) {
+        seam_teardown_mark(stack.functions[stack.count - 1]);
+        calibration.is_closing = false;
+    }
     if (stack.count > 0 &&
         stack.functions[stack.count - 1] == (uintptr_t)calibration.api.lua_newuserdatauv) {
         stack.count--;
@@ -275,7 +281,7 @@ bool build_calibrate(LuaBuild *build, const SeamModule *module) {
     if (!collected) {
         return false;
     }
-    calibration.is_collecting = true;
+    calibration.is_collecting = calibration.is_closing = true;
     calibration.api.lua_close(collected);
     calibration.is_collecting = false;
 

@@ -109,6 +109,18 @@ static void mark_collector(SeamWalk *walk, void *unused) {
     }
 }
 
+/* lua_close may end in a tail call, to a function that has no name. */
+static void mark_teardown(SeamWalk *walk, void *unused) {
+    (void)unused;
+    size_t frame = first_in_module(walk);
+    while (is_in_module(walk, frame + 1)) {
+        frame++;
+    }
+    if (is_in_module(walk, frame)) {
+        seam_teardown_mark(walk->native[frame].function);
+    }
+}
+
 /* The parser and the JIT each run as one C function that an Entry protects. */
 static void mark_compiler(SeamWalk *walk, void *unused) {
     (void)unused;
@@ -129,6 +141,7 @@ static void *watch_allocation(void *context, void *block, size_t old_size, size_
     } else if (old_size == USERDATA_HEADER + GARBAGE_SIZE) {
         seam_walk_here(mark_collector, NULL);
         if (calibration.is_closing) { /* a state unmaps its heap only if it has its own allocator */
+            seam_walk_here(mark_teardown, NULL);
             calibration.api.lua_setallocf(calibration.state, calibration.build->allocate, context);
         }
     }
@@ -266,6 +279,7 @@ const char *luajit_calibrate(Build *build, const SeamModule *module) {
     }
     calibration.is_compiling = false;
     calibration.is_closing = true;
+    seam_teardown_mark((uintptr_t)calibration.api.lua_close); /* it runs finalizers first */
     calibration.api.lua_close(calibration.state);
     if (!calibration.interpreter || (build->first_header != OP_JMP + 1 &&
                                      build->first_header != OP_JMP + 1 + BIT_OPERATOR_COUNT)) {

@@ -12,6 +12,21 @@ enum { LARGEST_POOLED = 512 }; /* obmalloc's SMALL_REQUEST_THRESHOLD */
 /* The allocators that ours wrap. They pass large blocks on to malloc, which must not count them. */
 static PyAllocator wrapped[DOMAIN_OBJECTS + 1];
 
+static int (*is_finalizing)(void);
+static bool is_running; /* Python has started, and is not yet known to be ending */
+
+/*
+ * Python sets its flag after the program's threads and atexit functions have finished. It is enough
+ * to look before a sampled block is freed and at each resize, of which there are some before any
+ * module is cleared: that covers the memory that extensions get from malloc.
+ */
+static void notice_finalization(void) {
+    if (is_running && is_finalizing()) {
+        is_running = false;
+        seam_teardown_begin();
+    }
+}
+
 __attribute__((noinline)) static void *allocate(void *context, size_t size) {
     const PyAllocator *inner = context;
     seam_allocator_enter();
@@ -37,6 +52,7 @@ static void *allocate_zeros(void *context, size_t count, size_t size) {
 
 static void *resize(void *context, void *old, size_t size) {
     const PyAllocator *inner = context;
+    notice_finalization();
     seam_freed(old);
     seam_allocator_enter();
     void *block = inner->resize(inner->context, old, size);
@@ -45,6 +61,7 @@ static void *resize(void *context, void *old, size_t size) {
 }
 
 __attribute__((noinline)) static void release_slowly(const PyAllocator *inner, void *block) {
+    notice_finalization();
     seam_freed(block);
     inner->release(inner->context, block);
 }
@@ -65,7 +82,16 @@ static bool has_pools(const PyAllocator *inner) {
     return !inner->context && inner->allocate != raw.allocate;
 }
 
+static void await_finalization(void) {
+    const SeamModule module = {
+        .size = sizeof module, .path = "", .start = (uintptr_t)api.PyMem_GetAllocator};
+    void *found = seam_module_symbol(&module, "Py_IsFinalizing"); /* public since 3.13 */
+    is_finalizing = found ? found : seam_module_symbol(&module, "_Py_IsFinalizing");
+    is_running = is_finalizing && api.Py_AtExit(seam_teardown_end) == 0;
+}
+
 void allocations_watch(void) {
+    await_finalization();
     for (int domain = DOMAIN_MEMORY; domain <= DOMAIN_OBJECTS; domain++) {
         PyAllocator *inner = &wrapped[domain];
         if (!inner->allocate) {

@@ -1,5 +1,5 @@
 /* Reports the blocks of Python's own allocator, for `seam record --alloc`. */
 #pragma once
 
-/* Call it with the GIL, once Python has chosen its allocators. Later calls do nothing. */
+/* Call it with the GIL, once Python has chosen its allocators. Call it again if Python restarts. */
 void allocations_watch(void);

@@ -369,6 +369,20 @@ SEAM_API void seam_moved(const void *from, const void *to) SEAM_PROBE_;
 SEAM_API void seam_allocator_enter(void) SEAM_PROBE_;
 SEAM_API void seam_allocator_leave(const void *block, size_t size) SEAM_PROBE_;
 
+/*
+ * Put these around code that destroys the VM. If the program does no more work afterwards, what the
+ * thread frees between them still counts as live at the end. They do not nest.
+ */
+SEAM_API void seam_teardown_begin(void);
+SEAM_API void seam_teardown_end(void);
+
+/*
+ * The same for a VM that cannot be changed: it is being destroyed while the native function that
+ * starts there is on the stack. Each free of a sampled block then costs a walk of the stack.
+ * Returns false if eight functions are marked already.
+ */
+SEAM_API bool seam_teardown_mark(uintptr_t function);
+
 /* ---- The VM's own code ---- */
 
 /*
@@ -517,6 +531,9 @@ typedef struct SeamObserver {
 #define seam_moved(...) SEAM_REMOVED_(seam_moved(__VA_ARGS__), (void)0)
 #define seam_allocator_enter(...) SEAM_REMOVED_(seam_allocator_enter(__VA_ARGS__), (void)0)
 #define seam_allocator_leave(...) SEAM_REMOVED_(seam_allocator_leave(__VA_ARGS__), (void)0)
+#define seam_teardown_begin(...) SEAM_REMOVED_(seam_teardown_begin(__VA_ARGS__), (void)0)
+#define seam_teardown_end(...) SEAM_REMOVED_(seam_teardown_end(__VA_ARGS__), (void)0)
+#define seam_teardown_mark(...) SEAM_REMOVED_(seam_teardown_mark(__VA_ARGS__), true)
 #define seam_code_mark(...) SEAM_REMOVED_(seam_code_mark(__VA_ARGS__), (void)0)
 #define seam_walk_here(...) SEAM_REMOVED_(seam_walk_here(__VA_ARGS__), (void)0)
 #define seam_warn(...) SEAM_REMOVED_(seam_warn(__VA_ARGS__), (void)0)

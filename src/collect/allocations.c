@@ -3,6 +3,7 @@
 
 #include "base/clock.h"
 #include "collect/assembly.h"
+#include "collect/blocks.h"
 
 enum { BYTES, OBJECTS, LIVE_BYTES, LIVE_OBJECTS, PEAK_BYTES, DATASET_COUNT };
 
@@ -11,21 +12,6 @@ static const char *const metrics[DATASET_COUNT][2] = {[BYTES] = {"alloc", "bytes
                                                       [LIVE_BYTES] = {"live", "bytes"},
                                                       [LIVE_OBJECTS] = {"live_objects", "count"},
                                                       [PEAK_BYTES] = {"peak", "bytes"}};
-
-/* Places in the order of all allocations and frees. A free comes just after the id that it saw. */
-typedef int64_t Turn;
-#define NEVER INT64_MAX
-
-/* A sampled block, and what it stands for. */
-typedef struct Block {
-    Entry entry; /* without a value */
-    Turn allocated_at;
-    Turn freed_at;
-    double bytes;
-    double objects;
-} Block;
-
-typedef ARRAY(Block) Blocks;
 
 /* Seam's wrappers and C++'s new only pass a request on, so it is their caller's. */
 static StackId find_asker(const Assembly *assembly, StackId stack) {
@@ -42,7 +28,7 @@ static StackId find_asker(const Assembly *assembly, StackId stack) {
     return stack;
 }
 
-static Block weigh(Assembly *assembly, const WireAllocation *wire, const Turn *freed_at) {
+static Block weigh(Assembly *assembly, const WireAllocation *wire, const WireFree *ending) {
     const Account *account = assembly_account(assembly, wire->thread);
     const RawSample *raw = capture_stack(assembly->capture, wire->id);
     const StackId stack =
@@ -54,7 +40,10 @@ static Block weigh(Assembly *assembly, const WireAllocation *wire, const Turn *f
                              .stack = stack ? stack : assembly_unsampled(assembly, account),
                              .samples = 1},
                    .allocated_at = 2 * (Turn)wire->id,
-                   .freed_at = freed_at ? *freed_at : NEVER,
+                   .freed_at = ending ? 2 * (Turn)ending->last_id + 1 : NEVER,
+                   .allocated_in = wire->phase,
+                   .freed_in = ending ? ending->phase : WIRE_PHASE_WORK,
+                   .process = account->run ? account->run->process->wire.id : 0,
                    .bytes = objects * (double)wire->size,
                    .objects = objects};
 }
@@ -66,11 +55,10 @@ static int compare_blocks(const void *left, const void *right, void *context) {
 
 static Blocks list_blocks(Assembly *assembly) {
     const AllocationLog *log = &assembly->capture->allocations;
-    Interner frees = INTERNER_OF(Turn);
+    Interner frees = INTERNER_OF(WireFree);
     Blocks blocks = {0};
     ARRAY_EACH(each, &log->frees)
-        *(Turn *)interner_put(&frees, &each->allocation, sizeof(WireId)) =
-            2 * (Turn)each->last_id + 1;
+        *(WireFree *)interner_put(&frees, &each->allocation, sizeof(WireId)) = *each;
     ARRAY_EACH(wire, &log->allocations)
         ARRAY_PUSH(&blocks, weigh(assembly, wire, interner_get(&frees, &wire->id, sizeof(WireId))));
     ARRAY_SORT(&blocks, compare_blocks, NULL);
@@ -121,15 +109,15 @@ static int64_t count_objects(const Blocks *blocks, Turn moment) {
 static Dataset make_dataset(Profile *profile, const Blocks *blocks, int metric, Turn peak) {
     const bool is_count = metric == OBJECTS || metric == LIVE_OBJECTS;
     const bool is_all = metric == BYTES || metric == OBJECTS;
-    const Turn moment = metric == PEAK_BYTES ? peak : NEVER - 1;
     Dataset dataset = {.metric = profile_add_string(profile, metrics[metric][0]),
                        .unit = profile_add_string(profile, metrics[metric][1])};
     ARRAY(double) fractions = {0};
     double room = (double)(INT64_MAX / 2);
     ARRAY_EACH(block, blocks) {
         const double value = is_count ? block->objects : block->bytes;
-        if ((is_all || is_live_at(block, moment)) &&
-            value < room) {
+        const bool counts =
+            metric == PEAK_BYTES ? is_live_at(block, peak) : is_all || block->is_held;
+        if (counts && value < room) {
             double *fraction = ARRAY_AT(&fractions, block->entry.stack);
             Entry entry = block->entry;
             entry.value = llround(value + *fraction);
@@ -147,6 +135,7 @@ void assembly_add_allocations(Assembly *assembly) {
     Profile *profile = assembly->profile;
     Blocks blocks = list_blocks(assembly);
     const Turn peak = find_peak(&blocks);
+    blocks_find_held(&blocks);
     assembly->peak_objects = count_objects(&blocks, peak);
     for (int metric = 0; metric < DATASET_COUNT; metric++) {
         ARRAY_PUSH(&profile->datasets, make_dataset(profile, &blocks, metric, peak));

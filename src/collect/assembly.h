@@ -27,7 +27,7 @@ typedef struct Assembly {
     Naming naming;
     Layering layering;
     Family family;
-    Interner accounts; /* by WireId; each one's id here is its ThreadId */
+    Interner accounts;    /* by WireId; each one's id here is its ThreadId */
     int64_t peak_objects; /* the blocks that make up the metric `peak` */
 } Assembly;
 

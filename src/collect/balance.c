@@ -71,9 +71,9 @@ static Balance *add_balance(const Audit *audit, const char *metric, const char *
 }
 
 /* Takes printf's arguments after the balance. */
-#define BLAME(audit, balance, ...)                                \
-    do {                                                          \
-        OWNED_STRING text = memory_format(__VA_ARGS__);           \
+#define BLAME(audit, balance, ...)                                     \
+    do {                                                               \
+        OWNED_STRING text = memory_format(__VA_ARGS__);                \
         (balance)->cause = profile_add_string((audit)->profile, text); \
     } while (0)
 
@@ -172,8 +172,9 @@ static void blame_shortfall(const Audit *audit, Balance *balance, const Gap *mis
     }
     if (2 * missing->total >= amount) {
         const ProcessUsage *process = &audit->usage->processes.items[missing->index - 1];
-        BLAME(audit, balance, "The rest is not in the profile. Most was used by %s (process %d), %s",
-              process->name, process->pid,
+        BLAME(audit, balance,
+              "The rest is not in the profile. Most was used by %s (process %d), %s", process->name,
+              process->pid,
               audit->processes[missing->index].has_left_recorder
                   ? "in which the recorder did not start. Record that program by itself."
                   : "probably in threads that block Seam's signal, or that did not start through "
@@ -229,7 +230,8 @@ static void balance_kernel(const Audit *audit, CpuTimes kernel) {
     const int64_t signal_delivery = 25 * MICROSECOND;
     const int64_t total = kernel.user + kernel.system;
     const int64_t unsplit = audit->stackless + llabs(total - audit->measured);
-    const int64_t by_ticks = llround(2 * sqrt((double)total * (double)larger(JIFFY, audit->stride)));
+    const int64_t by_ticks =
+        llround(2 * sqrt((double)total * (double)larger(JIFFY, audit->stride)));
     Balance *balance =
         add_balance(audit, "cpu_kernel", "the kernel's system time",
                     (Balance){.measured = audit->in_kernel,
@@ -241,10 +243,11 @@ static void balance_kernel(const Audit *audit, CpuTimes kernel) {
         return;
     }
     if (audit->in_kernel > kernel.system && strstr(timer, "perf")) {
-        BLAME(audit, balance,
-              "Time in which perf's timer is silent counts as the kernel's, and the kernel probably "
-              "throttled that timer. Lower --hz below kernel.perf_event_max_sample_rate%s.",
-              audit->assembly->options->is_from_outside ? "" : ", or use --timer posix");
+        BLAME(
+            audit, balance,
+            "Time in which perf's timer is silent counts as the kernel's, and the kernel probably "
+            "throttled that timer. Lower --hz below kernel.perf_event_max_sample_rate%s.",
+            audit->assembly->options->is_from_outside ? "" : ", or use --timer posix");
     } else {
         BLAME(audit, balance,
               "The program probably keeps step with the kernel's tick, by which one of the two is "
@@ -258,7 +261,8 @@ static void balance_sampled(const Audit *audit) {
     const Profile *profile = audit->profile;
     Gap silence = {0};
     for (ThreadId id = 1; id < profile->threads.count; id++) {
-        widen(&silence, id, audit->threads[id].unsampled, LONG_SILENCE * larger(JIFFY, audit->stride));
+        widen(&silence, id, audit->threads[id].unsampled,
+              LONG_SILENCE * larger(JIFFY, audit->stride));
     }
     Balance *balance = add_balance(audit, "cpu_sampled", "the time on the threads' own clocks",
                                    (Balance){.measured = audit->measured - silence.total,
@@ -329,26 +333,29 @@ static void balance_memory(const Audit *audit) {
     const LargestHeap *heap = &audit->usage->heap;
     const int64_t peak = total_of(profile_dataset(audit->profile, "peak"));
     const int64_t gauge = find_heap_gauge(audit->profile);
-    const Balance by_gauge = {
-        .measured = peak, .expected = gauge, .noise = peak / 2 + GAUGE_NOISE, .is_lower_bound = true};
+    const Balance by_gauge = {.measured = peak,
+                              .expected = gauge,
+                              .noise = peak / 2 + GAUGE_NOISE,
+                              .is_lower_bound = true};
     if (gauge > 0) {
         Balance *balance = add_balance(audit, "peak", "the VM's heap gauge", by_gauge);
         if (!balance_holds(balance)) {
-            BLAME(audit, balance,
-                  "The VM does not get its heap from malloc, so --alloc misses its objects. Use the "
-                  "VM's own heap profiler for those; --view vm shows the heap's size.");
+            BLAME(
+                audit, balance,
+                "The VM does not get its heap from malloc, so --alloc misses its objects. Use the "
+                "VM's own heap profiler for those; --view vm shows the heap's size.");
         }
     }
     if (heap->size.total == 0) {
         return;
     }
-    Balance *balance = add_balance(
-        audit, "peak", "the resident heap",
-        (Balance){.measured = peak,
-                  .expected = heap->size.total,
-                  .noise = RUNTIME_OWN + peak + heap->size.below_break +
-                           audit->assembly->peak_objects * BLOCK_OVERHEAD,
-                  .is_lower_bound = true});
+    Balance *balance =
+        add_balance(audit, "peak", "the resident heap",
+                    (Balance){.measured = peak,
+                              .expected = heap->size.total,
+                              .noise = RUNTIME_OWN + peak + heap->size.below_break +
+                                       audit->assembly->peak_objects * BLOCK_OVERHEAD,
+                              .is_lower_bound = true});
     if (!balance_holds(balance) && balance_holds(&by_gauge)) {
         BLAME(audit, balance,
               "%s (process %d) probably maps memory without malloc, as a built-in allocator or a "
@@ -361,12 +368,12 @@ static void balance_memory(const Audit *audit) {
 void assembly_add_balances(Assembly *assembly) {
     Profile *profile = assembly->profile;
     const Usage *usage = assembly->options->usage;
-    Audit audit = {.assembly = assembly,
-                   .profile = profile,
-                   .usage = usage,
-                   .threads = memory_allocate(profile->threads.count, sizeof(ThreadSums)),
-                   .processes =
-                       memory_allocate(usage ? usage->processes.count + 1 : 1, sizeof(ProcessSums))};
+    Audit audit = {
+        .assembly = assembly,
+        .profile = profile,
+        .usage = usage,
+        .threads = memory_allocate(profile->threads.count, sizeof(ThreadSums)),
+        .processes = memory_allocate(usage ? usage->processes.count + 1 : 1, sizeof(ProcessSums))};
     sum_threads(&audit);
     sum_entries(&audit, profile_dataset(profile, "cpu"));
     if (usage) {

@@ -33,7 +33,8 @@ static MappingKind classify(const Mapping *below, uint64_t start, uint64_t end, 
         return MAPPING_BREAK;
     }
     if (name[0] && strncmp(name, "[anon:", strlen("[anon:")) != 0) {
-        return name[0] == '/' && rights[1] == 'w' && rights[3] == 'p' ? MAPPING_FILE : MAPPING_OTHER;
+        return name[0] == '/' && rights[1] == 'w' && rights[3] == 'p' ? MAPPING_FILE
+                                                                      : MAPPING_OTHER;
     }
     if (rights[0] == '-') {
         return end - start <= LARGEST_GUARD ? MAPPING_GUARD : MAPPING_OTHER;
@@ -44,7 +45,8 @@ static MappingKind classify(const Mapping *below, uint64_t start, uint64_t end, 
     return is_stack_or_variables || rights[2] == 'x' ? MAPPING_OTHER : MAPPING_HEAP;
 }
 
-/* Gives `last` again unless the line starts a mapping: "START-END RIGHTS OFFSET DEVICE INODE NAME". */
+/* Gives `last` again unless the line starts a mapping: "START-END RIGHTS OFFSET DEVICE INODE NAME".
+ */
 static Mapping read_heading(const Mapping *last, char *line) {
     enum { HEXADECIMAL = 16, FIELDS_BEFORE_NAME = 4 };
     char *rest = line;

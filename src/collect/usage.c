@@ -108,9 +108,11 @@ static void index_last(Usage *usage) {
 
 static void add_process(Usage *usage, pid_t pid, int64_t start_tick) {
     const int64_t start = started_at(start_tick);
-    ARRAY_PUSH(&usage->processes,
-               (ProcessUsage){.pid = pid, .parent = -1, .start_tick = start_tick,
-                              .first.time = start, .last.time = start});
+    ARRAY_PUSH(&usage->processes, (ProcessUsage){.pid = pid,
+                                                 .parent = -1,
+                                                 .start_tick = start_tick,
+                                                 .first.time = start,
+                                                 .last.time = start});
     index_last(usage);
     ProcessUsage *process = ARRAY_LAST(&usage->processes);
     if (usage->is_attached && start < usage->start && read_process(usage, process)) {

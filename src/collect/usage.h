@@ -27,7 +27,7 @@ typedef struct ProcessUsage {
     int64_t start_tick; /* since the boot; it tells this process from others of its pid */
     char name[WIRE_THREAD_NAME_SIZE];
     bool has_ended;
-    bool is_orphan; /* its parent is outside the recording, and so will not report its time */
+    bool is_orphan;     /* its parent is outside the recording, and so will not report its time */
     UsageReading first; /* where the period's figures start from */
     UsageReading last;
     int64_t anonymous_size; /* when its heap was last measured */

@@ -59,9 +59,10 @@ static const Column process_columns[] = {DELTA(Process, start),
                                          DELTA(Process, parent_pid),
                                          PLAIN(Process, command),
                                          {0}};
-static const Column balance_columns[] = {
-    PLAIN(Balance, metric), PLAIN(Balance, source), PLAIN(Balance, measured), PLAIN(Balance, expected),
-    PLAIN(Balance, noise), PLAIN(Balance, is_lower_bound), PLAIN(Balance, cause), {0}};
+static const Column balance_columns[] = {PLAIN(Balance, metric),   PLAIN(Balance, source),
+                                         PLAIN(Balance, measured), PLAIN(Balance, expected),
+                                         PLAIN(Balance, noise),    PLAIN(Balance, is_lower_bound),
+                                         PLAIN(Balance, cause),    {0}};
 static const Column stack_columns[] = {DELTA(Stack, parent), DELTA(Stack, location), {0}};
 static const Column thread_columns[] = {
     DELTA(ProfileThread, pid), DELTA(ProfileThread, tid), PLAIN(ProfileThread, name), {0}};

@@ -4,6 +4,7 @@
 #include "record/channel.h"
 #include "record/process.h"
 #include "record/spacing.h"
+#include "record/teardown.h"
 #include "record/thread.h"
 
 THREAD_LOCAL SeamGate_ seam_gate_;
@@ -59,7 +60,8 @@ WireAllocation allocations_begin(size_t size) {
     return (WireAllocation){.size = size,
                             .interval = interval,
                             .id = stack ? stack : channel_new_id(),
-                            .thread = thread_id()};
+                            .thread = thread_id(),
+                            .phase = teardown_phase_of_allocation()};
 }
 
 static void send(WireType type, const void *body, size_t size) {
@@ -87,7 +89,8 @@ void allocations_end(const WireAllocation *allocation, const void *block) {
 /* Ids rise with time. A block from before a fork is the parent's, which still has its copy. */
 void allocations_send_free(WireId id) {
     if (id > process_id() && channel_is_open()) {
-        send(WIRE_FREE, &(WireFree){id, channel_header()->last_id}, sizeof(WireFree));
+        const WireFree record = {id, channel_header()->last_id, teardown_phase_of_free()};
+        send(WIRE_FREE, &record, sizeof record);
     }
 }
 
