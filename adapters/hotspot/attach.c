@@ -95,5 +95,9 @@ void hotspot_adapter_attach(const SeamModule *module) {
         if (!seam_module_redirect(module, "pthread_create", (void *)create_thread, &original)) {
             warn_of_unknown_release();
         }
+        if (seam_wants_allocations()) {
+            seam_warn("Java's objects are not counted, only the JVM's calls to malloc. For the "
+                      "objects, use Java Flight Recorder.");
+        }
     }
 }

@@ -50,4 +50,8 @@ void node_adapter_attach(const SeamModule *module) {
     } else if (seam_wants_calls()) {
         seam_warn("JavaScript's calls are not counted: Node.js is only sampled.");
     }
+    if (seam_wants_allocations()) {
+        seam_warn("JavaScript's objects are not counted, only Node.js's calls to malloc. For the "
+                  "objects, use node --heap-prof.");
+    }
 }

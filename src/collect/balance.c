@@ -12,9 +12,6 @@
 #define NOISE_SHARE 0.03
 #define LEAST_NOISE (20 * MILLISECOND)
 
-/* The kernel's slowest tick. It is also the unit of the times in /proc. */
-#define JIFFY (10 * MILLISECOND)
-
 /* The most that the kernel takes to end each of these, which it does after their last samples. */
 #define PROCESS_ENDING (2 * MILLISECOND)
 #define THREAD_ENDING (200 * MICROSECOND)
@@ -135,10 +132,21 @@ static void sum_entries(Audit *audit, const Dataset *cpu) {
                            (audit->measured - audit->stackless) / larger(audit->samples, 1));
 }
 
-/* Each thread's total is off by up to a sample, one way or the other. */
+/* Each thread's total is off by up to a sample, one way or the other, and a brief one's by less. */
 static int64_t cpu_noise(const Audit *audit, int64_t total, int64_t threads) {
+    enum { STANDARD_ERRORS = 3 };
+    const double stride = (double)audit->stride;
+    const double variance =
+        stride * fmin((double)threads * stride / 4, (double)larger(total - audit->stackless, 0));
     return larger(scaled(total, NOISE_SHARE),
-                  LEAST_NOISE + scaled(audit->stride, 2 * sqrt((double)threads)));
+                  LEAST_NOISE + llround(STANDARD_ERRORS * sqrt(variance)));
+}
+
+/* The longer of a sample and the kernel's tick, which is the resolution of its coarse clocks. */
+static int64_t coarsest_step(const Audit *audit) {
+    struct timespec jiffy = {0};
+    clock_getres(CLOCK_MONOTONIC_COARSE, &jiffy);
+    return larger(clock_nanoseconds(jiffy), audit->stride);
 }
 
 static void widen(Gap *gap, size_t index, int64_t amount, int64_t noise) {
@@ -230,8 +238,7 @@ static void balance_kernel(const Audit *audit, CpuTimes kernel) {
     const int64_t signal_delivery = 25 * MICROSECOND;
     const int64_t total = kernel.user + kernel.system;
     const int64_t unsplit = audit->stackless + llabs(total - audit->measured);
-    const int64_t by_ticks =
-        llround(2 * sqrt((double)total * (double)larger(JIFFY, audit->stride)));
+    const int64_t by_ticks = llround(2 * sqrt((double)total * (double)coarsest_step(audit)));
     Balance *balance =
         add_balance(audit, "cpu_kernel", "the kernel's system time",
                     (Balance){.measured = audit->in_kernel,
@@ -257,12 +264,11 @@ static void balance_kernel(const Audit *audit, CpuTimes kernel) {
 
 /* Every thread ends between two samples, so only a long stretch without any counts. */
 static void balance_sampled(const Audit *audit) {
-    enum { LONG_SILENCE = 5 };
+    enum { LONG_SILENCE = 10 };
     const Profile *profile = audit->profile;
     Gap silence = {0};
     for (ThreadId id = 1; id < profile->threads.count; id++) {
-        widen(&silence, id, audit->threads[id].unsampled,
-              LONG_SILENCE * larger(JIFFY, audit->stride));
+        widen(&silence, id, audit->threads[id].unsampled, LONG_SILENCE * coarsest_step(audit));
     }
     Balance *balance = add_balance(audit, "cpu_sampled", "the time on the threads' own clocks",
                                    (Balance){.measured = audit->measured - silence.total,
@@ -291,16 +297,19 @@ static int64_t longest_tick(const AssembleOptions *options) {
     return longest;
 }
 
-/* Threads that live at once each have wall time, so together they may have more than elapsed. */
+/* Threads that live at once each have wall time. Of several, all to ask is that they fill the run.
+ */
 static void balance_wall(const Audit *audit, const Dataset *wall) {
     const int64_t elapsed = audit->profile->recording.duration;
+    const int64_t total = total_of(wall);
+    const bool has_several = audit->profile->threads.count > 2;
     Balance *balance = add_balance(
         audit, "wall", "the elapsed time",
-        (Balance){.measured = total_of(wall),
+        (Balance){.measured = has_several && total > elapsed ? elapsed : total,
                   .expected = elapsed,
                   .noise = larger(scaled(elapsed, NOISE_SHARE),
                                   LEAST_NOISE + 2 * longest_tick(audit->assembly->options)),
-                  .is_lower_bound = audit->profile->threads.count > 2});
+                  .is_lower_bound = has_several});
     if (!balance_holds(balance)) {
         BLAME(audit, balance,
               "For some of the run Seam could not watch the command, probably since it had become "
@@ -358,9 +367,9 @@ static void balance_memory(const Audit *audit) {
                               .is_lower_bound = true});
     if (!balance_holds(balance) && balance_holds(&by_gauge)) {
         BLAME(audit, balance,
-              "%s (process %d) probably maps memory without malloc, as a built-in allocator or a "
-              "garbage collector does, and --alloc misses that. Build it with the system's malloc, "
-              "or have its allocator call seam_allocated.",
+              "%s (process %d) probably maps memory without malloc, which --alloc does not see. If "
+              "it has a built-in allocator such as jemalloc, build it with the system's malloc. If "
+              "it has a garbage collector, use its own heap profiler.",
               heap->name, heap->pid);
     }
 }
