@@ -12,6 +12,8 @@
  *   ARCH_SP, ARCH_PC      the DWARF numbers of the stack pointer and the return address
  *   ARCH_LINK             that of the link register, or ARCH_REGISTER_COUNT if calls push
  *   ARCH_CODE_ALIGNMENT   what the address of each instruction is a multiple of
+ *   ARCH_RED_ZONE         how many bytes below the stack pointer a function may use
+ *   ARCH_MIN_SIGNAL_STACK the size of the smallest alternate stack that the kernel accepts
  *   ArchSlot              an integer for how many words below a frame's top a register is saved
  *   arch_kept_registers   the DWARF numbers of the registers that a call preserves
  *   ARCH_KEPT_FP          the frame pointer's index among those

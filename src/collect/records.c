@@ -32,8 +32,7 @@ static const char *keep(Capture *capture, const char *text) {
 
 static bool add_frames(Capture *capture, WireId id, const WireSample *sample,
                        const Record *record) {
-    if (sample->native_count == 0 || sample->native_count > WIRE_MAX_FRAMES ||
-        sample->script_count > WIRE_MAX_FRAMES ||
+    if (sample->native_count > WIRE_MAX_FRAMES || sample->script_count > WIRE_MAX_FRAMES ||
         sample->native_count * sizeof(WireNativeFrame) +
                 sample->script_count * sizeof(WireScriptFrame) >
             record->rest_size ||

@@ -36,20 +36,14 @@ static void announce(WireExec exec, const char *program) {
     }
 }
 
-/* Hands the new program the mask that this one believes it has. */
 static void before_exec(const char *program) {
     announce(note_start(WIRE_START_EXEC), program);
     thread_settle(true);
-    if (signals_tick_is_hidden() && signals_own_process()) {
-        system_mask(SIG_BLOCK, signal_bit(TICK_SIGNAL));
-    }
 }
 
 static int after_failed_exec(int result) {
     announce(note_start(WIRE_START_FAILED), "");
-    if (signals_tick_is_hidden() && signals_own_process()) {
-        signals_admit_ticks(true);
-    }
+    thread_resume();
     return result;
 }
 

@@ -4,23 +4,28 @@
 #include <grp.h>
 #include <pthread.h>
 #include <sched.h>
+#include <setjmp.h>
 #include <signal.h>
 #include <spawn.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/prctl.h>
 #include <threads.h>
 #include <unistd.h>
 
-/* The hooks that -finstrument-functions calls. glibc has empty ones. */
 /* NOLINTBEGIN(bugprone-reserved-identifier) */
+/* What _FORTIFY_SOURCE makes of longjmp. */
+__attribute__((noreturn)) void __longjmp_chk(sigjmp_buf place, int value);
+
+/* The hooks that -finstrument-functions calls. glibc has empty ones. */
 void __cyg_profile_func_enter(void *function, void *call_site);
 void __cyg_profile_func_exit(void *function, void *call_site);
 /* NOLINTEND(bugprone-reserved-identifier) */
 
 /* clang-format off */
 #define NEXT_FUNCTIONS(X) \
-    X(sigaction) X(sigprocmask) X(pthread_sigmask) X(sigaltstack) X(signal) X(sysv_signal) \
-    X(pthread_create) X(thrd_create) \
+    X(sigaction) X(sigaltstack) X(signal) X(sysv_signal) X(__longjmp_chk) X(syscall) X(prctl) \
+    X(pthread_create) X(thrd_create) X(pthread_cancel) \
     X(execve) X(execvpe) X(execveat) X(fexecve) X(posix_spawn) X(posix_spawnp) X(system) X(popen) \
     X(setuid) X(seteuid) X(setreuid) X(setresuid) \
     X(setgid) X(setegid) X(setregid) X(setresgid) X(setgroups) X(unshare) X(setns) \

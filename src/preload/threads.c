@@ -1,4 +1,4 @@
-/* Wrappers that start sampling on each new thread. */
+/* Wrappers that start sampling on each new thread, and keep it going when one is cancelled. */
 #include "preload/next.h"
 #include "preload/preload.h"
 #include "record/channel.h"
@@ -11,7 +11,6 @@ static Thread *prepare(uintptr_t routine, void *argument) {
     if (thread) {
         thread->routine = routine;
         thread->argument = argument;
-        thread->tick_is_hidden = signals_tick_is_hidden();
     }
     return thread;
 }
@@ -49,6 +48,14 @@ WRAPPER int thrd_create(thrd_t *id, thrd_start_t routine, void *argument) {
     const int result = next()->thrd_create(id, run_c11_thread, thread);
     if (result != thrd_success) {
         thread_destroy(thread);
+    }
+    return result;
+}
+
+WRAPPER int pthread_cancel(pthread_t id) {
+    const int result = next()->pthread_cancel(id);
+    if (signals_own_process()) {
+        signals_reclaim_tick();
     }
     return result;
 }

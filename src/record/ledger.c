@@ -3,7 +3,7 @@
 enum {
     /*
      * The kernel cannot run this many jiffies without a tick that says so. A longer silence is a
-     * stalled virtual machine or a blocked signal, and stays with the code that it ends in.
+     * stalled virtual machine, and stays with the code that it ends in.
      */
     LONGEST_SILENCE = 5,
     /*
@@ -11,6 +11,13 @@ enum {
      * switches is. It goes under the code that runs then, and not under some later system call.
      */
     LONGEST_WAIT = 40,
+    /*
+     * By chance, skipped ticks run ahead of the kernel's own count of its time. This many jiffies
+     * ahead is no chance, after allowing a tenth more than that count and a thirtieth of all time.
+     */
+    MOST_UNCONFIRMED = 10,
+    COUNT_ALLOWANCE = 10,
+    TIME_ALLOWANCE = 30,
     /* Very deep stacks are sampled less often, so that walking takes this fraction at most. */
     COST_SHARE = 10,
     /* The cost is an average. If one dear sample delayed the next, dear stacks would be missed. */
@@ -25,14 +32,31 @@ static bool is_long_silence(const Ledger *ledger, int64_t elapsed) {
     return elapsed >= LONGEST_SILENCE * ledger->jiffy + 2 * ledger->period;
 }
 
+static int64_t take(int64_t *account) {
+    const int64_t amount = *account;
+    *account = 0;
+    return amount;
+}
+
+static void add_unconfirmed(Ledger *ledger, int64_t change) {
+    const int64_t sum = ledger->unconfirmed + change;
+    ledger->unconfirmed = sum > 0 ? sum : 0;
+    ledger->is_throttled = sum > (ledger->is_throttled ? 0 : MOST_UNCONFIRMED * ledger->jiffy);
+}
+
 static void book_user(Ledger *ledger, int64_t elapsed) {
     int64_t skipped = 0;
     if (ledger->has_perf && elapsed > ledger->period && !is_long_silence(ledger, elapsed)) {
         skipped = whole_periods(ledger, elapsed - ledger->period / 2);
     }
-    ledger->kernel += skipped;
+    const bool was_throttled = ledger->is_throttled;
+    *(was_throttled ? &ledger->user : &ledger->kernel) += skipped;
     ledger->user += elapsed - skipped;
     ledger->clock += elapsed;
+    add_unconfirmed(ledger, skipped - elapsed / TIME_ALLOWANCE);
+    if (ledger->is_throttled && !was_throttled) {
+        ledger->user += take(&ledger->kernel);
+    }
 }
 
 static void book_kernel(Ledger *ledger, int64_t elapsed) {
@@ -44,12 +68,6 @@ static void book_kernel(Ledger *ledger, int64_t elapsed) {
 
 static int64_t elapsed_until(const Ledger *ledger, int64_t now) {
     return now > ledger->clock ? now - ledger->clock : 0;
-}
-
-static int64_t take(int64_t *account) {
-    const int64_t amount = *account;
-    *account = 0;
-    return amount;
 }
 
 /* A long system call ends between ticks, so the clock alone would give it the next one's time. */
@@ -72,9 +90,25 @@ static bool is_kernel_time_overdue(Ledger *ledger, const Tick *tick) {
     return is_overdue && ledger->kernel > 0;
 }
 
+static void book_kernel_tick(Ledger *ledger, const Tick *tick) {
+    const int64_t elapsed = elapsed_until(ledger, tick->now);
+    const int64_t before = ledger->kernel;
+    if (ledger->is_throttled) {
+        book_without_perf(ledger, tick, &ledger->kernel);
+    } else {
+        book_kernel(ledger, elapsed);
+    }
+    add_unconfirmed(ledger,
+                    ledger->kernel - before - tick->charged - tick->charged / COUNT_ALLOWANCE);
+}
+
 int64_t ledger_tick(Ledger *ledger, Tick *tick) {
     if (ledger->has_perf) {
-        (tick->in_kernel ? book_kernel : book_user)(ledger, elapsed_until(ledger, tick->now));
+        if (tick->in_kernel) {
+            book_kernel_tick(ledger, tick);
+        } else {
+            book_user(ledger, elapsed_until(ledger, tick->now));
+        }
         tick->in_kernel = is_kernel_time_overdue(ledger, tick) || tick->in_kernel;
     } else {
         book_without_perf(ledger, tick, tick->in_kernel ? &ledger->kernel : &ledger->user);
@@ -91,8 +125,14 @@ int64_t ledger_skip(Ledger *ledger, int64_t now) {
     return ledger->period - elapsed_until(ledger, now);
 }
 
+int64_t ledger_take_silence(Ledger *ledger, int64_t now) {
+    const int64_t elapsed = elapsed_until(ledger, now);
+    ledger->clock += elapsed;
+    return elapsed;
+}
+
 void ledger_spend(Ledger *ledger, int64_t cost) {
-    /* Ticks during a long sample merge into one signal. They were not in the kernel. */
+    /* Ticks during a long sample are discarded. They were not in the kernel. */
     const int64_t merged = ledger->has_perf ? whole_periods(ledger, cost) : 0;
     ledger->user += merged;
     ledger->clock += merged;
@@ -101,7 +141,7 @@ void ledger_spend(Ledger *ledger, int64_t cost) {
 
 void ledger_settle(Ledger *ledger, int64_t now, int64_t *user, int64_t *kernel) {
     const int64_t elapsed = elapsed_until(ledger, now);
-    if (is_long_silence(ledger, elapsed)) {
+    if (is_long_silence(ledger, elapsed) || ledger->is_throttled) {
         book_user(ledger, elapsed);
     } else if (ledger->has_perf) {
         book_kernel(ledger, elapsed);

@@ -6,6 +6,9 @@
  * does fire on the way out of the kernel, shows where. Without perf, a POSIX tick weighs what the
  * kernel has charged for it, kept within a jiffy of the thread's true clock.
  *
+ * The kernel also skips perf's ticks when it throttles them, as perf_event_max_sample_rate says. So
+ * skipped ticks count as kernel time only while the POSIX ticks in the kernel bear them out.
+ *
  * The first tick comes at a random point of its period and still weighs a whole one, and the part
  * of a period after the last tick weighs nothing. One thread's total can thus be off by a period,
  * but many brief threads get a true profile.
@@ -26,6 +29,9 @@ typedef struct Ledger {
     int64_t kernel; /* waiting for the next sample in the kernel */
     int64_t placed; /* the clock when `kernel` was last handed over */
     int64_t cost;   /* what taking a sample has cost lately */
+
+    int64_t unconfirmed; /* the time of skipped ticks that POSIX ticks have not borne out */
+    bool is_throttled;   /* there was too much of it, and POSIX ticks alone give kernel time */
 } Ledger;
 
 typedef struct Tick {
@@ -39,6 +45,9 @@ int64_t ledger_tick(Ledger *ledger, Tick *tick);
 
 /* Books the perf ticks up to `now` as skipped. Returns how long it is until the next is due. */
 int64_t ledger_skip(Ledger *ledger, int64_t now);
+
+/* Returns the time up to `now` that is not booked yet, for which no tick came. */
+int64_t ledger_take_silence(Ledger *ledger, int64_t now);
 
 /* Books the CPU time that taking a sample used. */
 void ledger_spend(Ledger *ledger, int64_t cost);

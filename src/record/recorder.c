@@ -66,13 +66,14 @@ static bool start_sampling(WireOrigin origin) {
         return false;
     }
     recorder_prepare();
-    signals_start(thread_handle_tick);
+    signals_start(thread_handle_tick, thread_handle_overflow);
     pthread_atfork(prepare_fork, stand_in_end_pause, continue_in_child);
     begin_thread(thread, origin);
     return true;
 }
 
 bool recorder_start(const char *path) {
+    signal_stack_take_over();
     return channel_open(path) && start_sampling(WIRE_BY_EXEC);
 }
 

@@ -3,6 +3,7 @@
 #include <stdatomic.h>
 #include <sys/uio.h>
 
+#include "record/signal_stack.h"
 #include "record/timers.h"
 
 /* glibc's second name for sigaction, which neither our wrapper nor a sanitizer's replaces. */
@@ -10,98 +11,146 @@ extern SigactionFunction libc_sigaction __asm__("__sigaction");
 
 enum { ACTION_VERSIONS = 4 };
 
+typedef struct Action {
+    union {
+        sighandler_t plain;
+        SignalHandler *handler;
+    };
+    SignalBits mask;
+    unsigned flags;
+    bool can_move;
+} Action;
+
 /* The program's action for a signal. A change goes to a fresh slot: a handler may be reading. */
 typedef struct ProgramAction {
-    struct sigaction versions[ACTION_VERSIONS];
+    Action versions[ACTION_VERSIONS];
     atomic_uint current;
     atomic_uint changes;
 } ProgramAction;
 
-static const int shared_signals[] = {TICK_SIGNAL, SIGSEGV, SIGBUS};
-enum { SHARED_COUNT = sizeof shared_signals / sizeof *shared_signals };
-
-static ProgramAction program_actions[SHARED_COUNT];
-static SignalHandler *tick_handler;
+/* By signal. An entry holds only while the kernel has a handler of ours for that signal. */
+static ProgramAction program_actions[NSIG];
+static KernelAction tick_action;
+static void (*overflow_handler)(void);
 static void (*fault_escape)(void);
 static pid_t owner;
-/* The signals whose handlers, as the program believes, block the tick signal. */
-static _Atomic SignalBits masking_handlers;
-static THREAD_LOCAL bool tick_is_hidden;
 
-/* `number` is one of shared_signals. */
-static ProgramAction *program_action(int number) {
-    return &program_actions[number == TICK_SIGNAL ? 0 : 1 + (number == SIGBUS)];
-}
-
-static struct sigaction get_action(int number) {
-    const ProgramAction *action = program_action(number);
+static Action get_action(int number) {
+    const ProgramAction *action = &program_actions[number];
     return action->versions[action->current];
 }
 
-static bool has_handler(const struct sigaction *action) {
-    return action->sa_handler != SIG_DFL && action->sa_handler != SIG_IGN;
+static void keep_action(int number, Action wanted) {
+    ProgramAction *action = &program_actions[number];
+    const unsigned slot = ++action->changes % ACTION_VERSIONS;
+    action->versions[slot] = wanted;
+    action->current = slot;
 }
 
-static SignalHandler handle_fault;
+static Action action_of(const struct sigaction *action, bool can_move) {
+    return (Action){.plain = action->sa_handler,
+                    .mask = *signal_bits(&action->sa_mask),
+                    .flags = (unsigned)action->sa_flags,
+                    .can_move = can_move};
+}
 
-static void set_action(int number, const struct sigaction *wanted) {
-    ProgramAction *action = program_action(number);
-    const unsigned slot = ++action->changes % ACTION_VERSIONS;
-    action->versions[slot] = *wanted;
-    action->current = slot;
+static bool has_handler(Action action) {
+    return action.plain != SIG_DFL && action.plain != SIG_IGN;
+}
 
-    /* A fault's handler takes the program's flags and mask, so the kernel sets those up for it. */
-    struct sigaction real =
-        has_handler(wanted) ? *wanted : (struct sigaction){.sa_flags = SA_ONSTACK | SA_RESTART};
-    real.sa_flags = (int)(((unsigned)real.sa_flags | SA_SIGINFO) & ~SA_RESETHAND);
-    real.sa_sigaction = handle_fault;
+/* Our handler takes the program's flags and mask, so that the kernel sets those up for it. */
+static struct sigaction in_front_of(Action action) {
+    struct sigaction real = {.sa_sigaction = arch_signal_entry,
+                             .sa_flags = (int)(action.flags | SA_SIGINFO)};
+    *signal_bits(&real.sa_mask) = action.mask;
+    return real;
+}
+
+static void set_shared_action(int number, Action wanted) {
+    keep_action(number, wanted);
     if (number == TICK_SIGNAL) {
-        real.sa_flags = (real.sa_flags & SA_RESTART) | SA_ONSTACK | SA_SIGINFO;
-        real.sa_sigaction = tick_handler;
-        *signal_bits(&real.sa_mask) = ~signals_faults();
-    } else if (wanted->sa_handler == SIG_IGN) {
-        real = *wanted; /* which has to outlast an exec */
+        return;
+    }
+    wanted.flags = has_handler(wanted) ? wanted.flags & ~SA_RESETHAND : SA_ONSTACK | SA_RESTART;
+    struct sigaction real = in_front_of(wanted);
+    if (wanted.plain == SIG_IGN) {
+        real.sa_handler = SIG_IGN; /* which has to outlast an exec */
     }
     libc_sigaction(number, &real, NULL);
 }
 
-static void call_program(const struct sigaction *action, siginfo_t *info, ucontext_t *context) {
-    if (action->sa_flags & SA_RESETHAND) {
-        set_action(info->si_signo, &(struct sigaction){.sa_handler = SIG_DFL});
-    }
-    action->sa_sigaction(info->si_signo, info, context);
+static bool is_shared(int number) {
+    return number == SIGSEGV || number == SIGBUS || number == TICK_SIGNAL ||
+           number == OVERFLOW_SIGNAL;
 }
 
-static void send_to_this_thread(siginfo_t *info) {
-    SYSCALL(rt_tgsigqueueinfo, system_pid(), SYSCALL(gettid, 0), info->si_signo, (long)info);
+/* The program dies as we return, with its own registers and fault address in the core. */
+static void take_default_action(const siginfo_t *info) {
+    system_action(info->si_signo, &(KernelAction){0});
+    system_resend(info);
 }
 
-static void handle_fault(int number, siginfo_t *info, void *context) {
-    arch_begin_handler();
-    const bool was_sent = info->si_code <= SI_USER;
-    if (!was_sent && arch_recover_read(context)) {
-        return;
+static bool takes_fault(int number, const siginfo_t *info, ucontext_t *context) {
+    if (!(signal_bit(number) & signals_faults()) || info->si_code <= SI_USER) {
+        return false;
     }
-    if (!was_sent && fault_escape) {
+    if (arch_recover_read(context)) {
+        return true;
+    }
+    if (fault_escape) {
         fault_escape();
     }
-    const struct sigaction action = get_action(number);
-    if (has_handler(&action)) {
-        call_program(&action, info, context);
-    } else {
-        /* The program dies as we return, with its own registers and fault address in the core. */
-        libc_sigaction(number, &(struct sigaction){.sa_handler = SIG_DFL}, NULL);
-        send_to_this_thread(info);
+    return false;
+}
+
+static SignalTarget dispatch(int number, siginfo_t *info, void *context, char *frame) {
+    arch_begin_handler();
+    if (takes_fault(number, info, context)) {
+        return (SignalTarget){0};
+    }
+    const Action action = get_action(number);
+    if (!has_handler(action)) {
+        if (number == OVERFLOW_SIGNAL && info->si_code == SI_KERNEL) {
+            overflow_handler();
+        } else if (action.plain == SIG_DFL) {
+            take_default_action(info);
+        }
+        return (SignalTarget){0};
+    }
+    if (is_shared(number) && (action.flags & SA_RESETHAND)) {
+        set_shared_action(number, (Action){.plain = SIG_DFL});
+    }
+    return (SignalTarget){action.handler,
+                          action.can_move ? signal_stack_move_frame(frame, context) : 0};
+}
+
+void signals_reclaim_tick(void) {
+    const KernelAction found = system_action(TICK_SIGNAL, &tick_action);
+    if (found.handler != tick_action.handler) {
+        keep_action(
+            TICK_SIGNAL,
+            (Action){.handler = found.handler, .mask = found.mask, .flags = (unsigned)found.flags});
     }
 }
 
-void signals_start(SignalHandler *on_tick) {
-    tick_handler = on_tick;
-    for (int i = 0; i < SHARED_COUNT; i++) {
+void signals_start(SignalHandler *on_tick, void (*on_overflow)(void)) {
+    static const int numbers[] = {SIGSEGV, SIGBUS, OVERFLOW_SIGNAL};
+    arch_signal_dispatcher = dispatch;
+    overflow_handler = on_overflow;
+    for (size_t i = 0; i < sizeof numbers / sizeof *numbers; i++) {
         struct sigaction inherited = {0};
-        libc_sigaction(shared_signals[i], NULL, &inherited);
-        set_action(shared_signals[i], &inherited);
+        libc_sigaction(numbers[i], NULL, &inherited);
+        if (inherited.sa_sigaction != arch_signal_entry) {
+            set_shared_action(numbers[i], action_of(&inherited, false));
+        }
     }
+    /* libc refuses this signal, so its way to return from a handler is taken from another's. */
+    const unsigned restorer_flag = 0x04000000;
+    tick_action = system_action(SIGSEGV, NULL);
+    tick_action.handler = on_tick;
+    tick_action.flags = (tick_action.flags & restorer_flag) | SA_SIGINFO | SA_ONSTACK | SA_RESTART;
+    tick_action.mask = ~signals_faults();
+    signals_reclaim_tick();
     signals_after_fork();
 }
 
@@ -118,110 +167,65 @@ bool signals_own_process(void) {
 }
 
 bool signals_is_shared(int number) {
-    return (number == TICK_SIGNAL || number == SIGSEGV || number == SIGBUS) &&
-           signals_own_process();
+    return is_shared(number) && signals_own_process();
 }
 
-static bool holds_tick(const sigset_t *set) {
-    return *signal_bits(set) & signal_bit(TICK_SIGNAL);
-}
-
-/* Takes the tick out of a handler's mask, so that time in the handler is sampled there. */
-static int set_unshared_action(SigactionFunction *real, int number, const struct sigaction *action,
-                               struct sigaction *old) {
-    struct sigaction wanted = action ? *action : (struct sigaction){0};
-    const bool masks_tick = holds_tick(&wanted.sa_mask);
-    *signal_bits(&wanted.sa_mask) &= ~signal_bit(TICK_SIGNAL);
-    if (real(number, action ? &wanted : NULL, old) != 0) {
-        return -1;
-    }
-    if (old && (masking_handlers & signal_bit(number))) {
-        *signal_bits(&old->sa_mask) |= signal_bit(TICK_SIGNAL);
-    }
-    if (masks_tick) {
-        masking_handlers |= signal_bit(number);
-    } else if (action) {
-        masking_handlers &= ~signal_bit(number);
-    }
-    return 0;
+static void show_action(Action action, struct sigaction *shown) {
+    shown->sa_handler = action.plain;
+    shown->sa_flags = (int)action.flags;
+    *signal_bits(&shown->sa_mask) = action.mask;
 }
 
 int signals_action(SigactionFunction *real, int number, const struct sigaction *action,
-                   struct sigaction *old) {
+                   struct sigaction *old, bool can_move) {
+    if (number <= 0 || number >= NSIG) {
+        return real(number, action, old);
+    }
+    const Action before = get_action(number);
+    /* A program that has read our handler from the kernel may put it back. */
+    const Action wanted =
+        !action || action->sa_sigaction == arch_signal_entry ? before : action_of(action, can_move);
     if (signals_is_shared(number)) {
-        const struct sigaction before = get_action(number);
         if (action) {
-            set_action(number, action);
+            set_shared_action(number, wanted);
         }
         if (old) {
-            *old = before;
+            *old = (struct sigaction){0};
+            show_action(before, old);
         }
         return 0;
     }
-    return signals_own_process() ? set_unshared_action(real, number, action, old)
-                                 : real(number, action, old);
-}
-
-int signals_mask(SigmaskFunction *real, int how, const sigset_t *set, sigset_t *old) {
-    const bool was_hidden = tick_is_hidden;
-    bool hidden = was_hidden;
-    sigset_t wanted;
-    if (set && (how == SIG_SETMASK || holds_tick(set))) {
-        hidden = holds_tick(set) && how != SIG_UNBLOCK;
+    const struct sigaction ours = in_front_of(wanted);
+    if (action && has_handler(wanted) && wanted.can_move && (wanted.flags & SA_ONSTACK) &&
+        signals_own_process()) {
+        keep_action(number, wanted);
+        action = &ours;
     }
-    if (hidden != was_hidden) {
-        if (!signals_own_process()) {
-            return real(how, set, old);
-        }
-        tick_is_hidden = hidden; /* first: a signal that was held arrives during the call */
-    }
-    if (set && how != SIG_UNBLOCK) {
-        wanted = *set;
-        *signal_bits(&wanted) &= ~signal_bit(TICK_SIGNAL);
-        set = &wanted;
-    }
-    const int result = real(how, set, old);
-    if (result != 0) {
-        tick_is_hidden = was_hidden;
-    } else if (old && was_hidden) {
-        *signal_bits(old) |= signal_bit(TICK_SIGNAL);
+    const int result = real(number, action, old);
+    if (result == 0 && old && old->sa_sigaction == arch_signal_entry) {
+        old->sa_handler = before.plain;
+        old->sa_flags &= before.flags & SA_SIGINFO ? ~0 : ~SA_SIGINFO;
     }
     return result;
 }
 
-bool signals_tick_is_hidden(void) {
-    return tick_is_hidden;
+sighandler_t signals_programs_handler(int number, sighandler_t installed) {
+    return (Action){.plain = installed}.handler == arch_signal_entry ? get_action(number).plain
+                                                                     : installed;
 }
 
-void signals_admit_ticks(bool hidden) {
-    tick_is_hidden = hidden || (system_mask(SIG_BLOCK, 0) & signal_bit(TICK_SIGNAL));
-    system_mask(SIG_UNBLOCK, signal_bit(TICK_SIGNAL));
+uintptr_t signals_return_address(void) {
+    return (uintptr_t)tick_action.restorer;
 }
 
-bool signals_program_blocks(const ucontext_t *context) {
-    /* If the mask to return to blocks it, it has come through the one of sigsuspend or ppoll. */
-    return tick_is_hidden && !holds_tick(&context->uc_sigmask);
-}
-
-void signals_hold(siginfo_t *info, ucontext_t *context) {
-    const SignalBits tick = signal_bit(TICK_SIGNAL);
-    /* A tick that has come meanwhile would take its place. */
-    while (SYSCALL(rt_sigtimedwait, (long)&tick, 0, (long)&(struct timespec){0}, sizeof tick) > 0) {
-    }
-    *signal_bits(&context->uc_sigmask) |= tick;
-    if (info->si_code == SI_TKILL) {
-        send_to_this_thread(info);
-    } else if (SYSCALL(rt_sigqueueinfo, system_pid(), TICK_SIGNAL, (long)info) != 0) {
-        SYSCALL(kill, system_pid(), TICK_SIGNAL); /* only the main thread may keep the sender */
-    }
-}
-
-void signals_deliver(siginfo_t *info, ucontext_t *context) {
-    const struct sigaction action = get_action(TICK_SIGNAL);
-    if (has_handler(&action)) {
-        system_mask(SIG_SETMASK, *signal_bits(&context->uc_sigmask) |
-                                     *signal_bits(&action.sa_mask) | signal_bit(TICK_SIGNAL));
-        call_program(&action, info, context);
+void signals_pass_on(siginfo_t *info, ucontext_t *context) {
+    const Action action = get_action(TICK_SIGNAL);
+    if (has_handler(action)) {
+        system_mask(SIG_SETMASK,
+                    *signal_bits(&context->uc_sigmask) | action.mask | signal_bit(TICK_SIGNAL));
+        action.handler(TICK_SIGNAL, info, context);
+    } else if (action.plain == SIG_DFL) {
+        take_default_action(info);
     }
 }
 
@@ -236,8 +240,7 @@ static bool read_through_kernel(const SeamMemory *memory, uintptr_t address, voi
 
 /* A program can replace our handlers behind libc's back, so ask the kernel each time. */
 static bool is_guarded(int number) {
-    struct sigaction installed;
-    return libc_sigaction(number, NULL, &installed) == 0 && installed.sa_sigaction == handle_fault;
+    return system_action(number, NULL).handler == arch_signal_entry;
 }
 
 const SeamMemory *signals_guarded_memory(SignalBits blocked) {

@@ -1,21 +1,24 @@
 /*
- * The recorder shares three signals with the program: the tick, and the two faults that a guarded
- * read can raise. Our handlers stay installed. The program sees the actions and masks that it set,
- * and gets every signal that is not ours. Everything here is signal-safe.
+ * The recorder's signals, and the program's view of its own. Masks need no care: see TICK_SIGNAL.
+ * Our handlers stay installed for the tick, its overflow, and the two faults that a guarded read
+ * can raise. The program sees the actions that it set, and gets every signal that is not ours, on
+ * the stack that it asked for. Everything here is signal-safe.
  */
 #pragma once
 
 #include <signal.h>
 #include <stdbool.h>
 
+#include "arch/signals.h"
 #include "record/system.h"
 
-typedef void SignalHandler(int number, siginfo_t *info, void *context);
 typedef int SigactionFunction(int number, const struct sigaction *action, struct sigaction *old);
-typedef int SigmaskFunction(int how, const sigset_t *set, sigset_t *old);
 
-/* Installs our handlers. `on_tick` runs with every signal blocked but the two faults. */
-void signals_start(SignalHandler *on_tick);
+/*
+ * Installs our handlers. `on_tick` runs with every signal blocked but the two faults, and must give
+ * what is no tick to signals_pass_on. `on_overflow` runs for a tick that could not be queued.
+ */
+void signals_start(SignalHandler *on_tick, void (*on_overflow)(void));
 
 /* `escape` sees each fault before the program does, and does not return if it is ours. */
 void signals_set_fault_escape(void (*escape)(void));
@@ -26,29 +29,25 @@ void signals_after_fork(void);
 /* Whether this is the process that signals_start or signals_after_fork last ran in. */
 bool signals_own_process(void);
 
+/* Whether the kernel must keep our handler for this signal. */
 bool signals_is_shared(int number);
 
-/* sigaction and pthread_sigmask (or sigprocmask) as the program should see them. */
+/* sigaction as the program should see it. `can_move` is false to leave the handler on our stack. */
 int signals_action(SigactionFunction *real, int number, const struct sigaction *action,
-                   struct sigaction *old);
-int signals_mask(SigmaskFunction *real, int how, const sigset_t *set, sigset_t *old);
+                   struct sigaction *old, bool can_move);
 
-/* Whether the program believes that this thread blocks the tick signal. */
-bool signals_tick_is_hidden(void);
+/* The program's handler, given the one that the kernel has for that signal. */
+sighandler_t signals_programs_handler(int number, sighandler_t installed);
 
-/* Lets ticks reach this thread. It goes on believing them blocked if they were, or if `hidden`. */
-void signals_admit_ticks(bool hidden);
-
-/* The next three are for the tick handler, when its signal is the program's own. */
-bool signals_program_blocks(const ucontext_t *context);
-
-/*
- * Makes it pending again, and blocked until the thread next changes its mask. Stop the timers
- * first.
+/* libc installs a handler for TICK_SIGNAL when it first cancels a thread. This puts ours in front.
  */
-void signals_hold(siginfo_t *info, ucontext_t *context);
+void signals_reclaim_tick(void);
 
-void signals_deliver(siginfo_t *info, ucontext_t *context);
+/* The code that makes the system call by which a tick returns, or zero if the kernel has it. */
+uintptr_t signals_return_address(void);
+
+/* Gives a TICK_SIGNAL that no timer of ours sent to the handler that it would have had. */
+void signals_pass_on(siginfo_t *info, ucontext_t *context);
 
 /* A reader of this process's memory that cannot crash. `blocked` is the thread's signal mask. */
 const SeamMemory *signals_guarded_memory(SignalBits blocked);

@@ -1,5 +1,24 @@
 #include "record/system.h"
 
+#include <sys/prctl.h>
+
+static THREAD_LOCAL volatile char *dispatch_selector;
+
+void system_set_dispatch_selector(volatile char *selector) {
+    dispatch_selector = selector;
+}
+
+long system_call(long number, const long arguments[6]) {
+    volatile char *selector = dispatch_selector;
+    if (!selector || *selector != SYSCALL_DISPATCH_FILTER_BLOCK) {
+        return arch_syscall(number, arguments);
+    }
+    *selector = SYSCALL_DISPATCH_FILTER_ALLOW;
+    const long result = arch_syscall(number, arguments);
+    *selector = SYSCALL_DISPATCH_FILTER_BLOCK;
+    return result;
+}
+
 /* Out of memory, each probe would ask again, and the program would spend its time on refusals. */
 void *system_allocate(size_t size) {
     enum { PATIENCE = 16, REQUESTS_A_RETRY = 1024 };

@@ -12,7 +12,14 @@
 #include "arch/arch.h"
 
 /* Arguments are longs, so pointers need a cast. Failure is a negative errno. */
-#define SYSCALL(name, ...) arch_syscall(SYS_##name, (const long[6]){__VA_ARGS__})
+#define SYSCALL(name, ...) system_call(SYS_##name, (const long[6]){__VA_ARGS__})
+long system_call(long number, const long arguments[6]);
+
+/*
+ * The calling thread has turned on syscall user dispatch, which makes a system call raise SIGSYS
+ * while this byte says so. Ours then get past it. NULL if dispatch is off.
+ */
+void system_set_dispatch_selector(volatile char *selector);
 
 /* Initial-exec, because the other TLS models may call malloc on first use. */
 #define THREAD_LOCAL _Thread_local __attribute__((tls_model("initial-exec")))
@@ -37,6 +44,21 @@ static inline SignalBits *signal_bits(const sigset_t *set) {
     return (SignalBits *)set->__val;
 }
 
+/* The kernel's struct sigaction. */
+typedef struct KernelAction {
+    void (*handler)(int number, siginfo_t *info, void *context);
+    unsigned long flags;
+    void (*restorer)(void);
+    SignalBits mask;
+} KernelAction;
+
+/* Sets the action unless `action` is NULL, and returns it as it was. */
+static inline KernelAction system_action(int number, const KernelAction *action) {
+    KernelAction old = {0};
+    SYSCALL(rt_sigaction, number, (long)action, (long)&old, sizeof old.mask);
+    return old;
+}
+
 /* Returns the mask as it was. */
 static inline SignalBits system_mask(int how, SignalBits set) {
     SignalBits old = 0;
@@ -48,6 +70,11 @@ static inline int64_t system_clock(clockid_t clock) {
     struct timespec now = {0};
     SYSCALL(clock_gettime, clock, (long)&now);
     return now.tv_sec * NANOSECONDS_PER_SECOND + now.tv_nsec;
+}
+
+/* Sends the calling thread a signal that it has taken, as it came. */
+static inline void system_resend(const siginfo_t *info) {
+    SYSCALL(rt_tgsigqueueinfo, SYSCALL(getpid, 0), SYSCALL(gettid, 0), info->si_signo, (long)info);
 }
 
 static inline pid_t system_pid(void) {

@@ -120,10 +120,11 @@ static void start_put_off_timer(Thread *thread) {
 
 void thread_begin(Thread *thread, WireOrigin origin) {
     if (origin != WIRE_BY_FORK) {
-        signal_stack_install(&thread->signal_stack, (char *)thread - SIGNAL_STACK_SIZE);
-        signals_admit_ticks(thread->tick_is_hidden);
+        signal_stack_install((char *)thread - SIGNAL_STACK_SIZE);
+        signals_reclaim_tick();
     }
-    const SignalBits mask = thread_block_signals();
+    const SignalBits mask = thread_block_signals() & ~signal_bit(TICK_SIGNAL);
+    thread->is_excluded = false;
     thread->description = (WireThread){.id = channel_new_id(),
                                        .pid = system_pid(),
                                        .tid = (pid_t)SYSCALL(gettid, 0),
@@ -152,12 +153,34 @@ static void send_remainder(Thread *thread, bool before_exec) {
     }
 }
 
+/* Sends the time up to `now` as that of no stack. */
+static void send_unsampled(Thread *thread, int64_t now) {
+    const WireSample sample = {.thread = thread->description.id,
+                               .whole = true,
+                               .time = system_clock(CLOCK_MONOTONIC),
+                               .weight = ledger_take_silence(&thread->ledger, now)};
+    if (is_sampling && sample.weight > 0 &&
+        !channel_send(WIRE_SAMPLE, &sample, sizeof sample, NULL, 0)) {
+        channel_count_loss(sample.weight);
+    }
+}
+
+static void pause_timers(Thread *thread) {
+    timers_stop(&thread->timers);
+    thread->first_delay = 0;
+    thread->is_paused = true;
+}
+
 void thread_settle(bool before_exec) {
     Thread *thread = thread_current();
     if (!thread) {
         return;
     }
     const SignalBits mask = thread_block_signals();
+    /* The kernel itself deletes a POSIX timer and its signal in an exec. */
+    if (before_exec && thread->timers.perf_page) {
+        pause_timers(thread);
+    }
     send_remainder(thread, before_exec);
     system_mask(SIG_SETMASK, mask);
 }
@@ -171,7 +194,7 @@ void thread_end(void) {
     current = NULL;
     timers_stop(&thread->timers);
     send_remainder(thread, false);
-    signal_stack_remove(&thread->signal_stack);
+    signal_stack_remove();
     stand_in_await();
     thread_destroy(thread);
     system_mask(SIG_SETMASK, mask);
@@ -179,23 +202,26 @@ void thread_end(void) {
 
 void thread_resume(void) {
     Thread *thread = current;
-    if (!thread || !thread->is_paused || !signals_own_process()) {
+    if (!thread || !thread->is_paused || thread->is_excluded || !signals_own_process()) {
         return;
     }
     const SignalBits mask = thread_block_signals();
-    if (!(mask & signal_bit(TICK_SIGNAL))) {
-        if (is_sampling) {
-            send_remainder(thread, false);
-        }
-        start_timers(thread, channel_header()->timer);
-    }
+    send_unsampled(thread, system_clock(CLOCK_THREAD_CPUTIME_ID));
+    start_timers(thread, channel_header()->timer);
     system_mask(SIG_SETMASK, mask);
 }
 
-static void pause_timers(Thread *thread) {
-    timers_stop(&thread->timers);
-    thread->first_delay = 0;
-    thread->is_paused = true;
+static void pause_this_thread(void) {
+    const SignalBits mask = thread_block_signals();
+    pause_timers(current);
+    system_mask(SIG_SETMASK, mask);
+}
+
+void thread_exclude(bool is_excluded) {
+    if (thread_current()) {
+        current->is_excluded = is_excluded;
+        is_excluded ? pause_this_thread() : thread_resume();
+    }
 }
 
 void thread_set_sampling(bool is_wanted) {
@@ -204,9 +230,7 @@ void thread_set_sampling(bool is_wanted) {
     }
     is_sampling = is_wanted;
     if (!is_wanted && thread_current()) {
-        const SignalBits mask = thread_block_signals();
-        pause_timers(current);
-        system_mask(SIG_SETMASK, mask);
+        pause_this_thread();
     }
 }
 
@@ -215,6 +239,7 @@ void thread_run_unseen(void (*work)(const void *argument), const void *argument)
     const int64_t start = system_clock(CLOCK_THREAD_CPUTIME_ID);
     work(argument);
     if (current) {
+        timers_discard_ticks();
         current->ledger.clock += system_clock(CLOCK_THREAD_CPUTIME_ID) - start;
     }
     system_mask(SIG_SETMASK, mask);
@@ -277,6 +302,20 @@ static void take_sample(Thread *thread, const Registers *registers, const uconte
     sample_send(&thread->sample, thread->description.id, in_kernel);
 }
 
+/*
+ * Whether ticks have been waiting, because the program blocked them behind libc's back. The code
+ * that they find now is not the code that took the time.
+ */
+static bool was_blocked(const Thread *thread, WireTimer sender, const Tick *tick) {
+    enum { FEWEST_TICKS = 3 };
+    const Ledger *ledger = &thread->ledger;
+    if (sender == WIRE_TIMER_POSIX) {
+        return !tick->in_kernel && tick->charged > FEWEST_TICKS * ledger->jiffy;
+    }
+    return tick->now - ledger->clock > FEWEST_TICKS * ledger->period &&
+           timers_discard_ticks() >= FEWEST_TICKS;
+}
+
 static void handle_own_tick(Thread *thread, WireTimer sender, const ucontext_t *context) {
     Tick tick = sender == WIRE_TIMER_POSIX ? timers_read_tick(&thread->timers) : (Tick){0};
     if (thread->ledger.has_perf && sender == WIRE_TIMER_POSIX && !tick.in_kernel) {
@@ -285,6 +324,10 @@ static void handle_own_tick(Thread *thread, WireTimer sender, const ucontext_t *
     Registers registers;
     arch_registers_from_context(&registers, context);
     tick.now = system_clock(CLOCK_THREAD_CPUTIME_ID);
+    if (was_blocked(thread, sender, &tick)) {
+        send_unsampled(thread, tick.now);
+        return;
+    }
     if (tick.in_kernel ? is_own_overhead(thread, &registers, tick.now)
                        : thread->first_delay && !finish_first_period(thread, tick.now)) {
         return;
@@ -299,23 +342,14 @@ static void handle_own_tick(Thread *thread, WireTimer sender, const ucontext_t *
     if (weight > 0) {
         ledger_spend(&thread->ledger, end - tick.now);
     }
+    /* Ticks that queue up faster than we take them would leave the program no time to run. */
+    if (thread->ledger.has_perf && end - tick.now > thread->ledger.period / 2) {
+        timers_discard_ticks();
+    }
     if (sender == WIRE_TIMER_PERF) {
         thread->last_pc = registers.values[ARCH_PC];
         thread->last_handler_end = end;
     }
-}
-
-static void handle_programs_signal(siginfo_t *info, ucontext_t *context) {
-    if (!signals_program_blocks(context)) {
-        signals_deliver(info, context);
-        return;
-    }
-    /* While the program's signal is pending, a tick could be taken for it. */
-    Thread *thread = thread_current();
-    if (thread) {
-        pause_timers(thread);
-    }
-    signals_hold(info, context);
 }
 
 void thread_handle_tick(int number, siginfo_t *info, void *context) {
@@ -324,7 +358,7 @@ void thread_handle_tick(int number, siginfo_t *info, void *context) {
     Thread *thread = current;
     const WireTimer sender = timers_sender(info);
     if (sender == WIRE_TIMER_NONE) {
-        handle_programs_signal(info, context);
+        signals_pass_on(info, context);
     } else if (thread && channel_header()->closed) {
         timers_stop(&thread->timers);
     } else if (thread && signal_stack_has_room(context)) {
@@ -333,5 +367,15 @@ void thread_handle_tick(int number, siginfo_t *info, void *context) {
             start_put_off_timer(thread);
         }
         stand_in_resume();
+    }
+}
+
+void thread_handle_overflow(void) {
+    if (thread_current()) {
+        const SignalBits mask = thread_block_signals();
+        timers_stop_perf(&current->timers);
+        current->first_delay = 0;
+        current->ledger.has_perf = false;
+        system_mask(SIG_SETMASK, mask);
     }
 }

@@ -11,18 +11,17 @@ typedef struct Thread {
     /* Its creator fills these in. */
     uintptr_t routine;
     void *argument;
-    bool tick_is_hidden;
 
     WireThread description;
     bool is_described; /* the collector has `description` as it is now */
-    bool is_paused;    /* the program has the tick signal pending here */
+    bool is_paused;    /* its timers are stopped until thread_resume */
+    bool is_excluded;  /* it cannot take ticks */
     uint64_t sample_count;
     Timers timers;
     Ledger ledger;
     /* Until its first tick the perf timer has this shorter period; zero afterwards. */
     int64_t first_delay;
     int64_t first_due; /* on the CPU clock */
-    SignalStack signal_stack;
     /* Where the last perf tick came, and the CPU time when its handler was done. */
     uintptr_t last_pc;
     int64_t last_handler_end;
@@ -40,7 +39,10 @@ WireId thread_id(void);
 /* Starts sampling, and takes `thread` over. A forked child begins again with the same Thread. */
 void thread_begin(Thread *thread, WireOrigin origin);
 
-/* Sends the CPU time since the last sample. Sampling goes on, in case an exec fails. */
+/*
+ * Sends the CPU time since the last sample. Before an exec it also pauses, since the next program
+ * would die of a tick: call thread_resume if the exec fails.
+ */
 void thread_settle(bool before_exec);
 
 /* Sends the stack as it is now, and returns its id, or zero. A child of vfork may call it too. */
@@ -49,8 +51,11 @@ WireId thread_send_stack(void);
 /* Settles, stops sampling and frees the Thread. */
 void thread_end(void);
 
-/* Starts the timers again, if they were stopped for a signal that the program has now taken. */
+/* Starts the timers again, if they were paused. */
 void thread_resume(void);
+
+/* While a thread is excluded it gets no ticks, and its time is sent as unsampled. */
+void thread_exclude(bool is_excluded);
 
 /* While this is false, the timers' ticks take no samples. The calling thread's stop altogether. */
 void thread_set_sampling(bool is_wanted);
@@ -64,4 +69,6 @@ static inline SignalBits thread_block_signals(void) {
 /* Calls `work` without sampling it or charging its time to the program. */
 void thread_run_unseen(void (*work)(const void *argument), const void *argument);
 
+/* For signals_start. */
 SignalHandler thread_handle_tick;
+void thread_handle_overflow(void);

@@ -68,36 +68,62 @@ WireTimer timers_start(Timers *timers, WireTimer first_choice, int64_t period) {
     *timers = (Timers){0};
     timers_read_tick(timers);
     timers->has_posix = start_posix(tid, &timers->posix_id);
-    timers->perf_page = first_choice == WIRE_TIMER_PERF ? start_perf(tid, period) : NULL;
+    /* Where there is no room for a POSIX timer's signal, there is none for perf's either. */
+    timers->perf_page =
+        timers->has_posix && first_choice == WIRE_TIMER_PERF ? start_perf(tid, period) : NULL;
     if (timers->perf_page) {
         return WIRE_TIMER_PERF;
     }
     return timers->has_posix ? WIRE_TIMER_POSIX : WIRE_TIMER_NONE;
 }
 
-void timers_stop(Timers *timers) {
-    const Timers running = *timers;
-    *timers = (Timers){0};
-    if (running.perf_page) {
-        SYSCALL(munmap, (long)running.perf_page, PERF_PAGE_SIZE);
+unsigned timers_discard_ticks(void) {
+    const SignalBits tick = signal_bit(TICK_SIGNAL);
+    unsigned count = 0;
+    siginfo_t info;
+    siginfo_t cancellation = {0};
+    while (SYSCALL(rt_sigtimedwait, (long)&tick, (long)&info, (long)&(struct timespec){0},
+                   sizeof tick) > 0) {
+        if (timers_sender(&info) == WIRE_TIMER_NONE) {
+            cancellation = info;
+        } else {
+            count++;
+        }
     }
-    if (running.has_posix) {
-        SYSCALL(timer_delete, running.posix_id);
+    if (cancellation.si_signo) {
+        system_resend(&cancellation);
+    }
+    return count;
+}
+
+void timers_stop_perf(Timers *timers) {
+    if (timers->perf_page) {
+        system_free(timers->perf_page, PERF_PAGE_SIZE);
+        timers->perf_page = NULL;
+        timers_discard_ticks();
     }
 }
 
+void timers_stop(Timers *timers) {
+    if (timers->has_posix) {
+        SYSCALL(timer_delete, timers->posix_id);
+        timers->has_posix = false;
+    }
+    timers_stop_perf(timers);
+}
+
 bool timers_restart_perf(Timers *timers, int64_t period) {
-    void *old = timers->perf_page;
-    timers->perf_page = start_perf((pid_t)SYSCALL(gettid, 0), period);
-    SYSCALL(munmap, (long)old, PERF_PAGE_SIZE);
-    return timers->perf_page != NULL;
+    /* The new one first: a thread's only perf event is dearer to make and to free. */
+    void *page = start_perf((pid_t)SYSCALL(gettid, 0), period);
+    timers_stop_perf(timers);
+    timers->perf_page = page;
+    return page != NULL;
 }
 
 WireTimer timers_sender(const siginfo_t *info) {
     if (info->si_code == SI_TIMER && info->si_value.sival_int == POSIX_COOKIE) {
         return WIRE_TIMER_POSIX;
     }
-    /* A socket's SIGURG comes as SI_KERNEL, and another process's as SI_USER. */
     return info->si_code == POLL_IN ? WIRE_TIMER_PERF : WIRE_TIMER_NONE;
 }
 

@@ -11,8 +11,15 @@
 #include "record/ledger.h"
 #include "wire/wire.h"
 
-/* Ignored by default: a tick that outlives our handler, as across an exec, does nothing. */
-enum { TICK_SIGNAL = SIGURG };
+/*
+ * The signal that glibc keeps for cancelling threads. Its functions leave it out of every set and
+ * mask, and refuse a handler for it, so a program can neither block ticks nor see them.
+ *
+ * It is a real-time signal, so ticks queue up while it is blocked, and one that finds no handler
+ * ends the process. When the user's queue is full, the kernel sends OVERFLOW_SIGNAL for a perf
+ * tick.
+ */
+enum { TICK_SIGNAL = __SIGRTMIN, OVERFLOW_SIGNAL = SIGIO };
 
 typedef struct Timers {
     void *perf_page; /* keeps the perf event alive, with no descriptor for the program to close */
@@ -26,11 +33,15 @@ typedef struct Timers {
 /* Starts what it can, and returns the timer that samples user space. */
 WireTimer timers_start(Timers *timers, WireTimer first_choice, int64_t period);
 void timers_stop(Timers *timers);
+void timers_stop_perf(Timers *timers);
 
 /* Replaces the perf timer, whose period cannot be changed without a descriptor. */
 bool timers_restart_perf(Timers *timers, int64_t period);
 
-/* Which timer sent a TICK_SIGNAL. WIRE_TIMER_NONE: it is the program's own. */
+/* Takes the ticks that are waiting, and returns how many. Block TICK_SIGNAL first. */
+unsigned timers_discard_ticks(void);
+
+/* Which timer sent a TICK_SIGNAL. WIRE_TIMER_NONE: it is libc's own. */
 WireTimer timers_sender(const siginfo_t *info);
 
 /* Call once for each POSIX tick. It leaves `now` to the caller. */

@@ -174,7 +174,7 @@ typedef struct WireThread {
     char name[WIRE_THREAD_NAME_SIZE];
 } WireThread;
 
-/* Native frames follow, then script frames, both innermost first. */
+/* Native frames follow, then script frames, both innermost first. Unsampled time has none. */
 typedef struct WireSample {
     WireId thread;
     uint16_t native_count;

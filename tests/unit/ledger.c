@@ -67,6 +67,27 @@ TEST(a_halved_rate_gives_fewer_samples_and_the_same_times) {
     }
 }
 
+TEST(ticks_that_the_kernel_throttles_are_not_its_time) {
+    for (int64_t allowed = 1; allowed <= 3; allowed++) {
+        for (uint32_t kernel_percent = 0; kernel_percent <= 30; kernel_percent += 15) {
+            Ledger ledger = {.period = PERIOD, .jiffy = JIFFY, .has_perf = true};
+            uint64_t seed = 1;
+            int64_t kernel = 0;
+            int64_t this_jiffy = 0;
+            for (int64_t now = STEP; now < (int64_t)LENGTH * STEP; now += STEP) {
+                const bool in_kernel = random_below(&seed, 100) < kernel_percent;
+                this_jiffy = now % JIFFY == 0 ? 0 : this_jiffy;
+                if (in_kernel ? now % JIFFY == 0 : now % PERIOD == 0 && this_jiffy++ < allowed) {
+                    Tick tick = {now, JIFFY, in_kernel};
+                    const int64_t weight = ledger_tick(&ledger, &tick);
+                    kernel += tick.in_kernel ? weight : 0;
+                }
+            }
+            assert_in_range(llabs(kernel * 100 / ((int64_t)LENGTH * STEP) - kernel_percent), 0, 3);
+        }
+    }
+}
+
 TEST(a_stall_stays_with_the_code_that_it_ends_in) {
     Ledger ledger = {.period = PERIOD, .jiffy = JIFFY, .has_perf = true};
     assert_int_equal(ledger_tick(&ledger, &(Tick){.now = 50 * JIFFY}), 50 * JIFFY);
@@ -86,5 +107,6 @@ TEST(dear_samples_come_less_often_and_weigh_more) {
 
 RUN_TESTS(T(weights_add_up_to_the_clock_and_split_as_the_time_did),
           T(a_halved_rate_gives_fewer_samples_and_the_same_times),
+          T(ticks_that_the_kernel_throttles_are_not_its_time),
           T(a_stall_stays_with_the_code_that_it_ends_in),
           T(dear_samples_come_less_often_and_weigh_more))

@@ -42,7 +42,7 @@ static void check_step(const Registers *registers) {
 }
 
 TEST(each_instruction_has_a_stack_that_the_script_can_have) {
-    signals_start(thread_handle_tick); /* cmocka has taken SIGSEGV */
+    signals_start(thread_handle_tick, thread_handle_overflow); /* cmocka has taken SIGSEGV */
     attach_adapters((void *)lua_newstate);
     lua = luaL_newstate();
     luaL_openlibs(lua);

@@ -63,7 +63,7 @@ static void check_step(const Registers *registers) {
 }
 
 static void step_through_script(const char *script, int warm_runs, const char *const *stacks) {
-    signals_start(thread_handle_tick); /* cmocka has taken SIGSEGV */
+    signals_start(thread_handle_tick, thread_handle_overflow); /* cmocka has taken SIGSEGV */
     attach_adapters((void *)lua_newstate);
     lua = luaL_newstate();
     luaL_openlibs(lua);

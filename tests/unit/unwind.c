@@ -80,7 +80,7 @@ TEST(a_stack_through_a_signal_handler_is_the_one_libgcc_finds) {
 }
 
 TEST(wild_registers_end_a_walk_without_a_crash) {
-    signals_start(thread_handle_tick); /* cmocka has taken SIGSEGV */
+    signals_start(thread_handle_tick, thread_handle_overflow); /* cmocka has taken SIGSEGV */
     uintptr_t stack[512];
     uint64_t seed = 1;
     for (int round = 0; round < 5000; round++) {

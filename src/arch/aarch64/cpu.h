@@ -13,6 +13,8 @@ enum {
     ARCH_LINK = 30,
     ARCH_KEPT_FP = 10,
     ARCH_CODE_ALIGNMENT = 4,
+    ARCH_RED_ZONE = 0,
+    ARCH_MIN_SIGNAL_STACK = 5120,
 };
 
 /* GCC saves registers at the bottom of a frame, under its locals. */

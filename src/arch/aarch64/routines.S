@@ -1,4 +1,4 @@
-/* What C cannot say. arch/arch.h and arch/threads.h declare and describe these. */
+/* What C cannot say. The headers in arch/ declare and describe these. */
 
 #define BTI_C hint 34
 #define EXPORT(name) .globl name; .hidden name; name:
@@ -68,6 +68,32 @@ BEGIN(arch_call_on_stack)
     .cfi_restore x30
     ret
 END(arch_call_on_stack)
+
+/* w0: number, x1: info, x2: context. The dispatcher returns the handler in x0, the shift in x1. */
+BEGIN(arch_signal_entry)
+    mov x3, sp
+    stp x0, x1, [sp, -32]!
+    .cfi_def_cfa_offset 32
+    stp x2, x30, [sp, 16]
+    .cfi_offset x30, -8
+    adrp x16, arch_signal_dispatcher
+    ldr x16, [x16, :lo12:arch_signal_dispatcher]
+    blr x16
+    mov x16, x0
+    mov x3, x1
+    ldp x2, x30, [sp, 16]
+    .cfi_restore x30
+    ldp x0, x1, [sp], 32
+    .cfi_def_cfa_offset 0
+    cbz x16, 1f
+    add x1, x1, x3
+    add x2, x2, x3
+    cbz x3, 2f
+    add x29, x29, x3 /* the kernel's frame record is in the frame too */
+    add sp, sp, x3
+2:  br x16
+1:  ret
+END(arch_signal_entry)
 
     .section .note.GNU-stack, "", %progbits
 

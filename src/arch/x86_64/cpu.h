@@ -13,6 +13,8 @@ enum {
     ARCH_LINK = ARCH_REGISTER_COUNT,
     ARCH_KEPT_FP = 1,
     ARCH_CODE_ALIGNMENT = 1,
+    ARCH_RED_ZONE = 128,
+    ARCH_MIN_SIGNAL_STACK = 2048,
 };
 
 typedef uint8_t ArchSlot;

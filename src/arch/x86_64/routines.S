@@ -1,4 +1,4 @@
-/* What C cannot say. arch/arch.h declares and describes these. */
+/* What C cannot say. arch/arch.h and arch/signals.h declare and describe these. */
 #include <cet.h>
 
 #define EXPORT(name) .globl name; .hidden name; name:
@@ -60,5 +60,30 @@ BEGIN(arch_registers_here)
     movq $(1 << 3 | 1 << 6 | 1 << 7 | 0x1f << 12), 17*8(%rdi)
     ret
 END(arch_registers_here)
+
+/* edi: number, rsi: info, rdx: context. The dispatcher returns the handler in rax, the shift in rdx. */
+BEGIN(arch_signal_entry)
+    mov %rsp, %rcx
+    sub $24, %rsp
+    .cfi_adjust_cfa_offset 24
+    mov %rdi, (%rsp)
+    mov %rsi, 8(%rsp)
+    mov %rdx, 16(%rsp)
+    call *arch_signal_dispatcher(%rip)
+    mov %rax, %r11
+    mov %rdx, %rcx
+    mov (%rsp), %rdi
+    mov 8(%rsp), %rsi
+    mov 16(%rsp), %rdx
+    add %rcx, %rsi
+    add %rcx, %rdx
+    lea 24(%rsp,%rcx), %rsp
+    .cfi_adjust_cfa_offset -24
+    xor %eax, %eax /* for a handler that has no prototype */
+    test %r11, %r11
+    jz 1f
+    jmp *%r11
+1:  ret
+END(arch_signal_entry)
 
     .section .note.GNU-stack, "", @progbits
