@@ -20,16 +20,18 @@ if(library_alone)
   return()
 endif()
 
+# The command has it too, and needs no more of the recorder than its system calls.
+seam_part(loader program USES seam_arch SOURCES record/system.c)
 file(GLOB preload_sources CONFIGURE_DEPENDS preload/*.c)
 add_library(seam_wrappers OBJECT ${preload_sources})
-target_link_libraries(seam_wrappers PRIVATE seam_adapters_attach seam_scopes seam_in_program)
+target_link_libraries(seam_wrappers PRIVATE seam_adapters_attach seam_loader seam_scopes seam_in_program)
 # The recorder for --alloc is the same, and wraps malloc too.
 add_library(seam_preload MODULE)
 add_library(seam_preload_alloc MODULE alloc/exit.c alloc/malloc.c alloc/unseen.c)
 foreach(recorder seam_preload seam_preload_alloc)
   # It exports all of libseam, for a program that links that.
   target_link_libraries(${recorder} PRIVATE seam_wrappers
-    seam_adapters_attach -Wl,--whole-archive seam_scopes seam_record -Wl,--no-whole-archive seam_walk seam_in_program)
+    seam_adapters_attach -Wl,--whole-archive seam_scopes seam_record -Wl,--no-whole-archive seam_loader seam_walk seam_in_program)
   # Lazy binding would run the dynamic linker inside a signal handler.
   target_link_options(${recorder} PRIVATE LINKER:-z,now,-z,defs,-Bsymbolic)
   string(REPLACE _ - file_name ${recorder})
@@ -79,7 +81,7 @@ file(CONFIGURE OUTPUT ${generated}/syscall_names.h CONTENT "${syscalls}")
 seam_part(base command USES PkgConfig::libxxhash PkgConfig::yajl)
 seam_part(model command USES seam_base m)
 seam_part(symbolize command USES seam_base PkgConfig::capstone PkgConfig::libdw ${IBERTY_LIBRARY})
-seam_part(collect command USES seam_model seam_symbolize seam_walk m)
+seam_part(collect command USES seam_loader seam_model seam_symbolize seam_walk m)
 seam_part(formats command USES seam_model PkgConfig::libprotobuf-c PkgConfig::libzstd PkgConfig::yajl PkgConfig::zlib m
   SOURCES ${messages})
 seam_part(analysis command USES seam_model m)

@@ -149,7 +149,7 @@ def test_the_terminal_is_restored_after_a_stop_an_interrupt_or_a_kill(tmux):
     tmux.wait_for_restoration()
     tmux.wait_until(Path("profile.seam").exists)
 
-    tmux.start("top -q -- sh -c 'echo $SEAM_RECORDING > shared; exec cat'")
+    tmux.start("top -q -- sh -c 'grep -om1 /dev/shm/seam.* /proc/$$/maps >shared; exec cat'")
     tmux.wait_for(r"cat.*samples?,(.|\n)*wait:read")
     os.kill(tmux.job(), signal.SIGKILL)
     tmux.wait_for_restoration()

@@ -1,7 +1,6 @@
 #include "collect/capture.h"
 
 #include "base/memory.h"
-#include "collect/program.h"
 
 void capture_init(Capture *capture) {
     *capture = (Capture){.threads = INTERNER_OF(RawThread),
@@ -49,13 +48,6 @@ void capture_free(Capture *capture) {
     ARRAY_FREE(&capture->path);
     images_free(&capture->images);
     sources_free(&capture->sources);
-}
-
-void capture_check_program(Capture *capture, const char *path) {
-    OWNED_STRING obstacle = program_obstacle(path);
-    if (obstacle) {
-        CAPTURE_WARN(capture, "%s", obstacle);
-    }
 }
 
 RawStackId capture_push(Capture *capture, RawStackId parent, const RawFrame *frame) {

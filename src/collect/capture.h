@@ -80,7 +80,8 @@ typedef struct RawProcess {
 
 typedef struct RawExec {
     WireExec wire;
-    uint32_t name; /* of its program, without the folder; an id in Capture.strings */
+    uint32_t name;    /* of its program, without the folder; an id in Capture.strings */
+    uint32_t program; /* an id in Capture.programs, until the period ends */
     bool is_script;
     bool is_matched;
 } RawExec;
@@ -195,6 +196,3 @@ RawProcess *capture_process_of(const Capture *capture, WireId thread);
 
 /* Takes printf's arguments. A warning is kept once, however often it comes. */
 #define CAPTURE_WARN(capture, ...) interner_format(&(capture)->warnings, __VA_ARGS__)
-
-/* Warns if the recorder cannot be loaded into a program that is being run. */
-void capture_check_program(Capture *capture, const char *path);

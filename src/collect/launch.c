@@ -29,7 +29,7 @@ static sigset_t watched_signals(void) {
 
 /* LD_PRELOAD has no way to quote its separators, so a path that has one goes through a link. */
 static bool link_library(Child *child, const Launch *launch, Error *error) {
-    if (!strpbrk(launch->library, " :$")) {
+    if (!launch->library || !strpbrk(launch->library, " :$")) {
         return true;
     }
     OWNED_STRING link = memory_format("%s" SHARED_MEMORY_LINK_ENDING, launch->recording);
@@ -40,34 +40,29 @@ static bool link_library(Child *child, const Launch *launch, Error *error) {
     return true;
 }
 
-static void append_variables(const Launch *launch, const char *preload) {
+/* As preload/environment.h describes. */
+static void append_variables(const char *recording, const char *library) {
+    const char *others = getenv("LD_PRELOAD");
     ARRAY(char *) entries = {0};
     for (char **entry = environ; *entry; entry++) {
         ARRAY_PUSH(&entries, *entry);
     }
-    ARRAY_PUSH(&entries, WIRE_MARKER);
-    ARRAY_PUSH(&entries, memory_format(WIRE_VARIABLE "=%s", launch->recording));
-    ARRAY_PUSH(&entries, memory_format("LD_PRELOAD=%s", preload));
+    ARRAY_PUSH(&entries, memory_format(WIRE_VARIABLE "=%s", recording));
+    ARRAY_PUSH(&entries, memory_format("LD_PRELOAD=%s:%s", library, others ? others : ""));
     ARRAY_PUSH(&entries, NULL);
     environ = entries.items;
 }
 
 /* In the child. Returns only if exec fails. */
 static void become_program(const Child *child, const Launch *launch) {
-    const char *library = child->library_link ? child->library_link : launch->library;
-    const char *others = getenv("LD_PRELOAD");
-    OWNED_STRING preload = others && others[0] ? memory_format("%s:%s", library, others)
-                                               : memory_format("%s", library);
     /* A shell has put our path in $_, where it would have put the program's. */
     const char *underscore = getenv("_");
     if (underscore && strcmp(basename(underscore), program_invocation_short_name) == 0) {
         setenv("_", launch->path, true);
     }
-    if (launch->hides_variables && !getenv(WIRE_VARIABLE)) {
-        append_variables(launch, preload);
-    } else {
-        setenv("LD_PRELOAD", preload, true);
-        setenv(WIRE_VARIABLE, launch->recording, true);
+    if (launch->library) {
+        append_variables(launch->recording,
+                         child->library_link ? child->library_link : launch->library);
     }
     if (launch->is_silent) {
         const int nowhere = open("/dev/null", O_RDWR | O_CLOEXEC);
@@ -162,11 +157,7 @@ void child_await_running(void) {
 
 /* All are listed first, since a parent's death would hide its children. */
 void child_signal_all(const Child *child, int number) {
-    Pids pids = {0};
-    ARRAY_PUSH(&pids, child->pid);
-    for (size_t i = 0; i < pids.count; i++) {
-        target_add_children(&pids, pids.items[i]);
-    }
+    Pids pids = target_family(child->pid);
     ARRAY_EACH(pid, &pids) {
         if (*pid > 0) {
             kill(*pid, number);

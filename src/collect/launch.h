@@ -11,11 +11,10 @@
 typedef struct Launch {
     const char *path;
     char *const *command;
-    const char *library;   /* the recorder */
+    const char *library;   /* the recorder, or NULL if the program cannot take it */
     const char *recording; /* the shared memory's file */
     int terminal;          /* if not zero, it replaces each standard stream that is a terminal */
     bool is_silent;        /* its output is thrown away */
-    bool hides_variables;  /* the recorder takes ours out of the environment as it starts */
 } Launch;
 
 typedef struct Child {

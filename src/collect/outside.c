@@ -7,11 +7,7 @@
 
 #include "base/clock.h"
 #include "base/memory.h"
-#include "collect/program.h"
 #include "collect/sending.h"
-
-/* The program, ld.so, and then the first library, which is the preloaded one if there is any. */
-enum { FILES_TO_RECORDER = 3 };
 
 bool outside_open(Outside *outside, Error *error) {
     if (outside->is_open) {
@@ -76,16 +72,13 @@ Task *outside_add_task(Outside *outside, WireThread wire) {
                    .clock = wire.cpu_clock,
                    .look_time = wire.time};
     ((Followed *)interner_put(&outside->processes, &wire.pid, sizeof wire.pid))->living++;
-    /* Where the recorder is about, a fork that only leads to it needs no place in the profile. */
-    if (!outside->recorder) {
-        outside_announce(outside, task);
-    }
+    outside_announce(outside, task);
     return task;
 }
 
 bool outside_announce(Outside *outside, Task *task) {
     Followed *process = outside_process(outside, task->wire.pid);
-    if (!process || process->has_recorder || process->files_to_wait > 0) {
+    if (!process || process->is_awaited) {
         return false;
     }
     if (!process->is_announced) {
@@ -111,6 +104,11 @@ static void take_sample(Outside *outside, Task *task, const PerfNews *news) {
     outside->sampled_time += outside->events.period;
     if (task->unsent < outside_stride(outside)) {
         return;
+    }
+    if (news->is_32_bit) {
+        CAPTURE_WARN(outside->capture,
+                     "%s is a 32-bit program, whose stacks Seam cannot read. It has only its time.",
+                     task->wire.name);
     }
     const RemoteThread thread = remote_thread(outside, task);
     const bool has_run_on =
@@ -157,7 +155,7 @@ static void take_fork(Outside *outside, const PerfNews *news) {
                                   .pid = news->pid,
                                   .parent_pid = parent->wire.pid,
                                   .time = news->time};
-        outside_add_process(outside, wire)->has_recorder = starter->has_recorder;
+        outside_add_process(outside, wire);
     }
     outside_add_task(outside, thread);
 }
@@ -171,7 +169,7 @@ static void take_exec(Outside *outside, const PerfNews *news) {
                          .tid = news->tid,
                          .origin = WIRE_BY_EXEC,
                          .time = news->time,
-                         .cpu_clock = before.has_recorder ? kept.clock : kept.charged};
+                         .cpu_clock = kept.charged};
     snprintf(thread.name, sizeof thread.name, "%s", news->name);
     close_accounts(outside, news->pid, news->time, kept.wire.id ? old : NULL);
     if (before.is_announced) {
@@ -181,29 +179,13 @@ static void take_exec(Outside *outside, const PerfNews *news) {
         capture_send(outside->capture, WIRE_EXEC, &exec, sizeof exec,
                      (const char *[]){NULL, nowhere}, 2);
     }
-    Followed *process = outside_add_process(
+    outside_add_process(
         outside,
         (WireProcess){.pid = news->pid, .parent_pid = before.wire.parent_pid, .time = news->time});
-    process->files_to_wait = outside->recorder ? FILES_TO_RECORDER : 0;
     Task *task = outside_add_task(outside, thread);
     task->clock_base = kept.wire.id ? kept.clock_base : task_read_progress(&task->files).cpu_clock;
     task->counter = kept.counter;
     task->counted = kept.counted;
-}
-
-static void take_mapping(Outside *outside, Followed *process, const Mapping *mapping) {
-    Space *space = remote_space(outside->remote, process->wire.id);
-    space_add_mapping(space, mapping);
-    if (process->files_to_wait == 0 || !mapping->inode) {
-        return;
-    }
-    SpaceModule *program = &space->modules.items[0];
-    space_open_module(space, program);
-    process->has_recorder = strcmp(mapping->path, outside->recorder) == 0;
-    process->files_to_wait--;
-    if (program->file && elf_outside_reason(program->file->elf, outside->observers)) {
-        process->files_to_wait = 0;
-    }
 }
 
 static void take_name(Outside *outside, Task *task, const char *name) {
@@ -236,7 +218,7 @@ static void take_news(void *context, const PerfNews *news) {
     } else if (news->kind == PERF_NEWS_EXEC && process) {
         take_exec(outside, news);
     } else if (news->kind == PERF_NEWS_MAPPING && process) {
-        take_mapping(outside, process, &news->mapping);
+        space_add_mapping(remote_space(outside->remote, process->wire.id), &news->mapping);
     } else if (news->kind == PERF_NEWS_SAMPLE && process) {
         const WireThread unheard = {
             .pid = news->pid, .tid = news->tid, .origin = WIRE_BY_THREAD, .time = news->time};
@@ -264,7 +246,7 @@ bool outside_await_program(Outside *outside, Error *error) {
 /* The first news will be of its exec, which replaces these two. */
 void outside_adopt(Outside *outside, pid_t pid, int64_t time) {
     const WireProcess wire = {.pid = pid, .parent_pid = getpid(), .time = time};
-    outside_add_process(outside, wire)->files_to_wait = FILES_TO_RECORDER;
+    outside_add_process(outside, wire)->is_awaited = true;
     outside_add_task(outside, (WireThread){.pid = pid, .tid = pid, .time = time});
 }
 

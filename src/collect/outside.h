@@ -1,6 +1,6 @@
 /*
- * Samples processes that have no recorder, with their threads and children: static programs, those
- * that cannot take one, and those that were running already. Nothing is stopped or signalled.
+ * Samples processes that have no recorder, with their threads and all their descendants: those that
+ * cannot take one, and those that were running already. Nothing is stopped or signalled.
  */
 #pragma once
 
@@ -14,8 +14,7 @@ typedef struct Followed {
     WireProcess wire;
     size_t living; /* threads */
     bool is_announced;
-    bool has_recorder;    /* which samples it, so we do not */
-    size_t files_to_wait; /* how many more it must map before that is known */
+    bool is_awaited; /* it is still a copy of Seam, which will call exec */
 } Followed;
 
 typedef struct Task {
@@ -34,13 +33,11 @@ typedef struct Task {
     uint64_t processors; /* a bit for each that has sampled it */
 } Task;
 
-/* Zero but for the first five, it follows nothing. */
+/* Zero but for the first three, it follows nothing. */
 typedef struct Outside {
     Capture *capture;
     WireHeader *header;
     Remote *remote;
-    const char *recorder; /* its path, if the programs that are started may load it; or NULL */
-    const SeamObserver *const *observers;
 
     bool is_open;
     PerfEvents events;
@@ -58,11 +55,11 @@ typedef struct Outside {
 bool outside_await_program(Outside *outside, Error *error);
 void outside_adopt(Outside *outside, pid_t pid, int64_t time);
 
-/*
- * Follows a running process. If `start` is zero its past is left out, and its present children are
- * followed too. Otherwise it is part of the recording, and called exec at that time.
- */
-bool outside_attach(Outside *outside, pid_t pid, int64_t start, Error *error);
+/* Follows a running process and its present descendants. Their past is left out. */
+bool outside_attach(Outside *outside, pid_t pid, Error *error);
+
+/* Follows one running process that has been part of the recording since `start`. */
+bool outside_join(Outside *outside, pid_t pid, int64_t start, Error *error);
 
 /* Takes in samples as they come, until a deadline or the end of the process `pid`. */
 void outside_wait(Outside *outside, int64_t deadline, pid_t pid);
@@ -90,8 +87,7 @@ Task *outside_task(const Outside *outside, pid_t tid);
 Followed *outside_add_process(Outside *outside, WireProcess wire);
 Task *outside_add_task(Outside *outside, WireThread wire);
 
-/* Tells the capture of a thread and its process. False if they are not ours to sample, or not yet.
- */
+/* Tells the capture of a thread and its process. False if they are not yet ours to sample. */
 bool outside_announce(Outside *outside, Task *task);
 
 /* The least that a sample stands for. Inherited events keep their period when the rate is halved.

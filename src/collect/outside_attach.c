@@ -84,6 +84,7 @@ static bool explain(pid_t pid, int cause, Error *error) {
                     : "it has privileges, or has asked not to be inspected");
 }
 
+/* With a `start` of zero, its past is left out. */
 static bool follow_process(Outside *outside, pid_t pid, int64_t start, Error *error) {
     const WireProcess wire = {.pid = pid,
                               .parent_pid = (pid_t)task_status_number(pid, "PPid"),
@@ -96,13 +97,17 @@ static bool follow_process(Outside *outside, pid_t pid, int64_t start, Error *er
     return cause == 0 || explain(pid, cause, error);
 }
 
-bool outside_attach(Outside *outside, pid_t pid, int64_t start, Error *error) {
-    if (!outside_open(outside, error) || !follow_process(outside, pid, start, error)) {
+bool outside_join(Outside *outside, pid_t pid, int64_t start, Error *error) {
+    return outside_open(outside, error) && follow_process(outside, pid, start, error);
+}
+
+bool outside_attach(Outside *outside, pid_t pid, Error *error) {
+    if (!outside_open(outside, error) || !follow_process(outside, pid, 0, error)) {
         return false;
     }
     Pids family = {0};
     ARRAY_PUSH(&family, pid);
-    for (size_t i = 0; !start && i < family.count; i++) {
+    for (size_t i = 0; i < family.count; i++) {
         const pid_t member = family.items[i];
         Error problem;
         if (member == getpid()) {

@@ -36,6 +36,7 @@ typedef struct PerfNews {
     Mapping mapping;
     int64_t amount; /* the nanoseconds that were counted, or the records that were lost */
     bool in_kernel;
+    bool is_32_bit;
     StackCopy copy; /* empty if the thread has no user space, or a 32-bit one */
 } PerfNews;
 

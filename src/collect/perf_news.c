@@ -33,11 +33,12 @@ typedef struct MappingRecord {
  * `words` has the chain's length, the chain, the ABI, the registers, the room for the stack, the
  * stack, and how much of that is used.
  */
-static StackCopy parse_stack(const uint64_t *words) {
+static StackCopy parse_stack(const uint64_t *words, bool *is_32_bit) {
     const uint64_t length = *words++;
     const bool has_mark = length > 0 && words[0] == (uint64_t)PERF_CONTEXT_USER;
     StackCopy copy = {.chain = words + has_mark, .chain_length = length - has_mark};
     words += length;
+    *is_32_bit = *words == PERF_SAMPLE_REGS_ABI_32;
     if (*words++ != PERF_SAMPLE_REGS_ABI_64) {
         return copy;
     }
@@ -76,7 +77,7 @@ PerfNews perf_news_parse(const struct perf_event_header *record) {
     case PERF_RECORD_SAMPLE:
         news.kind = PERF_NEWS_SAMPLE;
         news.in_kernel = (record->misc & PERF_RECORD_MISC_CPUMODE_MASK) == PERF_RECORD_MISC_KERNEL;
-        news.copy = parse_stack(after_ids + 1); /* past the time */
+        news.copy = parse_stack(after_ids + 1, &news.is_32_bit); /* past the time */
         return news;
     case PERF_RECORD_FORK:
         return parse_task(PERF_NEWS_FORK, body);

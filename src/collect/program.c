@@ -5,10 +5,8 @@
 #include <gelf.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <sys/xattr.h>
 #include <unistd.h>
 
-#include "arch/arch.h"
 #include "base/file.h"
 #include "base/memory.h"
 #include "collect/mapped_file.h"
@@ -63,106 +61,26 @@ char *program_find(const char *directory, const char *command, Error *error) {
     return cause ? NULL : memory_format("%s", path);
 }
 
-/* ld.so has no interpreter either, but unlike a static program it has a library's name. */
-static bool has_soname(Elf *elf, const GElf_Phdr *dynamic) {
-    Elf_Data *data =
-        elf_getdata_rawchunk(elf, (int64_t)dynamic->p_offset, dynamic->p_filesz, ELF_T_DYN);
-    GElf_Dyn entry;
-    for (int i = 0; data && gelf_getdyn(data, i, &entry); i++) {
-        if (entry.d_tag == DT_SONAME) {
-            return true;
-        }
+bool program_shuns_recorder(const char *path, const SeamObserver *const *observers) {
+    const int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (fd < 0) {
+        return false;
     }
-    return false;
-}
-
-/* Its `elf` is NULL unless the file is one. */
-typedef struct Program {
-    int fd;
-    Elf *elf;
-} Program;
-
-static void close_program(Program *program) {
-    elf_end(program->elf);
-    if (program->fd >= 0) {
-        close(program->fd);
-    }
-}
-
-#define OWNED_PROGRAM __attribute__((cleanup(close_program))) Program
-
-static Program open_program(const char *path) {
     elf_version(EV_CURRENT);
-    Program program = {.fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK)};
-    program.elf = program.fd < 0 ? NULL : elf_begin(program.fd, ELF_C_READ, NULL);
-    if (elf_kind(program.elf) != ELF_K_ELF) {
-        elf_end(program.elf);
-        program.elf = NULL;
+    Elf *elf = elf_begin(fd, ELF_C_READ, NULL);
+    bool shuns = false;
+    for (; elf_kind(elf) == ELF_K_ELF && observers && *observers && !shuns; observers++) {
+        shuns = (*observers)->section && elf_section_named(elf, (*observers)->section).sh_name;
     }
-    return program;
+    elf_end(elf);
+    close(fd);
+    return shuns;
 }
 
-static bool is_foreign(Elf *elf) {
-    GElf_Ehdr header;
-    return gelf_getehdr(elf, &header) &&
-           (header.e_machine != ARCH_ELF_MACHINE || gelf_getclass(elf) != ELFCLASS64);
-}
-
-static const char *privilege_obstacle(const char *path) {
-    struct stat status;
-    if (stat(path, &status) != 0) {
-        return NULL;
-    }
-    if ((status.st_mode & S_ISUID) && status.st_uid != getuid()) {
-        return "is setuid";
-    }
-    if ((status.st_mode & S_ISGID) && status.st_gid != getgid()) {
-        return "is setgid";
-    }
-    return getuid() != 0 && getxattr(path, "security.capability", NULL, 0) > 0
-               ? "has file capabilities"
-               : NULL;
-}
-
-static bool is_static(Elf *elf) {
-    GElf_Phdr segment;
-    for (int i = 0; gelf_getphdr(elf, i, &segment); i++) {
-        if (segment.p_type == PT_INTERP ||
-            (segment.p_type == PT_DYNAMIC && has_soname(elf, &segment))) {
-            return false;
-        }
-    }
-    return true;
-}
-
-const char *elf_outside_reason(Elf *elf, const SeamObserver *const *observers) {
-    if (is_static(elf)) {
-        return "is statically linked";
-    }
-    for (; observers && *observers; observers++) {
-        if ((*observers)->section && elf_section_named(elf, (*observers)->section).sh_name) {
-            return "has a runtime that cannot take the recorder";
-        }
-    }
-    return NULL;
-}
-
-const char *program_outside_reason(const char *path, const SeamObserver *const *observers) {
-    OWNED_PROGRAM program = open_program(path);
-    const char *reason =
-        program.elf && !is_foreign(program.elf) ? elf_outside_reason(program.elf, observers) : NULL;
-    return reason && !privilege_obstacle(path) ? reason : NULL;
-}
-
-char *program_obstacle(const char *path) {
-    OWNED_PROGRAM program = open_program(path);
-    const char *obstacle =
-        is_foreign(program.elf) ? "is built for another processor" : privilege_obstacle(path);
-    return obstacle
-               ? memory_format(
-                     "%s %s, so Seam cannot load its recorder into it, and has no samples of it.",
-                     path, obstacle)
-               : NULL;
+Obstacle program_obstacle(const char *path, char *const argv[],
+                          const SeamObserver *const *observers) {
+    const Obstacle obstacle = loader_check(AT_FDCWD, path, argv);
+    return !obstacle && program_shuns_recorder(path, observers) ? OBSTACLE_RUNTIME : obstacle;
 }
 
 /* With or without a version after it, as in zsh-5.9. */

@@ -1,20 +1,20 @@
 /* What can be told of a program before it runs. The caller frees each result. */
 #pragma once
 
-#include <libelf.h>
 #include <seam/runtime.h>
 
 #include "base/error.h"
+#include "loader/loader.h"
 
 /* The file that a shell in `directory` would run for `command`, or NULL. */
 char *program_find(const char *directory, const char *command, Error *error);
 
-/* A sentence that says why it can be sampled neither from inside nor from outside, or NULL. */
-char *program_obstacle(const char *path);
+/* What keeps the recorder out of it, by its loader or by its runtime. */
+Obstacle program_obstacle(const char *path, char *const argv[],
+                          const SeamObserver *const *observers);
 
-/* If it has no such obstacle but must be sampled from outside, a constant phrase that says why. */
-const char *program_outside_reason(const char *path, const SeamObserver *const *observers);
-const char *elf_outside_reason(Elf *elf, const SeamObserver *const *observers);
+/* Whether it has a runtime that turns the recorder away once it is loaded. */
+bool program_shuns_recorder(const char *path, const SeamObserver *const *observers);
 
 bool program_is_script(const char *path);
 

@@ -203,13 +203,14 @@ static bool add_exec(Capture *capture, const Record *record) {
                             ? program_find(record->strings[0], record->strings[1], &ignored)
                             : NULL;
     if (path) {
-        capture_check_program(capture, path);
         *is_script = program_is_script(path);
     }
-    ARRAY_PUSH(&capture->execs, (RawExec){.wire = *(const WireExec *)record->body,
-                                          .name = interner_add_string(
-                                              &capture->strings, path_base(record->strings[1])),
-                                          .is_script = *is_script});
+    ARRAY_PUSH(
+        &capture->execs,
+        (RawExec){.wire = *(const WireExec *)record->body,
+                  .name = interner_add_string(&capture->strings, path_base(record->strings[1])),
+                  .program = interner_find(&capture->programs, key, strlen(key)),
+                  .is_script = *is_script});
     return true;
 }
 

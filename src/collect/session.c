@@ -35,7 +35,7 @@ Session *session_start(const CollectOptions *options, Error *error) {
 static void drain(Session *session) {
     outside_collect(&session->outside, false);
     shared_memory_drain(&session->shared, capture_add_records, &session->capture);
-    strays_follow(&session->strays, &session->outside, session_perf_refusal(session));
+    strays_follow(&session->strays);
     session->halvings =
         pace_update(session->shared.header, &session->capture, &session->watcher.waits);
     if (!session->is_by_wall) {
@@ -164,7 +164,7 @@ pid_t session_snapshot(Session *session, SnapshotKind kind, SnapshotSink *sink, 
                       &(Ended){session->period.start, end, session->last_earlier_id});
         usage_begin_period(&session->usage);
         outside_forget(&session->outside);
-        strays_forget(&session->strays, &session->capture);
+        strays_forget(&session->strays);
         remote_compact(session->remote);
         jit_files_forget(&session->jit_files, &session->capture);
         session->period = (Period){.start = end, .start_time = end_time};

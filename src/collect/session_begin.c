@@ -64,58 +64,46 @@ static void prepare_collector(Session *session) {
     jit_files_init(&session->jit_files);
     session->remote =
         remote_create(&session->capture, header, session->library, session->options->observers);
-    session->outside = (Outside){&session->capture, header, session->remote,
-                                 .recorder = session->options->pid ? NULL : session->library,
-                                 .observers = session->options->observers};
+    session->outside =
+        (Outside){.capture = &session->capture, .header = header, .remote = session->remote};
+    session->strays = (Strays){
+        .outside = &session->outside,
+        .observers = session->options->observers,
+        .recording = session->shared.path,
+        .start = clock_now(CLOCK_MONOTONIC),
+        .refusal = session->options->timer == TIMER_POSIX ? "--timer posix rules perf out" : NULL};
     watcher_init(&session->watcher, &session->capture, header, session->remote);
 }
 
-static void start_clocks(Session *session, bool is_shell) {
+static void choose_metrics(Session *session, bool is_shell) {
     const CollectOptions *options = session->options;
     session->is_by_wall =
         options->clock == CLOCK_CHOICE_USUAL ? is_shell : options->clock == CLOCK_CHOICE_WALL;
     session->shared.header->wants_calls = options->with_calls;
     session->shared.header->wants_allocations = options->with_allocations;
     session->shared.header->wants_wall = session->is_by_wall;
+}
+
+static void start_clocks(Session *session) {
     session->first_tick = arch_ticks();
     session->start = clock_now(CLOCK_MONOTONIC);
     session->period = (Period){.start = session->start, .start_time = clock_now(CLOCK_REALTIME)};
 }
 
-const char *session_perf_refusal(const Session *session) {
-    return session->options->timer == TIMER_POSIX ? "--timer posix rules perf out" : NULL;
-}
-
-/* If it cannot be sampled it is still run, as it would be without Seam. */
-static bool await_from_outside(Session *session) {
-    const char *refusal = session_perf_refusal(session);
-    Error error;
-    if (refusal || !outside_await_program(&session->outside, &error)) {
-        strays_warn(&session->outside, session->path, refusal ? refusal : error.message);
-        return false;
-    }
-    if (session->options->with_calls || session->options->with_allocations) {
-        CAPTURE_WARN(&session->capture,
-                     "%s is sampled from outside, where calls and allocations cannot be seen.",
-                     session->path);
-    }
-    return true;
-}
-
 static bool launch(Session *session, Error *error) {
     const CollectOptions *options = session->options;
     const bool is_shell = program_is_shell(session->path, options->languages);
-    const bool is_outside =
-        program_outside_reason(session->path, options->observers) && await_from_outside(session);
-    start_clocks(session, is_shell);
+    const Obstacle obstacle = program_obstacle(session->path, options->command, options->observers);
+    choose_metrics(session, is_shell);
+    const bool is_outside = strays_await_command(&session->strays, session->path, obstacle);
+    start_clocks(session);
     if (!child_start(&session->child,
                      &(Launch){.path = session->path,
                                .command = options->command,
-                               .library = session->library,
+                               .library = obstacle ? NULL : session->library,
                                .recording = session->shared.path,
                                .terminal = options->terminal,
-                               .is_silent = options->is_silent,
-                               .hides_variables = is_shell},
+                               .is_silent = options->is_silent},
                      error)) {
         return false;
     }
@@ -123,7 +111,6 @@ static bool launch(Session *session, Error *error) {
     if (is_outside) {
         outside_adopt(&session->outside, session->child.pid, session->start);
     }
-    capture_check_program(&session->capture, session->path);
     session->capture.is_command_a_script = program_is_script(session->path);
     return true;
 }
@@ -133,8 +120,10 @@ static bool attach(Session *session, Error *error) {
     adjust_own_process(options);
     if (outside_open(&session->outside, error) &&
         target_open(&session->target, options->pid, error)) {
-        start_clocks(session, session->path && program_is_shell(session->path, options->languages));
-        if (outside_attach(&session->outside, options->pid, 0, error)) {
+        choose_metrics(session,
+                       session->path && program_is_shell(session->path, options->languages));
+        start_clocks(session);
+        if (outside_attach(&session->outside, options->pid, error)) {
             return true;
         }
         target_close(&session->target);

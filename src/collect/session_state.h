@@ -50,9 +50,6 @@ struct Session {
 bool session_begin(Session *session, Error *error);
 void session_destroy(Session *session);
 
-/* Why the options rule perf out, or NULL. */
-const char *session_perf_refusal(const Session *session);
-
 Losses session_losses(const Session *session);
 
 /* Fills a new profile with the period up to `end`. The capture is of no more use afterwards. */

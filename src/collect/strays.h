@@ -1,33 +1,38 @@
 /*
- * Programs that must be sampled from outside, such as static ones, which recorded ones start. The
- * recorder announces each exec anyway, so they are found by the collector, and nothing is added to
- * the start of any process.
+ * Programs that are started without the recorder, such as static ones. They and their descendants
+ * are sampled from outside, or a warning says why not. The recorder announces each exec anyway, so
+ * the collector finds them, and no process waits for it.
  */
 #pragma once
 
 #include "collect/outside.h"
+#include "loader/loader.h"
 
 typedef struct Stray {
-    pid_t pid;
-    int64_t time; /* of its exec */
-    const char *path;
+    WireExec exec;
+    char *path;
 } Stray;
 
-/* Zeroed, it has seen nothing. */
+/* Zero but for the first five, it has seen nothing. */
 typedef struct Strays {
-    uint32_t seen_programs; /* of the capture's */
-    size_t seen_execs;
-    Interner paths; /* from the name of each such program to its path */
+    Outside *outside;
+    const SeamObserver *const *observers;
+    const char *recording; /* the shared memory's file */
+    int64_t start;         /* of the recording */
+    const char *refusal;   /* why the options rule perf out, or NULL */
+
+    size_t seen_execs; /* of the capture's */
+    Interner programs; /* from an id in Capture.programs to whether its runtime is an obstacle */
     ARRAY(Stray) awaited;
 } Strays;
 
-/* Call it after each drain. If `refusal` is set, it only warns that they cannot be sampled. */
-void strays_follow(Strays *strays, Outside *outside, const char *refusal);
+/* Call it before the command starts. If it returns true, call outside_adopt afterwards. */
+bool strays_await_command(Strays *strays, const char *path, Obstacle obstacle);
+
+/* Call it after each drain. */
+void strays_follow(Strays *strays);
 
 /* Call it when the capture has forgotten a period. */
-void strays_forget(Strays *strays, const Capture *capture);
+void strays_forget(Strays *strays);
 
 void strays_free(Strays *strays);
-
-/* `reason` is why perf cannot stand in for the recorder. */
-void strays_warn(const Outside *outside, const char *path, const char *reason);

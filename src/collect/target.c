@@ -124,6 +124,25 @@ bool target_started_between(pid_t pid, int64_t earliest, int64_t latest) {
            target_is_alive(pid);
 }
 
+bool target_is_changing(pid_t pid) {
+    Bytes words = read_entry(pid, "cmdline");
+    const bool is_empty = words.count == 0;
+    ARRAY_FREE(&words);
+    return is_empty;
+}
+
+static bool entry_has(pid_t pid, const char *name, const char *text) {
+    Bytes entry = read_entry(pid, name);
+    const bool has = memmem(entry.items, entry.count, text, strlen(text));
+    ARRAY_FREE(&entry);
+    return has;
+}
+
+/* An exec between the two looks drops the mapping, so the environment comes second. */
+bool target_knows_file(pid_t pid, const char *path) {
+    return entry_has(pid, "maps", path) || entry_has(pid, "environ", path);
+}
+
 Pids target_threads(pid_t pid) {
     OWNED_STRING path = memory_format("/proc/%d/task", pid);
     DIR *folder = opendir(path);
@@ -157,4 +176,13 @@ void target_add_children(Pids *pids, pid_t parent) {
         ARRAY_FREE(&list);
     }
     ARRAY_FREE(&tids);
+}
+
+Pids target_family(pid_t pid) {
+    Pids pids = {0};
+    ARRAY_PUSH(&pids, pid);
+    for (size_t i = 0; i < pids.count; i++) {
+        target_add_children(&pids, pids.items[i]);
+    }
+    return pids;
 }

@@ -36,7 +36,16 @@ bool target_is_alive(pid_t pid);
 /* Whether it is alive, and may have started between these times. That tells reused pids apart. */
 bool target_started_between(pid_t pid, int64_t earliest, int64_t latest);
 
+/* Whether it is in the middle of an exec, when /proc shows neither program. */
+bool target_is_changing(pid_t pid);
+
+/* Whether it has this file mapped, or its environment named the file when it started. */
+bool target_knows_file(pid_t pid, const char *path);
+
 /* The first thread comes first. */
 Pids target_threads(pid_t pid);
 void target_thread_name(pid_t tid, char *name, size_t capacity);
 void target_add_children(Pids *pids, pid_t parent);
+
+/* It comes first, and each descendant comes after its parent. */
+Pids target_family(pid_t pid);

@@ -26,7 +26,7 @@ void __cyg_profile_func_exit(void *function, void *call_site);
 #define NEXT_FUNCTIONS(X) \
     X(sigaction) X(sigaltstack) X(signal) X(sysv_signal) X(__longjmp_chk) X(syscall) X(prctl) \
     X(pthread_create) X(thrd_create) X(pthread_cancel) \
-    X(execve) X(execvpe) X(execveat) X(fexecve) X(posix_spawn) X(posix_spawnp) X(system) X(popen) \
+    X(execve) X(execvpe) X(execveat) X(fexecve) X(posix_spawn) X(posix_spawnp) X(fclose) \
     X(setuid) X(seteuid) X(setreuid) X(setresuid) \
     X(setgid) X(setegid) X(setregid) X(setresgid) X(setgroups) X(unshare) X(setns) \
     X(__cyg_profile_func_enter) X(__cyg_profile_func_exit)

@@ -21,7 +21,8 @@ typedef struct WireExec {
     WireId process; /* the caller's */
     WireId stack;
     int32_t pid;
-    uint32_t start;
+    uint16_t start;
+    uint16_t obstacle; /* the Obstacle (loader/loader.h) that keeps the recorder out */
 } WireExec;
 
 typedef struct WireStandIn {

@@ -16,10 +16,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* Names the file. A process without this variable is not recorded. */
+/* Names the file. The recorder takes it out of the environment as it starts. */
 #define WIRE_VARIABLE "SEAM_RECORDING"
-/* Says that the entries from this one on are ours. Of two LD_PRELOADs, ld.so obeys the last. */
-#define WIRE_MARKER "SEAM_ADDED=1"
 #define WIRE_MAGIC UINT64_C(0x317269576d616553)
 
 enum {

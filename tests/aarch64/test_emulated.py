@@ -34,9 +34,10 @@ def alone(program, *arguments, **keywords):
 def preloaded(program, *arguments, **keywords):
     """What `seam record` collects. Another spelling of the recording keeps its own out of qemu."""
     options = ["-E", f"LD_PRELOAD={CROSS}/libseam-preload.so"]
-    return record("env", "-u", "LD_PRELOAD", "-S", "SEAM_RECORDING=/${SEAM_RECORDING}",
+    respell = 'exec env "SEAM_RECORDING=/$(grep -om1 "/dev/shm/seam-.*" /proc/$$/maps)" "$@"'
+    return record("sh", "-c", respell, "sh",
                   *emulated(program, *arguments, options=options, **keywords),
-                  options=["--timer", "posix"])
+                  options=["--timer", "posix", "--clock", "cpu"])
 
 
 def steps(library, function="usual_frames", **keywords):
