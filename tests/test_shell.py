@@ -63,7 +63,7 @@ in_subshell; piped; substituted; descend 2; nested; evaluated; leave
     assert profile.function("build.sh")["total"] == profile.report["total"]
 
 
-def test_parallel_children_share_the_wait_and_a_background_job_takes_none(shell):
+def test_parallel_children_share_the_wait_and_a_background_job_has_its_own_time(shell):
     profile = record(write("jobs.sh", """left() { sleep 0.4; }
 right() { sleep 0.4; }
 both() {
@@ -79,8 +79,10 @@ ahead
 wait
 """, shell))
     assert profile.time("both", "left") == waited(200) and profile.time("right") == waited(200)
-    assert profile.time("ahead") == waited(300) and profile.time("behind") == waited(200)
-    assert abs(profile.report["total"] / profile.report["recording"]["duration"] - 1) < 0.1
+    assert profile.time("ahead") == waited(300) and profile.time("behind") == waited(500)
+    in_parallel = 1e6 * profile.time("ahead")
+    elapsed = profile.report["recording"]["duration"]
+    assert abs((profile.report["total"] - in_parallel) / elapsed - 1) < 0.1
 
 
 def test_a_childs_own_stacks_hang_under_the_line_that_started_it(shell):

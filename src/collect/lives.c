@@ -24,6 +24,61 @@ static int64_t start_of(const Assembly *assembly, const Account *account) {
                                                           : account->run->start;
 }
 
+static void add_child_starts(Assembly *assembly, Life *lives) {
+    ARRAY_EACH(run, &assembly->family.runs) {
+        const RawSample *origin = capture_stack(assembly->capture, (*run)->origin_id);
+        const Account *account =
+            origin ? interner_get(&assembly->accounts, &origin->thread, sizeof(WireId)) : NULL;
+        if (account && origin->stack && (*run)->first == *run) {
+            ARRAY_PUSH(
+                &lives[account->id].positions,
+                (Position){.time = origin->time, .raw = origin->stack, .starts_child = true});
+        }
+    }
+}
+
+static int compare_positions(const void *left, const void *right, void *context) {
+    (void)context;
+    return COMPARE(((const Position *)left)->time, ((const Position *)right)->time);
+}
+
+static void add_samples(const Assembly *assembly, Life *life) {
+    ARRAY_EACH(entry, &life->running) {
+        if (entry->samples > 0) {
+            ARRAY_PUSH(&life->positions, (Position){.time = assembly->options->start + entry->time,
+                                                    .stack = entry->stack,
+                                                    .cpu_time = entry->value});
+        }
+    }
+    ARRAY_SORT(&life->positions, compare_positions, NULL);
+}
+
+/* The positions must not have the waits yet. */
+static void bound_waits(Life *life) {
+    const Position *positions = life->positions.items;
+    size_t next = 0;
+    ARRAY_EACH(named, &life->waits) {
+        while (next < life->positions.count && positions[next].time < named->wait->first) {
+            next++;
+        }
+        named->earliest = next > 0 ? positions[next - 1].time : life->start;
+        while (next < life->positions.count && positions[next].time <= named->wait->last) {
+            next++;
+        }
+        named->latest = next < life->positions.count ? positions[next].time : life->end;
+    }
+}
+
+static void add_waits(Life *life) {
+    ARRAY_EACH(named, &life->waits) {
+        if (named->raw) {
+            ARRAY_PUSH(&life->positions, (Position){.time = named->wait->first, .raw = named->raw});
+            ARRAY_PUSH(&life->positions, (Position){.time = named->wait->last, .raw = named->raw});
+        }
+    }
+    ARRAY_SORT(&life->positions, compare_positions, NULL);
+}
+
 Life *lives_create(Assembly *assembly) {
     const Profile *profile = assembly->profile;
     Life *lives = memory_allocate(profile->threads.count, sizeof *lives);
@@ -34,6 +89,7 @@ Life *lives_create(Assembly *assembly) {
         Life *life = &lives[assembly_account(assembly, wait->thread)->id];
         ARRAY_PUSH(&life->waits, (NamedWait){.wait = wait, .raw = stack ? stack->stack : 0});
     }
+    add_child_starts(assembly, lives);
     INTERNER_EACH(id, &assembly->accounts) {
         Life *life = &lives[id];
         const Account *account = life->account = interner_at(&assembly->accounts, id);
@@ -43,6 +99,9 @@ Life *lives_create(Assembly *assembly) {
         }
         borrow_stacks(life, false);
         borrow_stacks(life, true);
+        add_samples(assembly, life);
+        bound_waits(life);
+        add_waits(life);
     }
     return lives;
 }
@@ -50,35 +109,48 @@ Life *lives_create(Assembly *assembly) {
 void lives_destroy(Life *lives, size_t count) {
     for (size_t i = 0; i < count; i++) {
         ARRAY_FREE(&lives[i].waits);
+        ARRAY_FREE(&lives[i].positions);
         ARRAY_FREE(&lives[i].running);
     }
     free(lives);
 }
 
-void life_advance(Life *life, int64_t time) {
-    while (life->next_wait < life->waits.count &&
-           life->waits.items[life->next_wait].wait->last < time) {
+static NamedWait *find_wait(Life *life, int64_t time, bool is_missed) {
+    NamedWait *waits = life->waits.items;
+    while (life->next_wait < life->waits.count && waits[life->next_wait].wait->last < time) {
         life->next_wait++;
     }
-    NamedWait *next =
-        life->next_wait < life->waits.count ? &life->waits.items[life->next_wait] : NULL;
-    life->wait = next && next->wait->first <= time ? next : NULL;
+    NamedWait *next = life->next_wait < life->waits.count ? &waits[life->next_wait] : NULL;
+    NamedWait *last = life->next_wait > 0 ? &waits[life->next_wait - 1] : NULL;
+    if (next && next->wait->first <= time) {
+        return next;
+    }
+    if (is_missed && last && !last->wait->is_stopped && time < last->latest) {
+        return last;
+    }
+    return is_missed && next && !next->wait->is_stopped && time > next->earliest ? next : NULL;
 }
 
-static StackId wait_stack(Assembly *assembly, const Life *life, bool is_beyond) {
-    const Run *run = life->account->run;
-    const char *name = syscall_name(life->wait->wait->syscall);
-    const Function function = {.name = naming_string(&assembly->naming, name ? name : "blocked"),
-                               .prefix = naming_string(&assembly->naming, "wait"),
-                               .separator = naming_string(&assembly->naming, ":"),
-                               .layer = SEAM_LAYER_WAIT};
-    const RawStackId raw = is_beyond ? run->beyond : life->wait->raw;
-    const StackId parent = raw ? layering_stack(&assembly->layering, raw)
-                               : assembly_unsampled(assembly, life->account);
-    return builder_push(
-        assembly->naming.builder, parent,
-        &(Location){.function = builder_function(assembly->naming.builder, &function),
-                    .layer = SEAM_LAYER_WAIT});
+/* A thread that has a processor is sampled at every period, or at the kernel's next tick. */
+static bool is_between_distant_positions(const Life *life, int64_t period) {
+    enum { LONGEST_JIFFY = 10 * MILLISECOND };
+    const Position *positions = life->positions.items;
+    const size_t next = life->next_position;
+    const bool has_next = next < life->positions.count;
+    const int64_t from = next > 0 ? positions[next - 1].time : life->start;
+    const int64_t to = has_next ? positions[next].time : life->end;
+    const int64_t cpu_time = has_next ? positions[next].cpu_time : 0;
+    return to - from - cpu_time > 2 * period + LONGEST_JIFFY;
+}
+
+void life_advance(const Assembly *assembly, Life *life, int64_t time, bool is_missed) {
+    life->cpu_time = 0;
+    while (life->next_position < life->positions.count &&
+           life->positions.items[life->next_position].time < time) {
+        life->cpu_time += life->positions.items[life->next_position++].cpu_time;
+    }
+    life->wait = find_wait(life, time, is_missed);
+    life->is_stalled = !life->wait && is_between_distant_positions(life, assembly->options->period);
 }
 
 /*
@@ -105,18 +177,57 @@ static StackId running_stack(Life *life, int64_t time, int64_t weight, int64_t p
     return entries[life->nearest_entry].stack;
 }
 
-StackId life_stack(Assembly *assembly, Life *life, int64_t time, int64_t weight) {
-    const Run *run = life->account->run;
-    const bool is_beyond = run->last_exec && time > run->last_exec->wire.time;
-    if (life->wait) {
-        life->wait->stack =
-            life->wait->stack ? life->wait->stack : wait_stack(assembly, life, is_beyond);
-        return life->wait->stack;
-    }
-    if (is_beyond) {
-        return layering_stack(&assembly->layering, run->beyond);
+/*
+ * A thread that loses its processor stays where it is, between the positions on either side. A
+ * child that it has just started is the usual cause. Otherwise a sample is the better sign, as it
+ * stands for the CPU time around it.
+ */
+static StackId stalled_stack(Assembly *assembly, const Life *life) {
+    const size_t index = life->next_position;
+    const Position *last = &life->positions.items[index - 1];
+    const Position *next = index < life->positions.count ? &life->positions.items[index] : NULL;
+    const Position *position =
+        !next || last->starts_child || (last->stack && !next->stack) ? last : next;
+    return position->raw ? layering_stack(&assembly->layering, position->raw) : position->stack;
+}
+
+static StackId unblocked_stack(Assembly *assembly, Life *life, int64_t time, int64_t weight) {
+    const bool is_starting = life->next_position == 0;
+    if ((life->is_stalled || life->wait) && !is_starting) {
+        return stalled_stack(assembly, life);
     }
     return life->running.count > 0 ? running_stack(life, time - assembly->options->start, weight,
                                                    assembly->options->period)
                                    : assembly_unsampled(assembly, life->account);
+}
+
+static StackId push_wait(Assembly *assembly, StackId parent, const Wait *wait) {
+    const char *name = wait->is_stopped ? "stopped" : syscall_name(wait->syscall);
+    const Function function = {.name = naming_string(&assembly->naming, name ? name : "blocked"),
+                               .prefix = naming_string(&assembly->naming, "wait"),
+                               .separator = naming_string(&assembly->naming, ":"),
+                               .layer = SEAM_LAYER_WAIT};
+    return builder_push(
+        assembly->naming.builder, parent,
+        &(Location){.function = builder_function(assembly->naming.builder, &function),
+                    .layer = SEAM_LAYER_WAIT});
+}
+
+StackId life_stack(Assembly *assembly, Life *life, int64_t time, int64_t weight) {
+    const Run *run = life->account->run;
+    NamedWait *named = life->wait;
+    if (named && named->stack) {
+        return named->stack;
+    }
+    const bool is_beyond = run->last_exec && time > run->last_exec->wire.time;
+    const RawStackId raw = is_beyond ? run->beyond : named ? named->raw : 0;
+    const bool was_running = !named || (named->wait->is_stopped && named->wait->syscall < 0);
+    const StackId stack = raw           ? layering_stack(&assembly->layering, raw)
+                          : was_running ? unblocked_stack(assembly, life, time, weight)
+                                        : assembly_unsampled(assembly, life->account);
+    if (!named) {
+        return stack;
+    }
+    named->stack = push_wait(assembly, stack, named->wait);
+    return named->stack;
 }

@@ -1,6 +1,7 @@
 /* The table of the programs that ran. */
 #include "base/memory.h"
 #include "collect/assembly.h"
+#include "collect/period.h"
 
 int64_t assembly_end_of(const Assembly *assembly, const Account *account) {
     const RawThread *thread =
@@ -40,7 +41,20 @@ static bool is_of_other_period(const Assembly *assembly, const Account *account)
            assembly_end_of(assembly, account) <= assembly->options->start;
 }
 
+/* A shell is a VM only if its script is part of the profile, and does more than launch a program.
+ */
+static bool is_vm(const Assembly *assembly, const WireRuntime *runtime) {
+    const Family *family = &assembly->family;
+    const Run *run = interner_get(&family->by_process, &runtime->process, sizeof(WireId));
+    const bool is_launcher =
+        run && run->next && run->first == family->runs.items[0] &&
+        assembly->options->is_wall_assumed &&
+        assembly->profile->datasets.items == profile_dataset(assembly->profile, "cpu");
+    return !runtime->is_shell || (run && run->script.kind && !is_launcher);
+}
+
 void assembly_add_processes(Assembly *assembly) {
+    KEEP_IF(runtime, &assembly->capture->runtimes, is_vm(assembly, &runtime->wire));
     Profile *profile = assembly->profile;
     const int64_t origin = assembly->options->start;
     Interner rows = {0};

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <signal.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -11,7 +12,7 @@
 
 #include "base/memory.h"
 
-enum { TEXT_SIZE = 256, ARGUMENT_COUNT = 6 };
+enum { TEXT_SIZE = 1024, ARGUMENT_COUNT = 6 };
 
 /* Opens `*fd` if need be. It stays open unless descriptors are getting short. */
 static bool read_text(const TaskFiles *files, const char *name, int *fd, char text[TEXT_SIZE]) {
@@ -44,8 +45,8 @@ Progress task_read_progress(TaskFiles *files) {
     char *rest = text;
     read_text(files, "schedstat", &files->schedstat, text);
     const int64_t cpu_clock = strtoll(rest, &rest, 10);
-    strtoll(rest, &rest, 10); /* the time for which it has been kept waiting */
-    return (Progress){cpu_clock, strtoll(rest, NULL, 10)};
+    const int64_t delay = strtoll(rest, &rest, 10);
+    return (Progress){cpu_clock, delay, strtoll(rest, NULL, 10)};
 }
 
 static bool is_one_of(const char *name, const char *list) {
@@ -72,26 +73,62 @@ static void classify(const TaskFiles *files, const uint64_t *arguments, Wait *wa
     } else if (is_one_of(name, " read readv write writev splice ") &&
                is_pipe(files, arguments[0])) {
         wait->kind = WAIT_PIPE;
+    } else if ((strcmp(name, "pselect6") == 0 && !arguments[4] && arguments[5]) ||
+               (strcmp(name, "ppoll") == 0 && !arguments[2] && arguments[3])) {
+        wait->kind = WAIT_JOBS; /* it has no timeout, and a signal mask */
     } else if (is_one_of(name,
                          " poll ppoll select pselect6 epoll_wait epoll_pwait epoll_pwait2 ")) {
         wait->kind = WAIT_SEVERAL;
     }
 }
 
-/* Anyone may read this much. */
-static TaskState read_letter(TaskFiles *files, Wait *wait) {
-    char text[TEXT_SIZE];
+/* The fields of `stat` that follow the name, starting with the state's letter. Empty if it has
+ * gone. */
+static const char *read_stat(TaskFiles *files, char text[TEXT_SIZE]) {
     const char *name_end = read_text(files, "stat", &files->stat, text) ? strrchr(text, ')') : NULL;
+    return name_end && name_end[1] ? name_end + 2 : "";
+}
+
+static char read_letter(TaskFiles *files) {
+    char text[TEXT_SIZE];
+    return *read_stat(files, text);
+}
+
+static bool means_stopped(char letter) {
+    return letter == 'T' || letter == 't';
+}
+
+/* Anyone may read this much. */
+static TaskState read_public_state(TaskFiles *files, Wait *wait) {
+    const char letter = read_letter(files);
     wait->syscall = NO_SYSCALL;
     wait->kind = WAIT_CHILD; /* the likeliest, if it has any */
-    if (!name_end || !name_end[1] || strchr("ZXx", name_end[2])) {
+    wait->is_stopped = means_stopped(letter);
+    if (!letter || strchr("ZXx", letter)) {
         return TASK_GONE;
     }
-    return name_end[2] == 'R' ? TASK_RUNNING : TASK_BLOCKED_UNSEEN;
+    return letter == 'R' ? TASK_RUNNING : TASK_BLOCKED_UNSEEN;
 }
 
 bool task_is_running(TaskFiles *files) {
-    return read_letter(files, &(Wait){0}) == TASK_RUNNING;
+    return read_letter(files) == 'R';
+}
+
+/* Fields have the numbers that proc_pid_stat(5) gives them. */
+static uint64_t stat_number(const char *fields, int number) {
+    enum { STATE = 3 };
+    for (int i = STATE; fields && i < number; i++) {
+        fields = *fields ? strchr(fields + 1, ' ') : NULL;
+    }
+    return fields ? strtoull(fields, NULL, 10) : 0;
+}
+
+bool task_looks_like_background_job(TaskFiles *files) {
+    enum { GROUP = 5, IGNORED_SIGNALS = 33 };
+    char text[TEXT_SIZE];
+    const char *fields = read_stat(files, text);
+    return stat_number(fields, IGNORED_SIGNALS) >> (SIGINT - 1) & 1 ||
+           stat_number(fields, GROUP) == (uint64_t)files->pid;
 }
 
 long task_status_number(pid_t tid, const char *field) {
@@ -115,7 +152,7 @@ TaskState task_read_state(TaskFiles *files, Wait *wait) {
     char text[TEXT_SIZE];
     uint64_t arguments[ARGUMENT_COUNT] = {0};
     if (!read_text(files, "syscall", &files->syscall, text)) {
-        return errno == ESRCH ? TASK_GONE : read_letter(files, wait);
+        return errno == ESRCH ? TASK_GONE : read_public_state(files, wait);
     }
     if (text[0] == 'r') {
         return TASK_RUNNING;
@@ -127,6 +164,7 @@ TaskState task_read_state(TaskFiles *files, Wait *wait) {
     }
     wait->sp = strtoull(rest, &rest, 16);
     wait->pc = strtoull(rest, &rest, 16);
+    wait->is_stopped = means_stopped(read_letter(files));
     classify(files, arguments, wait);
     return !wait->sp ? TASK_GONE : wait->syscall == SYS_exit_group ? TASK_RUNNING : TASK_BLOCKED;
 }

@@ -14,9 +14,10 @@ typedef struct TaskFiles {
     int stat;
 } TaskFiles;
 
-/* It changes whenever the thread has run. Both are zero where the kernel does not count them. */
+/* It changes whenever the thread has run. All are zero where the kernel does not count them. */
 typedef struct Progress {
     int64_t cpu_clock;
+    int64_t delay; /* the time for which it has waited for a processor */
     int64_t turns;
 } Progress;
 
@@ -30,6 +31,9 @@ void task_files_close(TaskFiles *files);
 
 /* Whether it is on a processor, or waiting for one. */
 bool task_is_running(TaskFiles *files);
+
+/* A shell makes such a job ignore SIGINT or, with job control, gives it a process group. */
+bool task_looks_like_background_job(TaskFiles *files);
 
 /* The last number on a line of its status, such as "Tgid"; or zero. */
 long task_status_number(pid_t tid, const char *field);

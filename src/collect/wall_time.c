@@ -1,65 +1,76 @@
 /*
- * Shares out each tick of the wall clock. Every thread of the first process gets all of it. A
- * thread that waits for child processes passes its part on to them, so the whole never grows.
+ * Shares out each tick of the wall clock. Every thread of every process gets all of it, with one
+ * exception: commands that a thread is waiting for share that thread's time, in its place.
  */
 #include "base/clock.h"
 #include "base/memory.h"
-#include "collect/lives.h"
-
-typedef struct Task Task;
-typedef ARRAY(Task *) Tasks;
-
-/* A process, through all its execs, as it is at one tick. */
-struct Task {
-    const Run *first;
-    int64_t time; /* of the tick that the rest holds for */
-    ARRAY(Life *) lives;
-    Tasks children;
-};
+#include "collect/awaited.h"
+#include "model/numbers.h"
 
 typedef struct Share {
-    Task *task;
     int64_t amount;
     bool is_sample; /* a tick counts as one, however it is divided */
 } Share;
 
+/* What an awaited command gets of a tick. */
+typedef struct Grant {
+    LiveProcess *process;
+    Share share;
+} Grant;
+
 typedef struct Wall {
     Assembly *assembly;
     Dataset dataset;
-    Interner tasks; /* by the process id of the first Run */
+    Interner processes; /* LiveProcesses, by the process id of the first Run */
+    ARRAY(Life *) by_start;
+    size_t started; /* how many of those */
     ARRAY(Life *) alive;
-    ARRAY(Share) pending;
-    Tasks awaited;
+    LiveProcesses living;
+    LiveProcesses awaited; /* by all threads */
+    LiveProcesses found;   /* by one */
+    ARRAY(Grant) grants;
     int64_t time;
     size_t tick;
-    size_t busy_ticks; /* at which a thread of the first process ran something that is no shell */
+    int64_t busy_time; /* in which a thread of the first process ran something that is no shell */
 } Wall;
 
-static Task *task_of(Wall *wall, const Run *run) {
-    Task *task = interner_put(&wall->tasks, &run->first->process->wire.id, sizeof(WireId));
-    task->first = run->first;
-    if (task->time != wall->time) {
-        task->time = wall->time;
-        task->lives.count = task->children.count = 0;
+static LiveProcess *process_of(Wall *wall, const Run *run) {
+    LiveProcess *process =
+        interner_put(&wall->processes, &run->first->process->wire.id, sizeof(WireId));
+    process->first = run->first;
+    if (process->time != wall->time) {
+        process->time = wall->time;
+        process->lives.count = process->children.count = 0;
+        process->is_awaited = false;
     }
-    return task;
+    return process;
 }
 
-static void arrange(Wall *wall) {
+/* Lists what is alive at this tick. */
+static void arrange(Wall *wall, bool is_missed) {
+    while (wall->started < wall->by_start.count &&
+           wall->by_start.items[wall->started]->start < wall->time) {
+        ARRAY_PUSH(&wall->alive, wall->by_start.items[wall->started++]);
+    }
     size_t kept = 0;
+    wall->living.count = 0;
     ARRAY_EACH(each, &wall->alive) {
         Life *life = *each;
         if (life->end < wall->time) {
             continue;
         }
         wall->alive.items[kept++] = life;
-        life_advance(life, wall->time);
-        Task *task = task_of(wall, life->account->run);
-        if (task->lives.count == 0 && task->first->starter) {
-            Task *parent = task_of(wall, task->first->starter);
-            ARRAY_PUSH(&parent->children, task);
+        life_advance(wall->assembly, life, wall->time, is_missed);
+        LiveProcess *process = process_of(wall, life->account->run);
+        if (process->lives.count == 0) {
+            ARRAY_PUSH(&wall->living, process);
         }
-        ARRAY_PUSH(&task->lives, life);
+        if (process->lives.count == 0 && process->first->starter) {
+            LiveProcess *parent = process_of(wall, process->first->starter);
+            process->parent = parent;
+            ARRAY_PUSH(&parent->children, process);
+        }
+        ARRAY_PUSH(&process->lives, life);
     }
     wall->alive.count = kept;
 }
@@ -70,162 +81,174 @@ static int64_t longest_entry(int64_t age) {
     return AT_FIRST + age / PARTS_OF_AGE;
 }
 
-static void charge(Wall *wall, Life *life, const Share *share, int64_t amount) {
-
-    const StackId stack = life_stack(wall->assembly, life, wall->time, amount);
+static void charge(Wall *wall, Life *life, Share share) {
+    const StackId stack = life_stack(wall->assembly, life, wall->time, share.amount);
     const int64_t time = (wall->time - wall->assembly->options->start) / MICROSECOND * MICROSECOND;
     Entry *last = life->last_entry ? &wall->dataset.entries.items[life->last_entry - 1] : NULL;
-    if (!stack || amount == 0) {
+    if (!stack || share.amount == 0) {
         return;
     }
-    if (last && last->stack == stack && time - last->time < longest_entry(time) && life->wait) {
-        last->value += amount;
-        last->samples += share->is_sample;
+    if (last && last->stack == stack && time - last->time < longest_entry(time) &&
+        (life->wait || life->is_stalled)) {
+        last->value += share.amount;
+        last->samples += share.is_sample;
         return;
     }
     ARRAY_PUSH(&wall->dataset.entries, (Entry){.time = time,
-                                               .value = amount,
+                                               .value = share.amount,
                                                .thread = life->account->id,
                                                .stack = stack,
-                                               .samples = share->is_sample});
+                                               .samples = share.is_sample});
     life->last_entry = wall->dataset.entries.count;
 }
 
-/* A shell's script frames come before its native ones. */
-static RawStackId line_of(const Capture *capture, RawStackId stack) {
-    while (stack && capture_node(capture, stack)->frame.kind != RAW_SCRIPT) {
-        stack = capture_node(capture, stack)->parent;
+/* The parts take turns at having the remainder, and at counting as the sample. */
+static Share part_of(const Wall *wall, Share share, size_t index, size_t count) {
+    const bool has_turn = wall->tick % count == index;
+    return (Share){share.amount / (int64_t)count + (has_turn ? share.amount % (int64_t)count : 0),
+                   share.is_sample && has_turn};
+}
+
+static void find_awaited(Wall *wall, const LiveProcess *process) {
+    ARRAY_EACH(life, &process->lives) {
+        awaited_find(wall->assembly->capture, process, *life, &wall->found);
+        (*life)->first_awaited = wall->awaited.count;
+        (*life)->awaited_count = wall->found.count;
+        ARRAY_EACH(child, &wall->found)
+            ARRAY_PUSH(&wall->awaited, *child);
     }
-    return stack;
 }
 
-static bool is_named(const Wall *wall, const Life *life, const Task *child) {
-    const Capture *capture = wall->assembly->capture;
-    const RawStackId line = life->account->run->is_shell ? line_of(capture, life->wait->raw) : 0;
-    return life->wait->wait->child == child->first->process->wire.pid ||
-           (line && line == line_of(capture, child->first->origin));
-}
-
-static bool is_at_work(const Wall *wall, const Life *life, const Task *child) {
-    (void)wall;
-    (void)life;
-    const NamedWait *wait = child->lives.items[0]->wait;
-    return child->lives.count > 1 || child->children.count > 0 || !wait ||
-           wait->wait->kind != WAIT_PIPE;
-}
-
-/* Keeps those that pass the test, if any do, and returns whether any did. */
-static bool prefer(Wall *wall, const Life *life,
-                   bool (*test)(const Wall *, const Life *, const Task *)) {
-    size_t kept = 0;
-    ARRAY_EACH(child, &wall->awaited) {
-        if (test(wall, life, *child)) {
-            wall->awaited.items[kept++] = *child;
+/* Charges a thread, or the commands that it waits for. Workers have their own time. */
+static void give(Wall *wall, Life *life, Share share) {
+    if (life->awaited_count == 0) {
+        charge(wall, life, share);
+        return;
+    }
+    LiveProcess *const *awaited = &wall->awaited.items[life->first_awaited];
+    size_t commands = 0;
+    for (size_t i = 0; i < life->awaited_count; i++) {
+        commands += !process_is_worker(awaited[i]);
+    }
+    for (size_t i = 0, given = 0; given < commands; i++) {
+        if (!process_is_worker(awaited[i])) {
+            ARRAY_PUSH(&wall->grants, (Grant){awaited[i], part_of(wall, share, given++, commands)});
         }
     }
-    wall->awaited.count = kept > 0 ? kept : wall->awaited.count;
-    return kept > 0;
 }
 
-/* How many lines above `last` a command was started, in the same call and at about the same time.
+static bool is_active(const Life *life) {
+    return !life->wait || life->awaited_count > 0;
+}
+
+/* A command's idle threads would hide its work, so the others have it all. */
+static void share_in_command(Wall *wall, const Grant *grant) {
+    size_t active = 0;
+    size_t given = 0;
+    ARRAY_EACH(life, &grant->process->lives)
+        active += is_active(*life);
+    if (active == 0) {
+        charge(wall, grant->process->lives.items[0], grant->share);
+        return;
+    }
+    ARRAY_EACH(life, &grant->process->lives) {
+        if (is_active(*life)) {
+            give(wall, *life, part_of(wall, grant->share, given++, active));
+        }
+    }
+}
+
+/*
+ * Between two waits for a command, as when make starts its next job, the parent has not gone on
+ * without it. It has once it blocks on something else, or has done some work of its own.
  */
-static int64_t lines_above(const Capture *capture, const Run *run, const Run *last) {
-    enum { LONGEST_SETUP = 200 * MILLISECOND };
-    const RawStackId upper = line_of(capture, run->origin);
-    const RawStackId lower = line_of(capture, last->origin);
-    if (!upper || !lower || llabs(last->start - run->start) > LONGEST_SETUP ||
-        capture_node(capture, upper)->parent != capture_node(capture, lower)->parent) {
+static bool has_parent_gone_on(LiveProcess *command) {
+    enum { SOME_WORK = 10 * MILLISECOND };
+    bool is_running = false;
+    ARRAY_EACH(life, &command->parent->lives) {
+        is_running = is_running || !(*life)->wait;
+        command->parents_cpu_time += (*life)->cpu_time;
+    }
+    command->parents_cpu_time = is_running ? command->parents_cpu_time : SOME_WORK;
+    return command->parents_cpu_time >= SOME_WORK;
+}
+
+/* How much time of its own a process gets at a tick. */
+static int64_t own_time(LiveProcess *process, int64_t weight) {
+    if (!process->parent || process_is_worker(process)) {
+        return weight;
+    }
+    const bool is_idle_in_pipeline = process->parent->lives.count > 0 &&
+                                     process_is_foreground(process) && !process_is_at_work(process);
+    if (process->is_awaited || is_idle_in_pipeline) {
+        process->unpaid = process->parents_cpu_time = 0;
         return 0;
     }
-    const RawFrame *from = &capture_node(capture, upper)->frame;
-    const RawFrame *to = &capture_node(capture, lower)->frame;
-    return from->id == to->id ? (int64_t)to->line - from->line : 0;
+    process->unpaid += weight;
+    const int64_t paid = has_parent_gone_on(process) ? process->unpaid : 0;
+    process->unpaid -= paid;
+    return paid;
 }
 
-/*
- * A shell waits on the last line of a pipeline. If the members there only wait for their pipes, the
- * cause is the nearest one above that is at work.
- */
-static void look_upstream(Wall *wall, const Life *life, const Task *shell) {
-    const Run *last = wall->awaited.items[0]->first;
-    int64_t nearest = INT64_MAX;
-    ARRAY_EACH(child, &shell->children) {
-        const int64_t distance = lines_above(wall->assembly->capture, (*child)->first, last);
-        if (distance > 0 && distance < nearest && is_at_work(wall, life, *child)) {
-            nearest = distance;
-            wall->awaited.items[0] = *child;
-            wall->awaited.count = 1;
+static bool is_busy(const LiveProcess *process) {
+    ARRAY_EACH(life, &process->lives) {
+        if (!(*life)->wait && !(*life)->account->run->is_shell) {
+            return true;
         }
     }
+    return false;
 }
 
-/*
- * A shell waits for what its line has started, and not for its background jobs. The members of a
- * pipeline that only wait for each other get nothing.
- */
-static bool pass_on(Wall *wall, const Life *life, const Share *share) {
-    const WaitKind kind = life->wait ? life->wait->wait->kind : WAIT_OTHER;
+static void share_tick(Wall *wall, int64_t time, bool is_missed) {
+    const int64_t weight = (time / MICROSECOND - wall->time / MICROSECOND) * MICROSECOND;
+    wall->time = time;
     wall->awaited.count = 0;
-    for (size_t i = 0; kind != WAIT_OTHER && i < share->task->children.count; i++) {
-        ARRAY_PUSH(&wall->awaited, share->task->children.items[i]);
-    }
-    if (wall->awaited.count == 0 ||
-        (!prefer(wall, life, is_named) && kind == WAIT_SEVERAL && life->account->run->is_shell)) {
-        return false;
-    }
-    if (!prefer(wall, life, is_at_work) && life->account->run->is_shell) {
-        look_upstream(wall, life, share->task);
-    }
-    const int64_t count = (int64_t)wall->awaited.count;
-    for (int64_t i = 0; i < count; i++) {
-        const bool is_chosen = (int64_t)wall->tick % count == i;
-        ARRAY_PUSH(&wall->pending, (Share){.task = wall->awaited.items[i],
-                                           .amount = share->amount / count +
-                                                     (is_chosen ? share->amount % count : 0),
-                                           .is_sample = share->is_sample && is_chosen});
-    }
-    return true;
-}
-
-/* A child's idle threads would hide its work, so its running ones have it all. */
-static void share_in_child(Wall *wall, const Share *share) {
-    const Task *task = share->task;
-    int64_t running = 0;
-    ARRAY_EACH(life, &task->lives)
-        running += !(*life)->wait;
-    Share left = *share;
-    ARRAY_EACH(life, &task->lives) {
-        if (running > 0 && !(*life)->wait) {
-            const int64_t amount = left.amount / running--;
-            charge(wall, *life, &left, amount);
-            left.amount -= amount;
-            left.is_sample = false;
+    arrange(wall, is_missed);
+    ARRAY_EACH(process, &wall->living)
+        find_awaited(wall, *process);
+    ARRAY_EACH(process, &wall->living) {
+        const Share share = {own_time(*process, weight), !is_missed};
+        for (size_t i = 0; share.amount > 0 && i < (*process)->lives.count; i++) {
+            give(wall, (*process)->lives.items[i], share);
         }
     }
-    for (size_t i = 0; left.amount > 0 && i < task->lives.count; i++) {
-        left.amount = pass_on(wall, task->lives.items[i], &left) ? 0 : left.amount;
+    while (wall->grants.count > 0) {
+        const Grant grant = wall->grants.items[--wall->grants.count];
+        share_in_command(wall, &grant);
     }
-    if (left.amount > 0) {
-        charge(wall, task->lives.items[0], &left, left.amount);
+    wall->busy_time += is_busy(process_of(wall, wall->assembly->family.runs.items[0])) ? weight : 0;
+}
+
+/*
+ * Where Seam itself was kept from running, the ticks that it missed are filled in. The program's
+ * own records still say when its processes started and ended, and where they ran.
+ */
+static void share_all(Wall *wall) {
+    enum { FEWEST_MISSED = 2, FEWEST_STEPS = 1000 };
+    const AssembleOptions *options = wall->assembly->options;
+    const int64_t *ticks = options->waits->ticks.items;
+    const size_t count = options->waits->ticks.count;
+    const int64_t length = count > 0 ? ticks[count - 1] - options->start : 0;
+    const int64_t part = length / (int64_t)(count + FEWEST_STEPS) + 1;
+    const int64_t step = part > options->period ? part : options->period;
+    for (; wall->by_start.count > 0 && wall->tick < count; wall->tick++) {
+        while (ticks[wall->tick] - wall->time > FEWEST_MISSED * step) {
+            share_tick(wall, wall->time + step, true);
+        }
+        share_tick(wall, ticks[wall->tick], false);
     }
 }
 
-static void share_tick(Wall *wall, int64_t weight) {
-    const Share whole = {task_of(wall, wall->assembly->family.runs.items[0]), weight, true};
-    bool has_passed_on = false;
-    bool is_busy = false;
-    ARRAY_EACH(life, &whole.task->lives) {
-        is_busy = is_busy || (!(*life)->wait && !(*life)->account->run->is_shell);
-        if (!has_passed_on && pass_on(wall, *life, &whole)) {
-            has_passed_on = true;
-        } else {
-            charge(wall, *life, &whole, weight);
-        }
-    }
-    wall->busy_ticks += is_busy;
-    while (wall->pending.count > 0) {
-        const Share share = wall->pending.items[--wall->pending.count];
-        share_in_child(wall, &share);
+static void warn_of_starvation(const Wall *wall) {
+    enum { NOTICEABLE_PART = 4 };
+    const AssembleOptions *options = wall->assembly->options;
+    const int64_t starved = options->waits->starved_time;
+    if (starved > SECOND && starved > (wall->time - options->start) / NOTICEABLE_PART) {
+        CAPTURE_WARN(
+            wall->assembly->capture,
+            "Seam itself waited for a processor for %s, so brief waits are counted with the "
+            "code around them. Give it a higher priority, or a less busy machine.",
+            number_time(starved).text);
     }
 }
 
@@ -234,28 +257,37 @@ static int compare_starts(const void *left, const void *right, void *context) {
     return COMPARE((*(Life *const *)left)->start, (*(Life *const *)right)->start);
 }
 
-static void share_all(Wall *wall, Life *lives) {
-    const AssembleOptions *options = wall->assembly->options;
-    ARRAY(Life *) by_start = {0};
-    for (size_t id = 1; id < wall->assembly->profile->threads.count; id++) {
+static void prepare(Wall *wall, Life *lives) {
+    const Assembly *assembly = wall->assembly;
+    for (size_t id = 1; id < assembly->profile->threads.count; id++) {
         if (lives[id].end > 0) {
-            ARRAY_PUSH(&by_start, &lives[id]);
+            LiveProcess *process = process_of(wall, lives[id].account->run);
+            process->end = lives[id].end > process->end ? lives[id].end : process->end;
+            ARRAY_PUSH(&wall->by_start, &lives[id]);
         }
     }
-    ARRAY_SORT(&by_start, compare_starts, NULL);
-    size_t started = 0;
-    int64_t before = options->start;
-    for (; by_start.count > 0 && wall->tick < options->waits->ticks.count; wall->tick++) {
-        wall->time = options->waits->ticks.items[wall->tick];
-        while (started < by_start.count && by_start.items[started]->start < wall->time) {
-            ARRAY_PUSH(&wall->alive, by_start.items[started++]);
+    ARRAY_SORT(&wall->by_start, compare_starts, NULL);
+    ARRAY_EACH(thread, &assembly->options->waits->background) {
+        const Run *run = family_run_of(&assembly->family, assembly->capture, *thread);
+        if (run) {
+            process_of(wall, run)->is_background = true;
         }
-        const int64_t weight = (wall->time - before) / MICROSECOND * MICROSECOND;
-        arrange(wall);
-        share_tick(wall, weight);
-        before += weight;
     }
-    ARRAY_FREE(&by_start);
+}
+
+static void free_wall(Wall *wall) {
+    INTERNER_EACH(id, &wall->processes) {
+        LiveProcess *process = interner_at(&wall->processes, id);
+        ARRAY_FREE(&process->lives);
+        ARRAY_FREE(&process->children);
+    }
+    interner_free(&wall->processes);
+    ARRAY_FREE(&wall->by_start);
+    ARRAY_FREE(&wall->alive);
+    ARRAY_FREE(&wall->living);
+    ARRAY_FREE(&wall->awaited);
+    ARRAY_FREE(&wall->found);
+    ARRAY_FREE(&wall->grants);
 }
 
 void assembly_add_wall(Assembly *assembly) {
@@ -263,23 +295,19 @@ void assembly_add_wall(Assembly *assembly) {
     Wall wall = {.assembly = assembly,
                  .dataset = {.metric = profile_add_string(profile, "wall"),
                              .unit = profile_add_string(profile, "nanoseconds")},
-                 .tasks = INTERNER_OF(Task)};
+                 .processes = INTERNER_OF(LiveProcess),
+                 .time = assembly->options->start};
     Life *lives = lives_create(assembly);
-    share_all(&wall, lives);
+    prepare(&wall, lives);
+    share_all(&wall);
+    warn_of_starvation(&wall);
     lives_destroy(lives, profile->threads.count);
     ARRAY_PUSH(&profile->datasets, wall.dataset);
     /* A script that only launches a busy program should profile as that program does. */
-    if (!assembly->options->is_wall_assumed || 2 * wall.busy_ticks <= wall.tick) {
+    if (!assembly->options->is_wall_assumed ||
+        2 * wall.busy_time <= wall.time - assembly->options->start) {
         profile->datasets.items[1] = profile->datasets.items[0];
         profile->datasets.items[0] = wall.dataset;
     }
-    INTERNER_EACH(id, &wall.tasks) {
-        Task *task = interner_at(&wall.tasks, id);
-        ARRAY_FREE(&task->lives);
-        ARRAY_FREE(&task->children);
-    }
-    interner_free(&wall.tasks);
-    ARRAY_FREE(&wall.alive);
-    ARRAY_FREE(&wall.pending);
-    ARRAY_FREE(&wall.awaited);
+    free_wall(&wall);
 }

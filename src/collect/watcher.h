@@ -12,17 +12,25 @@ typedef struct Watched {
     WireId process;
     TaskFiles files;
     Progress progress;
-    size_t wait;       /* its index plus one, while the thread is blocked */
-    int64_t next_walk; /* when to try again for that wait's stack */
+    size_t wait;        /* its index plus one, while the thread is blocked */
+    int64_t next_walk;  /* when to try again for that wait's stack */
+    int64_t next_check; /* when to look for the marks of a background job */
+    bool is_background;
 } Watched;
 
 typedef struct Watcher {
     Capture *capture;
     WireHeader *header;
     Remote *remote;
+    int64_t period;
     ARRAY(Watched) threads;
     size_t request_count;
     Waits waits;
+
+    /* Of Seam's own thread, at the last tick. */
+    TaskFiles own_files;
+    Progress own_progress;
+    int64_t last_tick;
 } Watcher;
 
 void watcher_init(Watcher *watcher, Capture *capture, WireHeader *header, Remote *remote);

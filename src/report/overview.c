@@ -8,8 +8,14 @@
 #include "base/memory.h"
 #include "model/numbers.h"
 
+/* Each clock has its own samples, and a report counts those of the one that it shows. */
+static ClockTimes sum_shown_clock(const Selection *selection) {
+    const Dataset *cpu = profile_dataset(selection->profile, "cpu");
+    return clocks_sum(selection->dataset == cpu ? cpu : clocks_sampled(selection->profile));
+}
+
 double overview_rate(const Selection *selection) {
-    const ClockTimes times = clocks_sum(clocks_sampled(selection->profile));
+    const ClockTimes times = sum_shown_clock(selection);
     return SECOND * fraction_of(times.samples, times.sampled);
 }
 
@@ -47,7 +53,7 @@ static bool is_wall_time_elapsed(const Profile *profile) {
 
 static void describe_recording(const Selection *selection, Bytes *line) {
     const Profile *profile = selection->profile;
-    const int64_t samples = clocks_sum(clocks_sampled(profile)).samples;
+    const int64_t samples = sum_shown_clock(selection).samples;
     bytes_format(line, "%s %s", number_time(profile->recording.duration).text,
                  clocks_sampled(profile) ? "elapsed" : "profiled, without sampling");
     if (!is_wall_time_elapsed(profile)) {
