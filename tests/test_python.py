@@ -10,6 +10,7 @@ from harness import TESTS, about, line_of, record, run, seam
 from runtimes import others
 
 CASES = TESTS / "python/cases.py"
+GENERATED = TESTS / "python/generated.py"
 SYSTEM_PYTHON = "/usr/bin/python3"
 OTHER_PYTHONS = others("python")
 IS_READABLE = ("import sys, sysconfig; print((3, 11) <= sys.version_info < (3, 15)"
@@ -35,10 +36,19 @@ def share_on_line(function, text, cost="total"):
     return sum(row[cost] for row in function["lines"] if row["line"] == line) / function[cost]
 
 
+def version_of(python):
+    return tuple(map(int, run(python, "-V").stdout.split()[1].split(".")[:2]))
+
+
+def dearest(profile, *names):
+    """The frames of the dearest stack that has all these."""
+    return max((stack for stack in profile.stacks if set(names) <= set(stack[0])),
+               key=lambda stack: stack[1])[0]
+
+
 def callers(profile, *names):
-    """The frames from `stacks` on, in the dearest stack that has all these."""
-    frames, _ = max((stack for stack in profile.stacks if set(names) <= set(stack[0])),
-                    key=lambda stack: stack[1])
+    """Its frames from `stacks` on."""
+    frames = dearest(profile, *names)
     return frames[frames.index("stacks") + 1:]
 
 
@@ -153,6 +163,44 @@ def test_a_programs_own_profile_function_keeps_the_counts_or_gets_a_warning(pyth
         assert profile.function("fib")["calls"] == 109 and "too low" not in profile.warnings
     else:
         assert "counts are too low" in profile.warnings
+
+
+def test_calls_are_counted_in_subinterpreters_and_their_threads(python):
+    profile = record(python, GENERATED, "interpreters", options=["--calls"])
+    assert profile.function("job")["calls"] == 8
+    assert "Python" not in profile.warnings
+    if version_of(python) >= (3, 14):
+        profile = record(python, GENERATED, "pooled", options=["--calls"])
+        assert profile.function("spin")["calls"] == 5
+
+
+def test_a_thrown_exception_runs_under_all_that_it_passes_through(python):
+    profile = record(python, GENERATED, "cancelled")
+    chain = [f"cancelled.<locals>.{name}" for name in ("top", "middle", "leaf")] + ["spin"]
+    assert dearest(profile, *chain)[-4:] == chain
+    assert profile.time("Handle._run", "_contextvars.Context.run", *chain) == about(100)
+    profile = record(python, GENERATED, "thrown")
+    chain = ["thrown", "generator.throw", "outer", "between", "inner", "spin"]
+    assert dearest(profile, *chain)[-6:] == chain
+    assert profile.time("thrown", "generator.close", "inner", "closing") == about(100)
+
+
+def test_perf_trampolines_and_jit_code_fold_into_their_functions(python, monkeypatch):
+    """A build that has neither ignores the option and the variable."""
+    profiles = []
+    for options, jit in (["-X", "perf"], "0"), ([], "1"):
+        monkeypatch.setenv("PYTHON_JIT", jit)
+        profile = record(python, *options, GENERATED, "plain")
+        Path(f"/tmp/perf-{profile.result.stdout.split()[-1]}.map").unlink(missing_ok=True)
+        assert dearest(profile, "spin")[-2:] == ["plain", "spin"]
+        assert profile.time("_start", "plain", "spin") == about(150)
+        assert not [name for frames, _ in profile.stacks for name in frames
+                    if name.startswith(("py::", "(generated code)", "JIT trace"))]
+        assert profile.time("(unknown caller)") < 5 and profile.warnings == ""
+        profiles.append(profile)
+    has_jit = "--enable-experimental-jit" in run(python, "-m", "sysconfig").stdout
+    assert [profile.layer_share("jit", "--focus", "spin") > 0.02 for profile in profiles] == [
+        False, has_jit]
 
 
 def test_deep_recursion_keeps_both_ends_of_its_stack(python):

@@ -17,6 +17,25 @@ typedef struct PyMethodDef {
     const char *documentation;
 } PyMethodDef;
 
+/* A row of zeros ends a list of them. */
+typedef struct PyModuleSlot {
+    int kind;
+    void *value;
+} PyModuleSlot;
+
+typedef struct PyModuleDef {
+    ssize_t references;
+    void *base[4];
+    const char *name;
+    const char *documentation;
+    ssize_t size;
+    void *methods;
+    PyModuleSlot *slots;
+    int (*traverse)(PyObject *, void *, void *);
+    void *clear;
+    void *free;
+} PyModuleDef;
+
 /* PyMemAllocatorEx. */
 typedef struct PyAllocator {
     void *context;
@@ -34,6 +53,7 @@ typedef struct PyAllocator {
     X(void, Py_IncRef, PyObject *)                                                  \
     X(void, Py_DecRef, PyObject *)                                                  \
     X(void, PyErr_Clear, void)                                                      \
+    X(void *, PyThreadState_Get, void)                                              \
     X(PyObject *, PyCMethod_New, PyMethodDef *, PyObject *, PyObject *, PyObject *) \
     X(PyObject *, PyDict_GetItemString, PyObject *, const char *)                   \
     X(PyObject *, PyImport_ImportModule, const char *)                              \

@@ -34,10 +34,6 @@ static void watch_interpreter(void) {
         api.PyErr_Clear();
         seam_warn("Python's collections are not timed: its gc module could not be set up.");
     }
-    if (seam_wants_calls() && !calls_watch()) {
-        api.PyErr_Clear();
-        seam_warn("Python's calls are not counted: this build refused Seam's hooks.");
-    }
     if (seam_wants_allocations()) {
         allocations_watch();
     }
@@ -49,7 +45,11 @@ static PyObject *start_interpreter(void) {
     if (!is_watching) {
         watch_interpreter();
     }
-    return create_posix();
+    PyObject *definition = create_posix();
+    if (definition && seam_wants_calls()) {
+        calls_watch((PyModuleDef *)definition);
+    }
+    return definition;
 }
 
 static void await_start(BuiltinModule *const *table) {

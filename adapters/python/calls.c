@@ -8,6 +8,8 @@
 #include "code.h"
 #include "runs.h"
 
+#define REFUSAL "Python's calls are not counted: this build refused Seam's hooks."
+
 /* ---- The calls that are open ---- */
 
 typedef struct OpenCall {
@@ -112,16 +114,19 @@ static int on_profile_event(PyObject *self, PyObject *frame_object, int event, P
     return 0;
 }
 
-/*
- * Python binds each thread to its state before it runs anything there. The thread lacks the GIL
- * then, which PyEval_SetProfile needs, so this sets the two fields that it would.
+/* Sets the two fields that PyEval_SetProfile would. That needs the GIL, and raises an audit event.
  */
+static void set_profile_function(uintptr_t state) {
+    *(void **)(state + THREAD_PROFILE_FUNCTION) = (void *)on_profile_event;
+    *(uint8_t *)runs_first(&own_memory, state) = UINT8_MAX; /* _PyCFrame.use_tracing */
+}
+
+/* Python binds each thread to its first state before it runs anything there. */
 static int bind_thread(pthread_key_t key, const void *value) {
     const int error = pthread_setspecific(key, value);
     const uintptr_t state = (uintptr_t)value;
     if (state && value == api.PyGILState_GetThisThreadState()) {
-        *(void **)(state + THREAD_PROFILE_FUNCTION) = (void *)on_profile_event;
-        *(uint8_t *)runs_first(&own_memory, state) = UINT8_MAX; /* _PyCFrame.use_tracing */
+        set_profile_function(state);
     }
     return error;
 }
@@ -165,6 +170,12 @@ static bool listen(PyObject *monitoring, PyMethodDef *method, long *events) {
     return is_listening;
 }
 
+/* A program may import `posix` anew. */
+static bool is_monitored(PyObject *monitoring) {
+    PyObject *name = api.PyObject_CallMethod(monitoring, "get_tool", "i", TOOL);
+    return succeeded(name) && name != api.none;
+}
+
 static bool monitor(void) {
     static PyMethodDef methods[] = {
         {"PY_START", on_start, METH_FASTCALL, NULL},
@@ -178,6 +189,9 @@ static bool monitor(void) {
         {"C_RAISE", on_c_return, METH_FASTCALL, NULL},
     };
     PyObject *monitoring = api.PySys_GetObject("monitoring");
+    if (monitoring && is_monitored(monitoring)) {
+        return true;
+    }
     long events = 0;
     bool is_ready = monitoring && succeeded(api.PyObject_CallMethod(monitoring, "use_tool_id", "is",
                                                                     TOOL, "seam"));
@@ -188,6 +202,8 @@ static bool monitor(void) {
            succeeded(api.PyObject_CallMethod(monitoring, "set_events", "il", TOOL, events));
 }
 
+/* ---- Each interpreter has hooks of its own ---- */
+
 void calls_prepare(const SeamModule *module) {
     void *unused = NULL;
     pthread_key_create(&exit_key, free_calls);
@@ -197,6 +213,34 @@ void calls_prepare(const SeamModule *module) {
     }
 }
 
-bool calls_watch(void) {
-    return python.profile_function || monitor();
+static int watch_interpreter(PyObject *module) {
+    (void)module;
+    const uintptr_t state = (uintptr_t)api.PyThreadState_Get();
+    if (!python.profile_function && !monitor()) {
+        api.PyErr_Clear();
+        seam_warn(REFUSAL);
+    } else if (python.profile_function && !word_at(&own_memory, state + THREAD_PROFILE_FUNCTION)) {
+        set_profile_function(state);
+    }
+    return 0;
+}
+
+/* From 3.13 on, a module's init function runs in the main interpreter, and only its slots do not.
+ */
+void calls_watch(PyModuleDef *definition) {
+    enum { MAX_SLOTS = 16, SLOT_EXECUTE = 2 };
+    static PyModuleSlot slots[MAX_SLOTS] = {{SLOT_EXECUTE, (void *)watch_interpreter}};
+    size_t count = 0;
+    if (definition->slots == slots) {
+        return;
+    }
+    while (definition->slots && definition->slots[count].kind) {
+        count++;
+    }
+    if (count == 0 || count + 2 > MAX_SLOTS) {
+        seam_warn(REFUSAL);
+        return;
+    }
+    memcpy(slots + 1, definition->slots, count * sizeof *slots);
+    definition->slots = slots;
 }

@@ -2,10 +2,10 @@
  */
 #pragma once
 
-#include <seam/runtime.h>
+#include "api.h"
 
 /* Call it before Python starts. */
 void calls_prepare(const SeamModule *module);
 
-/* Call it as the main interpreter starts. If it fails, an exception may be set. */
-bool calls_watch(void);
+/* Counts calls in each interpreter that makes a module from this definition, from then on. */
+void calls_watch(PyModuleDef *definition);

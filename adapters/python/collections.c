@@ -15,19 +15,6 @@ enum {
     API_VERSION = 1013,
 };
 
-typedef struct PyModuleDef {
-    ssize_t references;
-    void *base[4];
-    const char *name;
-    const char *documentation;
-    ssize_t size;
-    void *methods;
-    void *slots;
-    int (*traverse)(PyObject *, void *, void *);
-    void *clear;
-    void *free;
-} PyModuleDef;
-
 /* The innermost native frames of a moment. */
 typedef struct Trail {
     SeamNativeFrame frames[TRAIL_LENGTH];

@@ -14,6 +14,7 @@ static const Layout layouts[] = {
      .c_frame_outer = 16,
      .frame_code = 32,
      .frame_previous = 48,
+     .frame_owner = 69,
      .frame_slots = 72,
      .code_sizes = 68,
      .code_units = 184,

@@ -28,7 +28,9 @@ enum {
     CODE_UNIT = 2,    /* an opcode and its argument, or a word of cache */
     FRAME_INSTRUCTION = 56,
     THREAD_NEXT = 8,
-    /* Of an entry frame, which the interpreter puts on the C stack each time that C calls it. */
+    GENERATOR_LINK_TO_FRAME = 24, /* from gi_exc_state.previous_item to gi_iframe */
+    OWNED_BY_GENERATOR = 1,
+    /* Of an entry frame. From 3.12 on, the interpreter puts one on the C stack as C calls it. */
     OWNED_BY_C = 3,
     /* These are of 3.11 alone. */
     THREAD_PROFILE_FUNCTION = 64,
@@ -50,9 +52,9 @@ typedef struct Layout {
     uint32_t c_frame_outer;  /* _PyCFrame.previous */
     uint32_t frame_code;     /* may be zero */
     uint32_t frame_previous; /* the caller */
-    uint32_t frame_owner;    /* only where there are entry frames */
-    uint32_t frame_slots;    /* the variables, and then the stack of values */
-    uint32_t code_sizes;     /* see CodeSizes */
+    uint32_t frame_owner;
+    uint32_t frame_slots; /* the variables, and then the stack of values */
+    uint32_t code_sizes;  /* see CodeSizes */
     uint32_t code_version;
     uint32_t code_units;
     uint32_t ascii_data;

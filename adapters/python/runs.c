@@ -16,13 +16,21 @@ bool frame_read(const SeamMemory *memory, uintptr_t address, Frame *frame) {
     if (!is_object_address(address) || !memory->read(memory, address, head, layout->frame_slots)) {
         return false;
     }
+    const uint8_t owner = ((const uint8_t *)head)[layout->frame_owner];
     *frame = (Frame){.address = address,
                      .code = untagged(head[layout->frame_code / WORD]),
                      .previous = head[layout->frame_previous / WORD],
                      .instruction = head[FRAME_INSTRUCTION / WORD],
-                     .is_entry = layout->frame_owner &&
-                                 ((const uint8_t *)head)[layout->frame_owner] == OWNED_BY_C};
+                     .is_entry = owner == OWNED_BY_C,
+                     .is_generator = owner == OWNED_BY_GENERATOR};
     return true;
+}
+
+/* A generator that is running has linked its state of exceptions to its resumer's. */
+bool frame_is_delegating(const SeamMemory *memory, const Frame *frame) {
+    uintptr_t link = 0;
+    return frame->is_generator && READ(memory, frame->address - GENERATOR_LINK_TO_FRAME, &link) &&
+           !link;
 }
 
 bool frame_read_returning(const SeamMemory *memory, uintptr_t state, uintptr_t caller,
@@ -33,7 +41,7 @@ bool frame_read_returning(const SeamMemory *memory, uintptr_t state, uintptr_t c
     return top > end && top - end <= CHUNK_SIZE && frame_read(memory, end, frame) &&
            frame->previous == caller &&
            frame->instruction > frame->code + layout->code_units && /* it has started */
-           (layout->frame_owner || READ(memory, end + FRAME_IS_CALLED_BY_C, &is_of_another_run)) &&
+           (layout->minor > 11 || READ(memory, end + FRAME_IS_CALLED_BY_C, &is_of_another_run)) &&
            !is_of_another_run;
 }
 

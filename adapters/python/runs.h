@@ -12,6 +12,7 @@ typedef struct Frame {
     uintptr_t previous;
     uintptr_t instruction; /* in the running one or its cache, or just before the first */
     bool is_entry;         /* it stands for the C caller, and has no code of the program's */
+    bool is_generator;     /* or a coroutine */
 } Frame;
 
 typedef struct Run {
@@ -22,6 +23,9 @@ typedef struct Run {
 } Run;
 
 bool frame_read(const SeamMemory *memory, uintptr_t address, Frame *frame);
+
+/* Whether it is in the stack only because an exception is being thrown into what it awaits. */
+bool frame_is_delegating(const SeamMemory *memory, const Frame *frame);
 
 /*
  * A frame that has returned is unlinked before its variables are freed, which can take long. This

@@ -5,6 +5,7 @@
 
 #include "builtins.h"
 #include "callees.h"
+#include "generated.h"
 #include "listing.h"
 #include "runs.h"
 
@@ -37,7 +38,8 @@ static size_t find_host(const SeamWalk *walk, size_t from, uintptr_t record) {
            !(frames[host].sp <= record && record < frames[host + 1].sp)) {
         host++;
     }
-    return host;
+    const bool is_unreached = host + 1 == walk->native_count && !python_has(frames[host].pc);
+    return host + is_unreached;
 }
 
 /* The native frame that called `function`. One that ended in a jump has left no frame. */
@@ -131,10 +133,35 @@ static void push_frame(Walker *walker, const Frame *frame, bool is_in_c) {
                    walker->position.offset);
 }
 
-static void push_run(Walker *walker, const Run *run) {
+/*
+ * `throw` links each generator that it passes through into the stack, but no interpreter runs
+ * those. They go in the innermost of CPython's own frames, inside whatever C has called `throw`.
+ */
+static void push_delegators(Walker *walker, Run *run) {
+    const size_t host = walker->host;
+    Frame frame;
+    walker->host = walker->inner < host ? walker->inner : host;
+    while (walker->host < host && !python_has(walker->walk->native[walker->host].pc)) {
+        walker->host++;
+    }
+    for (; run->count > 1 && frame_read(walker->memory, run->frame, &frame) &&
+           frame_is_delegating(walker->memory, &frame);
+         run->count--) {
+        push_frame(walker, &frame, false);
+        run->frame = frame.previous;
+    }
+    walker->host = host;
+}
+
+static void push_run(Walker *walker, Run *run) {
+    const bool is_in_c =
+        generated_pass_traces(walker->walk, walker->inner, walker->host) > walker->inner;
+    if (is_in_c) {
+        push_delegators(walker, run);
+    }
     Frame frame = {.previous = run->frame};
     for (size_t i = 0; i < run->count && frame_read(walker->memory, frame.previous, &frame); i++) {
-        push_frame(walker, &frame, i == 0 && walker->host > walker->inner);
+        push_frame(walker, &frame, i == 0 && is_in_c);
     }
     if (!run->is_whole) {
         push_unreadable(walker);
@@ -146,8 +173,8 @@ static void check_profile_function(const SeamMemory *memory, uintptr_t state) {
     uintptr_t function = 0;
     if (READ(memory, state + THREAD_PROFILE_FUNCTION, &function) &&
         function != python.profile_function && !atomic_flag_test_and_set(&has_warned)) {
-        seam_warn(
-            "Python's call counts are too low: the program set a profile function of its own.");
+        seam_warn("Python's call counts are too low: the program set a profile function of its "
+                  "own, or gave a thread a second thread state.");
     }
 }
 
@@ -197,6 +224,7 @@ void python_walk(SeamWalk *walk, void *context) {
     uintptr_t states[MAX_INTERPRETERS];
     const size_t count = runs_find_states(walk, states, MAX_INTERPRETERS);
     if (count > 0) {
+        generated_fold_trampolines(walk);
         push_wait_for_gil(walk);
     }
     for (size_t i = 0; i < count; i++) {

@@ -182,7 +182,8 @@ SEAM_API uintptr_t seam_walk_register(const SeamWalk *walk, size_t frame, unsign
 /*
  * Adds a script frame outside those added so far. `host` is the index of the native frame that
  * runs it: the script frame goes between that frame and its callee. A zero `function` shows as a
- * frame that could not be read. `line` may be zero, and the bytecode `offset` SEAM_NO_OFFSET.
+ * frame that could not be read. `line` may be zero, and the bytecode `offset` SEAM_NO_OFFSET. If
+ * unwinding has stopped short of the host, give `native_count`.
  */
 SEAM_API void seam_walk_push(SeamWalk *walk, size_t host, SeamFunction function, uint32_t line,
                              uint32_t offset);

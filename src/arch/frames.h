@@ -12,6 +12,7 @@ typedef struct BareFrame {
     uintptr_t fp;
     const Registers *interrupted; /* NULL if it is making a call */
     bool is_in_module;
+    bool has_generated_caller; /* it is making a call, and its frame record leads to no module */
 } BareFrame;
 
 typedef enum Guess {

@@ -29,6 +29,16 @@ uintptr_t seam_walk_register(const SeamWalk *shown, size_t frame, unsigned kept)
     return value;
 }
 
+void seam_walk_relocate(SeamWalk *shown, size_t frame, uintptr_t pc) {
+    RemoteWalk *walk = (RemoteWalk *)shown;
+    const SpaceModule *module = space_find_module(walk->memory->space, shown->memory, pc);
+    if (module && frame < shown->native_count) {
+        SeamNativeFrame *copy = &walk->native.frames[walk->returned + frame];
+        copy->pc = pc;
+        ((FrameNote *)copy->reserved)->module = module->unwind.id;
+    }
+}
+
 static void cut_script(RemoteWalk *walk) {
     walk->script_count =
         deep_cut(walk->script, sizeof *walk->script, walk->script_count, WIRE_MAX_FRAMES);
@@ -41,7 +51,9 @@ void seam_walk_push(SeamWalk *shown, size_t host, SeamFunction function, uint32_
     if (walk->script_count == WIRE_MAX_FRAMES) {
         cut_script(walk);
     }
-    host = host < shown->native_count ? host : shown->native_count - 1;
+    /* A late walk looks at the hosts afterwards, so it needs ones that exist. */
+    const size_t last = shown->native_count - (walk->copy != NULL);
+    host = host < last ? host : last;
     walk->script[walk->script_count++] = (WireScriptFrame){
         .function = function, .line = line, .offset = offset, .host = walk->returned + host};
 }

@@ -97,8 +97,20 @@ static BareFrame lay_bare(const Walk *walk, SeamNativeFrame *frame) {
                        .is_in_module = note_of(frame)->module != 0};
 }
 
+static bool has_generated_caller(Walk *walk, const BareFrame *frame) {
+    SeamCaller caller;
+    Rule rule;
+    if (frame->is_in_module || frame->interrupted ||
+        !frames_follow_record(walk->unwinder->memory, frame, &caller)) {
+        return false;
+    }
+    walk_find_rule(walk, caller.return_address - 1, &rule);
+    return !rule.note.module;
+}
+
 Step step_by_guess(Walk *walk, SeamNativeFrame *frame) {
-    const BareFrame bare = lay_bare(walk, frame);
+    BareFrame bare = lay_bare(walk, frame);
+    bare.has_generated_caller = has_generated_caller(walk, &bare);
     SeamCaller caller = {0};
     const Guess guess = arch_guess_caller(walk->unwinder->memory, &bare, &caller);
     if (guess == GUESS_LEAST_SP) {

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "arch/x86_64/rehearse.h"
+
 /* Whether the instruction at `pc` is mov rbp, rsp, which has two encodings. */
 static bool sets_frame_pointer(const SeamMemory *memory, uintptr_t pc) {
     char code[3];
@@ -85,14 +87,16 @@ static bool find_epilogue(const SeamMemory *memory, uintptr_t pc, uintptr_t sp,
 }
 
 /*
- * Generated code keeps a frame pointer. A module's _init and _fini only align the stack, and its
- * assembly may do anything.
+ * Generated code may keep a frame pointer, or leave an outer C function's in the register. A
+ * module's _init and _fini only align the stack, and its assembly may do anything.
  */
 Guess arch_guess_caller(const SeamMemory *memory, const BareFrame *frame, SeamCaller *caller) {
     const uintptr_t padded = frame->sp + sizeof frame->sp;
     /* If the frame pointer is the stack pointer, what is there may only look like an address. */
     const bool is_framed = frame->fp == frame->sp;
     const bool is_found =
+        (!frame->is_in_module && !frame->has_generated_caller &&
+         rehearse_return(memory, frame, caller)) ||
         (frame->interrupted && sets_frame_pointer(memory, frame->pc) &&
          frames_return_from(memory, padded, caller)) ||
         (frame->interrupted && !is_framed && frames_return_from(memory, frame->sp, caller)) ||
