@@ -5,6 +5,7 @@ import os
 import pty
 import re
 import select
+import shutil
 import signal
 import time
 from pathlib import Path
@@ -222,3 +223,61 @@ def test_no_thread_keeps_the_privileges_that_a_script_has_given_up():
     script = "GID=65534; UID=65534; grep -h '^[UG]id' /proc/$$/task/*/status; true"
     ids = run(SEAM, "record", "-q", "--", "zsh", "-c", script).stdout
     assert set(re.findall(r"\d+", ids)) == {"65534"}
+
+
+def source_lines(profile):
+    rows = csv.DictReader(profile.text("--view", "lines", "--format", "csv").splitlines())
+    return {(row["function"], row["file"], row["source"].strip()) for row in rows}
+
+
+@pytest.mark.parametrize("zsh", ["zsh", *others("zsh")])
+def test_an_autoloaded_function_is_one_function_from_its_first_call(zsh):
+    os.mkdir("函数")
+    write("函数/nap", "sleep 0.05\n")
+    script = write("run.zsh", "fpath=($PWD/函数); autoload -Uz nap; (nap); nap; nap; true\n")
+    profile = record(zsh, "-f", script, options=["--calls"])
+    (nap,) = (row for row in profile.report["functions"] if row["name"] == "nap")
+    assert nap["calls"] == 3
+    assert ("nap", os.path.abspath("函数/nap"), "sleep 0.05") in source_lines(profile)
+
+
+@pytest.mark.parametrize("depth", [300, 1200])
+def test_deep_recursion_keeps_its_innermost_function(shell, depth):
+    profile = record(write("deep.sh", f"""ulimit -s 65536; FUNCNEST=5000
+spin() {{ for ((i = 0; i < 40000; i++)); do :; done; }}
+descend() {{ if (($1)); then descend $(($1 - 1)); else spin; fi; }}
+descend {depth}
+true
+""", shell), options=["--clock", "cpu"])
+    spin = profile.function("spin")
+    assert spin["self"] == spin["total"] > 0
+    rows = {row["label"]: row["self"] for row in profile.report["functions"]}
+    assert rows.get("(frames cut)", 0) == 0
+    assert ("(frames cut)" in rows) == ("too deep" in profile.warnings) == (depth > 1024)
+
+
+@pytest.mark.parametrize("zero", [[], ["other.sh"]])
+def test_a_function_in_the_command_has_that_text(shell, zero):
+    write("other.sh", "wrong\n" * 5)
+    command = "true\nnap() {\n  sleep 0.1\n}\neval 'made'\\(\\)' { sleep 0.1; }'; nap; made; true"
+    profile = record(shutil.which(shell), "-c", command, *zero)
+    title = "[zsh -c]" if "zsh" in Path(shell).name else "[bash -c]"
+    assert ("nap", title, "sleep 0.1") in source_lines(profile)
+    assert profile.time("made", "sleep") > 0 and "file" not in profile.function("made")
+
+
+@pytest.mark.parametrize("bash", ["bash", *others("bash")])
+def test_a_substitution_keeps_lines_and_counts_with_or_without_a_fork(bash):
+    has_no_fork = run(bash, "-c", ": ${ :; }", status=None).returncode == 0
+    start, end = ("${ ", "; }") if has_no_fork else ("$(", ")")
+    profile = record(bash, write("words.sh", f"""nap() {{
+  sleep 0.1
+}}
+word={start}sleep 0.1; : "${{FUNCNAME[0]}}"{end}
+word={start}nap; nap{end}
+true
+"""), options=["--calls"])
+    assert line_times(profile, "nap")[2] == waited(200)
+    assert [line_times(profile, "words.sh")[line] for line in (4, 5)] == [waited(100), waited(200)]
+    assert {row["label"]: row["calls"] for row in profile.report["functions"]
+            if row.get("calls")} == {"nap": 2}

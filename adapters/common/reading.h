@@ -50,6 +50,11 @@ static inline uint64_t key_add_string(uint64_t key, const char *string) {
     return seam_key_add(key, 1);
 }
 
+/* Folds in what tells a function from its like in another file of the same relative path. */
+static inline uint64_t key_add_object(uint64_t key, const SeamFunctionInfo *info) {
+    return seam_file_is_ambiguous(info->file) ? seam_key_add(key, info->object) : key;
+}
+
 /* Some bytes in the VM's memory. */
 typedef struct Text {
     uintptr_t start;

@@ -113,7 +113,8 @@ int build_register(const SeamModule *module, SeamWalker *walk, void *context,
                            .context = context,
                            .name = "Lua",
                            .version = version,
-                           .address = (uintptr_t)seam_module_symbol(module, "lua_newstate")});
+                           .address = (uintptr_t)seam_module_symbol(module, "lua_newstate"),
+                           .opens_scripts = release != 0});
     if (!release) {
         build_warn(version, "Seam reads Lua " LUA_ADAPTER_RELEASES ".");
     }

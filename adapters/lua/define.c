@@ -38,7 +38,8 @@ SeamFunction describe_lua_function(const SeamMemory *memory, const LuaFunction *
                              .language = LUA_ADAPTER_NAME,
                              .parameters = parameters,
                              .line = proto->line,
-                             .last_line = proto->last_line};
+                             .last_line = proto->last_line,
+                             .object = function->address};
     list_parameters(memory, proto, parameters);
     if (proto->line > 0) {
         bytecode_name(memory, function, &name);

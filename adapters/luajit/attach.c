@@ -43,7 +43,8 @@ static void register_build(void) {
                                              .address = build.interpreter,
                                              .language = LUAJIT_ADAPTER_NAME,
                                              .remote = LUAJIT_ADAPTER_NAME,
-                                             .remote_state = &build});
+                                             .remote_state = &build,
+                                             .opens_scripts = true});
     is_registered = true;
 }
 

@@ -58,7 +58,8 @@ static void find_name(const Stack *stack, Frame frame, const Code *code,
     }
     if (!name->name[0] && is_main_chunk(&stack->vm, code)) {
         *name = (Name){.name = "(main chunk)"};
-    } else if (!name->name[0] && (!code->proto.lines || info->source == SEAM_NO_SOURCE)) {
+    } else if (!name->name[0] && (!code->proto.lines || info->source == SEAM_NO_SOURCE ||
+                                  seam_file_is_ambiguous(info->file))) {
         const Holders holders = luajit_holders(&stack->vm);
         holders_name(&holders, code->start, name);
     }
@@ -81,7 +82,8 @@ __attribute__((noinline)) static SeamFunction describe_code(const Stack *stack, 
                              .parameters = parameters,
                              .line = proto->line,
                              .last_line = proto->line + proto->line_count,
-                             .variant = hash_code(memory, code)};
+                             .variant = hash_code(memory, code),
+                             .object = code->start};
     list_parameters(memory, proto, parameters);
     description_set_chunk(&info, memory, chunk_name, chunk_key, file);
     info.source = proto->lines ? info.source : SEAM_NO_SOURCE;

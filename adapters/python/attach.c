@@ -91,7 +91,8 @@ void python_register(const SeamModule *module, const char *version, SeamWalker *
                            .address = (uintptr_t)seam_module_symbol(module, "Py_GetVersion"),
                            .language = problem ? NULL : PYTHON_ADAPTER_NAME,
                            .remote = PYTHON_ADAPTER_NAME,
-                           .remote_state = &python});
+                           .remote_state = &python,
+                           .opens_scripts = !problem});
     if (problem) {
         char message[256];
         (void)snprintf(message, sizeof message, "%s%s has native stacks only: %s",

@@ -61,7 +61,7 @@ bool code_is_trampoline(const Code *code) {
 /* Code that is compiled again and again must not take more room each time. */
 static SeamFunction define_once(const SeamFunctionInfo *info) {
     uint64_t key = seam_key_add(0, (uint64_t)info->line << 32 | info->last_line);
-    key = seam_key_add(key, info->variant);
+    key = key_add_object(seam_key_add(key, info->variant), info);
     key = key_add_string(key_add_string(key, info->file), info->name);
     key = key_add_string(key, info->prefix ? info->prefix : "");
     SeamFunction function = seam_recall(key);
@@ -85,7 +85,8 @@ __attribute__((noinline)) static SeamFunction define(const Code *code) {
                              .file = file,
                              .line = code->sizes.first_line,
                              .last_line = lines_last(code),
-                             .source = is_title ? SEAM_NO_SOURCE : 0};
+                             .source = is_title ? SEAM_NO_SOURCE : 0,
+                             .object = code->address};
     if (dot) {
         *dot = '\0';
     }

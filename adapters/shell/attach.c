@@ -13,7 +13,8 @@ void shell_register(const SeamModule *module, const char *name, const char *vers
                                              .address = module->start,
                                              .is_shell = true,
                                              .remote = name,
-                                             .remote_state = state});
+                                             .remote_state = state,
+                                             .opens_scripts = walk != NULL});
 }
 
 void shell_recognize(const SeamModule *module, ShellProcess *process) {

@@ -41,15 +41,15 @@ struct Variable {
     X(uintptr_t, global_variables) X(uintptr_t, shell_function_defs) X(int, line_number) \
     X(int, line_number_for_err_trap) X(int, waiting_for_child) X(int, variable_context) \
     X(int, funcnest) X(int, shell_initialized) X(char *, shell_script_filename) \
-    X(char *, command_execution_string) X(Variable *, this_shell_function)
+    X(char *, command_execution_string) X(Variable *, this_shell_function) X(char *, dollar_vars)
 /* clang-format on */
 
 static struct {
 #define DECLARE(Type, name) Type const volatile *name; /* NOLINT(bugprone-macro-parentheses) */
     GLOBALS(DECLARE)
-    uintptr_t start; /* of its module, if that can be read */
+    const volatile int *executing_funsub; /* from 5.3 on */
+    uintptr_t start;                      /* of its module, if that can be read */
     size_t array_head;
-    SeamSource command; /* the text of -c */
     Variable *(*refresh_funcname)(Variable *variable);
 } bash;
 
@@ -86,28 +86,36 @@ static SeamFunction define_file(const char *file) {
     return shell_define("", file, 0, 0);
 }
 
-static SeamSource define_command(const SeamMemory *memory) {
-    const char *command = PEEK(memory, bash.command_execution_string);
-    size_t length = 0;
-    while (!bash.command && PEEK(memory, command + length)) {
-        length++;
-    }
-    bash.command = bash.command ? bash.command : seam_source_define(command, length);
-    return bash.command;
+static ShellCommand find_command(const SeamMemory *memory) {
+    return (ShellCommand){"[bash -c]", PEEK(memory, bash.command_execution_string)};
 }
 
-/* For code that is in no file, bash has these two words. */
+/* For code that is in no file bash has two words. From 5.3 on, it also gives $0 if it has no
+ * script. */
+static bool is_no_file(const SeamMemory *memory, const char *file) {
+    char zero[SHELL_PATH_SIZE] = "";
+    if (bash.executing_funsub && !PEEK(memory, bash.shell_script_filename)) {
+        read_string(memory, (uintptr_t)PEEK(memory, bash.dollar_vars), zero, sizeof zero);
+    }
+    return strcmp(file, "environment") == 0 || strcmp(file, "main") == 0 || strcmp(file, zero) == 0;
+}
+
 static SeamFunction define_function(const SeamMemory *memory, const char *name, const char *file) {
     const uintptr_t definition = look_up(memory, PEEK(memory, bash.shell_function_defs), name);
-    const bool is_outside = strcmp(file, "environment") == 0 || strcmp(file, "main") == 0;
     uint32_t line = 0;
     if (definition) {
         READ(memory, definition + DEFINITION_LINE, &line);
     }
-    if (is_outside && PEEK(memory, bash.command_execution_string)) {
-        return shell_define(name, "[bash -c]", line, define_command(memory));
-    }
-    return shell_define(name, is_outside ? "" : file, is_outside ? 0 : line, 0);
+    return is_no_file(memory, file)
+               ? shell_define_without_file(memory, find_command(memory), name, line)
+               : shell_define(name, file, line, 0);
+}
+
+/* A call makes its context first, and raises funcnest later. So does ${ ...; } with its own count.
+ */
+static int count_unfinished_entries(const SeamMemory *memory) {
+    return PEEK(memory, bash.variable_context) - PEEK(memory, bash.funcnest) -
+           (bash.executing_funsub ? PEEK(memory, bash.executing_funsub) : 0);
 }
 
 /* ---- Walking ---- */
@@ -171,10 +179,8 @@ static void push_root(SeamWalk *walk, int64_t line, char file[SHELL_PATH_SIZE]) 
         read_string(memory, (uintptr_t)PEEK(memory, bash.shell_script_filename), file,
                     SHELL_PATH_SIZE);
         shell_push(walk, define_file(file), 0);
-    } else if (PEEK(memory, bash.command_execution_string)) {
-        shell_push(walk, shell_define("bash", "[bash -c]", 0, define_command(memory)), line);
     } else {
-        shell_push(walk, shell_define("bash", "", 0, 0), 0);
+        shell_push_root(walk, find_command(memory), "bash", line);
     }
 }
 
@@ -192,9 +198,7 @@ static void push_calls(SeamWalk *walk) {
     int64_t line = PEEK(memory, bash.waiting_for_child)
                        ? PEEK(memory, bash.line_number_for_err_trap)
                        : PEEK(memory, bash.line_number);
-    line = calls.is_changing || PEEK(memory, bash.variable_context) != PEEK(memory, bash.funcnest)
-               ? 0
-               : line;
+    line = calls.is_changing || count_unfinished_entries(memory) != 0 ? 0 : line;
     for (bool is_innermost = true; calls.count > 0; is_innermost = false) {
         const int64_t calling_line = take_call(&calls, name, file);
         if (calls.count == 0 && calling_line == 0 && strcmp(name, "main") == 0) {
@@ -229,7 +233,7 @@ const SeamRemoteWalker bash_remote_walker = {
 
 /* A call looks FUNCNAME up just after it has made its context, and before it raises funcnest. */
 static Variable *notice_call(Variable *variable) {
-    if (*bash.variable_context == *bash.funcnest + 1 && *bash.this_shell_function) {
+    if (count_unfinished_entries(&own_memory) == 1 && *bash.this_shell_function) {
         const SeamMemory *memory = &own_memory;
         const char *name = (*bash.this_shell_function)->name;
         const char *file = (const char *)word_at(
@@ -269,6 +273,7 @@ bool bash_recognize(const SeamModule *module, ShellProcess *process) {
     SHELL_LOAD(bash, process);
 #define LOAD(Type, name) is_known = is_known && (bash.name = seam_module_symbol(module, #name));
     GLOBALS(LOAD)
+    bash.executing_funsub = seam_module_symbol(module, "executing_funsub");
     bash.start = is_known ? module->start : 0;
     bash.array_head = strcmp(version, "5.1") == 0 ? ARRAY_HEAD_IN_5_1 : ARRAY_HEAD;
     SHELL_STORE(bash, process);

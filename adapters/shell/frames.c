@@ -38,6 +38,73 @@ SeamFunction shell_define(const char *name, const char *file, uint32_t line, Sea
     return handle;
 }
 
+/* Zero if it cannot be read. */
+static char letter_at(const SeamMemory *memory, const char *address) {
+    char letter = 0;
+    return (char)(READ(memory, address, &letter) ? letter : 0);
+}
+
+static SeamFunction define_in_command(const SeamMemory *memory, ShellCommand command,
+                                      const char *name, uint32_t line) {
+    const uint64_t key = key_add_string((uintptr_t)command.text, command.title);
+    SeamSource source = seam_recall(key);
+    if (!source) {
+        size_t length = 0;
+        while (letter_at(memory, command.text + length)) {
+            length++;
+        }
+        source = seam_source_define(command.text, length);
+        seam_remember(key, source);
+    }
+    return shell_define(name, command.title, line, source ? source : SEAM_NO_SOURCE);
+}
+
+static bool is_among(char letter, const char *letters) {
+    return strspn((char[]){letter, '\0'}, letters) > 0;
+}
+
+/* Whether the text has the name as a word, and then the bracket that follows a function's name. */
+static bool has_definition(const SeamMemory *memory, const char *text, const char *name) {
+    for (char before = ' '; before; before = letter_at(memory, text), text++) {
+        size_t length = 0;
+        if (!is_among(before, " \t\n;&|(){")) {
+            continue;
+        }
+        while (name[length] && letter_at(memory, text + length) == name[length]) {
+            length++;
+        }
+        const bool is_whole = !name[length];
+        while (is_whole && is_among(letter_at(memory, text + length), " \t\n")) {
+            length++;
+        }
+        if (is_whole && is_among(letter_at(memory, text + length), "({")) {
+            return true;
+        }
+    }
+    return false;
+}
+
+SeamFunction shell_define_without_file(const SeamMemory *memory, ShellCommand command,
+                                       const char *name, uint32_t line) {
+    const uint64_t key = key_add_string(seam_key_add(~(uintptr_t)command.text, line), name);
+    SeamFunction handle = seam_recall(key);
+    if (!handle) {
+        handle = command.text && has_definition(memory, command.text, name)
+                     ? define_in_command(memory, command, name, line)
+                     : shell_define(name, "", 0, 0);
+        seam_remember(key, handle);
+    }
+    return handle;
+}
+
+void shell_push_root(SeamWalk *walk, ShellCommand command, const char *name, int64_t line) {
+    if (command.text) {
+        shell_push(walk, define_in_command(walk->memory, command, name, 0), line);
+    } else {
+        shell_push(walk, shell_define(name, "", 0, 0), 0);
+    }
+}
+
 void shell_push(SeamWalk *walk, SeamFunction function, int64_t line) {
     seam_walk_push(walk, walk->native_count - 1, function, line > 0 && line <= INT32_MAX ? line : 0,
                    SEAM_NO_OFFSET);

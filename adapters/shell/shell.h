@@ -63,6 +63,19 @@ uintptr_t shell_find_entry(const SeamMemory *memory, uintptr_t bucket, const cha
 /* With an empty `name` it is the file's own code. `source` is as in SeamFunctionInfo. */
 SeamFunction shell_define(const char *name, const char *file, uint32_t line, SeamSource source);
 
+/* The argument of -c. */
+typedef struct ShellCommand {
+    const char *title;
+    const char *text; /* in the shell's memory; NULL if it has none */
+} ShellCommand;
+
+/* The function has the command's text if that defines it. An eval or the environment may have. */
+SeamFunction shell_define_without_file(const SeamMemory *memory, ShellCommand command,
+                                       const char *name, uint32_t line);
+
+/* Adds the shell's own frame, for the command or the prompt. */
+void shell_push_root(SeamWalk *walk, ShellCommand command, const char *name, int64_t line);
+
 /* Adds a frame outside the others. A line that cannot be one becomes unknown. */
 void shell_push(SeamWalk *walk, SeamFunction function, int64_t line);
 

@@ -84,6 +84,21 @@ static bool is_readable(const SeamMemory *memory) {
     return zsh.version == VERSION_KNOWN;
 }
 
+/* zsh stores some bytes of UTF-8 as a marker and the byte with one bit flipped. */
+static void read_text(const SeamMemory *memory, uintptr_t address, char *to, size_t capacity) {
+    enum { META = 0x83, FLIPPED_BIT = 0x20 };
+    read_string(memory, address, to, capacity);
+    for (const char *from = to; *from; from++) {
+        *to++ = (char)((uint8_t)*from == META && from[1] ? *++from ^ FLIPPED_BIT : *from);
+    }
+    *to = '\0';
+}
+
+static ShellCommand find_command(const SeamMemory *memory) {
+    const uintptr_t text = find_parameter(memory, "ZSH_EXECUTION_STRING");
+    return (ShellCommand){"[zsh -c]", (const char *)text};
+}
+
 static bool is_invocation(const SeamMemory *memory, const char *name) {
     char invocation[SHELL_PATH_SIZE];
     read_string(memory, (uintptr_t)PEEK(memory, zsh.invocation), invocation, sizeof invocation);
@@ -91,19 +106,38 @@ static bool is_invocation(const SeamMemory *memory, const char *name) {
 }
 
 static SeamFunction define_call(const SeamMemory *memory, const Call *call) {
-    char name[SHELL_NAME_SIZE] = "";
+    char name[SHELL_NAME_SIZE];
     char file[SHELL_PATH_SIZE];
-    const bool is_function = call->kind == CALL_FUNCTION;
-    read_string(memory, call->file, file, sizeof file);
-    if (is_function) {
-        read_string(memory, call->name, name, sizeof name);
+    read_text(memory, call->file, file, sizeof file);
+    if (call->kind != CALL_FUNCTION) {
+        return file[0] ? shell_define("", file, 0, 0) : 0;
     }
-    const bool has_line = is_function && call->first_line > 0 && call->first_line <= INT32_MAX;
+    read_text(memory, call->name, name, sizeof name);
+    const uint32_t line = (uint64_t)call->first_line <= INT32_MAX ? call->first_line : 0;
+    if (!name[0]) {
+        return 0;
+    }
+    /* On its first call, an autoloaded function has no file until zsh has read that. */
+    if (!call->file && line == 0) {
+        return shell_define(name, "", 0, SEAM_LATER_SOURCE);
+    }
     /* Code that is in no file has the shell's name for one. */
-    const bool has_file = strcmp(file, "zsh") != 0 && !is_invocation(memory, file);
-    return name[0] || file[0] ? shell_define(name, has_file || !name[0] ? file : "",
-                                             has_line && has_file ? call->first_line : 0, 0)
-                              : 0;
+    return file[0] && strcmp(file, "zsh") != 0 && !is_invocation(memory, file)
+               ? shell_define(name, file, line, 0)
+               : shell_define_without_file(memory, find_command(memory), name, line);
+}
+
+/* What runs start-up files, and then the script, -c or the prompt. */
+static void push_root(SeamWalk *walk, int64_t line) {
+    const SeamMemory *memory = walk->memory;
+    const ShellCommand command = find_command(memory);
+    char script[SHELL_PATH_SIZE];
+    read_text(memory, (uintptr_t)PEEK(memory, zsh.posixzero), script, sizeof script);
+    if (script[0] && !command.text && !is_invocation(memory, script)) {
+        shell_push(walk, shell_define("", script, 0, 0), line);
+    } else {
+        shell_push_root(walk, command, "zsh", line);
+    }
 }
 
 /* While a function is being entered or left, `lineno` is still its caller's. */
@@ -134,11 +168,7 @@ static void push_calls(SeamWalk *walk) {
         }
         line = call.calling_line;
     }
-    char script[SHELL_PATH_SIZE];
-    read_string(memory, (uintptr_t)PEEK(memory, zsh.posixzero), script, sizeof script);
-    const bool is_script = script[0] && !is_invocation(memory, script);
-    shell_push(walk, is_script ? shell_define("", script, 0, 0) : shell_define("zsh", "", 0, 0),
-               is_script ? line : 0);
+    push_root(walk, line);
 }
 
 static void walk_calls(SeamWalk *walk, void *process) {

@@ -29,6 +29,10 @@ typedef uint32_t SeamSource;
 /* For a script whose `file` is only a title, and whose text is not at hand. */
 #define SEAM_NO_SOURCE UINT32_MAX
 
+/* For a function that is being autoloaded. It is the same as the next of its name that has a file.
+ */
+#define SEAM_LATER_SOURCE (UINT32_MAX - 1)
+
 typedef struct SeamFunctionInfo {
     size_t size;
     const char *name;       /* "deposit"; NULL if it has none */
@@ -42,6 +46,7 @@ typedef struct SeamFunctionInfo {
     SeamSource source; /* the script's text, if `file` cannot be opened to get it */
     uint32_t variant;  /* keeps apart functions that agree in name, file and lines */
     uintptr_t native;  /* for a builtin: the C function that implements it */
+    uintptr_t object;  /* the address of its compiled code, if each load of `file` makes its own */
 } SeamFunctionInfo;
 
 /* Equal definitions are one function in the profile. Returns zero if there is no room just now. */
@@ -52,6 +57,12 @@ SEAM_API SeamSource seam_source_define(const char *text, size_t length);
 
 /* Adds a folder in which to look for each relative `file` that the working directory lacks. */
 SEAM_API void seam_source_folder(const char *path);
+
+/*
+ * Whether the runtime has opened this relative path in several folders. Equal definitions may then
+ * be different functions, so define one for each `object`.
+ */
+SEAM_API bool seam_file_is_ambiguous(const char *file);
 
 /* One instruction of a function's bytecode, for `seam annotate` and `--view opcodes`. */
 typedef struct SeamInstruction {
@@ -253,6 +264,11 @@ typedef struct SeamRuntimeInfo {
      */
     const char *remote;
     const void *remote_state; /* kept, not copied */
+    /*
+     * For an adapter: the module at `address` opens scripts itself, by libc's open or fopen. Seam
+     * then knows a relative `file` by the working directory in which it was opened.
+     */
+    bool opens_scripts;
 } SeamRuntimeInfo;
 
 /*
@@ -507,6 +523,7 @@ typedef struct SeamObserver {
 #define seam_function_define(...) SEAM_REMOVED_(seam_function_define(__VA_ARGS__), 0U)
 #define seam_source_define(...) SEAM_REMOVED_(seam_source_define(__VA_ARGS__), 0U)
 #define seam_source_folder(...) SEAM_REMOVED_(seam_source_folder(__VA_ARGS__), (void)0)
+#define seam_file_is_ambiguous(...) SEAM_REMOVED_(seam_file_is_ambiguous(__VA_ARGS__), false)
 #define seam_instruction_define(...) SEAM_REMOVED_(seam_instruction_define(__VA_ARGS__), true)
 #define seam_remember(...) SEAM_REMOVED_(seam_remember(__VA_ARGS__), (void)0)
 #define seam_recall(...) SEAM_REMOVED_(seam_recall(__VA_ARGS__), 0U)

@@ -5,6 +5,7 @@
 #include "collect/excerpts.h"
 #include "collect/listings.h"
 #include "collect/machine_code.h"
+#include "collect/source_choice.h"
 
 static void describe_timers(Assembly *assembly) {
     static const char *const names[] = {NULL, "perf", "posix", "perf and posix"};
@@ -56,6 +57,7 @@ void assemble_profile(Capture *capture, const AssembleOptions *options, Profile 
                          .options = options,
                          .profile = profile,
                          .accounts = INTERNER_OF(Account)};
+    source_choice_apply(capture, options->languages);
     code_history_apply(capture);
     family_build(&assembly.family, capture,
                  profile->recording.command.count > 0

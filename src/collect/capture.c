@@ -30,6 +30,7 @@ void capture_free(Capture *capture) {
     for (size_t i = 0; i < COUNT_OF(interners); i++) {
         interner_free(interners[i]);
     }
+    interner_free(&capture->lasting_warnings);
     ARRAY_FREE(&capture->samples);
     ARRAY_FREE(&capture->remainders);
     ARRAY_FREE(&capture->marks);
@@ -48,6 +49,11 @@ void capture_free(Capture *capture) {
     ARRAY_FREE(&capture->path);
     images_free(&capture->images);
     sources_free(&capture->sources);
+}
+
+void capture_keep_warning(Capture *capture, const char *warning, WireId process, pid_t pid) {
+    const LastingWarning lasting = {interner_add_string(&capture->warnings, warning), process, pid};
+    interner_add(&capture->lasting_warnings, &lasting, sizeof lasting);
 }
 
 RawStackId capture_push(Capture *capture, RawStackId parent, const RawFrame *frame) {
@@ -113,7 +119,10 @@ void capture_add_sample(Capture *capture, WireId id, const WireSample *sample,
     interleave(sample, native, (const WireScriptFrame *)(native + sample->native_count),
                &capture->frames);
     if (!id) {
-        capture->cut_samples += sample->native_cut || sample->script_cut ? sample->count : 0;
+        const RawProcess *process =
+            sample->native_cut ? capture_process_of(capture, sample->thread) : NULL;
+        const bool shows_native_cut = sample->native_cut && !(process && process->is_shell);
+        capture->cut_samples += shows_native_cut || sample->script_cut ? sample->count : 0;
         capture->broken_samples += sample->whole ? 0 : sample->count;
     }
     keep_sample(capture, &(RawSample){.time = sample->time,

@@ -99,6 +99,13 @@ typedef struct RawInstruction {
     const char *operands;
 } RawInstruction;
 
+/* A warning that holds for as long as a process runs. */
+typedef struct LastingWarning {
+    uint64_t warning; /* its id in Capture.warnings */
+    WireId process;   /* and those forked from it. If this is zero, `pid` counts */
+    int32_t pid;
+} LastingWarning;
+
 typedef ARRAY(WireId) WireIds;
 
 typedef struct Capture {
@@ -128,6 +135,7 @@ typedef struct Capture {
     int64_t counted_cost; /* as in WireNodes */
     int64_t timed_cost;
     Interner warnings;
+    Interner lasting_warnings; /* its keys are LastingWarnings */
     Interner programs; /* from each path that exec was called with to whether it is a script */
     bool is_command_a_script;
     Interner strings;
@@ -196,3 +204,9 @@ RawProcess *capture_process_of(const Capture *capture, WireId thread);
 
 /* Takes printf's arguments. A warning is kept once, however often it comes. */
 #define CAPTURE_WARN(capture, ...) interner_format(&(capture)->warnings, __VA_ARGS__)
+
+/*
+ * A warning is for its period alone. This gives one that is repeated in each later period that a
+ * process runs in. The process is as in LastingWarning.
+ */
+void capture_keep_warning(Capture *capture, const char *warning, WireId process, pid_t pid);

@@ -96,6 +96,13 @@ static bool is_newer_than_module(const Profile *profile, const Source *source, M
 static Reader open_source(Capture *capture, const Profile *profile, const Range *range) {
     const char *name = profile_string(profile, range->file);
     const Source *source = sources_named(&capture->sources, name);
+    if (source && source->is_ambiguous) {
+        CAPTURE_WARN(
+            capture,
+            "Several files have the relative path of %s, and Seam cannot tell which one some "
+            "functions are from, so their source is left out. Load the files by absolute paths.",
+            name);
+    }
     /* Time in the system's inline functions reads better on the user's line that called them. */
     if (!source || !source->text.items ||
         strncmp(name, "/usr/include/", strlen("/usr/include/")) == 0) {

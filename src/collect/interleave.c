@@ -45,7 +45,7 @@ void interleave(const WireSample *sample, const WireNativeFrame *native,
         }
         left = add_scripts(sample, script, order, left, host, frames);
         if (host > 0 && host == sample->native_cut) {
-            ARRAY_PUSH(frames, (RawFrame){.kind = RAW_CUT});
+            ARRAY_PUSH(frames, (RawFrame){.kind = RAW_NATIVE_CUT});
         }
     }
 }

@@ -10,7 +10,8 @@ typedef enum RawKind {
     RAW_GENERATED, /* a native frame, once its code has been found */
 
     RAW_COMMAND,       /* a program starts here; its id is its name in Capture.strings, or zero */
-    RAW_CUT,           /* frames are left out here */
+    RAW_CUT,           /* script frames are left out here */
+    RAW_NATIVE_CUT,    /* and native frames here */
     RAW_UNKNOWN_CALLER /* the root of a stack that could not be unwound further */
 } RawKind;
 

@@ -210,6 +210,12 @@ static void push_frame(Naming *naming, Context *context, const RawFrame *frame) 
     case RAW_COMMAND:
         push_command(naming, context, frame);
         break;
+    case RAW_NATIVE_CUT:
+        /* A shell's native frames all fold away, and the gap among them does too. */
+        context->stack = (context->is_shell ? layering_push_hidden : layering_push_placeholder)(
+            naming, context->stack, "(frames cut)", SEAM_LAYER_NATIVE);
+        context->depth++;
+        break;
     case RAW_CUT:
         push_placeholder(naming, context, "(frames cut)", SEAM_LAYER_NATIVE);
         break;

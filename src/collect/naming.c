@@ -30,11 +30,7 @@ StringId naming_file(Naming *naming, const char *path) {
 }
 
 const SeamLanguage *naming_language(const Naming *naming, const char *name) {
-    const SeamLanguage *const *language = naming->languages;
-    while (*language && strcmp((*language)->name, name) != 0) {
-        language++;
-    }
-    return *language;
+    return language_named(naming->languages, name);
 }
 
 void naming_init(Naming *naming, Capture *capture, ProfileBuilder *builder,

@@ -86,8 +86,28 @@ const ScriptSite *naming_script(Naming *naming, WireId function) {
     return site;
 }
 
+/* The first round finds the last function of each name, for where none comes later. */
+static void join_autoloaded(Capture *capture) {
+    Interner next_by_name = INTERNER_OF(const RawFunction *);
+    for (int round = 0; round < 2; round++) {
+        for (uint32_t id = interner_count(&capture->functions); id > 0; id--) {
+            RawFunction *raw = interner_at(&capture->functions, id);
+            const char *name = raw->definition.name;
+            const RawFunction **next = interner_put(&next_by_name, name, strlen(name));
+            if (raw->wire.source != SEAM_LATER_SOURCE) {
+                *next = raw->source && raw->wire.line == 0 && (round > 0 || !*next) ? raw : *next;
+            } else if (round > 0 && *next) {
+                raw->source = (*next)->source;
+                raw->file = (*next)->file;
+            }
+        }
+    }
+    interner_free(&next_by_name);
+}
+
 void naming_prepare_scripts(Naming *naming) {
     Capture *capture = naming->capture;
+    join_autoloaded(capture);
     /* One function that does not match shows that a whole file has changed, so try all first. */
     INTERNER_EACH(id, &capture->functions) {
         RawFunction *raw = interner_value(&capture->functions, id);

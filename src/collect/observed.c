@@ -4,6 +4,7 @@
 
 #include "base/clock.h"
 #include "base/memory.h"
+#include "collect/remote_loads.h"
 #include "collect/remote_scopes.h"
 #include "collect/remote_script.h"
 #include "collect/sending.h"
@@ -100,9 +101,17 @@ static const SeamRemoteWalker *find_remote_walker(const Observatory *observatory
     return is_scopes ? &scopes_walker : NULL;
 }
 
+static uint64_t read_salt(const WireWalkers *table) {
+    uint64_t salt = 0;
+    return current_memory()->read(current_memory(), table->memo_salt, &salt, sizeof salt) ? salt
+                                                                                          : 0;
+}
+
 void observed_copy_walkers(Observed *observed, const WireWalkers *table) {
     observed_free(observed);
     observed->memo = table->memo;
+    observed->loads = table->loads;
+    observed->memo_salt = read_salt(table);
     for (const WireWalker *wire = table->walkers; wire < table->walkers + WIRE_MAX_WALKERS;
          wire++) {
         const SeamRemoteWalker *walker =
@@ -172,7 +181,7 @@ bool observed_is_in_vm(const Observed *observed, uintptr_t address) {
 
 static Remembered *find_remembered(uint64_t *key) {
     enum { MEMO_SIZE = 1 << 16 };
-    *key = seam_key_add(*key, current_space()->process);
+    *key = seam_key_add(*key ^ current.observed->memo_salt, current_space()->process);
     return ARRAY_AT(&current.observed->observatory->memo, *key % MEMO_SIZE);
 }
 
@@ -195,7 +204,8 @@ static uint32_t recall_in_program(uint64_t key) {
 uint32_t seam_recall(uint64_t key) {
     uint64_t own_key = key;
     const Remembered *entry = find_remembered(&own_key);
-    return entry->key == own_key ? entry->handle : recall_in_program(key);
+    return entry->key == own_key ? entry->handle
+                                 : recall_in_program(key ^ current.observed->memo_salt);
 }
 
 #define SEND(type, body, ...)                                                 \
@@ -211,6 +221,14 @@ static WireId module_of(uintptr_t address) {
     return module ? module->unwind.id : 0;
 }
 
+static LoadTable current_loads(void) {
+    return (LoadTable){current_memory(), current.observed->loads};
+}
+
+bool seam_file_is_ambiguous(const char *file) {
+    return load_table_is_ambiguous(current_loads(), file);
+}
+
 SeamFunction seam_function_define(const SeamFunctionInfo *info) {
     const WireFunction wire = {.id = new_id(),
                                .source = info->source,
@@ -220,8 +238,10 @@ SeamFunction seam_function_define(const SeamFunctionInfo *info) {
                                .native = {.pc = info->native, .module = module_of(info->native)}};
     OWNED_STRING link = memory_format("/proc/%d/cwd", current_space()->pid);
     OWNED_STRING directory = info->file && info->file[0] != '/' ? realpath(link, NULL) : NULL;
+    OWNED_STRING first_directory = directory ? remote_first_directory(current_space()->pid) : NULL;
+    remote_loads_send(current_space()->atlas->capture, current_loads(), info, wire.id);
     SEND(WIRE_FUNCTION, &wire, info->name, info->prefix, info->separator, info->file,
-         info->language, info->parameters, directory, directory);
+         info->language, info->parameters, directory, first_directory);
     return wire.id;
 }
 
@@ -314,7 +334,7 @@ void seam_measure(const SeamMeasure *measure) {
 /* A runtime that has ended before it was read is not to be blamed on its version. */
 void seam_warn(const char *message) {
     if (!current.observed->observatory->memory->is_stale) {
-        CAPTURE_WARN(current_space()->atlas->capture, "%s", message);
+        SEND(WIRE_PROCESS_WARNING, &(WireProcessWarning){current_space()->process}, message);
     }
 }
 

@@ -31,7 +31,9 @@ typedef struct Observed {
     Observatory *observatory;
     ARRAY(Observation) observations; /* by observer, or by the process's WireWalker */
     bool is_shell;
-    uintptr_t memo; /* as in WireWalkers; zero if it has no recorder */
+    uintptr_t memo;     /* as in WireWalkers; zero if it has no recorder */
+    uintptr_t loads;    /* likewise */
+    uint64_t memo_salt; /* its value */
 } Observed;
 
 void observatory_free(Observatory *observatory);

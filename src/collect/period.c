@@ -195,8 +195,44 @@ static void forget_processes(Capture *capture, const Interner *kept) {
     period_keep_rows(&capture->processes, kept);
 }
 
+/* The processes that still run, and those whose memory they have by a fork. */
+static Interner list_running(const Capture *capture) {
+    Interner running = {0};
+    INTERNER_EACH(index, &capture->threads) {
+        const WireThread *thread = &((RawThread *)interner_at(&capture->threads, index))->wire;
+        const RawProcess *process =
+            thread->id && thread->pid == thread->tid && is_running(capture, thread)
+                ? capture_process_of(capture, thread->id)
+                : NULL;
+        while (process && !ids_have(&running, process->wire.id)) {
+            ids_add(&running, process->wire.id);
+            process = interner_get(&capture->processes, &process->wire.forked_from, sizeof(WireId));
+        }
+    }
+    return running;
+}
+
+static void forget_warnings(Capture *capture) {
+    Interner running = list_running(capture);
+    Interner warnings = capture->warnings;
+    Interner lasting = capture->lasting_warnings;
+    capture->warnings = capture->lasting_warnings = (Interner){0};
+    INTERNER_EACH(id, &lasting) {
+        const LastingWarning *old = interner_key(&lasting, id);
+        if (old->process ? ids_have(&running, old->process)
+                         : kill(old->pid, 0) == 0 || errno == EPERM) {
+            capture_keep_warning(capture, interner_key(&warnings, old->warning), old->process,
+                                 old->pid);
+        }
+    }
+    interner_free(&running);
+    interner_free(&warnings);
+    interner_free(&lasting);
+}
+
 void period_forget(Capture *capture, const Waits *waits, const Ended *ended) {
     Kept kept = {0};
+    forget_warnings(capture);
     period_find_owners(capture);
     settle_accounts(capture, ended->end);
     keep_recent(capture, ended, &kept);

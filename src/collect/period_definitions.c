@@ -116,6 +116,12 @@ static void forget_code(Capture *capture, const Ended *ended) {
 
 static void forget_functions(Capture *capture) {
     Interner kept = {0};
+    /* A function's loads can come a moment before the function. */
+    INTERNER_EACH(index, &capture->sources.origins) {
+        if (!ids_have(&capture->functions, ids_at(&capture->sources.origins, index))) {
+            ids_add(&kept, ids_at(&capture->sources.origins, index));
+        }
+    }
     INTERNER_EACH(index, &capture->functions) {
         const RawFunction *function = interner_at(&capture->functions, index);
         if (!function->owner || ids_have(&capture->processes, function->owner)) {
@@ -123,6 +129,7 @@ static void forget_functions(Capture *capture) {
         }
     }
     period_keep_rows(&capture->functions, &kept);
+    period_keep_rows(&capture->sources.origins, &kept);
     KEEP_IF(raw, &capture->instructions, ids_have(&kept, raw->wire.function));
     interner_free(&kept);
 }
@@ -208,23 +215,11 @@ static void forget_strings(Capture *capture) {
     interner_free(&old);
 }
 
-/* A warning is sent once and may hold for good, so the first few are repeated in each period. */
-static void forget_warnings(Capture *capture) {
-    enum { LASTING_WARNINGS = 16 };
-    Interner old = capture->warnings;
-    capture->warnings = (Interner){0};
-    for (uint32_t id = 1; id <= interner_count(&old) && id <= LASTING_WARNINGS; id++) {
-        interner_add_string(&capture->warnings, interner_key(&old, id));
-    }
-    interner_free(&old);
-    interner_free(&capture->programs);
-}
-
 void period_forget_definitions(Capture *capture, const Ended *ended) {
     forget_code(capture, ended);
     forget_functions(capture);
     forget_modules(capture, ended);
     forget_blobs(capture, ended);
     forget_strings(capture);
-    forget_warnings(capture);
+    interner_free(&capture->programs);
 }

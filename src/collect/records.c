@@ -1,6 +1,4 @@
 /* Checks each record of wire/wire.h, and files it in the capture. */
-#include <unistd.h>
-
 #include "arch/arch.h"
 #include "base/clock.h"
 #include "base/file.h"
@@ -136,11 +134,19 @@ static bool add_function(Capture *capture, const Record *record) {
                                              .parameters = kept[PARAMETERS]}};
     /* The script is read now, before anyone has had time to edit or delete it. */
     if (function->file[0] && !wire->source) {
-        OWNED_STRING path = path_join(record->strings[DIRECTORY], function->file);
-        const int directory = access(path, F_OK) == 0 ? DIRECTORY : FIRST_DIRECTORY;
         function->source =
-            sources_file(&capture->sources, record->strings[directory], function->file);
+            sources_locate(&capture->sources, wire->id, function->file, record->strings[DIRECTORY],
+                           record->strings[FIRST_DIRECTORY]);
     }
+    return true;
+}
+
+static bool add_loads(Capture *capture, const Record *record) {
+    const WireLoads *wire = record->body;
+    if (wire->count > WIRE_MAX_LOADS) {
+        return false;
+    }
+    sources_add_loads(&capture->sources, wire, record->strings[0], record->strings + 1);
     return true;
 }
 
@@ -191,6 +197,12 @@ static bool add_symbol(Capture *capture, const Record *record) {
 
 static bool add_warning(Capture *capture, const Record *record) {
     CAPTURE_WARN(capture, "%s", record->strings[0]);
+    return true;
+}
+
+static bool add_process_warning(Capture *capture, const Record *record) {
+    const WireProcessWarning *wire = record->body;
+    capture_keep_warning(capture, record->strings[0], wire->process, 0);
     return true;
 }
 
@@ -330,6 +342,8 @@ static const struct {
     [WIRE_SOURCE_FOLDER] = {0, 2, add_source_folder},
     [WIRE_ALLOCATION] = {sizeof(WireAllocation), 0, add_allocation},
     [WIRE_FREE] = {sizeof(WireFree), 0, add_free},
+    [WIRE_LOADS] = {sizeof(WireLoads), 1 + WIRE_MAX_LOADS, add_loads},
+    [WIRE_PROCESS_WARNING] = {sizeof(WireProcessWarning), 1, add_process_warning},
 };
 
 static bool add_record(Capture *capture, const WireRecord *head, size_t available) {

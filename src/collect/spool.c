@@ -16,6 +16,7 @@ typedef struct Written {
     size_t samples;
     size_t ticks;
     size_t waits;
+    uint32_t warnings;
 } Written;
 
 struct Spool {
@@ -135,6 +136,24 @@ static void add_waits(Spool *spool) {
     written->waits = waits->all.count;
 }
 
+static void add_earlier_times(Spool *spool) {
+    const Interner *threads = &spool->spooled.capture->threads;
+    INTERNER_EACH(id, threads) {
+        const RawThread *thread = interner_at(threads, id);
+        add(spool, SECTION_EARLIER, &(SpoolEarlier){ids_at(threads, id), thread->earlier_cpu_time},
+            sizeof(SpoolEarlier));
+    }
+}
+
+/* The collector's own warnings come as no record. */
+static void copy_warnings(Spool *spool) {
+    Capture *capture = spool->spooled.capture;
+    while (spool->written.warnings < interner_count(&capture->warnings)) {
+        const char *text = interner_key(&capture->warnings, ++spool->written.warnings);
+        capture_copy(capture, WIRE_WARNING, "", 0, (const char *[]){text, NULL});
+    }
+}
+
 static Page describe_progress(const Spool *spool) {
     const WireHeader *header = spool->spooled.header;
     return (Page){.layout = spool_layout(),
@@ -178,11 +197,15 @@ void spool_write(Spool *spool) {
     if (spool->written.bytes == 0) {
         add_run(spool);
     }
+    copy_warnings(spool);
     add(spool, SECTION_RECORDS, spool->records.items, spool->records.count);
     spool->records.count = 0;
     add_samples(spool);
     if (spool->spooled.waits) {
         add_waits(spool);
+    }
+    if (spool->written.bytes == 0) {
+        add_earlier_times(spool);
     }
     if (spool->page.count > sizeof head) {
         write_page(spool);

@@ -6,11 +6,25 @@
 #define COPY(capture, type, body, ...) \
     capture_copy(capture, type, body, sizeof *(body), (const char *[]){__VA_ARGS__})
 
+static void copy_loads(Capture *capture, const Origin *origin, const char *path) {
+    const char *strings[1 + WIRE_MAX_LOADS + 1] = {path};
+    for (size_t i = 0; i < WIRE_MAX_LOADS; i++) {
+        strings[1 + i] = i < origin->wire.count ? origin->directories[i] : "";
+    }
+    capture_copy(capture, WIRE_LOADS, &origin->wire, sizeof origin->wire, strings);
+}
+
 static void copy_function(Capture *capture, const RawFunction *function) {
     const Definition *definition = &function->definition;
+    const Origin *origin = sources_origin(&capture->sources, function->wire.id);
+    const bool is_guess = origin && origin->is_guess;
+    if (origin && !is_guess) {
+        copy_loads(capture, origin, function->file);
+    }
     COPY(capture, WIRE_FUNCTION, &function->wire, definition->name, definition->prefix,
          definition->separator, function->file, function->language, definition->parameters,
-         capture->sources.directory, "", NULL);
+         is_guess ? origin->directories[0] : "",
+         is_guess ? origin->directories[origin->wire.count - 1] : "", NULL);
 }
 
 static void copy_blob(Capture *capture, WireId id, const RawBlob *blob) {
@@ -90,7 +104,7 @@ void spool_copy_definitions(Capture *capture) {
                   interner_at(&capture->blobs, id));
     ARRAY_EACH(raw, &capture->instructions)
         COPY(capture, WIRE_INSTRUCTION, &raw->wire, raw->opcode, raw->operands, NULL);
-    INTERNER_EACH(id, &capture->warnings)
-        capture_copy(capture, WIRE_WARNING, "", 0,
-                     (const char *[]){interner_key(&capture->warnings, id), NULL});
+    INTERNER_EACH(id, &capture->sources.folders)
+        capture_copy(capture, WIRE_SOURCE_FOLDER, "", 0,
+                     (const char *[]){"", interner_key(&capture->sources.folders, id), NULL});
 }

@@ -18,6 +18,7 @@ typedef enum Section {
     SECTION_SAMPLES, /* RawSamples */
     SECTION_TICKS,   /* of the wall clock */
     SECTION_WAITS,   /* SpoolWaits */
+    SECTION_EARLIER, /* in the first page: SpoolEarliers */
     SECTION_COUNT
 } Section;
 
@@ -45,6 +46,12 @@ typedef struct SpoolWait {
     uint64_t index;
     Wait wait;
 } SpoolWait;
+
+/* The CPU time of a thread that earlier periods have had, as in RawThread. */
+typedef struct SpoolEarlier {
+    uint64_t thread;
+    int64_t cpu_time;
+} SpoolEarlier;
 
 typedef struct Page {
     uint64_t layout;

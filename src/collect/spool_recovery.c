@@ -103,6 +103,11 @@ static void replay_item(Replay *replay, Section section, const void *item) {
         capture_restore_sample(&replay->capture, item);
     } else if (section == SECTION_TICKS) {
         ARRAY_PUSH(&replay->waits.ticks, *(const int64_t *)item);
+    } else if (section == SECTION_EARLIER) {
+        const SpoolEarlier *earlier = item;
+        RawThread *thread =
+            interner_put(&replay->capture.threads, &(WireId){earlier->thread}, sizeof(WireId));
+        thread->earlier_cpu_time = earlier->cpu_time;
     } else {
         const SpoolWait *entry = item;
         *ARRAY_AT(&replay->waits.all, entry->index) = entry->wait;
@@ -113,7 +118,8 @@ static void replay_page(Replay *replay, const Page *page, Recovered *recovered) 
     static const size_t item_sizes[SECTION_COUNT] = {[SECTION_NODES] = sizeof(RawNode),
                                                      [SECTION_SAMPLES] = sizeof(RawSample),
                                                      [SECTION_TICKS] = sizeof(int64_t),
-                                                     [SECTION_WAITS] = sizeof(SpoolWait)};
+                                                     [SECTION_WAITS] = sizeof(SpoolWait),
+                                                     [SECTION_EARLIER] = sizeof(SpoolEarlier)};
     const unsigned char *next = (const unsigned char *)(page + 1);
     if (page->sizes[SECTION_RUN] > 0) {
         replay_run(replay, (const SpoolRun *)next, recovered);
@@ -211,6 +217,14 @@ static void describe_run(Replay *replay, Recording *recording) {
                                    "This is what it had gathered until then.");
 }
 
+/* The scripts were read only now, which may be long after they ran. */
+static void distrust_later_sources(Sources *sources, int64_t end_time) {
+    INTERNER_EACH(id, &sources->by_key) {
+        Source *source = interner_at(&sources->by_key, id);
+        source->is_stale = source->modified > end_time;
+    }
+}
+
 static void assemble(Replay *replay, const SeamLanguage *const *languages, Profile *profile) {
     const SpoolRun *run = &replay->run;
     const TickClock clock = {run->first_tick, run->first_time,
@@ -220,6 +234,7 @@ static void assemble(Replay *replay, const SeamLanguage *const *languages, Profi
     jit_files_init(&jit_files);
     jit_files_finish(&jit_files, &replay->capture, &clock);
     describe_run(replay, &profile->recording);
+    distrust_later_sources(&replay->capture.sources, run->start_time + profile->recording.duration);
     assemble_profile(&replay->capture,
                      &(AssembleOptions){.languages = languages,
                                         .start = run->start,

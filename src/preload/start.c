@@ -10,6 +10,7 @@
 #include "adapters.h"
 #include "preload/environment.h"
 #include "preload/next.h"
+#include "preload/opens.h"
 #include "preload/preload.h"
 #include "record/channel.h"
 #include "record/modules.h"
@@ -99,6 +100,7 @@ static void notice_module(const void *address) {
     for (size_t i = 0; adapter_attach[i]; i++) {
         adapter_attach[i](&module);
     }
+    opens_watch(&module);
     errno = saved_errno;
 }
 

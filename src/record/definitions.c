@@ -4,11 +4,13 @@
 #include <string.h>
 
 #include "record/channel.h"
+#include "record/loads.h"
 #include "record/modules.h"
 #include "record/process.h"
 #include "record/signals.h"
 
 static LARGE char first_directory[PATH_MAX];
+static uintptr_t script_opener;
 
 void definitions_start(void) {
     SYSCALL(getcwd, (long)first_directory, sizeof first_directory);
@@ -31,6 +33,9 @@ static SeamFunction define(const SeamFunctionInfo *info, WireFunction function) 
                              is_relative ? channel_working_directory : NULL,
                              is_relative ? first_directory : NULL};
     const size_t count = sizeof strings / sizeof *strings;
+    if (!loads_send(info, function.id)) {
+        return 0;
+    }
     /* seam_report needs the names too. A program that has an adapter does not call it. */
     if (channel_is_shared() && !info->language) {
         channel_keep(WIRE_FUNCTION, &function, sizeof function, strings, count);
@@ -98,6 +103,11 @@ void definitions_add_runtime(const SeamRuntimeInfo *info) {
                               process_id(), info->is_shell};
     const char *strings[] = {info->name, info->version, info->language};
     channel_send(WIRE_RUNTIME, &wire, sizeof wire, strings, 3);
+    script_opener = info->opens_scripts ? info->address : script_opener;
+}
+
+uintptr_t definitions_script_opener(void) {
+    return script_opener;
 }
 
 void seam_code_mark(uintptr_t start, uintptr_t end, SeamLayer layer) {
@@ -120,10 +130,11 @@ bool seam_symbol_define(const SeamSymbol *symbol) {
 }
 
 void seam_warn(const char *message) {
+    channel_keep(WIRE_WARNING, NULL, 0, &message, 1); /* for seam_report and seam_save */
     if (channel_is_shared()) {
-        channel_keep(WIRE_WARNING, NULL, 0, &message, 1); /* for seam_report */
+        const WireProcessWarning wire = {process_id()};
+        channel_send(WIRE_PROCESS_WARNING, &wire, sizeof wire, &message, 1);
     }
-    channel_send(WIRE_WARNING, NULL, 0, &message, 1);
 }
 
 bool seam_wants_calls(void) {

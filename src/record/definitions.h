@@ -24,3 +24,6 @@ SeamFunction definitions_add_scope(const char *name, const char *file, uint32_t 
 WireId definitions_add_blob(const void *bytes, size_t length);
 
 void definitions_add_runtime(const SeamRuntimeInfo *info);
+
+/* The address of the latest runtime that has `opens_scripts`, or zero. */
+uintptr_t definitions_script_opener(void);

@@ -4,6 +4,7 @@
 #include "record/code.h"
 #include "record/definitions.h"
 #include "record/journal.h"
+#include "record/loads.h"
 #include "record/memo.h"
 #include "record/modules.h"
 #include "record/signals.h"
@@ -77,6 +78,8 @@ void sample_start(void) {
     unwinder_template.initial_sp = (uintptr_t)libc_stack_end;
     unwinder_template.context_return = find_context_return_address();
     remote.memo = memo_address();
+    remote.memo_salt = memo_salt_address();
+    remote.loads = loads_address();
     remote.initial_sp = unwinder_template.initial_sp;
     remote.context_return = unwinder_template.context_return;
 }

@@ -16,7 +16,9 @@ typedef struct WireWalker {
 } WireWalker;
 
 typedef struct WireWalkers {
-    uint64_t memo; /* the address of seam_remember's sets */
+    uint64_t memo;      /* the address of seam_remember's sets */
+    uint64_t memo_salt; /* of a word that is XORed with each key */
+    uint64_t loads;     /* of the buckets of walk/load_table.h */
     /* These two are as in Unwinder. */
     uint64_t initial_sp;
     uint64_t context_return;

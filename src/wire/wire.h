@@ -126,6 +126,8 @@ typedef enum WireType {
     WIRE_THREAD_POINTER,
     WIRE_ALLOCATION, /* wire/allocations.h */
     WIRE_FREE,
+    WIRE_LOADS, /* wire/loads.h */
+    WIRE_PROCESS_WARNING,
     WIRE_TYPE_COUNT
 } WireType;
 
@@ -286,4 +288,7 @@ typedef struct WireMeasure {
     int64_t count; /* zero once it has been cleared */
 } WireMeasure;
 
-/* WIRE_WARNING has one string. */
+/* WIRE_WARNING has one string. So has this, which holds for as long as its process runs. */
+typedef struct WireProcessWarning {
+    WireId process;
+} WireProcessWarning;

@@ -69,7 +69,7 @@ SeamFunction description_define(const SeamFunctionInfo *info, uint64_t key) {
     key = seam_key_add(key, (uint64_t)info->line << 32 | info->last_line);
     key = seam_key_add(key, (uint64_t)info->source << 32 | info->variant);
     key = add_text(add_text(add_text(key, info->prefix), info->separator), info->name);
-    key = add_text(add_text(key, info->file), info->parameters);
+    key = key_add_object(add_text(add_text(key, info->file), info->parameters), info);
     SeamFunction handle = seam_recall(key);
     if (!handle) {
         handle = seam_function_define(info);
