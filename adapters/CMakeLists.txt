@@ -1,6 +1,6 @@
 # An adapter is a folder whose CMakeLists.txt calls one of the two functions below.
 
-# seam_adapter(NAME [HANDLER file...] [PROGRAM file...] COMMAND file... [INCLUDE folder...])
+# seam_adapter(NAME [HANDLER file...] [PROGRAM file...] [COMMAND file...] [INCLUDE folder...])
 #   HANDLER  runs in the profiled program, and calls only what is safe in a signal handler
 #   PROGRAM  runs there too, but never in a handler. One of the two defines NAME_adapter_attach
 #   COMMAND  runs in `seam`, and defines NAME_adapter_language
@@ -25,7 +25,9 @@ function(seam_adapter name)
   if(PART_HANDLER OR PART_PROGRAM)
     set_property(GLOBAL APPEND PROPERTY SEAM_ATTACHES ${name}_adapter_attach)
   endif()
-  set_property(GLOBAL APPEND PROPERTY SEAM_LANGUAGES ${name}_adapter_language)
+  if(PART_COMMAND)
+    set_property(GLOBAL APPEND PROPERTY SEAM_LANGUAGES ${name}_adapter_language)
+  endif()
 endfunction()
 
 # For an adapter that cannot be built here. The reason is a sentence, which `seam doctor` repeats.

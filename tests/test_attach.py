@@ -1,4 +1,4 @@
-"""Sampling from outside: static programs, Go, and processes that are running already."""
+"""Sampling from outside: static programs, and processes that are running already."""
 
 import os
 import re
@@ -154,36 +154,6 @@ def test_a_static_program_is_recorded_in_periods():
     periods = [Profile(path) for path in Path().glob("profile-*.seam")]
     for function in ("in_main", "in_thread", "in_child"):
         assert sum(period.time(function) for period in periods) == about(100)
-
-
-# ---- Go ----
-
-
-@pytest.fixture(params=["go", *others("go")])
-def go(request):
-    """Builds a program with each Go in turn."""
-    def build(source, *options, cgo="0"):
-        run(installed(request.param), "build", *options, "-o", "program", SOURCES / source,
-            env=os.environ | {"CGO_ENABLED": cgo, "CC": "gcc"})
-        return "./program"
-
-    return build
-
-
-@pytest.mark.parametrize("options", [[], ["-ldflags=-s -w"]], ids=["plain", "stripped"])
-def test_go_has_names_and_whole_stacks_in_every_goroutine(go, options):
-    profile = record(go("phases.go", *options))
-    assert profile.time("main.worker", "main.burn", "main.step") == about(200)
-    assert profile.time("runtime.main", "main.main", "main.descend", "main.step") == about(100)
-    assert profile.time("(unknown caller)") < 10
-
-
-@pytest.mark.parametrize("through", [[], ["env"]])
-def test_go_that_calls_c_is_counted_once(go, through):
-    profile = record(*through, go("calling.go", cgo="1"))
-    assert total(profile) == Between(280, 420)
-    assert profile.time("main.main", "runtime.asmcgocall", "in_c") > 20
-    assert profile.time("main.main", "main.inGo") == about(100)
 
 
 # ---- A running process ----

@@ -4,6 +4,10 @@
 #include <sys/auxv.h>
 
 #include "adapters.h"
+#include "library.h"
+
+/* Every Go module that calls C, or that C can call, exports this way back. */
+#define CGO_EXPORT "_cgo_topofstack"
 
 /* The owner of the note that has Go's own build id, as it is padded. */
 static const char owner[] = "Go\0";
@@ -21,7 +25,7 @@ static bool has_note(const char *notes, size_t size, size_t alignment) {
     return false;
 }
 
-/* A reproducible build may leave the note out. One that calls C still exports a way back. */
+/* A reproducible build may leave the note out. */
 bool adapter_program_shuns_recorder(void) {
     const ElfW(Phdr) *segments = (const ElfW(Phdr) *)getauxval(AT_PHDR);
     for (size_t i = getauxval(AT_PHNUM); i-- > 0;) {
@@ -32,5 +36,13 @@ bool adapter_program_shuns_recorder(void) {
         }
     }
     const SeamModule program = {.size = sizeof program, .start = (uintptr_t)_r_debug.r_map->l_ld};
-    return seam_module_symbol(&program, "_cgo_topofstack") != NULL;
+    return seam_module_symbol(&program, CGO_EXPORT) != NULL;
+}
+
+AdapterAttach go_adapter_attach;
+
+void go_adapter_attach(const SeamModule *module) {
+    if (seam_module_symbol(module, CGO_EXPORT)) {
+        go_library_add(module);
+    }
 }

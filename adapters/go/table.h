@@ -1,38 +1,35 @@
-/* The table of functions that every Go program has, stripped or not, for its own stack traces. */
+/* The table of functions that every Go module has, stripped or not, for its own stack traces. */
 #pragma once
 
 #include "common/reading.h"
 
-#define GO_RELEASES "1.20 and later"
+#define GO_RELEASES "1.16 and later"
 
-/* The start of the runtime's moduledata. A slice is its address, its length and its capacity. */
+/* One module's pclntab. Its addresses are those of the running process. */
 typedef struct GoTable {
-    uintptr_t header;
-    uintptr_t names[3];
-    uintptr_t units[3];
-    uintptr_t files[3];
-    uintptr_t values[3];    /* runs of numbers that change with the pc */
-    uintptr_t functions[3]; /* GoFunctions, at the offsets that `index` gives */
-    uintptr_t index[3];     /* by pc; its last row only ends the one before */
-    uintptr_t buckets;
+    const struct GoFormat *format;
+    uintptr_t bias;
+    uintptr_t names;
+    uintptr_t values;    /* runs of numbers that change with the pc */
+    uintptr_t functions; /* _funcs, at the offsets that `index` gives */
+    uintptr_t index;     /* by pc; its last row only ends the one before */
+    size_t index_length;
     uintptr_t lowest_pc;
     uintptr_t highest_pc;
     uintptr_t text; /* what offsets of code count from */
+    uint8_t pc_unit;
 } GoTable;
 
+/* The flags of a _func. Go 1.16 has none. */
 enum {
     GO_IS_OUTERMOST = 1,
     GO_SWITCHES_STACK = 2, /* so the size of its frame does not lead to its caller */
 };
 
-/* The start of a _func. */
 typedef struct GoFunction {
-    uint32_t start;
-    uint32_t name;
-    uint32_t unread[2];
-    uint32_t frame_sizes;
-    uint32_t more_unread[5];
-    uint8_t id;
+    uintptr_t start;
+    uintptr_t name;        /* the address of a string */
+    uintptr_t frame_sizes; /* the address of its runs, or zero */
     uint8_t flags;
 } GoFunction;
 

@@ -227,8 +227,8 @@ typedef struct SeamCaller {
     uintptr_t entry;
     uint32_t entry_version;
     /*
-     * The rest count only from outside. Frames on another stack are found by frame pointers, and
-     * have an `sp` of zero: of those, only `function` and `is_outermost` are asked.
+     * The rest are for code in a module. From outside, frames on another stack are found by frame
+     * pointers, and have an `sp` of zero: of those, only `function` and `is_outermost` are asked.
      */
     uintptr_t function; /* where the frame's own function starts, if that is known */
     bool is_outermost;  /* it has no caller */

@@ -11,9 +11,9 @@ bool symbol_is_mangled(const char *symbol) {
 
 size_t symbol_base_length(const char *symbol) {
     /* Other dots are part of a name: Go's main.main, or ".." in Rust's older mangling. */
-    static const char *const suffixes[] = {"@",           ".cold",        ".part.",      ".isra.",
-                                           ".constprop.", ".lto_priv.",   ".localalias", ".llvm.",
-                                           ".__uniq.",    ".specialized."};
+    static const char *const suffixes[] = {"@",           ".cold",         ".part.",      ".isra.",
+                                           ".constprop.", ".lto_priv.",    ".localalias", ".llvm.",
+                                           ".__uniq.",    ".specialized.", ".abi0"};
     size_t length = strlen(symbol);
     for (size_t i = 0; i < COUNT_OF(suffixes); i++) {
         const char *found = strstr(symbol, suffixes[i]);

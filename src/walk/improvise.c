@@ -1,4 +1,6 @@
 /* Steps out of code that has no unwind entry in any module: by its runtime, or else by a guess. */
+#include <elf.h>
+
 #include "arch/frames.h"
 #include "walk/step.h"
 
@@ -40,7 +42,9 @@ static bool step_by_given_entry(Walk *walk, SeamNativeFrame *frame, const SeamCa
 
 static bool step_to_caller(Walk *walk, SeamNativeFrame *frame, const SeamCaller *caller) {
     const SeamMemory *memory = walk->unwinder->memory;
-    if (caller->sp < frame->sp || (caller->sp == frame->sp && !walk_was_interrupted(walk, frame))) {
+    const bool rises =
+        caller->sp > frame->sp || (caller->sp == frame->sp && walk_was_interrupted(walk, frame));
+    if (!rises && !(caller->is_elsewhere && ++walk->stack_switches <= MAX_STACK_SWITCHES)) {
         return false;
     }
     if (!note_slots(note_of(frame), caller)) {
@@ -65,6 +69,13 @@ bool step_by_runtime(Walk *walk, SeamNativeFrame *frame) {
     SeamCaller caller;
     if (!walk->unwinder->find_caller || !walk->unwinder->find_caller(walk->stack, count, &caller)) {
         return false;
+    }
+    if (caller.function && note_of(frame)->module) {
+        frame->function = caller.function;
+    }
+    if (caller.is_outermost) {
+        /* A return address of zero ends a stack. */
+        caller = (SeamCaller){.sp = frame->sp + WORD};
     }
     return caller.entry ? step_by_given_entry(walk, frame, &caller)
                         : step_to_caller(walk, frame, &caller);
@@ -119,6 +130,17 @@ Step step_by_guess(Walk *walk, SeamNativeFrame *frame) {
     return guess != GUESS_NONE && step_to_caller(walk, frame, &caller) ? STEP_MADE : STEP_LOST;
 }
 
+/* A walk from outside does not know `initial_sp`, and so goes by the dynamic linker's entry. */
+static bool is_at_entry_point(const Walk *walk, uintptr_t pc) {
+    enum { ENTRY_CODE_SIZE = 80 }; /* which calls _dl_start, and then the constructors */
+    const SeamMemory *memory = walk->unwinder->memory;
+    const UnwindModule *module = &walk->module;
+    Elf64_Ehdr header;
+    return pc >= module->start && pc < module->end &&
+           memory->read(memory, module->start, &header, sizeof header) && header.e_entry &&
+           pc - module->start - header.e_entry < ENTRY_CODE_SIZE;
+}
+
 Step step_without_entry(Walk *walk, SeamNativeFrame *frame) {
     enum { ALIGNMENT_SLACK = 16 };
     frame->function = 0;
@@ -130,6 +152,9 @@ Step step_without_entry(Walk *walk, SeamNativeFrame *frame) {
     }
     if (step_by_runtime(walk, frame)) {
         return STEP_MADE;
+    }
+    if (!walk->unwinder->initial_sp && is_at_entry_point(walk, frame->pc)) {
+        return STEP_OUTERMOST;
     }
     const BareFrame bare = lay_bare(walk, frame);
     Registers registers;

@@ -1,9 +1,6 @@
 /* Steps that go by a function's unwind entry. */
 #include "walk/step.h"
 
-/* Only a signal frame may move down the stack, so only these could make a walk circle. */
-enum { MAX_SIGNAL_FRAMES = 64 };
-
 static bool enter_module(Walk *walk, uintptr_t pc) {
     if (pc >= walk->module.start && pc < walk->module.end) {
         return true;
@@ -121,7 +118,7 @@ Step step_out_of_signal(Walk *walk, SeamNativeFrame *frame, const Registers *reg
     note_of(frame)->snapshot = walk_arrive(walk, frame + 1, registers);
     walk->before_signal = *registers;
     walk->interrupted = &walk->before_signal;
-    return ++walk->signal_frames <= MAX_SIGNAL_FRAMES ? STEP_MADE : STEP_LOST;
+    return ++walk->stack_switches <= MAX_STACK_SWITCHES ? STEP_MADE : STEP_LOST;
 }
 
 Step step_by_entry(Walk *walk, SeamNativeFrame *frame, uintptr_t address) {

@@ -5,6 +5,9 @@
 
 enum { SMALLEST_PAGE = 4096, WORD = sizeof(uintptr_t), NO_VERSION = -1 };
 
+/* Only a signal frame or a runtime's change of stack may move down, and so make a walk circle. */
+enum { MAX_STACK_SWITCHES = 64 };
+
 typedef enum Step { STEP_MADE, STEP_OUTERMOST, STEP_LOST } Step;
 
 typedef struct Walk {
@@ -18,7 +21,7 @@ typedef struct Walk {
     /* All registers of the last interrupted frame. A frame that made a call has only kept ones. */
     const Registers *interrupted;
     Registers before_signal;
-    unsigned signal_frames;
+    unsigned stack_switches;
     unsigned snapshot_count;
     int entry_version; /* as in FrameNote, once a runtime has given an entry in this walk */
 } Walk;

@@ -128,7 +128,7 @@ void unwind_stack(const Unwinder *unwinder, const Registers *registers, NativeSt
     walk.module = (UnwindModule){0};
     walk.proven_start = walk.proven_end = 0;
     walk.interrupted = registers;
-    walk.signal_frames = walk.snapshot_count = 0;
+    walk.stack_switches = walk.snapshot_count = 0;
     walk.entry_version = NO_VERSION;
 
     SeamNativeFrame *frames = stack->frames;
