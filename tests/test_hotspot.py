@@ -170,6 +170,21 @@ def test_methods_have_their_names_and_the_source_of_their_project(classes, jdk):
     assert "sink / i" in line["source"]
 
 
+@each_jdk
+def test_generated_classes_have_the_same_names_in_every_run(java, jdk):
+    def names(earlier_classes):
+        profile = java(jdk, "Generated", earlier_classes)
+        return {frame.split(" (")[0] for frames, _ in profile.stacks if "Generated.spin" in frames
+                for frame in frames if re.search(r"\$\$Lambda|Proxy|GeneratedMethod", frame)}
+
+    expected = {"Generated$$Lambda.run", "Generated$$Lambda.invoke", "$Proxy.perform",
+                "Generated$Proxy2.run",
+                "com.sun.proxy.$Proxy.run" if release_of(jdk) == 11 else "jdk.proxy.$Proxy.run"}
+    if release_of(jdk) <= 17:
+        expected.add("jdk.internal.reflect.GeneratedMethodAccessor.invoke")
+    assert names("none") == names("some") == expected
+
+
 def test_javac_under_a_script_writes_what_it_would_and_nothing_else():
     Path("Broken.java").write_text("class Broken { int x = y; }")
     script = f"{JDKS[-1]}/bin/javac -J-XX:TieredStopAtLevel=1 Broken.java; echo $?"

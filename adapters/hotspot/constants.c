@@ -32,19 +32,68 @@ void jvm_add_symbol(Phrase *text, const SeamMemory *memory, uintptr_t symbol) {
     }
 }
 
-bool jvm_add_class(Phrase *text, const SeamMemory *memory, uintptr_t symbol) {
-    /* The name of a hidden class, such as a lambda's, ends in an address that no two runs share. */
-    static const char address[] = "+0x";
-    size_t end = text->length;
-    jvm_add_symbol(text, memory, symbol);
-    for (; end < text->length && strncmp(text->letters + end, address, strlen(address)) != 0;
-         end++) {
-        text->letters[end] = text->letters[end] == '/' ? '.' : text->letters[end];
+/*
+ * The JDK ends the names of the classes that it makes, and of their packages, with an address or a
+ * serial number, and no two runs need share that. `marker` comes before it, and `kept` of its
+ * letters stay.
+ */
+static const struct {
+    const char *marker;
+    size_t kept;
+    const char *digits;
+} run_numbers[] = {
+#define SERIAL(marker) \
+    { marker, sizeof(marker) - 1, "0123456789" }
+    {"+0x", 0, "0123456789abcdef"},     /* a hidden class */
+    {"_0x0000", 0, "0123456789abcdef"}, /* the same, in the name of its lambda */
+    {"$$Lambda$", sizeof "$$Lambda" - 1, "0123456789"},
+    SERIAL(".$Proxy"),
+    SERIAL("jdk.proxy"),
+    SERIAL("jdk.MHProxy"),
+    SERIAL("reflect.GeneratedMethodAccessor"),
+    SERIAL("reflect.GeneratedConstructorAccessor"),
+    SERIAL("reflect.GeneratedSerializationConstructorAccessor"),
+#undef SERIAL
+};
+
+/* How many letters at the start of `name` are a marker and its number. */
+static size_t match_run_number(const char *name, size_t *kept) {
+    for (size_t i = 0; i < COUNT(run_numbers); i++) {
+        const size_t length = strlen(run_numbers[i].marker);
+        const size_t digits = strncmp(name, run_numbers[i].marker, length) == 0
+                                  ? strspn(name + length, run_numbers[i].digits)
+                                  : 0;
+        if (digits > 0) {
+            *kept = run_numbers[i].kept;
+            return length + digits;
+        }
     }
-    const bool is_hidden = end < text->length;
-    text->length = end;
-    text->letters[end] = '\0';
-    return is_hidden;
+    return 0;
+}
+
+bool jvm_add_class(Phrase *text, const SeamMemory *memory, uintptr_t symbol) {
+    char *const name = text->letters + text->length;
+    jvm_add_symbol(text, memory, symbol);
+    for (char *letter = name; *letter; letter++) {
+        *letter = *letter == '/' ? '.' : *letter;
+    }
+    /* The proxy of an interface that has no package has none either. */
+    const size_t proxy = strlen("$Proxy");
+    if (strncmp(name, "$Proxy", proxy) == 0 && !name[proxy + strspn(name + proxy, "0123456789")]) {
+        name[proxy] = '\0';
+    }
+    char *end = name;
+    for (const char *next = name; *next;) {
+        size_t kept = 1;
+        const size_t matched = match_run_number(next, &kept);
+        memmove(end, next, kept);
+        end += kept;
+        next += matched ? matched : 1;
+    }
+    const bool is_generated = end < text->letters + text->length;
+    text->length = (size_t)(end - text->letters);
+    *end = '\0';
+    return is_generated;
 }
 
 uintptr_t jvm_constant(const SeamMemory *memory, uintptr_t pool, size_t index) {

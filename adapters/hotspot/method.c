@@ -66,7 +66,7 @@ __attribute__((noinline)) static SeamFunction define(const JvmMethod *method, bo
                              .language = HOTSPOT_ADAPTER_NAME};
     jvm_add_symbol(&name, method->memory, method->name);
     jvm_line_range(method, &info.line, &info.last_line);
-    /* The JDK makes many classes of one name for lambdas and method handles. They count as one. */
+    /* The JDK makes many classes of one name for lambdas, proxies and so on. They count as one. */
     *is_glue = jvm_add_class(&class, method->memory, method->class_name) && info.line == 0;
     if (!*is_glue) {
         find_file(method, &file);
