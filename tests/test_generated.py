@@ -49,6 +49,17 @@ def test_moved_code_takes_its_name_and_lines_along(how):
     assert mover["file"] == "made.src" and lines[7] > 0.9 * mover["self"]
 
 
+def test_code_that_nothing_has_named_keeps_its_addresses():
+    report = generate("moving", "api").json("--view", "addresses", "--bucket", "1", "--limit", "0")
+    times = {}
+    for row in report["addresses"]:
+        times.setdefault(row["function"], {})[row["address"]] = row["self"] / 1e6
+    unnamed = times["(generated code)"]
+    assert sum(unnamed.values()) == about(100)
+    # The same bytes ran there under a name before they moved.
+    assert max(unnamed, key=unnamed.get) in times["mover"]
+
+
 @pytest.mark.parametrize("how", ["api", "map", "dump"])
 def test_a_forked_child_keeps_the_code_that_its_parent_had(how):
     profile = generate("forking", how)

@@ -160,7 +160,8 @@ static void name_native(Naming *naming, const NativeKey *key, NativeSite *site) 
 const NativeSite *naming_native(Naming *naming, const RawFrame *frame) {
     const RawModule *module = find_module(naming, frame->id);
     const bool is_signal = frame->offset == WIRE_SIGNAL_FRAME;
-    NativeKey key = {.function_offset = is_signal};
+    /* Code in no module keeps the address at which it ran. */
+    NativeKey key = {.address = is_signal ? 0 : frame->pc, .function_offset = is_signal};
     if (module && !is_signal) {
         key = (NativeKey){module->image, frame->pc - module->bias, frame->offset};
     }
@@ -172,10 +173,10 @@ const NativeSite *naming_native(Naming *naming, const RawFrame *frame) {
     if (!key.image) {
         site->layer = is_signal ? SEAM_LAYER_NATIVE : SEAM_LAYER_JIT;
         site->is_named = true;
-        ARRAY_PUSH(
-            &site->frames,
-            (Location){.function = naming_placeholder(
-                           naming, is_signal ? "(signal)" : "(generated code)", site->layer)});
+        ARRAY_PUSH(&site->frames,
+                   (Location){.function = naming_placeholder(
+                                  naming, is_signal ? "(signal)" : "(generated code)", site->layer),
+                              .address = key.address});
     } else if (!key.image->module.is_recorder) {
         name_native(naming, &key, site);
     }
