@@ -21,7 +21,7 @@ set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_COMPRESSION_TYPE xz)
 set(CPACK_DEBIAN_PACKAGE_SECTION devel)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-# libdw loads the first for --debuginfod, and `seam view` starts a browser with the second.
+# Seam loads the first for --debuginfod, and `seam view` starts a browser with the second.
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "libdebuginfod1, xdg-utils")
 
 # CPack writes no trigger, and its own shlibs file comes with warnings about the recorder.

@@ -80,7 +80,8 @@ file(CONFIGURE OUTPUT ${generated}/syscall_names.h CONTENT "${syscalls}")
 
 seam_part(base command USES PkgConfig::libxxhash PkgConfig::yajl)
 seam_part(model command USES seam_base m)
-seam_part(symbolize command USES seam_base PkgConfig::capstone PkgConfig::libdw ${IBERTY_LIBRARY})
+seam_part(symbolize command USES seam_base PkgConfig::capstone PkgConfig::libdw PkgConfig::libzstd PkgConfig::zlib
+  ${IBERTY_LIBRARY})
 seam_part(collect command USES seam_loader seam_model seam_symbolize seam_walk m)
 seam_part(formats command USES seam_model PkgConfig::libprotobuf-c PkgConfig::libzstd PkgConfig::yajl PkgConfig::zlib m
   SOURCES ${messages})

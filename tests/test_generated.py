@@ -50,14 +50,15 @@ def test_moved_code_takes_its_name_and_lines_along(how):
 
 
 def test_code_that_nothing_has_named_keeps_its_addresses():
-    report = generate("moving", "api").json("--view", "addresses", "--bucket", "1", "--limit", "0")
-    times = {}
-    for row in report["addresses"]:
-        times.setdefault(row["function"], {})[row["address"]] = row["self"] / 1e6
-    unnamed = times["(generated code)"]
+    def times(function):
+        rows = profile.json("--view", "addresses", "--bucket", "1", "--function", function)
+        return {row["address"]: row["self"] / 1e6 for row in rows["addresses"]}
+
+    profile = generate("moving", "api")
+    unnamed = times("(generated code)")
     assert sum(unnamed.values()) == about(100)
     # The same bytes ran there under a name before they moved.
-    assert max(unnamed, key=unnamed.get) in times["mover"]
+    assert max(unnamed, key=unnamed.get) in times("mover")
 
 
 @pytest.mark.parametrize("how", ["api", "map", "dump"])

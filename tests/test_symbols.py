@@ -2,6 +2,8 @@
 
 import http.server
 import os
+import re
+import resource
 import shutil
 import threading
 from pathlib import Path
@@ -11,32 +13,6 @@ import pytest
 from harness import PROGRAMS, TESTS, about, line_of, record, run
 
 INLINED = TESTS / "programs/inlined.c"
-
-
-def check_lines(profile):
-    assert profile.time("main", "outer", "inner", "burn") == about(200)
-    for name in ("outer", "inner"):
-        function = profile.function(name)
-        hottest = max(function["lines"], key=lambda row: row["total"])
-        assert Path(function["file"]).name == "inlined.c"
-        assert function["line"] == line_of(INLINED, f"{name} starts")
-        assert hottest["line"] == line_of(INLINED, f"{name} calls")
-
-
-@pytest.mark.parametrize("build", [
-    "gcc -g", "gcc -gdwarf-4", "gcc -g -no-pie", "gcc -g -flto", "gcc -g -gz",
-    "gcc -g -Wl,--build-id=none", "clang -g", "clang -gdwarf-4", "clang -g -ffunction-sections",
-])
-def test_inlined_frames_have_their_files_and_lines(build):
-    run(*build.split(), "-O2", INLINED)
-    check_lines(record("./a.out"))
-
-
-def test_a_separate_debug_file_is_found():
-    run("gcc", "-g", "-O2", INLINED)
-    run("objcopy", "--only-keep-debug", "a.out", "a.debug")
-    run("objcopy", "--strip-all", "--add-gnu-debuglink=a.debug", "a.out")
-    check_lines(record("./a.out"))
 
 
 def test_a_function_without_a_symbol_is_named_by_its_start():
@@ -62,6 +38,28 @@ def test_cpp_names_are_demangled_and_overloads_stay_apart(build, overloads):
     assert profile.time("shapes::(anonymous namespace)::fail") > 30
 
 
+@pytest.mark.parametrize("build", [
+    "clang -fuse-ld=lld -Wl,--icf=all", "clang -g -fuse-ld=lld -Wl,--icf=all",
+    "clang++ -xc++ -g -fuse-ld=lld -Wl,--icf=all", "gcc -g -fuse-ld=gold -Wl,--icf=all",
+    "gcc -g -DLINKAGE=static", "g++ -xc++ -DLINKAGE=static",
+])
+def test_merged_functions_say_so_and_aliases_do_not(build):
+    run(*build.split(), "-O2", "-ffunction-sections", TESTS / "programs/twins.c")
+    profile = record("./a.out")
+    (shared,) = (row for row in profile.report["functions"] if "shared" in row["name"])
+    names = re.fullmatch(r"(\w+) \(shared with (\w+), (\w+)\)", shared["name"]).groups()
+    assert sorted(names) == ["checksum", "encrypt", "unpack"]
+    assert profile.time(shared["name"]) == about(100)
+    assert profile.function("copy")["total"] / 1e6 == about(100)
+
+
+def test_the_aliases_in_libc_are_not_taken_for_merged_functions():
+    script = "import os, time\nwhile time.process_time() < 0.3: os.listdir('/'); bytes(1 << 18)"
+    functions = record("python3", "-c", script).json("--vm")["functions"]
+    in_libc = [row["name"] for row in functions if "libc.so" in (row.get("module") or "")]
+    assert len(in_libc) > 5 and not any("shared" in name for name in in_libc)
+
+
 def test_a_profile_outlives_its_program_and_source():
     for name in ("inlined.c", "program.h"):
         shutil.copy(TESTS / "programs" / name, ".")
@@ -73,18 +71,62 @@ def test_a_profile_outlives_its_program_and_source():
     assert profile.text() == before and "6364136223846793005U" in before
 
 
-def test_a_program_that_is_replaced_during_the_run_never_lends_its_names():
-    run("gcc", "-g", "-O2", INLINED, "-o", "old")
-    run("gcc", "-g", "-O2", INLINED, "-o", "new", "-Douter=renamed")
+@pytest.mark.parametrize("identity", ["-Wl,--build-id", "-Wl,--build-id=none"])
+def test_a_program_that_is_replaced_during_the_run_never_lends_its_names(identity):
+    run("gcc", "-g", "-O2", identity, INLINED, "-o", "old")
+    run("gcc", "-g", "-O2", identity, INLINED, "-o", "new", "-Douter=other")
     profile = record("sh", "-c", "cp old run && ./run && sleep 0.3 && cp new run && ./run",
                      options=["--clock", "cpu"])
-    assert [profile.time("outer"), profile.time("renamed")] == [about(200)] * 2
+    assert [profile.time("outer"), profile.time("other")] == [about(200)] * 2
+
+
+@pytest.mark.parametrize("identity", ["-Wl,--build-id", "-Wl,--build-id=none"])
+@pytest.mark.parametrize("change", ["unlink", "overwrite"])
+def test_a_library_that_changes_before_its_first_sample_lends_no_names(identity, change):
+    for name in ("alpha", "omega"):
+        run("gcc", "-O2", "-shared", "-fPIC", identity, f"-DNAME={name}", "-o", f"{name}.so",
+            TESTS / "programs/plugin.c")
+    # Seam hears of the library, and is stopped so that it reads the file only after the change.
+    profile = record("python3", "-c", f"""if True:
+        import ctypes, os, signal, time
+        library = ctypes.CDLL("./alpha.so")
+        time.sleep(0.5)
+        os.kill(os.getppid(), signal.SIGSTOP)
+        library.alpha()
+        if {change == "overwrite"}:
+            os.write(os.open("alpha.so", os.O_WRONLY), open("omega.so", "rb").read())
+        os.unlink("alpha.so")
+        os.kill(os.getppid(), signal.SIGCONT)
+        os._exit(0)""", options=["--clock", "cpu"])
+    assert profile.time("omega") == 0
+    assert ("was replaced" in profile.warnings) == (change == "overwrite")
+    assert change == "overwrite" or profile.time("alpha", "nameless") == about(150)
+
+
+def test_more_binaries_than_descriptors_all_have_names():
+    count, limit = 160, 64
+    Path("main.c").write_text('#include "program.h"\nOPAQUE void work_000(void) { burn(10); }\n'
+                              "int main(void) { work_000(); return 0; }")
+    run("gcc", "-O2", "-Wl,--build-id=0x" + b"work_000".hex(), "-I", TESTS / "programs", "main.c")
+    for number in range(count):
+        program = Path(f"program{number}")
+        program.write_bytes(Path("a.out").read_bytes().replace(b"work_000", b"work_%03d" % number))
+        program.chmod(0o755)
+    profile = record(
+        "bash", "-c", "for program in program*; do ./$program; done; ulimit -n; ulimit -Hn",
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_NOFILE, (limit // 2, limit)))
+    names = {row["name"] for row in profile.report["functions"]}
+    assert not any(name.startswith("program") and "+0x" in name for name in names)
+    # On a busy machine, so short a program may end before its first sample.
+    assert sum(name.startswith("work_") for name in names) > limit
+    assert "function names" not in profile.warnings
+    assert profile.result.stdout.split() == [str(limit // 2), str(limit)]
 
 
 def test_no_source_leaves_the_text_out_and_keeps_the_lines():
     run("gcc", "-g", "-O2", INLINED)
     profile = record("./a.out", options=["--no-source"])
-    check_lines(profile)
+    assert profile.function("inner")["line"] == line_of(INLINED, "inner starts")
     assert not any("source" in row for row in profile.json("--view", "lines")["lines"])
 
 

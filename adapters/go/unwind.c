@@ -9,10 +9,11 @@ static const struct {
 } special_functions[] = {
     {"runtime.goexit", GO_IS_OUTERMOST},        {"runtime.mstart", GO_IS_OUTERMOST},
     {"runtime.rt0_go", GO_IS_OUTERMOST},        {"runtime.mcall", GO_IS_OUTERMOST},
-    {"runtime.systemstack", GO_SWITCHES_STACK}, {"runtime.morestack", GO_SWITCHES_STACK},
-    {"runtime.asmcgocall", GO_SWITCHES_STACK},  {"runtime.cgocallback", GO_SWITCHES_STACK},
-    {"runtime.nanotime1", GO_SWITCHES_STACK},   {"runtime.walltime1", GO_SWITCHES_STACK},
-    {"runtime.gogo", GO_SWITCHES_STACK},        {"runtime.clone", GO_SWITCHES_STACK},
+    {"runtime.sigtramp", GO_IS_OUTERMOST},      {"runtime.systemstack", GO_SWITCHES_STACK},
+    {"runtime.morestack", GO_SWITCHES_STACK},   {"runtime.asmcgocall", GO_SWITCHES_STACK},
+    {"runtime.cgocallback", GO_SWITCHES_STACK}, {"runtime.nanotime1", GO_SWITCHES_STACK},
+    {"runtime.walltime1", GO_SWITCHES_STACK},   {"runtime.gogo", GO_SWITCHES_STACK},
+    {"runtime.clone", GO_SWITCHES_STACK},
 };
 
 bool go_modules_add(GoModules *modules, const SeamModule *module) {

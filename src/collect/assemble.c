@@ -93,6 +93,7 @@ void assemble_profile(Capture *capture, const AssembleOptions *options, Profile 
             capture,
             "The program overwrote some of Seam's shared memory, and the samples there are lost.");
     }
+    file_warnings_write(&assembly.naming.file_warnings, &capture->warnings);
     INTERNER_EACH(id, &capture->warnings)
         ARRAY_PUSH(&profile->recording.warnings,
                    profile_add_string(profile, interner_key(&capture->warnings, id)));

@@ -1,9 +1,7 @@
 #include "collect/bare_addresses.h"
 
-#include <fcntl.h>
 #include <gelf.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 #include "base/clock.h"
 #include "base/memory.h"
@@ -15,36 +13,32 @@ typedef struct OpenModule {
     bool is_tried;
 } OpenModule;
 
-static void read_segments(int fd, OpenModule *module) {
-    elf_version(EV_CURRENT);
-    Elf *elf = elf_begin(fd, ELF_C_READ, NULL);
+static void read_segments(Elf *elf, OpenModule *module) {
     GElf_Phdr segment;
-    for (int i = 0; elf && gelf_getphdr(elf, i, &segment); i++) {
+    for (int i = 0; gelf_getphdr(elf, i, &segment); i++) {
         if (segment.p_type == PT_LOAD) {
             ARRAY_PUSH(&module->segments, segment);
         }
     }
-    elf_end(elf);
 }
 
 static void open_module(const Profile *profile, const Module *row, int64_t written,
                         OpenModule *module) {
     const char *path = profile_string(profile, row->path);
     struct stat status;
-    Error ignored;
+    ElfFile file;
     module->is_tried = true;
     if (stat(path, &status) != 0 || !S_ISREG(status.st_mode) ||
         (!row->build_id &&
          (status.st_ino != row->inode || clock_nanoseconds(status.st_mtim) > written))) {
         return;
     }
-    const int fd = open(path, O_RDONLY | O_CLOEXEC);
-    if (fd < 0) {
+    if (!elf_file_open(&file, path)) {
         return;
     }
-    read_segments(fd, module);
-    module->binary = binary_open(fd, path, &ignored);
-    if (module->binary && row->build_id &&
+    read_segments(file.elf, module);
+    module->binary = binary_open(file, path);
+    if (row->build_id &&
         strcmp(binary_build_id(module->binary), profile_string(profile, row->build_id)) != 0) {
         binary_close(module->binary);
         module->binary = NULL;
@@ -67,7 +61,8 @@ static SourceFrame find_frame(const OpenModule *module, uint64_t offset) {
 
 static void name_location(Profile *profile, Interner *named, const SourceFrame *frame,
                           Location *location) {
-    const Function function = {.name = profile_add_string(profile, frame->name),
+    OWNED_STRING name = source_frame_title(frame);
+    const Function function = {.name = profile_add_string(profile, name),
                                .signature = profile_add_string(profile, frame->signature),
                                .file = profile_add_string(profile, frame->function_file),
                                .line = frame->function_line,

@@ -5,36 +5,87 @@
 #include <signal.h>
 #include <sys/stat.h>
 #include <unistd.h>
+#include <zlib.h>
 
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/memory.h"
 #include "collect/mapped_file.h"
 
-static bool has_same_status(const Image *image) {
+#define REPLACED "it was replaced while the program ran"
+
+enum { TAIL_SIZE = 64 << 10 }; /* the end of a file has its section headers and symbols' names */
+
+static size_t tail_size(const ElfFile *file) {
+    return file->size < TAIL_SIZE ? file->size : TAIL_SIZE;
+}
+
+static uint32_t checksum(const char *bytes, size_t size) {
+    return (uint32_t)crc32_z(0, (const Bytef *)bytes, size);
+}
+
+static bool has_same_status(const Image *image, const struct stat *status) {
+    return status->st_size == image->module.file_size &&
+           clock_nanoseconds(status->st_mtim) == image->module.modified;
+}
+
+/* Returns false if it is not the file that was running. */
+static bool remember_file(Image *image, int fd) {
+    const size_t size = tail_size(&image->file);
+    OWNED_STRING tail = memory_allocate(size, 1);
+    struct stat status = {0};
+    const bool is_same = pread(fd, tail, size, (off_t)(image->file.size - size)) == (ssize_t)size &&
+                         fstat(fd, &status) == 0 && has_same_status(image, &status);
+    image->inode = status.st_ino;
+    image->tail_checksum = checksum(tail, size);
+    return is_same;
+}
+
+/* With no descriptor, only a file that is still at its path has a status. */
+static bool is_as_remembered(const Image *image) {
+    const ElfFile *file = &image->file;
     struct stat status;
-    return fstat(image->fd, &status) == 0 && status.st_size == image->module.file_size &&
-           clock_nanoseconds(status.st_mtim) == image->module.modified;
+    return checksum(file->bytes + file->size - tail_size(file), tail_size(file)) ==
+               image->tail_checksum &&
+           (stat(image->path, &status) != 0 || status.st_ino != image->inode ||
+            has_same_status(image, &status));
+}
+
+/* A build id that no segment holds is not seen in memory, so the file's own may be more. */
+static bool is_same_file(const Image *image) {
+    const Span id = elf_file_build_id(&image->file);
+    OWNED_STRING digits = build_id_format((const uint8_t *)id.start, span_size(id));
+    return image->build_id[0] ? strcmp(digits, image->build_id) == 0
+                              : image->module.is_vdso || is_as_remembered(image);
+}
+
+static void give_up(Image *image, const char *problem) {
+    elf_file_close(&image->file);
+    image->problem = memory_format("%s", problem);
+}
+
+static void hold_file(Image *image, int fd) {
+    Error error;
+    if (!elf_file_map(&image->file, fd, &error)) {
+        give_up(image, error.message);
+    } else if (!image->build_id[0] && !image->module.is_vdso && !remember_file(image, fd)) {
+        give_up(image, REPLACED);
+    }
 }
 
 void image_load(Image *image) {
     Error error;
-    if (image->fd < 0) {
+    if (!image->file.bytes) {
         return;
     }
-    bool is_same = image->build_id[0] || image->module.is_vdso || has_same_status(image);
-    image->binary = binary_open(image->fd, image->path, &error);
-    image->fd = -1;
-    /* A build id that no segment holds is not seen in memory. */
-    is_same = is_same && (!image->binary || !image->build_id[0] ||
-                          strcmp(binary_build_id(image->binary), image->build_id) == 0);
-    if (is_same && image->binary) {
-        return;
+    if (!elf_file_load(&image->file, &error)) {
+        give_up(image, error.message);
+    } else if (!is_same_file(image)) {
+        give_up(image, REPLACED);
+    } else {
+        image->binary = binary_open(image->file, image->path);
+        image->file = (ElfFile){0};
     }
-    binary_close(image->binary);
-    image->binary = NULL;
-    image->problem =
-        memory_format("%s", is_same ? error.message : "it was replaced while the program ran");
 }
 
 /* Waits for the image at `index` of the queue. NULL if none is coming. */
@@ -111,12 +162,19 @@ static Image *add(Images *images, const WireModule *module, const char *director
                      .build_id = memory_format("%s", build_id),
                      .module = *module,
                      .is_in_use = true};
-    image->fd = -1;
-    if (!module->is_recorder) {
-        image->fd = opened >= 0       ? fcntl(opened, F_DUPFD_CLOEXEC, 0)
-                    : module->is_vdso ? vdso_open()
-                                      : open_file(module, full_path);
-        image->problem = image->fd < 0 ? memory_format("%s", strerror(errno)) : NULL;
+    if (module->is_recorder) {
+        return image;
+    }
+    const int fd = opened >= 0       ? opened
+                   : module->is_vdso ? vdso_open()
+                                     : open_file(module, full_path);
+    if (fd < 0) {
+        give_up(image, strerror(errno));
+        return image;
+    }
+    hold_file(image, fd);
+    if (fd != opened) {
+        close(fd);
     }
     return image;
 }
@@ -164,14 +222,12 @@ void images_disown_loader(Images *images) {
 
 /* A blank image is opened again if it is heard of again. */
 static void make_blank(Image *image) {
-    if (image->fd >= 0) {
-        close(image->fd);
-    }
+    elf_file_close(&image->file);
     binary_close(image->binary);
     free(image->path);
     free(image->build_id);
     free(image->problem);
-    *image = (Image){.fd = -1};
+    *image = (Image){0};
 }
 
 void images_forget(Images *images) {

@@ -1,5 +1,5 @@
 /*
- * The ELF files that were running. Each is opened as soon as we hear of it, in case it is rebuilt
+ * The ELF files that were running. Each is mapped as soon as we hear of it, in case it is rebuilt
  * or deleted. Those that are sampled are indexed on another thread, to keep the last wait short.
  */
 #pragma once
@@ -14,7 +14,10 @@ typedef struct Image {
     char *path;
     char *build_id;
     WireModule module;
-    int fd; /* -1 once it is loaded, or if it cannot be */
+    ElfFile file; /* closed once it is loaded, or if it cannot be */
+    /* For a file that has no build id to show whether it has been overwritten. */
+    ino_t inode;
+    uint32_t tail_checksum;
     bool is_queued;
     bool is_in_use; /* since the last images_forget */
     /* After image_load: the file, or else why it could not be used. */

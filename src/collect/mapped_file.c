@@ -3,16 +3,18 @@
 #include <fcntl.h>
 #include <sys/auxv.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "arch/arch.h"
 #include "base/clock.h"
 #include "base/memory.h"
+#include "symbolize/elf_file.h"
 
 void mapped_files_init(MappedFiles *files) {
     elf_version(EV_CURRENT);
-    *files = (MappedFiles){INTERNER_OF(MappedFile)};
+    *files = (MappedFiles){.by_identity = INTERNER_OF(MappedFile)};
 }
 
 /* Its section headers come last. */
@@ -75,6 +77,16 @@ static void load_file(MappedFile *file, int fd, const struct stat *status) {
     }
 }
 
+/* Half of the descriptors are left for everything else. */
+static bool make_room(MappedFiles *files) {
+    struct rlimit descriptors = {0};
+    getrlimit(RLIMIT_NOFILE, &descriptors);
+    if (files->open_count >= descriptors.rlim_cur / 2) {
+        mapped_files_forget(files);
+    }
+    return files->open_count < descriptors.rlim_cur / 2;
+}
+
 MappedFile *mapped_files_open(MappedFiles *files, pid_t pid, const Mapping *mapping) {
     struct stat status = {0};
     const int fd =
@@ -85,10 +97,11 @@ MappedFile *mapped_files_open(MappedFiles *files, pid_t pid, const Mapping *mapp
     const uint64_t identity[] = {status.st_dev, status.st_ino, (uint64_t)status.st_size,
                                  (uint64_t)clock_nanoseconds(status.st_mtim)};
     MappedFile *file = interner_put(&files->by_identity, identity, sizeof identity);
-    if (file->elf) {
+    if (file->elf || !make_room(files)) {
         close(fd);
     } else {
         load_file(file, fd, &status);
+        files->open_count += file->elf != NULL;
     }
     return file->elf ? file : NULL;
 }
@@ -96,7 +109,8 @@ MappedFile *mapped_files_open(MappedFiles *files, pid_t pid, const Mapping *mapp
 void mapped_files_forget(MappedFiles *files) {
     INTERNER_EACH(id, &files->by_identity) {
         MappedFile *file = interner_at(&files->by_identity, id);
-        if (file->users == 0) {
+        if (file->elf && file->users == 0) {
+            files->open_count--;
             close_file(file);
         }
     }
@@ -128,12 +142,9 @@ const GElf_Phdr *mapped_file_segment(const MappedFile *file, uintptr_t address) 
 
 GElf_Shdr elf_section_named(Elf *elf, const char *name) {
     GElf_Shdr header;
-    size_t names = 0;
-    elf_getshdrstrndx(elf, &names);
     for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
-        const char *found =
-            gelf_getshdr(section, &header) ? elf_strptr(elf, names, header.sh_name) : NULL;
-        if (found && strcmp(found, name) == 0) {
+        const char *found = elf_section_name(elf, section);
+        if (found && strcmp(found, name) == 0 && gelf_getshdr(section, &header)) {
             return header;
         }
     }

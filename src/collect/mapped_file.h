@@ -34,11 +34,13 @@ typedef struct MappedFile {
 
 typedef struct MappedFiles {
     Interner by_identity;
+    size_t open_count;
 } MappedFiles;
 
 void mapped_files_init(MappedFiles *files);
 
-/* NULL if that very file cannot be had. Add one to its `users` to keep it. */
+/* NULL if that very file cannot be had, or too many are in use. Add one to its `users` to keep it.
+ */
 MappedFile *mapped_files_open(MappedFiles *files, pid_t pid, const Mapping *mapping);
 
 /* Closes those that have no users. */

@@ -62,5 +62,6 @@ void naming_free(Naming *naming) {
     interner_free(&naming->symbols);
     interner_free(&naming->files);
     interner_free(&naming->scopes);
+    file_warnings_free(&naming->file_warnings);
     ARRAY_FREE(&naming->scratch);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "collect/capture.h"
+#include "collect/file_warnings.h"
 #include "model/builder.h"
 
 /* One machine address. */
@@ -53,6 +54,7 @@ typedef struct Naming {
     Interner classifiers; /* from an Image pointer to its runtime's SeamLanguage */
     Interner files;
     Interner scopes; /* by name, to the FunctionId of its first definition */
+    FileWarnings file_warnings;
     SourceFrames scratch;
 } Naming;
 

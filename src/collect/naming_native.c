@@ -58,12 +58,11 @@ static FunctionId find_namesake_scope(const Naming *naming, const Function *func
 
 static void add_native_frame(Naming *naming, NativeSite *site, uint64_t address,
                              const SourceFrame *frame) {
-    OWNED_STRING numbered =
-        frame->name
-            ? NULL
-            : memory_format("%s+0x%" PRIx64, path_base(site->image->path), site->function_start);
+    OWNED_STRING name = frame->name ? source_frame_title(frame)
+                                    : memory_format("%s+0x%" PRIx64, path_base(site->image->path),
+                                                    site->function_start);
     const Function function = {
-        .name = naming_string(naming, frame->name ? frame->name : numbered),
+        .name = naming_string(naming, name),
         .signature = naming_string(naming, frame->signature),
         .file = frame->function_line ? naming_file(naming, frame->function_file)
                                      : naming_string(naming, frame->function_file),
@@ -81,13 +80,13 @@ static void add_native_frame(Naming *naming, NativeSite *site, uint64_t address,
 }
 
 /* An adapter finds its runtime by what a module exports, and so misses one that is linked in. */
-static void notice_hidden_runtime(const Naming *naming, const Image *image, const char *function) {
+static void notice_hidden_runtime(Naming *naming, const Image *image, const char *function) {
     for (const SeamLanguage *const *language = naming->languages; *language; language++) {
         if ((*language)->interpreter && strcmp((*language)->interpreter, function) == 0) {
-            CAPTURE_WARN(naming->capture,
-                         "%s has an interpreter that gives no script frames. For %s, link it with "
-                         "-Wl,-E so that it exports its API.",
-                         image->path, (*language)->title);
+            file_warnings_add(&naming->file_warnings, image->path,
+                              "an interpreter that gives no script frames. For %s, link it with "
+                              "-Wl,-E so that it exports its API.",
+                              (*language)->title);
         }
     }
 }
@@ -133,8 +132,13 @@ static void name_native(Naming *naming, const NativeKey *key, NativeSite *site) 
     image_load(key->image);
     if (image->binary) {
         binary_resolve(image->binary, key->address, has_start ? site->function_start : 0, frames);
+        if (binary_problem(image->binary)) {
+            file_warnings_add(&naming->file_warnings, image->path, "%s",
+                              binary_problem(image->binary));
+        }
     } else {
-        CAPTURE_WARN(naming->capture, "%s has no function names: %s.", image->path, image->problem);
+        file_warnings_add(&naming->file_warnings, image->path, "no function names: %s.",
+                          image->problem);
         frames->count = 0;
         ARRAY_PUSH(frames, (SourceFrame){0});
     }

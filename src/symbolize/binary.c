@@ -1,24 +1,22 @@
 #include "symbolize/binary.h"
 
-#include <fcntl.h>
 #include <stdio.h>
-#include <sys/mman.h>
-#include <sys/sendfile.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #include "base/memory.h"
 #include "symbolize/contents.h"
 #include "symbolize/debug_frames.h"
 #include "symbolize/demangle.h"
+#include "symbolize/shared_code.h"
 #include "symbolize/symbols.h"
 
 struct Binary {
-    Dwfl *session;
-    Elf *elf;
+    ElfFile file;
+    DebugFile debug_file;
+    const ElfFile *symbol_file; /* the first, or the second's separate one */
     char *build_id;
     Symbols symbols;
     DebugFrames debug;
+    Interner notes; /* from a function's start to its SourceFrame.note */
 };
 
 char *build_id_format(const uint8_t *bytes, size_t size) {
@@ -29,60 +27,18 @@ char *build_id_format(const uint8_t *bytes, size_t size) {
     return text;
 }
 
-/* A private copy of a file that is not too large, or -1. */
-static int copy_file(int fd) {
-    enum { LARGEST_COPIED = 128 << 20 };
-    struct stat status;
-    off_t offset = 0;
-    const int copy = fstat(fd, &status) == 0 && status.st_size <= LARGEST_COPIED
-                         ? memfd_create("binary", MFD_CLOEXEC)
-                         : -1;
-    if (copy < 0 || sendfile(copy, fd, &offset, (size_t)status.st_size) == status.st_size) {
-        return copy;
-    }
-    close(copy);
-    return -1;
-}
-
-/*
- * elfutils maps its files, so one that is overwritten in place would change under it: it gets a
- * copy. The descriptor that it keeps must then be the original's, or it would take that for a
- * separate debug file.
- */
-static Dwfl_Module *report_copy(Dwfl *session, int fd, const char *path) {
-    const int copy = copy_file(fd);
-    Dwfl_Module *module = dwfl_report_elf(session, path, path, copy < 0 ? fd : copy, 0, true);
-    if (copy >= 0 && module) {
-        dup3(fd, copy, O_CLOEXEC);
-    } else if (copy >= 0) {
-        close(copy);
-    }
-    if (copy >= 0 || !module) {
-        close(fd);
-    }
-    return module;
-}
-
-Binary *binary_open(int fd, const char *path, Error *error) {
-    static const Dwfl_Callbacks callbacks = {.find_debuginfo = dwfl_standard_find_debuginfo,
-                                             .section_address = dwfl_offline_section_address};
-    Dwfl *session = memory_checked(dwfl_begin(&callbacks));
-    Dwfl_Module *module = report_copy(session, fd, path);
-    if (!module) {
-        error_format(error, "%s", dwfl_errmsg(-1));
-        dwfl_end(session);
-        return NULL;
-    }
-    dwfl_report_end(session, NULL, NULL);
-
+Binary *binary_open(ElfFile file, const char *path) {
+    const Span build_id = elf_file_build_id(&file);
     Binary *binary = memory_allocate(1, sizeof *binary);
-    const unsigned char *build_id = NULL;
-    GElf_Addr unused = 0;
-    *binary = (Binary){.session = session, .elf = dwfl_module_getelf(module, &unused)};
-    const int build_id_size = dwfl_module_build_id(module, &build_id, &unused);
-    binary->build_id = build_id_format(build_id, build_id_size > 0 ? (size_t)build_id_size : 0);
-    symbols_load(&binary->symbols, module);
-    binary->debug = debug_frames_load(module);
+    *binary =
+        (Binary){.file = file,
+                 .debug_file = debug_file_open(&file, path),
+                 .build_id = build_id_format((const uint8_t *)build_id.start, span_size(build_id)),
+                 .notes = INTERNER_OF(const char *)};
+    const ElfFile *separate = &binary->debug_file.separate;
+    binary->symbol_file = elf_file_find_section(separate, ".symtab") ? separate : &binary->file;
+    symbols_load(&binary->symbols, binary->symbol_file);
+    binary->debug = debug_frames_load(&binary->debug_file);
     return binary;
 }
 
@@ -90,11 +46,17 @@ void binary_close(Binary *binary) {
     if (!binary) {
         return;
     }
+    interner_free(&binary->notes);
     debug_frames_free(&binary->debug);
-    ARRAY_FREE(&binary->symbols);
-    dwfl_end(binary->session);
+    symbols_free(&binary->symbols);
+    debug_file_close(&binary->debug_file);
+    elf_file_close(&binary->file);
     free(binary->build_id);
     free(binary);
+}
+
+const char *binary_problem(const Binary *binary) {
+    return binary->debug_file.problem;
 }
 
 const char *binary_build_id(const Binary *binary) {
@@ -110,15 +72,15 @@ static const char *structural_name(const Binary *binary, uint64_t address,
                                    uint64_t function_start) {
     GElf_Ehdr header;
     GElf_Phdr segment;
-    if (contents_is_plt(binary->elf, address)) {
+    if (contents_is_plt(binary->file.elf, address)) {
         return "(plt)";
     }
-    if (!function_start || !gelf_getehdr(binary->elf, &header) ||
+    if (!function_start || !gelf_getehdr(binary->file.elf, &header) ||
         header.e_entry != function_start) {
         return NULL;
     }
     /* Old linkers give a library an entry point too: whatever function comes first. */
-    for (int i = 0; gelf_getphdr(binary->elf, i, &segment); i++) {
+    for (int i = 0; gelf_getphdr(binary->file.elf, i, &segment); i++) {
         if (segment.p_type == PT_INTERP) {
             return "_start";
         }
@@ -126,21 +88,39 @@ static const char *structural_name(const Binary *binary, uint64_t address,
     return NULL;
 }
 
+/* Thousands of a template's instances may share their code, so this is worked out once. */
+static const char *find_note(Binary *binary, const Symbol *symbol, const char *name) {
+    const uint32_t known = interner_count(&binary->notes);
+    const char **note = interner_put(&binary->notes, &symbol->start, sizeof symbol->start);
+    if (interner_count(&binary->notes) > known) {
+        *note = debug_frames_keep(
+            &binary->debug, shared_code_note(binary->symbol_file, &binary->symbols, symbol, name));
+    }
+    return *note;
+}
+
 void binary_resolve(Binary *binary, uint64_t address, uint64_t function_start,
                     SourceFrames *frames) {
     debug_frames_find(&binary->debug, address, frames);
     SourceFrame *outer = &frames->items[0];
     const Symbol *symbol = symbols_find(&binary->symbols, address, function_start);
-    if (symbol && symbol->size == 0 && contents_is_plt(binary->elf, address)) {
+    if (symbol && symbol->size == 0 && contents_is_plt(binary->file.elf, address)) {
         symbol = NULL; /* _init, which comes just before */
     }
-    /* An exported name is the one that callers know. Any other must agree with inlined copies. */
-    if (symbol && (!outer->function_line || !outer->name ||
-                   (symbol->is_global && !symbol_is_mangled(symbol->name)))) {
-        outer->name = debug_frames_keep(&binary->debug, symbol_name(symbol->name));
+    const char *own = symbol ? debug_frames_keep(&binary->debug, symbol_name(symbol->name)) : NULL;
+    const bool is_described = outer->function_line && outer->name;
+    outer->note = symbol ? find_note(binary, symbol, is_described ? outer->name : own) : NULL;
+    /*
+     * An exported name is the one that callers know. Any other must agree with inlined copies, and
+     * that of shared code with its lines.
+     */
+    if (symbol && (!is_described ||
+                   (symbol->is_global && !symbol_is_mangled(symbol->name) && !outer->note))) {
+        outer->name = own;
     }
     if (symbol && !outer->function_file) {
-        outer->signature = debug_frames_keep(&binary->debug, symbol_signature(symbol->name));
+        outer->signature =
+            outer->note ? NULL : debug_frames_keep(&binary->debug, symbol_signature(symbol->name));
         outer->function_file = symbol->file;
     }
     if (!outer->name) {
@@ -150,11 +130,11 @@ void binary_resolve(Binary *binary, uint64_t address, uint64_t function_start,
 
 const char *binary_function_code(Binary *binary, uint64_t start, size_t *size) {
     const Symbol *symbol = symbols_find(&binary->symbols, start, start);
-    uint64_t length = contents_function_size(binary->elf, start);
+    uint64_t length = contents_function_size(binary->file.elf, start);
     if (length == 0 && symbol && symbol->start == start) {
         length = symbol->size;
     }
-    const char *bytes = contents_at(binary->elf, start, size);
+    const char *bytes = contents_at(binary->file.elf, start, size);
     *size = length < *size ? length : *size;
     return *size > 0 ? bytes : NULL;
 }
@@ -164,7 +144,7 @@ static uint64_t find_plt_slot(const Binary *binary, Disassembler *disassembler, 
     enum { LONGEST_ENTRY = 6 }; /* in instructions: AArch64's, with branch protection */
     for (int i = 0; i < LONGEST_ENTRY; i++) {
         size_t size = 0;
-        const char *bytes = contents_at(binary->elf, address, &size);
+        const char *bytes = contents_at(binary->file.elf, address, &size);
         if (!bytes) {
             break;
         }
@@ -179,10 +159,12 @@ static uint64_t find_plt_slot(const Binary *binary, Disassembler *disassembler, 
 
 const char *binary_target_name(Binary *binary, Disassembler *disassembler, uint64_t target,
                                uint64_t slot) {
-    if (target && contents_is_plt(binary->elf, target)) {
+    if (target && contents_is_plt(binary->file.elf, target)) {
         slot = find_plt_slot(binary, disassembler, target);
     }
     const Symbol *symbol = slot ? NULL : symbols_find(&binary->symbols, target, target);
-    const char *name = slot ? contents_import(binary->elf, slot) : symbol ? symbol->name : NULL;
+    const char *name = slot     ? contents_import(binary->file.elf, slot)
+                       : symbol ? symbol->name
+                                : NULL;
     return name ? debug_frames_keep(&binary->debug, symbol_name(name)) : NULL;
 }

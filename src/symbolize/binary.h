@@ -3,22 +3,25 @@
 
 #include <stdint.h>
 
-#include "base/error.h"
 #include "symbolize/disassemble.h"
+#include "symbolize/elf_file.h"
 #include "symbolize/source_frame.h"
 
 typedef struct Binary Binary;
 
 /*
- * Takes over `fd`, and indexes the file, which is the slow part. `path` is for finding a separate
- * debug file; elfutils asks a server for one only if DEBUGINFOD_URLS is set. A Binary may be used
- * by one thread at a time.
+ * Takes over a loaded file, and indexes it, which is the slow part. `path` is for finding other
+ * files of debug information; a server is asked for one only if DEBUGINFOD_URLS is set. A Binary
+ * holds no descriptor, and may be used by one thread at a time.
  */
-Binary *binary_open(int fd, const char *path, Error *error);
+Binary *binary_open(ElfFile file, const char *path);
 void binary_close(Binary *binary);
 
 /* In hexadecimal; empty if it has none. */
 const char *binary_build_id(const Binary *binary);
+
+/* What the frames so far have lacked of its debug information, as it would follow "FILE has". */
+const char *binary_problem(const Binary *binary);
 
 /*
  * Fills `frames` with the function at `address` and then those inlined into it, so with at least

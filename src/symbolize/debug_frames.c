@@ -6,12 +6,9 @@
 #include "base/memory.h"
 #include "symbolize/demangle.h"
 
-DebugFrames debug_frames_load(Dwfl_Module *module) {
+DebugFrames debug_frames_load(DebugFile *file) {
     DebugFrames debug = {.functions = INTERNER_OF(SourceFrame)};
-    Dwarf *dwarf = dwfl_module_getdwarf(module, &debug.bias);
-    if (dwarf) {
-        debug_index_load(&debug.index, dwarf);
-    }
+    debug_index_load(&debug.index, file);
     return debug;
 }
 
@@ -27,15 +24,36 @@ const char *debug_frames_keep(DebugFrames *debug, char *text) {
     return kept;
 }
 
+enum { MAX_LINKS = 8 };
+
+/* Moves to the entry that this one completes. */
+static bool follow_link(Dwarf_Die *die) {
+    Dwarf_Attribute link;
+    if (!dwarf_attr(die, DW_AT_abstract_origin, &link) &&
+        !dwarf_attr(die, DW_AT_specification, &link)) {
+        return false;
+    }
+    /* elfutils 0.188 looks in the wrong file for DWARF 5's form of GNU's reference. */
+    link.form = link.form == DW_FORM_ref_sup4 ? DW_FORM_GNU_ref_alt : link.form;
+    return dwarf_formref_die(&link, die) != NULL;
+}
+
+/* The entry's own, or else that of its declaration or its skeleton. */
+static Dwarf_Attribute *find_attribute(Dwarf_Die die, unsigned name, Dwarf_Attribute *attribute) {
+    for (int i = 0; i < MAX_LINKS && !dwarf_hasattr(&die, name) && follow_link(&die); i++) {
+    }
+    return dwarf_attr_integrate(&die, name, attribute);
+}
+
 static const char *string_attribute(Dwarf_Die *die, unsigned name) {
     Dwarf_Attribute attribute;
-    return dwarf_formstring(dwarf_attr_integrate(die, name, &attribute));
+    return dwarf_formstring(find_attribute(*die, name, &attribute));
 }
 
 static uint32_t line_attribute(Dwarf_Die *die, unsigned name) {
     Dwarf_Attribute attribute;
     Dwarf_Word line = 0;
-    return dwarf_formudata(dwarf_attr_integrate(die, name, &attribute), &line) == 0 ? (uint32_t)line
+    return dwarf_formudata(find_attribute(*die, name, &attribute), &line) == 0 ? (uint32_t)line
                                                                                     : 0;
 }
 
@@ -53,7 +71,7 @@ static const char *file_attribute(DebugFrames *debug, Dwarf_Die *die, unsigned n
     Dwarf_Die unit;
     Dwarf_Half version = 0;
     Dwarf_Files *files = NULL;
-    if (dwarf_formudata(dwarf_attr_integrate(die, name, &attribute), &index) != 0 ||
+    if (dwarf_formudata(find_attribute(*die, name, &attribute), &index) != 0 ||
         !dwarf_cu_die(attribute.cu, &unit, &version, NULL, NULL, NULL, NULL, NULL) ||
         (index == 0 && version < 5) || dwarf_getsrcfiles(&unit, &files, NULL) != 0) {
         return NULL;
@@ -62,12 +80,7 @@ static const char *file_attribute(DebugFrames *debug, Dwarf_Die *die, unsigned n
 }
 
 static Dwarf_Die declaration_of(Dwarf_Die die) {
-    enum { MAX_LINKS = 8 };
-    Dwarf_Attribute link;
-    for (int i = 0; i < MAX_LINKS && (dwarf_attr(&die, DW_AT_abstract_origin, &link) ||
-                                      dwarf_attr(&die, DW_AT_specification, &link));
-         i++) {
-        dwarf_formref_die(&link, &die);
+    for (int i = 0; i < MAX_LINKS && follow_link(&die); i++) {
     }
     return die;
 }
@@ -141,14 +154,12 @@ static void read_line(DebugFrames *debug, Dwarf_Die *unit, uint64_t address, Sou
 
 SourceFrame debug_frames_line(DebugFrames *debug, uint64_t address) {
     SourceFrame frame = {0};
-    address -= debug->bias;
     read_line(debug, debug_index_find(&debug->index, address, NULL), address, &frame);
     return frame;
 }
 
 void debug_frames_find(DebugFrames *debug, uint64_t address, SourceFrames *frames) {
     Dies functions = {0};
-    address -= debug->bias;
     frames->count = 0;
     Dwarf_Die *unit = debug_index_find(&debug->index, address, &functions);
     ARRAY_EACH(function, &functions) {

@@ -1,21 +1,18 @@
 /* What DWARF says of an address: its function, those inlined there, and their lines. */
 #pragma once
 
-#include <elfutils/libdwfl.h>
-
 #include "base/interner.h"
 #include "symbolize/debug_index.h"
 #include "symbolize/source_frame.h"
 
 typedef struct DebugFrames {
     DebugIndex index;
-    Dwarf_Addr bias;
     Interner strings;
     Interner functions; /* from an entry's address to its SourceFrame */
 } DebugFrames;
 
 /* A module without debug information has nothing at any address. */
-DebugFrames debug_frames_load(Dwfl_Module *module);
+DebugFrames debug_frames_load(DebugFile *file);
 void debug_frames_free(DebugFrames *debug);
 
 /* As binary_resolve and binary_line, but without the symbol table. */

@@ -32,9 +32,11 @@ static DebugRange *find_range(const DebugRanges *ranges, uint64_t address) {
     return count > 0 && address < ranges->items[count - 1].end ? &ranges->items[count - 1] : NULL;
 }
 
-void debug_index_load(DebugIndex *index, Dwarf *dwarf) {
+void debug_index_load(DebugIndex *index, DebugFile *file) {
     Dwarf_Die die;
-    for (Dwarf_CU *at = NULL; dwarf_get_units(dwarf, at, &at, NULL, NULL, &die, NULL) == 0;) {
+    index->file = file;
+    for (Dwarf_CU *at = NULL;
+         file->dwarf && dwarf_get_units(file->dwarf, at, &at, NULL, NULL, &die, NULL) == 0;) {
         ARRAY_PUSH(&index->units, memory_allocate(1, sizeof(DebugUnit)));
         add_ranges(&index->ranges, &die, *ARRAY_LAST(&index->units));
     }
@@ -55,12 +57,6 @@ void debug_index_free(DebugIndex *index) {
          status = dwarf_siblingof(&(child), &(child)))
 
 static void index_unit(DebugUnit *unit, Dwarf_Die root) {
-    Dwarf_Die split = {0};
-    uint8_t type = 0;
-    if (dwarf_cu_info(root.cu, NULL, &type, NULL, &split, NULL, NULL, NULL) == 0 &&
-        type == DW_UT_skeleton && split.addr) {
-        root = split;
-    }
     Dies pending = {0};
     ARRAY_PUSH(&pending, root);
     while (pending.count > 0) {
@@ -101,7 +97,7 @@ Dwarf_Die *debug_index_find(DebugIndex *index, uint64_t address, Dies *functions
         return range ? &range->die : NULL;
     }
     if (!range->unit->is_indexed) {
-        index_unit(range->unit, range->die);
+        index_unit(range->unit, debug_file_unit_root(index->file, range->die));
     }
     const DebugRange *function = find_range(&range->unit->functions, address);
     if (function) {

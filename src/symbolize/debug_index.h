@@ -7,7 +7,7 @@
 #include <elfutils/libdw.h>
 #include <stdbool.h>
 
-#include "base/array.h"
+#include "symbolize/debug_file.h"
 
 typedef struct DebugRange {
     uint64_t start;
@@ -19,13 +19,14 @@ typedef struct DebugRange {
 typedef ARRAY(DebugRange) DebugRanges;
 
 typedef struct DebugIndex {
+    DebugFile *file;
     DebugRanges ranges; /* of units */
     ARRAY(struct DebugUnit *) units;
 } DebugIndex;
 
 typedef ARRAY(Dwarf_Die) Dies;
 
-void debug_index_load(DebugIndex *index, Dwarf *dwarf);
+void debug_index_load(DebugIndex *index, DebugFile *file);
 void debug_index_free(DebugIndex *index);
 
 /*

@@ -1,7 +1,9 @@
 #include "symbolize/symbols.h"
 
+#include <errno.h>
 #include <string.h>
 
+#include "base/memory.h"
 #include "symbolize/demangle.h"
 
 static int compare_starts(const void *left, const void *right, void *context) {
@@ -23,7 +25,41 @@ static int compare_symbols(const void *left, const void *right, void *context) {
     return order ? order : strcmp(b->name, a->name);
 }
 
-void symbols_load(Symbols *symbols, Dwfl_Module *module) {
+static int give_elf(Dwfl_Module *module, void **context, const char *name, Dwarf_Addr base,
+                    char **path, Elf **elf) {
+    const ElfFile *file = *context;
+    (void)module, (void)name, (void)base, (void)path;
+    *elf = elf_memory(file->bytes, file->size);
+    return -1;
+}
+
+/* With errno at zero, libdwfl goes on to the tables that the file itself has. */
+static int give_no_debug_file(Dwfl_Module *module, void **context, const char *name,
+                              Dwarf_Addr base, const char *path, const char *link, GElf_Word crc,
+                              char **found) {
+    (void)module, (void)context, (void)name, (void)base, (void)path, (void)link, (void)crc,
+        (void)found;
+    errno = 0;
+    return -1;
+}
+
+static Dwfl_Module *report_file(Symbols *symbols, const ElfFile *file, GElf_Addr *bias) {
+    static const Dwfl_Callbacks callbacks = {.find_elf = give_elf,
+                                             .find_debuginfo = give_no_debug_file,
+                                             .section_address = dwfl_offline_section_address};
+    void **context = NULL;
+    symbols->session = memory_checked(dwfl_begin(&callbacks));
+    Dwfl_Module *module = memory_checked(dwfl_report_module(symbols->session, "", 0, 1));
+    dwfl_report_end(symbols->session, NULL, NULL);
+    dwfl_module_info(module, &context, NULL, NULL, NULL, NULL, NULL, NULL);
+    *context = (void *)file;
+    dwfl_module_getelf(module, bias);
+    return module;
+}
+
+void symbols_load(Symbols *symbols, const ElfFile *elf_file) {
+    GElf_Addr bias = 0;
+    Dwfl_Module *module = report_file(symbols, elf_file, &bias);
     const int count = dwfl_module_getsymtab(module);
     const char *file = NULL;
     bool has_local_function = false; /* those come first, and stripping removes them */
@@ -45,16 +81,22 @@ void symbols_load(Symbols *symbols, Dwfl_Module *module) {
         if (type == STT_FILE) {
             file = name[0] ? name : NULL;
         } else if (is_code && name[0] && section != SHN_UNDEF) {
-            ARRAY_PUSH(symbols,
-                       (Symbol){.start = address,
+            ARRAY_PUSH(&symbols->sorted,
+                       (Symbol){.start = address - bias,
                                 .size = entry.st_size,
                                 .name = name,
                                 .file = is_global ? NULL : file,
                                 .is_global = is_global,
+                                .is_weak = GELF_ST_BIND(entry.st_info) == STB_WEAK,
                                 .is_in_full_table = has_local_function && type == STT_FUNC});
         }
     }
-    ARRAY_SORT(symbols, compare_symbols, NULL);
+    ARRAY_SORT(&symbols->sorted, compare_symbols, NULL);
+}
+
+void symbols_free(Symbols *symbols) {
+    ARRAY_FREE(&symbols->sorted);
+    dwfl_end(symbols->session);
 }
 
 /* A piece such as foo.cold is always static. Unless its file has a foo, it is the global foo's. */
@@ -65,7 +107,7 @@ static void settle_file(const Symbols *symbols, Symbol *piece) {
     if (piece->name[length] != '.') {
         return;
     }
-    ARRAY_EACH(other, symbols) {
+    ARRAY_EACH(other, &symbols->sorted) {
         if (strncmp(other->name, piece->name, length) != 0 || other->name[length] != '\0') {
             continue;
         }
@@ -80,15 +122,16 @@ static void settle_file(const Symbols *symbols, Symbol *piece) {
 }
 
 static Symbol *last_at_or_before(const Symbols *symbols, uint64_t address) {
-    const size_t count = ARRAY_COUNT_UP_TO(symbols, &(Symbol){.start = address}, compare_starts);
-    return count > 0 ? &symbols->items[count - 1] : NULL;
+    const size_t count =
+        ARRAY_COUNT_UP_TO(&symbols->sorted, &(Symbol){.start = address}, compare_starts);
+    return count > 0 ? &symbols->sorted.items[count - 1] : NULL;
 }
 
 const Symbol *symbols_find(Symbols *symbols, uint64_t address, uint64_t function_start) {
     Symbol *symbol = last_at_or_before(symbols, address);
     /* Assembly may have neither sizes nor unwind entries. Unstripped, the next symbol ends it. */
     const bool runs_on = symbol && symbol->size == 0 && symbol->is_in_full_table &&
-                         !function_start && symbol != ARRAY_LAST(symbols);
+                         !function_start && symbol != ARRAY_LAST(&symbols->sorted);
     if (symbol && address - symbol->start >= symbol->size && !runs_on) {
         symbol = last_at_or_before(symbols, function_start);
         if (symbol && (symbol->start != function_start ||

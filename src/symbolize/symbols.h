@@ -4,7 +4,7 @@
 #include <elfutils/libdwfl.h>
 #include <stdbool.h>
 
-#include "base/array.h"
+#include "symbolize/elf_file.h"
 
 typedef struct Symbol {
     uint64_t start;
@@ -12,13 +12,20 @@ typedef struct Symbol {
     const char *name;
     const char *file; /* for a static function, the source file's name */
     bool is_global;
+    bool is_weak;
     bool is_in_full_table; /* it is a function, and so would any after it have a symbol */
     bool is_settled;
 } Symbol;
 
-typedef ARRAY(Symbol) Symbols;
+/* They are sorted by start, and of those at one start, the best name is last. */
+typedef struct Symbols {
+    ARRAY(Symbol) sorted;
+    Dwfl *session; /* which may own the names */
+} Symbols;
 
-void symbols_load(Symbols *symbols, Dwfl_Module *module);
+/* From the file's full table, its dynamic one, or .gnu_debugdata. The file must outlast them. */
+void symbols_load(Symbols *symbols, const ElfFile *elf_file);
+void symbols_free(Symbols *symbols);
 
 /* A symbol without a size counts if it is at `function_start`, or that is unknown and the file is
  * not stripped. NULL if there is none. */

@@ -1,0 +1,28 @@
+/* A binary's DWARF, in whichever files it has been packaged. */
+#pragma once
+
+#include <elfutils/libdw.h>
+
+#include "symbolize/elf_file.h"
+
+typedef struct DebugFile {
+    Dwarf *dwarf; /* NULL if there is none */
+    /* What is missing, why, and the cure, as it would follow "FILE has". Or NULL. */
+    const char *problem;
+
+    char *binary_path;
+    char *path;       /* of the file that has the DWARF */
+    ElfFile separate; /* that file, if it is not the binary. It may have the symbols too */
+    ElfFile unpacked;
+    ElfFile supplement;
+    Dwarf *supplement_dwarf;
+    ElfFile package;
+    bool has_sought_package;
+} DebugFile;
+
+/* `binary` must outlast the result. */
+DebugFile debug_file_open(const ElfFile *binary, const char *path);
+void debug_file_close(DebugFile *debug);
+
+/* The entry that has a unit's functions: its own, or with split DWARF, one in another file. */
+Dwarf_Die debug_file_unit_root(DebugFile *debug, Dwarf_Die unit);
