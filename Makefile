@@ -5,7 +5,7 @@ MAKEFLAGS += --no-print-directory
 # $(call build,DIRECTORY,CMAKE OPTIONS)
 build = cmake -S . -B $(1) $(2) $(OPTIONS) --log-level=WARNING && cmake --build $(1) --parallel $(JOBS)
 
-.PHONY: all setup demo test test-aarch64 soak bench lint install deb clean
+.PHONY: all setup demo test test-aarch64 field soak bench lint install deb clean
 
 all:
 	@$(call build,build)
@@ -35,6 +35,14 @@ test-aarch64:
 	@scripts/install-packages build aarch64
 	@$(call build,build)
 	scripts/test-aarch64 build
+
+# PROGRAMS picks some by name, or is "quick".
+field:
+	@scripts/install-packages build
+	@scripts/get-s7
+	@$(call build,build)
+	$(CC) -O2 -D_GNU_SOURCE -o build/without_perf tests/programs/without_perf.c
+	python3 -B tests/field/run.py build $(PROGRAMS)
 
 MINUTES ?= 20
 soak:

@@ -1,0 +1,76 @@
+"""The programs of `make field`. docs/field.md says how to add one."""
+
+from peers import CPROFILE, JFR, JIT_PROFILE, V8, ZPROF
+from program import Expected, Program
+
+HTTP_LOAD = "python3 $WORKLOADS/http_load.py $PORT"
+TYPESCRIPT = "typescript@5.9.3"
+NEEDS_PERF = Expected("only perf can sample it", excuses=["cpu"], only_without_perf=True)
+
+
+def unsupported(name: str, command: str, debian: str, prepare: str = "",
+                quick: bool = False) -> Program:
+    """A runtime that has no adapter. Its workload allocates, so that its collector runs."""
+    return Program(name, command, debian, prepare=prepare, supported=False, quick=quick)
+
+
+PROGRAMS = [
+    Program("gunicorn", "gunicorn --bind 127.0.0.1:$PORT --workers 2 --log-level warning shop:wsgi",
+            debian="gunicorn python3-flask", prepare="cp $WORKLOADS/shop.py .", load=HTTP_LOAD,
+            function="invoice", quick=True),
+    Program("uvicorn", "uvicorn --host 127.0.0.1 --port $PORT --log-level warning shop:asgi",
+            debian="uvicorn python3-flask", prepare="cp $WORKLOADS/shop.py .", load=HTTP_LOAD,
+            function="invoice"),
+    Program("mypy", "mypy --strict --no-incremental --cache-dir /dev/null $WORKLOADS/http_load.py",
+            debian="mypy", function="<module>"),
+    Program("pytest", "python3 -m cProfile -o peer.prof -m pytest -q pricing_test.py",
+            debian="python3-pytest", prepare="cp $WORKLOADS/pricing_test.py .",
+            options="--clock wall", varies=r" in [\d.]+s.*", function="pytest_runtestloop",
+            peer=CPROFILE),
+    Program("numba", "python3 $WORKLOADS/mandelbrot.py", conda="python=3.12 numba",
+            function="render"),
+    Program("tsc", "node --cpu-prof --cpu-prof-name peer.cpuprofile $MODULES/typescript/lib/tsc.js "
+            "--strict --target es2020 --lib es2020 --outDir out $WORKLOADS/routes.ts",
+            conda="nodejs=22", npm=TYPESCRIPT, products="out/*", function="executeCommandLine",
+            peer=V8),
+    Program("esbuild", "esbuild $MODULES/typescript/lib/_tsc.js --minify --log-level=error "
+            "--outfile=out.js", npm=f"esbuild@0.25.10 {TYPESCRIPT}", products="out.js",
+            warnings=[NEEDS_PERF], quick=True),
+    Program("javac", "javac -d out @sources -J-Xlog:jfr+startup=off "
+            "-J-XX:StartFlightRecording:filename=peer.jfr,settings=$WORKLOADS/samples.jfc",
+            debian="default-jdk-headless",
+            prepare="find $SOURCE/tests/java -name '*.java' | sort >sources",
+            products="out/**/*.class", function="compile", peer=JFR),
+    Program("maxima", "maxima --very-quiet --batch $WORKLOADS/algebra.mac", debian="maxima",
+            function="MEVAL"),
+    Program("neovim", "nvim --headless --clean -n -c 'luafile $WORKLOADS/editing.lua' -c qall!",
+            debian="neovim", function="edit", peer=JIT_PROFILE),
+    Program("redis", "redis-server --bind 127.0.0.1 --port $PORT --save '' --logfile log",
+            debian="redis-server", load="sh $WORKLOADS/redis_load.sh", function="aeMain",
+            warnings=[Expected("Lua 5.1.5 has native stacks only")], quick=True),
+    Program("zsh", "zsh -i -c 'zprof >peer.zprof; print $$#_comps'", debian="zsh",
+            prepare="cp $WORKLOADS/zshrc .zshrc", function="compinit", peer=ZPROF, quick=True),
+    Program("configure", "./configure", debian="autoconf",
+            prepare="cp $WORKLOADS/configure.ac .; autoheader; autoconf", products="config.h"),
+    Program("make", "make -s -j2 -f $WORKLOADS/objects.mk", products="*.o"),
+    Program("s7-lint", "$BUILD/examples/s7-host lint-itself.scm",
+            prepare="cp $SOURCE/build/s7/*.scm $WORKLOADS/lint-itself.scm .", function="lint"),
+
+    unsupported("sbcl", "sbcl --script $WORKLOADS/trees.lisp", "sbcl", quick=True),
+    unsupported("guile", "guile-3.0 --no-auto-compile $WORKLOADS/trees.scm", "guile-3.0"),
+    unsupported("chez", "chezscheme --script $WORKLOADS/trees.ss", "chezscheme"),
+    unsupported("racket", "racket $WORKLOADS/trees.rkt", "racket"),
+    unsupported("erlang", "escript $WORKLOADS/trees.erl", "erlang-base"),
+    unsupported("mono", "mono trees.exe", "mono-runtime mono-mcs",
+                prepare="mcs -out:trees.exe $WORKLOADS/trees.cs"),
+    unsupported("ocaml", "./trees", "ocaml-nox",
+                prepare="cp $WORKLOADS/trees.ml .; ocamlopt -o trees trees.ml"),
+    unsupported("r", "Rscript $WORKLOADS/trees.R", "r-base-core"),
+    unsupported("tcl", "tclsh $WORKLOADS/trees.tcl", "tcl"),
+    unsupported("ghc", "./trees +RTS -N2", "ghc",
+                prepare="ghc -threaded -rtsopts -outputdir . -o trees $WORKLOADS/trees.hs"),
+    unsupported("ruby", "ruby $WORKLOADS/trees.rb", "ruby"),
+    unsupported("php", "php $WORKLOADS/trees.php", "php-cli"),
+    unsupported("perl", "perl $WORKLOADS/trees.pl", "perl"),
+    unsupported("prolog", "swipl $WORKLOADS/trees.prolog", "swi-prolog-core"),
+]

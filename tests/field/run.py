@@ -1,0 +1,103 @@
+"""Runs real programs bare and recorded, and prints a table of what Seam did to and said of them."""
+
+import argparse
+import subprocess
+import sys
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from checks import (Verdict, check_accounts, check_harm, check_peer, check_stacks, check_warnings,
+                    expected_in)
+from peers import Comparison, Peer
+from program import Program, install_debian_packages
+from programs import PROGRAMS
+from report import Report
+from trial import MODES, Workspace, Mode, Outcome
+
+# Two samplers of a short run can be 2 points apart by chance. More runs cure that, but no bias.
+MOST_PEER_RUNS = 8
+COLUMNS = {"program": 12, "launch": 15, "output": 8, "cpu": 8, "cut": 8, "warnings": 9, "peer": 24,
+           "result": 0}
+
+Line = tuple[str, list[Verdict]]
+
+
+def compare(workspace: Workspace, mode: Mode, peer: Peer, report: Report) -> Verdict:
+    comparison = Comparison(peer)
+    while True:
+        comparison.add(report, workspace.home)
+        verdict = check_peer(comparison)
+        if not verdict.faults or comparison.runs == MOST_PEER_RUNS:
+            return verdict
+        _, report = workspace.recorded(mode)
+
+
+def judge(workspace: Workspace, mode: Mode, bare: Outcome) -> list[Verdict]:
+    program = workspace.program
+    outcome, report = workspace.recorded(mode)
+    verdicts = [check_harm(bare, outcome)]
+    if not report.path.exists():
+        return [*verdicts, Verdict("-", ["there is no profile"])]
+    expected = expected_in(program, mode)
+    verdicts += [check_accounts(outcome, report, expected), check_stacks(program, report, expected),
+                 check_warnings(report, expected)]
+    if program.peer and not verdicts[0].faults:
+        verdicts.append(compare(workspace, mode, program.peer, report))
+    return verdicts
+
+
+def lines_of(program: Program, modes: Sequence[Mode], build: Path, folder: Path) -> Iterator[Line]:
+    try:
+        workspace = Workspace(program, build, folder)
+        bare = workspace.bare()
+        if bare.observed["status"] != 0 or \
+                (program.products and not bare.observed["files"]):
+            yield "bare", [Verdict("fails", [f"it fails without Seam: see {folder}/bare.err"])]
+            return
+        for mode in modes:
+            yield str(mode), judge(workspace, mode, bare)
+    except (OSError, subprocess.SubprocessError) as error:
+        yield "-", [Verdict("-", [f"{error} {getattr(error, 'stderr', None) or ''}"])]
+
+
+def print_row(*cells: str) -> None:
+    print("".join(f"{cell:<{width}} " for cell, width in zip(cells, COLUMNS.values())).rstrip(),
+          flush=True)
+
+
+def parse_arguments() -> tuple[Path, list[Program], list[Mode]]:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("build", type=Path, help="has seam and without_perf")
+    parser.add_argument("programs", nargs="*", help="names, or quick; the default is all")
+    parser.add_argument("--launch", action="append", choices=list(map(str, MODES)))
+    arguments = parser.parse_args()
+    names, known = set(arguments.programs), [program.name for program in PROGRAMS]
+    if unknown := names - {"quick", *known}:
+        parser.error(f"no program {min(unknown)}. There are: quick, {', '.join(known)}")
+    programs = [program for program in PROGRAMS
+                if not names or program.name in names or (program.quick and "quick" in names)]
+    modes = [mode for mode in MODES if not arguments.launch or str(mode) in arguments.launch]
+    return arguments.build.resolve(), programs, modes
+
+
+def main() -> None:
+    build, programs, modes = parse_arguments()
+    install_debian_packages(programs)
+    faults: list[str] = []
+    results: list[bool] = []
+    print_row(*COLUMNS)
+    for program in programs:
+        for launch, verdicts in lines_of(program, modes, build, build / "runs" / program.name):
+            found = [fault for verdict in verdicts for fault in verdict.faults]
+            cells = [verdict.cell + "!" * bool(verdict.faults) for verdict in verdicts]
+            padding = ["-"] * (len(COLUMNS) - 3 - len(cells))
+            print_row(program.name, launch, *cells, *padding, "FAULT" if found else "ok")
+            faults += [f"{program.name}, {launch}: {fault}" for fault in found]
+            results.append(not found)
+    print("", *faults, f"Outputs and profiles are in {build / 'runs'}.", sep="\n")
+    print(f"field: {results.count(True)} passed, {results.count(False)} failed")
+    sys.exit(1 if faults else 0)
+
+
+if __name__ == "__main__":
+    main()
