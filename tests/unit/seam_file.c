@@ -75,6 +75,8 @@ static void add_random_run(Profile *profile, uint64_t *seed) {
     ARRAY_PUSH(&profile->runtimes, (Runtime){STRING(), STRING(), STRING()});
     ARRAY_PUSH(&profile->processes,
                (Process){NUMBER(), NUMBER(), NUMBER(), NUMBER(), NUMBER(), STRING()});
+    ARRAY_PUSH(&profile->balances, (Balance){NUMBER(), NUMBER(), NUMBER(), STRING(), STRING(),
+                                             STRING(), random_below(seed, 2)});
     ARRAY_PUSH(&profile->measures, (Measure){STRING(), SEAM_MEASURE_PHASE, LAYER(), 1,
                                              -(int64_t)NUMBER(), NUMBER(), NUMBER(), NUMBER()});
     ARRAY_PUSH(&profile->moments, (Moment){NUMBER(), NUMBER(), 0, 1});
@@ -139,6 +141,7 @@ static void assert_same_run(const Profile *written, const Profile *read) {
     ASSERT_SAME_ROWS(written, read, moments, thread);
     ASSERT_SAME_ROWS(written, read, runtimes, path);
     ASSERT_SAME_ROWS(written, read, processes, command);
+    ASSERT_SAME_ROWS(written, read, balances, is_lower_bound);
     ASSERT_SAME_ROWS(written, read, datasets, shape);
     ASSERT_SAME_ROWS(written->datasets.items, read->datasets.items, entries, samples);
     ASSERT_SAME_ROWS(written->datasets.items, read->datasets.items, edges, callee);
@@ -155,7 +158,7 @@ static void assert_same_strings(const Profile *written, const Profile *read) {
         assert_string_equal(profile_string(written, id), profile_string(read, id));
 }
 
-_Static_assert(sizeof(Profile) == sizeof(Interner) + 17 * sizeof(Bytes) + sizeof(Recording),
+_Static_assert(sizeof(Profile) == sizeof(Interner) + 18 * sizeof(Bytes) + sizeof(Recording),
                "a new table needs random rows and a comparison here");
 
 TEST(a_profile_comes_back_as_it_was_written) {
