@@ -1,6 +1,12 @@
-"""Code that runs in the signal handler calls nothing but these functions."""
+"""Code that runs in the signal handler calls nothing but these functions, and fits its stack."""
 
-from harness import BUILD, run
+import platform
+import re
+
+import pytest
+
+from call_graph import deepest_stack, paths_from, read_call_graph
+from harness import BUILD, TESTS, run
 
 # POSIX lists these as async-signal-safe, or they are as plain. glibc documents _dl_find_object so.
 SAFE = set("""memcmp bcmp memcpy memmove mempcpy memset stpcpy strcpy strcmp strcspn strlen
@@ -22,6 +28,7 @@ AT_START = {
 # The library's own calls, which the program makes and the handler never does.
 CALLED_BY_THE_PROGRAM = {f"{name}.c.o" for name in
                          ("control", "fibers", "report", "save", "snapshot", "tally")}
+HANDLERS = {"thread_handle_tick", "thread_handle_overflow", "dispatch"}
 LIBRARIES = ["src/libseam_arch.a", "src/libseam_walk.a", "src/libseam_record.a",
              "src/libseam_scopes.a", "adapters/libseam_adapters_handler.a"]
 
@@ -39,6 +46,42 @@ def test_handler_code_calls_only_what_is_allowed():
     assert {(file, name) for file, name in undefined
             if file not in CALLED_BY_THE_PROGRAM
             and name not in allowed | AT_START.get(file, set())} == set()
+
+
+@pytest.fixture(scope="module")
+def graph():
+    if platform.machine() != "x86_64":
+        pytest.skip("the call graph is read from x86-64 code")
+    return read_call_graph(BUILD / "libseam-preload-alloc.so")
+
+
+@pytest.fixture(scope="module")
+def walkers(graph):
+    """The functions with a walker's or an unwinder's parameters, but for seam_walk_here's own."""
+    signature = r"(\w+)\((?:SeamWalk \*\w+,|const SeamWalk \*\w+,\s+SeamCaller \*\w+,)\s+void \*"
+    sources = [*TESTS.parent.glob("adapters/**/*.c"), *TESTS.parent.glob("src/scopes/*.c")]
+    text = "".join(path.read_text() for path in sources)
+    names = set(re.findall(signature, text)) - set(re.findall(r"seam_walk_here\((\w+)", text))
+    found = [node for node in graph if node.name in names]
+    assert {"python_walk", "walk_builds", "luajit_unwind", "calls_walk"} <= {
+        node.name for node in found}
+    return found
+
+
+def test_nothing_that_a_handler_can_reach_calls_more(graph, walkers):
+    """Unlike the test of object files, this follows calls into those that it exempts."""
+    handlers = [node for node in graph if node.name in HANDLERS]
+    assert len(handlers) >= len(HANDLERS)
+    imports = [path for root in handlers + walkers
+               for node, path in paths_from(root).items() if node.is_import]
+    assert any(path[-1] == "_dl_find_object" for path in imports)
+    assert [path for path in imports if path[-1] not in SAFE | DATA | {"clone"}] == []
+
+
+def test_each_walker_fits_in_the_stack_that_it_is_promised(walkers):
+    depths = [deepest_stack(walker) for walker in walkers]
+    assert max(depths)[0] > 1 << 10
+    assert [depth for depth in depths if depth[0] > 8 << 10] == []
 
 
 def test_the_recorder_needs_libc_alone_and_binds_it_at_once():

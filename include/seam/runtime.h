@@ -207,7 +207,7 @@ SEAM_API void seam_walk_relocate(SeamWalk *walk, size_t frame, uintptr_t pc);
 
 /*
  * A walker runs in a signal handler, on the sampled thread, at any instruction of the VM. It must
- * be async-signal-safe, use at most 8 kB of stack,  and read the VM through `walk->memory` alone.
+ * be async-signal-safe, use at most 8 kB of stack, and read the VM through `walk->memory` alone.
  * Under `seam record` it also runs where a thread starts a process, or allocates. With the wall
  * clock it also runs for a blocked thread: on another, which has its thread-local variables but not
  * all its registers.

@@ -1,6 +1,5 @@
 #include "record/channel.h"
 
-#include <alloca.h>
 #include <fcntl.h>
 #include <limits.h>
 #include <string.h>
@@ -148,19 +147,10 @@ void channel_release(WireLane *lane, void *body, size_t size) {
 
 typedef void *Beginner(Draft *draft, WireType type, size_t size);
 
-static bool write_record(Beginner *begin, WireType type, const void *body, size_t size,
-                         const char *const *strings, size_t string_count) {
-    enum { MAX_STRINGS = 8 };
-    const char *texts[MAX_STRINGS];
+static bool write_texts(Beginner *begin, WireType type, const void *body, size_t size,
+                        const char *const *texts, size_t count) {
     size_t total = size;
-    char *directory = NULL; /* only if it is needed, since a new page of stack costs a fault */
-    for (size_t i = 0; i < string_count; i++) {
-        if (strings[i] == channel_working_directory && !directory) {
-            directory = alloca(PATH_MAX);
-        }
-        const bool is_directory = strings[i] == channel_working_directory &&
-                                  SYSCALL(getcwd, (long)directory, PATH_MAX) > 0;
-        texts[i] = is_directory ? directory : strings[i] ? strings[i] : "";
+    for (size_t i = 0; i < count; i++) {
         total += strnlen(texts[i], PATH_MAX) + 1;
     }
     Draft draft;
@@ -169,12 +159,38 @@ static bool write_record(Beginner *begin, WireType type, const void *body, size_
         return false;
     }
     to = size ? mempcpy(to, body, size) : to;
-    for (size_t i = 0; i < string_count; i++) {
+    for (size_t i = 0; i < count; i++) {
         to = mempcpy(to, texts[i], strnlen(texts[i], PATH_MAX));
         *to++ = '\0';
     }
     channel_commit(&draft);
     return true;
+}
+
+/* A walker has no stack to spare for the longest path, so a long one goes into `*mapped`. */
+static const char *read_directory(char *buffer, size_t size, char **mapped) {
+    if (SYSCALL(getcwd, (long)buffer, (long)size) > 0) {
+        return buffer;
+    }
+    *mapped = *mapped ? *mapped : system_allocate(PATH_MAX);
+    return *mapped && SYSCALL(getcwd, (long)*mapped, PATH_MAX) > 0 ? *mapped : "";
+}
+
+static bool write_record(Beginner *begin, WireType type, const void *body, size_t size,
+                         const char *const *strings, size_t string_count) {
+    enum { MAX_STRINGS = 8, USUAL_PATH = 256 };
+    const char *texts[MAX_STRINGS];
+    char directory[USUAL_PATH];
+    char *long_directory = NULL;
+    for (size_t i = 0; i < string_count; i++) {
+        texts[i] = strings[i] == channel_working_directory
+                       ? read_directory(directory, sizeof directory, &long_directory)
+                   : strings[i] ? strings[i]
+                                : "";
+    }
+    const bool is_written = write_texts(begin, type, body, size, texts, string_count);
+    system_free(long_directory, PATH_MAX);
+    return is_written;
 }
 
 bool channel_send(WireType type, const void *body, size_t size, const char *const *strings,
