@@ -49,6 +49,10 @@ def test_a_full_signal_queue_ends_nothing(fast):
     assert record(SIGNALS, "fill_signal_queue", options=fast).time("work") == about(200)
 
 
+def test_no_tick_follows_an_exec_behind_libcs_back(fast):
+    assert record(SIGNALS, "exec_behind_libc", options=fast).time("work") == about(200)
+
+
 def test_a_sigio_that_is_no_tick_still_ends_the_program():
     assert record(SIGNALS, "die_of_sigio", status=-signal.SIGIO).time("work") == about(200)
 

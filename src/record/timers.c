@@ -1,5 +1,6 @@
 #include "record/timers.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
@@ -28,13 +29,22 @@ static bool is_newly_sandboxed(void) {
     return mode != first_mode;
 }
 
+/*
+ * A mapping outlives an exec if another process shares the memory, and the new program would die of
+ * the next tick. Linux before 5.13 refuses the flag that prevents this.
+ */
+static int open_perf(int64_t period, bool ends_at_exec) {
+    struct perf_event_attr attributes = perf_timer_attributes(period);
+    attributes.remove_on_exec = ends_at_exec;
+    return (int)SYSCALL(perf_event_open, (long)&attributes, 0, -1, -1, PERF_FLAG_FD_CLOEXEC);
+}
+
 static void *start_perf(pid_t tid, int64_t period) {
     if (is_newly_sandboxed()) {
         return NULL;
     }
-    const struct perf_event_attr attributes = perf_timer_attributes(period);
-    const int fd =
-        (int)SYSCALL(perf_event_open, (long)&attributes, 0, -1, -1, PERF_FLAG_FD_CLOEXEC);
+    int fd = open_perf(period, true);
+    fd = fd == -EINVAL ? open_perf(period, false) : fd;
     if (fd < 0) {
         return NULL;
     }

@@ -1,7 +1,7 @@
 /* Programs that depend on their own masks, signal stacks and contexts. Each checks itself. */
 #undef _FORTIFY_SOURCE
-#define _FORTIFY_SOURCE 2 /* NOLINT(bugprone-reserved-identifier): longjmp then checks the stack \
-                           */
+/* NOLINTNEXTLINE(bugprone-reserved-identifier): longjmp then checks the stack */
+#define _FORTIFY_SOURCE 2
 
 #include <poll.h>
 #include <pthread.h>
@@ -10,6 +10,7 @@
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
 #include <ucontext.h>
@@ -309,6 +310,22 @@ static void die_of_sigio(char **argv) {
     raise(SIGIO);
 }
 
+static int sleep_until_killed(void *unused) {
+    (void)unused;
+    arch_syscall(SYS_prctl, (const long[6]){PR_SET_PDEATHSIG, SIGKILL});
+    return (int)arch_syscall(SYS_ppoll, (const long[6]){0});
+}
+
+/* The sleeper keeps the old address space, and so the mapping of the perf event. */
+static void exec_behind_libc(char **argv) {
+    static _Alignas(16) char stack[16 << 10];
+    work(argv);
+    CHECK(clone(sleep_until_killed, stack + sizeof stack, CLONE_VM | SIGCHLD, NULL) > 0);
+    const char *script = "i=0; while [ $i -lt 20000 ]; do i=$((i + 1)); done";
+    const char *words[] = {"sh", "-c", script, NULL};
+    arch_syscall(SYS_execve, (const long[6]){(long)"/bin/sh", (long)words, (long)&words[3]});
+}
+
 /* ---- A kernel that throttles perf events to one tick in each of its own ---- */
 
 static struct {
@@ -340,14 +357,23 @@ static void throttled(char **argv) {
 }
 
 int main(int argc, char **argv) {
-    static const Case cases[] = {CASE(masks_in_contexts),      CASE(jump_restores_mask),
-                                 CASE(masked_fiber),           CASE(full_signal_stack),
-                                 CASE(no_signal_stack),        CASE(freed_signal_stack),
-                                 CASE(jump_off_signal_stack),  CASE(signals_keep_registers),
-                                 CASE(disarming_signal_stack), CASE(refused_signal_stacks),
-                                 CASE(cancel_threads),         CASE(reset_by_number),
-                                 CASE(block_behind_libc),      CASE(fill_signal_queue),
-                                 CASE(die_of_sigio),           CASE(throttled)};
+    static const Case cases[] = {CASE(masks_in_contexts),
+                                 CASE(jump_restores_mask),
+                                 CASE(masked_fiber),
+                                 CASE(full_signal_stack),
+                                 CASE(no_signal_stack),
+                                 CASE(freed_signal_stack),
+                                 CASE(jump_off_signal_stack),
+                                 CASE(signals_keep_registers),
+                                 CASE(disarming_signal_stack),
+                                 CASE(refused_signal_stacks),
+                                 CASE(cancel_threads),
+                                 CASE(reset_by_number),
+                                 CASE(block_behind_libc),
+                                 CASE(fill_signal_queue),
+                                 CASE(die_of_sigio),
+                                 CASE(exec_behind_libc),
+                                 CASE(throttled)};
     (void)argc;
     return RUN_CASE(cases, argv);
 }
