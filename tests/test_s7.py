@@ -159,6 +159,19 @@ def test_show_profile_gives_the_slowest_with_inclusive_and_exclusive_time(level)
     assert times["inner"][1] > 0.05 and times["outer"][1] < times["inner"][1] <= times["outer"][0]
 
 
+def test_past_the_limit_on_paths_a_function_keeps_its_own_time():
+    shown = output_of(START + """
+        (define (value d) (when (> d 0) (a (- d 1)) (b (- d 1)) (c (- d 1))) #t)
+        (define (a d) (value d) #t) (define (b d) (value d) #t) (define (c d) (value d) #t)
+        (define (trailer) (do ((end (+ (*s7* 'cpu-time) 0.3))) ((> (*s7* 'cpu-time) end))))
+        (define (document) (value 10) (trailer) #t)
+        (document)""" + SHOW)
+    own = {name: float(time) for name, time in re.findall(r"(\w+): .* time \S+  (\S+)", shown)}
+    assert shown_calls(shown)["a"] == (3 ** 10 - 1) // 2
+    assert 1000 * own["trailer"] >= 240 and own["document"] < own["trailer"] / 4
+    assert "warning: A thread has too many call paths" in shown
+
+
 def test_only_calls_made_while_on_and_since_a_clear_are_shown():
     shown = output_of(START + FIB + """(fib 5) (clear-profile) (fib 2)
         (let-temporarily (((*s7* 'profile) 0)) (fib 9))

@@ -46,20 +46,25 @@ static inline Profiler *profiler_of(const s7_scheme *sc) {
     return (Profiler *)sc->profile_data;
 }
 
+/* Whether the script or its host has turned profiling on, rather than `seam record`. */
+static inline bool is_profiling_itself(const s7_scheme *sc) {
+    return sc->profile > 0 || seam_is_on();
+}
+
 /* Under s7's tracer, as with s7's own profiler, closures get its probes and not ours. */
 static inline bool is_probing(const s7_scheme *sc) {
     return profiler_of(sc) != NULL && sc->debug <= 1 &&
-           (profiler_of(sc)->is_recorded || sc->profile > 0 || seam_is_on());
+           (profiler_of(sc)->is_recorded || is_profiling_itself(sc));
 }
 
 /* `seam record` follows everything, but must not change what a script sees of its own profile. */
 static inline bool is_for_program(const s7_scheme *sc) {
-    return !profiler_of(sc)->is_recorded || sc->profile > 0 || seam_is_on();
+    return !profiler_of(sc)->is_recorded || is_profiling_itself(sc);
 }
 
 /* A plain `seam record` wants only frames, and so need not pay for seeing every call. */
 static bool needs_every_call(const s7_scheme *sc) {
-    return is_probing(sc) && (sc->profile > 0 || seam_is_on() || seam_wants_calls());
+    return is_probing(sc) && (is_profiling_itself(sc) || seam_wants_calls());
 }
 
 /* Whether calls are taken in although the program has not started Seam. */

@@ -151,6 +151,7 @@ static void print_profile(FILE *stream, const s7_scheme *sc, size_t top) {
             print_rest(stream, rows.items + top, rows.count - top);
         }
         print_heap(stream, sc);
+        seam_report_warnings(stream);
     }
     free(rows.items);
 }

@@ -145,6 +145,9 @@ typedef struct SeamReportOptions {
 /* Prints a table of scopes and measures, or "no profiling data". `options` may be NULL. */
 SEAM_API void seam_report(FILE *stream, const SeamReportOptions *options);
 
+/* Prints only the warnings that end that table, for a program that has a table of its own. */
+SEAM_API void seam_report_warnings(FILE *stream);
+
 /* Writes a file that every `seam` command opens, and goes on. On failure it sets errno. */
 SEAM_API bool seam_save(const char *path);
 
@@ -291,6 +294,7 @@ SEAM_INLINE_ void seam_end_profile_(const bool *has_started) {
 #define seam_is_on(...) SEAM_REMOVED_(seam_is_on(__VA_ARGS__), false)
 #define seam_read(...) SEAM_REMOVED_(seam_read(__VA_ARGS__), false)
 #define seam_report(...) SEAM_REMOVED_(seam_report(__VA_ARGS__), (void)0)
+#define seam_report_warnings(...) SEAM_REMOVED_(seam_report_warnings(__VA_ARGS__), (void)0)
 #define seam_save(...) SEAM_REMOVED_(seam_save(__VA_ARGS__), true)
 #endif
 

@@ -80,10 +80,14 @@ static void rank_stacks(FunctionRanking *functions) {
         cost_add(&leaf->self, &path.cost);
         leaf->layers[path.layer] += path.cost.value;
     }
+    int64_t *cut = selection_cut_costs(functions->selection);
     for (FunctionId id = 1; id < count; id++) {
+        const int64_t room = functions->selection->total.value - totals[id].cost.value;
         rows[id].total = totals[id].cost;
+        rows[id].total.value += cut[id] < room ? cut[id] : room;
         rank(functions, id, &rows[id]);
     }
+    free(cut);
     free(totals);
     free(rows);
 }

@@ -104,6 +104,21 @@ static void add_entries(Selection *selection) {
         has_graph ? graph_build(profile, selection->dataset, selection->has_thread) : (Graph){0};
 }
 
+int64_t *selection_cut_costs(const Selection *selection) {
+    int64_t *costs = memory_allocate(selection->profile->functions.count, sizeof *costs);
+    if (selection->dataset->shape != SHAPE_STACKS || selection->counts_samples ||
+        !filter_spans_metrics(&selection->filter)) {
+        return costs;
+    }
+    ARRAY_EACH(edge, &selection->dataset->edges) {
+        const int64_t room = selection->total.value - costs[edge->callee];
+        if (!selection->has_thread || selection->has_thread[edge->thread]) {
+            costs[edge->callee] += edge->value < room ? edge->value : room;
+        }
+    }
+    return costs;
+}
+
 bool selection_shows_leaf(const Selection *selection, StackId stack) {
     return selection->filter.with_internal ||
            !profile_leaf(selection->profile, stack)->is_internal ||
@@ -224,20 +239,51 @@ static void list_frames(const Selection *selection, Path *path) {
     }
 }
 
-bool selection_next(const Selection *selection, Path *path) {
-    enum { STACKS_AHEAD = 32 };
-    const Profile *profile = selection->profile;
-    while (++path->stack < profile->stacks.count) {
-        if (path->stack + STACKS_AHEAD < profile->stacks.count) {
-            __builtin_prefetch(profile_leaf(profile, path->stack + STACKS_AHEAD));
-        }
-        path->cost = selection->stacks[path->stack];
-        if (path->cost.value > 0) {
-            path->layer = profile_leaf(profile, path->stack)->layer;
-            list_frames(selection, path);
-            return true;
+/*
+ * Depth first, each path shares all that it can with the last one, so a whole walk takes time in
+ * proportion to the stacks, however deep they are. A stack's id is above its parent's.
+ */
+static void order_stacks(const Selection *selection, Path *path) {
+    const Stack *stacks = selection->profile->stacks.items;
+    const StackId count = (StackId)selection->profile->stacks.count;
+    /* First the number of selected stacks in each subtree, and then where its next one goes. */
+    uint32_t *places = memory_allocate(count, sizeof *places);
+    for (StackId id = count - 1; id > 0; id--) {
+        places[id] += selection->stacks[id].value > 0;
+        places[stacks[id].parent] += places[id];
+    }
+    ARRAY_RESERVE(&path->order, places[0]);
+    path->order.count = places[0];
+    for (StackId id = 1; id < count; id++) {
+        const uint32_t size = places[id];
+        places[id] = places[stacks[id].parent];
+        places[stacks[id].parent] -= size;
+        if (selection->stacks[id].value > 0) {
+            path->order.items[--places[id]] = id;
         }
     }
+    free(places);
+}
+
+bool selection_next(const Selection *selection, Path *path) {
+    enum { STACKS_AHEAD = 16 };
+    const Profile *profile = selection->profile;
+    if (!path->stack) {
+        order_stacks(selection, path);
+    }
+    if (path->order.count > STACKS_AHEAD) {
+        const StackId later = path->order.items[path->order.count - STACKS_AHEAD];
+        __builtin_prefetch(&selection->stacks[later]);
+        __builtin_prefetch(profile_leaf(profile, later));
+    }
+    if (path->order.count > 0) {
+        path->stack = path->order.items[--path->order.count];
+        path->cost = selection->stacks[path->stack];
+        path->layer = profile_leaf(profile, path->stack)->layer;
+        list_frames(selection, path);
+        return true;
+    }
+    ARRAY_FREE(&path->order);
     ARRAY_FREE(&path->frames);
     ARRAY_FREE(&path->locations);
     ARRAY_FREE(&path->stacks);

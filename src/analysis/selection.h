@@ -103,6 +103,12 @@ bool selection_keeps(const Selection *selection, const Entry *entry);
 /* What such an entry adds to the selection: nothing, if the filter drops it. */
 int64_t selection_value(const Selection *selection, const Entry *entry);
 
+/*
+ * By FunctionId: cost that belongs in a function's total, but is on stacks that lack the function
+ * because their paths were cut. It is zero under a filter of stacks. The caller frees the array.
+ */
+int64_t *selection_cut_costs(const Selection *selection);
+
 /* Whether a stack's innermost frame is shown, rather than folded into its caller. */
 bool selection_shows_leaf(const Selection *selection, StackId stack);
 
@@ -120,9 +126,10 @@ typedef struct Path {
     ARRAY(Location) frames;      /* outermost first; at least one */
     ARRAY(LocationId) locations; /* the same frames */
     ARRAY(StackId) stacks;       /* the stack that each ends */
+    ARRAY(StackId) order;        /* the stacks still to come, the next one last */
 } Path;
 
-/* Steps a zeroed Path through the selection. Run it to the end, which frees it. */
+/* Steps a zeroed Path through the selection, depth first. Run it to the end, which frees it. */
 bool selection_next(const Selection *selection, Path *path);
 
 #define SELECTION_EACH(path, selection) for (Path path = {0}; selection_next(selection, &(path));)

@@ -10,13 +10,22 @@ typedef struct Exact {
     double tick_length;
     Dataset datasets[DATASET_COUNT];
     int64_t totals[DATASET_COUNT];
+    Interner missing;     /* from a ThreadFunction to its inclusive time that no stack shows */
+    LocationId flat_root; /* (other paths) */
 } Exact;
+
+typedef struct ThreadFunction {
+    ThreadId thread;
+    FunctionId function;
+} ThreadFunction;
 
 /* What is worked out for each node. */
 typedef struct Place {
     StackId stack;
     uint32_t depth;
     int64_t ticks_below; /* in the nearest timed nodes under it */
+    int64_t ticks_cut;   /* in all the cuts under it */
+    bool is_total;
 } Place;
 
 static int64_t nanoseconds(const Exact *exact, int64_t ticks) {
@@ -51,21 +60,19 @@ static void add_entry(Exact *exact, int dataset, const RawTreeNode *raw, StackId
 
 static void add_measure(Exact *exact, const WireNode *node, FunctionId function, bool is_nested) {
     static const SeamMeasureKind kinds[WIRE_NODE_KIND_COUNT] = {
-        [WIRE_NODE_PHASE] = SEAM_MEASURE_PHASE,
-        [WIRE_NODE_COUNTER] = SEAM_MEASURE_COUNTER,
-        [WIRE_NODE_EVENT] = SEAM_MEASURE_EVENT,
-        [WIRE_NODE_GAUGE] = SEAM_MEASURE_GAUGE,
-        [WIRE_NODE_FACT] = SEAM_MEASURE_FACT};
-    const bool is_phase = node->kind == WIRE_NODE_PHASE;
+        [WIRE_NODE_PHASE] = SEAM_MEASURE_PHASE, [WIRE_NODE_COUNTER] = SEAM_MEASURE_COUNTER,
+        [WIRE_NODE_EVENT] = SEAM_MEASURE_EVENT, [WIRE_NODE_GAUGE] = SEAM_MEASURE_GAUGE,
+        [WIRE_NODE_FACT] = SEAM_MEASURE_FACT,   [WIRE_NODE_TOTAL] = SEAM_MEASURE_PHASE};
+    const bool is_phase = !wire_kind_is_measure(node->kind);
     const Function *row = &exact->profile->functions.items[function];
     const int64_t total = is_phase ? nanoseconds(exact, node->sums.ticks) : node->sums.volume;
     const Measure part = {.kind = kinds[node->kind],
                           .layer = row->layer,
-                          .count = node->sums.count,
+                          .count = node->kind == WIRE_NODE_TOTAL ? 0 : node->sums.count,
                           .total = is_nested ? 0 : total,
                           .largest = is_phase ? nanoseconds(exact, node->largest) : node->largest,
                           .last = node->last};
-    if (part.count > 0) {
+    if (node->sums.count > 0) {
         measure_log_add_sum(&exact->naming->capture->measures, &part,
                             profile_string(exact->profile, row->name), node->last_tick);
     }
@@ -94,22 +101,60 @@ static bool is_on_stack(const Profile *profile, StackId stack, FunctionId functi
 
 static Place place_node(Exact *exact, const WireNode *node, const Place *parent) {
     const FunctionId id = naming_script(exact->naming, node->function)->counted;
-    if (!id) {
+    if (!id || node->kind == WIRE_NODE_CUT) {
         return (Place){0};
     }
     if (node->kind >= WIRE_NODE_PHASE) {
         add_measure(exact, node, id,
                     node->kind == WIRE_NODE_PHASE &&
-                        is_on_stack(exact->profile, parent->stack, id));
+                        (parent->is_total || is_on_stack(exact->profile, parent->stack, id)));
     }
-    if (node->kind > WIRE_NODE_PHASE || parent->depth >= PROFILE_MAX_DEPTH) {
+    if (wire_kind_is_measure(node->kind) || parent->depth >= PROFILE_MAX_DEPTH) {
         return (Place){0};
     }
     const Function *function = &exact->profile->functions.items[id];
     const Location location = {
         .function = id, .file = function->file, .line = function->line, .layer = function->layer};
-    return (Place){.stack = builder_push(exact->naming->builder, parent->stack, &location),
-                   .depth = parent->depth + 1};
+    const Place place = {.stack = builder_push(exact->naming->builder, parent->stack, &location),
+                         .depth = parent->depth + 1,
+                         .is_total = node->kind == WIRE_NODE_TOTAL};
+    if (place.is_total && !parent->is_total) {
+        exact->flat_root = exact->profile->stacks.items[place.stack].location;
+    }
+    return place;
+}
+
+/* A damaged record may have any number in it. */
+static void add_if_in_range(int64_t *sum, int64_t amount) {
+    int64_t result = 0;
+    *sum = __builtin_add_overflow(*sum, amount, &result) ? *sum : result;
+}
+
+/* For the function that ends `stack`, unless it is further out too and has the time from there. */
+static void add_missing(Exact *exact, ThreadId thread, StackId stack, int64_t time) {
+    const Profile *profile = exact->profile;
+    const ThreadFunction key = {thread, profile_leaf(profile, stack)->function};
+    if (time != 0 && !is_on_stack(profile, profile->stacks.items[stack].parent, key.function)) {
+        add_if_in_range(interner_put(&exact->missing, &key, sizeof key), time);
+    }
+}
+
+static void add_scope(Exact *exact, const RawTreeNode *raw, const Place *place, Place *parent) {
+    const bool is_timed = wire_node_is_timed(&raw->node);
+    const int64_t ticks = is_timed ? raw->node.sums.ticks : place->ticks_below;
+    /* At least a nanosecond: that a function has time here is what says that it was timed. */
+    const int64_t self =
+        is_timed && ticks > 0 ? nanoseconds(exact, ticks - place->ticks_below) | 1 : 0;
+    add_if_in_range(&parent->ticks_below, ticks);
+    add_if_in_range(&parent->ticks_cut, place->ticks_cut);
+    add_entry(exact, TIME, raw, place->stack, self);
+    add_entry(exact, CALLS, raw, place->stack, raw->node.sums.count);
+    add_entry(exact, VOLUME, raw, place->stack, raw->node.sums.volume);
+    add_missing(exact, raw->thread, place->stack, nanoseconds(exact, place->ticks_cut));
+    if (parent->is_total) { /* the totals of both functions have this time, and so has the stack */
+        add_missing(exact, raw->thread, place->stack, -self);
+        add_missing(exact, raw->thread, parent->stack, -self);
+    }
 }
 
 static void add_nodes(Exact *exact) {
@@ -123,30 +168,44 @@ static void add_nodes(Exact *exact) {
     for (size_t i = capture->tree_nodes.count; i-- > 0;) {
         const RawTreeNode *raw = &capture->tree_nodes.items[i];
         const Place *place = &places[i + 1];
-        const bool is_timed = wire_node_is_timed(&raw->node);
+        const int64_t ticks = raw->node.sums.ticks;
         Place *parent = &places[find_parent(capture, raw)];
-        if (!place->stack) {
-            continue;
+        if (raw->node.kind == WIRE_NODE_CUT) {
+            add_if_in_range(&parent->ticks_below, ticks);
+            add_if_in_range(&parent->ticks_cut, ticks);
+        } else if (place->is_total) {
+            add_missing(exact, raw->thread, place->stack, nanoseconds(exact, ticks));
+        } else if (place->stack) {
+            add_scope(exact, raw, place, parent);
         }
-        const int64_t ticks = is_timed ? raw->node.sums.ticks : place->ticks_below;
-        parent->ticks_below += ticks <= INT64_MAX - parent->ticks_below ? ticks : 0;
-        /* At least a nanosecond: that a function has time here is what says that it was timed. */
-        if (is_timed && ticks > 0) {
-            add_entry(exact, TIME, raw, place->stack,
-                      nanoseconds(exact, ticks - place->ticks_below) | 1);
-        }
-        add_entry(exact, CALLS, raw, place->stack, raw->node.sums.count);
-        add_entry(exact, VOLUME, raw, place->stack, raw->node.sums.volume);
     }
     free(places);
+}
+
+static void add_edges(Exact *exact) {
+    INTERNER_EACH(id, &exact->missing) {
+        const ThreadFunction *key = interner_key(&exact->missing, id);
+        const int64_t time = *(const int64_t *)interner_value(&exact->missing, id);
+        if (time > 0 && exact->flat_root && exact->totals[TIME] > 0) {
+            ARRAY_PUSH(&exact->datasets[TIME].edges, (Edge){.value = time,
+                                                            .thread = key->thread,
+                                                            .site = exact->flat_root,
+                                                            .callee = key->function});
+        }
+    }
+    interner_free(&exact->missing);
 }
 
 void exact_add(Naming *naming, double tick_length) {
     static const char *const names[DATASET_COUNT][2] = {
         {"time", "nanoseconds"}, {"calls", "count"}, {"volume", "count"}};
     Profile *profile = naming->builder->profile;
-    Exact exact = {.naming = naming, .profile = profile, .tick_length = tick_length};
+    Exact exact = {.naming = naming,
+                   .profile = profile,
+                   .tick_length = tick_length,
+                   .missing = INTERNER_OF(int64_t)};
     add_nodes(&exact);
+    add_edges(&exact);
     name_moments(&exact);
     for (int i = 0; i < DATASET_COUNT; i++) {
         if (exact.datasets[i].entries.count == 0) {

@@ -9,6 +9,7 @@ typedef struct Sum {
     int64_t first_time; /* zero if the first value is unknown */
     int64_t last_time;
     uint32_t row;
+    bool has_parts; /* which may have a count of zero */
 } Sum;
 
 void measure_log_init(MeasureLog *log) {
@@ -28,7 +29,8 @@ static uint32_t find_sum(MeasureLog *log, uint32_t kind, const char *name) {
 
 static void add_part(Sum *sum, const Measure *part, int64_t when) {
     Measure *whole = &sum->measure;
-    if (whole->count == 0) {
+    if (!sum->has_parts) {
+        sum->has_parts = true;
         whole->kind = part->kind;
         whole->layer = part->kind == SEAM_MEASURE_PHASE ? part->layer : 0;
         whole->largest = part->largest;

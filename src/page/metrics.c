@@ -121,6 +121,11 @@ static void put_metric(Packet *packet, const Selection *selection, int64_t tick)
     PUT_NUMBERS(packet, "samples", &entries, row->samples);
     if (selection->graph.nodes) {
         put_graph(packet, selection);
+    } else if (selection->dataset->shape == SHAPE_STACKS && selection->dataset->edges.count > 0) {
+        const Profile *profile = selection->profile;
+        int64_t *cut = selection_cut_costs(selection);
+        PUT_NUMBERS(packet, "cut", &profile->functions, cut[row - profile->functions.items]);
+        free(cut);
     }
     yajl_gen_map_close(packet->json);
     ARRAY_FREE(&entries);

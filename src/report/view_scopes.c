@@ -24,6 +24,7 @@ typedef struct Scope {
     Count count;
     int64_t self;
     int64_t total;
+    int64_t whole; /* what its share is of: the run's elapsed time, or all that was sampled */
     bool is_sampled;
 } Scope;
 
@@ -35,11 +36,14 @@ static void add_times(const Selection *selection, const char *metric, Scope *sco
     }
     Flat flat = flat_compute(&other, SORT_SELF);
     const bool is_sampled = other.unfiltered.samples > 0;
+    const int64_t whole = is_sampled ? other.total.value : selection->profile->recording.duration;
     ARRAY_EACH(cost, &flat) {
         Scope *scope = &scopes[cost->function];
         if (scope->total == 0 && (is_sampled || cost->self.value > 0)) {
-            *scope = (Scope){
-                .self = cost->self.value, .total = cost->total.value, .is_sampled = is_sampled};
+            *scope = (Scope){.self = cost->self.value,
+                             .total = cost->total.value,
+                             .whole = whole,
+                             .is_sampled = is_sampled};
         }
     }
     ARRAY_FREE(&flat);
@@ -57,7 +61,7 @@ static int compare_scopes(const void *left, const void *right, void *context) {
                                           b->function);
 }
 
-static Cell *add_scope(Table *table, const Scope *scope, int64_t duration) {
+static Cell *add_scope(Table *table, const Scope *scope) {
     Cell *cells = table_add_row(table);
     cells[COUNT] = scope->count.calls > 0 ? cell_number(scope->count.calls) : (Cell){0};
     if (scope->count.volume > 0) {
@@ -69,7 +73,7 @@ static Cell *add_scope(Table *table, const Scope *scope, int64_t duration) {
     }
     cells[TIME] = cell_number(scope->total);
     cells[CLOCK] = cell_styled(scope->is_sampled ? "sampled" : NULL, STYLE_FAINT);
-    cells[SHARE] = cell_fraction(fraction_of(scope->total, duration));
+    cells[SHARE] = cell_fraction(fraction_of(scope->total, scope->whole));
     if (scope->count.calls > 0) {
         cells[AVERAGE] = cell_number(scope->total / scope->count.calls);
         cells[AVERAGE_SHARE] = cell_fraction(cells[SHARE].fraction / (double)scope->count.calls);
@@ -85,16 +89,18 @@ static const char *describe_probes(Table *table, const Recording *recording, dou
     const double cost = (counted_calls * (double)recording->counted_probe_cost +
                          timed_calls * (double)recording->timed_probe_cost) /
                         1000;
-    return interner_format(&table->strings,
-                           "A timed probe costs %.1f ns and a counted one %.1f ns: at most about "
-                           "%s of this run, which the times include.",
-                           (double)recording->timed_probe_cost / 1000,
-                           (double)recording->counted_probe_cost / 1000,
-                           number_time((int64_t)fmin(cost, (double)(INT64_MAX / 2))).text);
+    return interner_format(
+        &table->strings,
+        "A timed probe costs %.1f ns and a counted one %.1f ns: at most about "
+        "%s of this run, which the times include.%s",
+        (double)recording->timed_probe_cost / 1000, (double)recording->counted_probe_cost / 1000,
+        number_time((int64_t)fmin(cost, (double)(INT64_MAX / 2))).text,
+        counted_calls > 0 ? " A sampled scope's share is of all the sampled time." : "");
 }
 
 Table view_scopes(const Selection *selection, const ViewOptions *options) {
     const Profile *profile = selection->profile;
+    const int64_t duration = profile->recording.duration;
     Table table = TABLE_OF("nanoseconds", columns);
     ARRAY(Scope) scopes = {.items = memory_allocate(profile->functions.count, sizeof(Scope))};
     double calls[2] = {0}; /* counted, and timed */
@@ -108,25 +114,24 @@ Table view_scopes(const Selection *selection, const ViewOptions *options) {
         scope.function = id;
         scope.count = counts_of_function(&selection->counts, id);
         calls[scope.total > 0 && !scope.is_sampled] += (double)scope.count.calls;
-        if ((scope.count.is_known || (scope.total > 0 && !scope.is_sampled)) &&
-            selection_lists(selection, id)) {
+        const bool is_scope = scope.count.is_known || (scope.total > 0 && !scope.is_sampled);
+        const bool has_figures = scope.count.calls > 0 || scope.count.volume > 0 || scope.total > 0;
+        if (is_scope && has_figures && selection_lists(selection, id)) {
             scopes.items[scopes.count++] = scope;
         }
     }
     ARRAY_SORT(&scopes, compare_scopes, (&(Ordering){selection, options->sort}));
     const size_t shown = view_limit(options, scopes.count);
     for (size_t i = 0; i < shown; i++) {
-        cells_for_function(
-            &add_scope(&table, &scopes.items[i], profile->recording.duration)[FUNCTION], selection,
-            scopes.items[i].function);
+        cells_for_function(&add_scope(&table, &scopes.items[i])[FUNCTION], selection,
+                           scopes.items[i].function);
     }
     if (shown < scopes.count) {
         cells_for_rest(&table_add_row(&table)[FUNCTION], &table, scopes.count - shown, "scope");
     }
     if (scopes.count > 0) {
         Cell *cells =
-            add_scope(&table, &(Scope){.count.calls = 1, .total = profile->recording.duration},
-                      profile->recording.duration);
+            add_scope(&table, &(Scope){.count.calls = 1, .total = duration, .whole = duration});
         cells[FUNCTION + FUNCTION_KEY] = cells[FUNCTION + FUNCTION_SHOWN] =
             cell_styled("(whole run)", STYLE_STRONG);
     }

@@ -12,14 +12,17 @@ enum {
     FRAME_IS_PHASE = SEAM_IS_PHASE_,
     FRAME_IS_WATCHED = 1 << 8,
     FRAME_HAS_POSITION = 1 << 9,
-    FRAME_IN_STREAM = 1 << 10, /* it, or an outer call of the same scope, has a position */
+    FRAME_IN_STREAM = 1 << 10,  /* it, or an outer call of the same scope, has a position */
+    FRAME_IS_FLAT = 1 << 11,    /* it is running, and its clocks are those of flat.h */
+    FRAME_RUNS_TOTAL = 1 << 12, /* of those, it opened its function's total too */
 };
 
 typedef struct Frame {
     WireNode *node;
     const WireNode *outer_node; /* these three stay after it is left, for the next entry to reuse */
     Identity identity;
-    uint64_t flags;
+    uint32_t flags;
+    uint32_t paused; /* if it is flat: the id of the node whose clock it stopped, or zero */
     /* The C function that entered it: the stack pointer and the return address in its caller. */
     uintptr_t cfa;
     uintptr_t return_address;
@@ -38,7 +41,7 @@ typedef struct Frame {
 
 _Static_assert(sizeof(Frame) == sizeof(SeamFrame_) &&
                    offsetof(Frame, anchor) == offsetof(SeamFrame_, anchor) &&
-                   offsetof(WireNode, sums.count) == 0,
+                   offsetof(WireNode, sums.count) == 0 && __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__,
                "programs have the layout of seam.h compiled in");
 
 typedef struct Calls {
@@ -48,6 +51,10 @@ typedef struct Calls {
     Edges edges;
     Frame *frames; /* the first is the root */
     Tree *tree;
+    /* While a timed flat frame is open: the innermost one's node, and the cut that it is under. */
+    WireNode *timed_flat_node;
+    WireNode *cut;
+    int64_t flat_samples;
 } Calls;
 
 extern __attribute__((visibility("hidden"))) THREAD_LOCAL Calls calls;
@@ -76,6 +83,8 @@ typedef struct Subject {
     const SeamSite_ *site; /* also for a name that is known only at run time */
     uintptr_t native;
 } Subject;
+
+SeamFunction calls_define(Identity identity, const Subject *subject);
 
 /* Gives the thread its tree, and room for another frame. False if memory is short. */
 bool calls_make_room(void);

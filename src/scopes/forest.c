@@ -15,6 +15,8 @@ static Tree *trees;
 static atomic_flag is_locked;
 static int64_t counted_cost;
 static int64_t timed_cost;
+static _Atomic int64_t sample_count;
+static _Atomic int64_t sampled_time;
 
 /* Held only for moments, and never by a probe that has been down its path before. */
 static SignalBits lock(void) {
@@ -171,7 +173,18 @@ static void clear_block(void *unused, WireNodes *block, int64_t now) {
 }
 
 void forest_clear(void) {
+    sample_count = 0;
+    sampled_time = 0;
     forest_visit(clear_block, NULL);
+}
+
+void forest_count_sample(int64_t weight) {
+    sample_count++;
+    sampled_time += weight;
+}
+
+Sampled forest_sampled(void) {
+    return (Sampled){sample_count, sampled_time};
 }
 
 void forest_hand_over(void) {

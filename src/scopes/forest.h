@@ -23,6 +23,15 @@ void forest_switch(bool is_on);
 
 void forest_clear(void);
 
+/* All threads' samples, in scopes or not, since the last clear. These two take no lock. */
+typedef struct Sampled {
+    int64_t count;
+    int64_t time;
+} Sampled;
+
+void forest_count_sample(int64_t weight);
+Sampled forest_sampled(void);
+
 /* The ticks of a thousand probes, which each block carries to the reports. */
 void forest_set_probe_costs(int64_t counted, int64_t timed);
 

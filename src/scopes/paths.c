@@ -3,18 +3,14 @@
 
 #include "record/definitions.h"
 #include "record/recorder.h"
-#include "scopes/calls.h"
 #include "scopes/control.h"
+#include "scopes/flat.h"
 
 enum {
     FIRST_FRAMES = 64,
     MAX_FRAMES = 1 << 24,
-    /*
-     * Deeper than this, a function that is open already goes back to its node, which bounds the
-     * tree under mutual recursion. Counts and inclusive times stay exact; exclusive ones blur.
-     */
-    FOLDING_DEPTH = 128,
-    MAX_EDGES = 2 * TREE_MAX_NODES,
+    RECURSION_DEPTH = 128, /* deeper mutual recursion is flat, or it would use up the paths */
+    MAX_EDGES = 1 << 17,   /* past this, a flat call's node is looked up each time */
 };
 
 static pthread_key_t exit_key;
@@ -113,7 +109,7 @@ bool calls_make_room(void) {
     return has_room;
 }
 
-static SeamFunction define(Identity identity, const Subject *subject) {
+SeamFunction calls_define(Identity identity, const Subject *subject) {
     const SeamSite_ *site = subject->site;
     /* All sites of one name get one function. */
     const uint64_t key =
@@ -135,74 +131,76 @@ static SeamFunction define(Identity identity, const Subject *subject) {
     return function;
 }
 
-/* Counts stay exact for each function, but lose their path and their time. */
-static Edge overflow_edge(Identity identity, const Subject *subject) {
-    Tree *tree = calls.tree;
-    if (!tree->overflow) {
-        seam_warn("A thread has too many call paths. The later ones are counted under (other "
-                  "paths), and not timed.");
-        tree->overflow = tree_add_node(
-            tree, &tree->root, definitions_add_scope("(other paths)", NULL, 0, SEAM_LAYER_NATIVE),
-            WIRE_NODE_COUNTED);
-    }
-    Edge edge = tree->overflow ? *edges_find(&calls.edges, tree->overflow, identity) : (Edge){0};
-    if (edge.node || !tree->overflow || tree->node_count >= TREE_MAX_NODES) {
-        return (Edge){.node = edge.node ? edge.node : tree->overflow};
-    }
-    edge = (Edge){
-        .parent = tree->overflow,
-        .identity = identity,
-        .node = tree_add_node(tree, tree->overflow, define(identity, subject), WIRE_NODE_COUNTED)};
-    return edge.node && edges_add(&calls.edges, tree, &edge) ? edge : (Edge){0};
+static WireNodeKind kind_of(unsigned flags) {
+    return !(flags & SEAM_TIMED)    ? WIRE_NODE_COUNTED
+           : flags & FRAME_IS_PHASE ? WIRE_NODE_PHASE
+                                    : WIRE_NODE_TIMED;
 }
 
-/* The open node that a recursive call shares, or NULL if it gets its own. */
-static WireNode *find_fold(Identity identity) {
-    Frame *top = calls_top();
+static Edge edge_to(WireNode *node, Identity identity) {
+    return (Edge){.parent = calls_top()->node,
+                  .identity = identity,
+                  .node = node,
+                  .is_timed = node && wire_node_is_timed(node),
+                  .is_flat = node && node_is_flat(node)};
+}
+
+/* Whether a call from the top frame has to be flat. */
+static bool is_out_of_room(Identity identity, SeamFunction function) {
+    const Frame *top = calls_top();
+    return calls.tree->path_count >= TREE_MAX_PATHS || top->node->depth >= TREE_MAX_DEPTH ||
+           (top->node->depth >= RECURSION_DEPTH && top->identity != identity &&
+            tree_path_has(calls.tree, top->node, function, false));
+}
+
+/* Depth costs a counted scope nothing: its time is from samples, whose stacks are whole. */
+static void warn_of_flat_call(bool is_timed) {
+    static atomic_flag has_warned_of_paths;
+    static atomic_flag has_warned_of_depth;
+    if (calls.tree->path_count >= TREE_MAX_PATHS) {
+        if (!atomic_flag_test_and_set(&has_warned_of_paths)) {
+            seam_warn("A thread has too many call paths. The later ones start at (other paths). "
+                      "Each function's own count, times and volume are still exact.");
+        }
+    } else if (is_timed && !atomic_flag_test_and_set(&has_warned_of_depth)) {
+        seam_warn("Some call paths are too deep, and go on at (other paths). Each function's own "
+                  "count, times and volume are still exact.");
+    }
+}
+
+static WireNode *add_node(Identity identity, unsigned flags, const Subject *subject) {
+    const Frame *top = calls_top();
+    const bool is_recursive = !node_is_flat(top->node) && top->identity == identity;
     /* The second call in a row has a node, for the edge from the function to itself. */
-    if (top->identity == identity && top[-1].identity == identity) {
+    if (is_recursive && top[-1].identity == identity) {
         return top->node;
     }
-    for (; calls_top()->node->depth >= FOLDING_DEPTH && top > calls.frames; top--) {
-        if (top->identity == identity) {
-            return top->node;
-        }
+    const SeamFunction function = calls_define(identity, subject);
+    if (is_out_of_room(identity, function)) {
+        warn_of_flat_call(flags & SEAM_TIMED);
+        return flat_add_node(top->node, identity, kind_of(flags), function);
     }
-    return NULL;
-}
-
-static Edge add_edge(Identity identity, unsigned flags, const Subject *subject) {
-    const WireNode *parent = calls.foot[seam_depth_].node;
-    const bool is_timed = (flags & SEAM_TIMED) && calls_top()->identity != identity;
-    const WireNodeKind kind = !is_timed                ? WIRE_NODE_COUNTED
-                              : flags & FRAME_IS_PHASE ? WIRE_NODE_PHASE
-                                                       : WIRE_NODE_TIMED;
-    const bool is_full =
-        parent->depth >= TREE_MAX_DEPTH || calls.tree->node_count >= TREE_MAX_PATHS;
-    Edge edge = {.parent = parent, .identity = identity, .node = find_fold(identity)};
-    if (!edge.node && is_full) {
-        edge.node = overflow_edge(identity, subject).node;
-    } else if (!edge.node) {
-        edge.node = tree_add_node(calls.tree, parent, define(identity, subject), kind);
-    }
-    edge.is_timed = edge.node && wire_node_is_timed(edge.node);
-    if (edge.node && calls.tree->edge_count < MAX_EDGES) {
-        edges_add(&calls.edges, calls.tree, &edge);
-    }
-    return edge;
+    calls.tree->path_count++;
+    return tree_add_node(calls.tree, top->node, function,
+                         is_recursive ? WIRE_NODE_COUNTED : kind_of(flags));
 }
 
 Edge calls_find_edge(Identity identity, unsigned flags, const Subject *subject) {
     const Edge *known = edges_find(&calls.edges, calls_top()->node, identity);
-    if (!known->parent && calls.tree->edge_count >= MAX_EDGES && calls.tree->overflow) {
-        known = edges_find(&calls.edges, calls.tree->overflow, identity);
-    }
     if (known->parent) {
         return *known;
     }
+    const bool has_room = calls.tree->edge_count < MAX_EDGES;
+    WireNode *flat = has_room ? NULL : flat_find_node(calls_top()->node, identity, kind_of(flags));
+    if (flat) {
+        return edge_to(flat, identity);
+    }
     recorder_sample_here();
     const SignalBits mask = thread_block_signals();
-    const Edge edge = add_edge(identity, flags, subject);
+    const Edge edge = edge_to(add_node(identity, flags, subject), identity);
+    if (edge.node && (has_room || !edge.is_flat)) {
+        edges_add(&calls.edges, calls.tree, &edge);
+    }
     system_mask(SIG_SETMASK, mask);
     return edge;
 }
@@ -214,14 +212,15 @@ WireNode *calls_find_measure(const char *name, WireNodeKind kind) {
     }
     Edge edge = {.parent = &tree->measures, .identity = identity_of_name(name, kind)};
     edge.node = edges_find(&calls.edges, edge.parent, edge.identity)->node;
-    if (edge.node || tree->node_count >= TREE_MAX_NODES) {
+    if (edge.node || tree->measure_count >= TREE_MAX_MEASURES) {
         return edge.node;
     }
+    tree->measure_count++;
     const SignalBits mask = thread_block_signals();
     edge.node = tree_add_node(
         tree, edge.parent,
-        define(edge.identity,
-               &(Subject){.site = &(SeamSite_){.name = name, .layer = SEAM_LAYER_NATIVE}}),
+        calls_define(edge.identity,
+                     &(Subject){.site = &(SeamSite_){.name = name, .layer = SEAM_LAYER_NATIVE}}),
         kind);
     edge.node = edge.node && edges_add(&calls.edges, tree, &edge) ? edge.node : NULL;
     system_mask(SIG_SETMASK, mask);

@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "record/stand_in.h"
-#include "scopes/calls.h"
+#include "scopes/flat.h"
 
 #define LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
@@ -27,13 +27,21 @@ __attribute__((noinline)) static SeamToken start_clock(Frame *frame, SeamToken t
     return token;
 }
 
+/* Apart likewise, for a frame that is flat or a phase. */
+__attribute__((noinline)) static void finish_frame(const Frame *frame, int64_t now) {
+    if (frame->flags & FRAME_IS_FLAT) {
+        flat_stop_clocks(frame, now);
+    } else {
+        calls_end_phase(frame->node, now - frame->started);
+    }
+}
+
 HOT void close_frame(const Frame *frame) {
     if (frame->flags & FRAME_IS_RUNNING) {
         const int64_t now = forest_now();
-        WireNode *node = frame->node;
-        node->sums.ticks += now;
-        if (UNLIKELY(frame->flags & FRAME_IS_PHASE)) {
-            calls_end_phase(node, now - frame->started);
+        frame->node->sums.ticks += now;
+        if (UNLIKELY(frame->flags & (FRAME_IS_FLAT | FRAME_IS_PHASE))) {
+            finish_frame(frame, now);
         }
     }
 }
@@ -48,7 +56,7 @@ void calls_pop_to(Frame *kept) {
 /* What a probe knows of the frame that it is about to push. */
 typedef struct Entry {
     Identity identity;
-    uint64_t flags;
+    uint32_t flags;
     uintptr_t cfa;
     uintptr_t return_address;
     const void *anchor;
@@ -67,7 +75,11 @@ HOT SeamToken push(Frame *top, SeamToken depth, const Edge *edge, Entry entry, b
     node->sums.count += is_counted;
     atomic_signal_fence(memory_order_release); /* a sample sees the frame only once it is whole */
     seam_depth_ = depth + 1;
-    return UNLIKELY(edge->is_timed) ? start_clock(frame, depth + 1) : depth + 1;
+    if (LIKELY(!edge->is_timed)) {
+        return depth + 1;
+    }
+    return UNLIKELY(edge->is_flat) ? flat_start_clocks(frame, depth + 1)
+                                   : start_clock(frame, depth + 1);
 }
 
 /* NULL for a path that is new to this thread. */
@@ -84,8 +96,9 @@ static SeamToken push_slowly(Entry entry, const Subject *subject) {
 }
 
 void calls_push_again(const Frame *frame, SeamFunction function) {
-    const uint64_t flags =
-        (frame->flags | SEAM_UNCOUNTED) & ~(uint64_t)(FRAME_IS_RUNNING | FRAME_IS_WATCHED);
+    const uint32_t flags =
+        (frame->flags | SEAM_UNCOUNTED) &
+        ~(uint32_t)(FRAME_IS_RUNNING | FRAME_IS_FLAT | FRAME_RUNS_TOTAL | FRAME_IS_WATCHED);
     const SeamToken token = push_slowly(
         (Entry){frame->identity, flags, frame->cfa, frame->return_address, frame->anchor},
         &(Subject){.function = function});
@@ -165,7 +178,7 @@ __attribute__((aligned(64))) SeamToken seam_enter_site_(const SeamSite_ *site, v
         return enter_site_carefully(site, anchor, cfa, (uintptr_t)return_address);
     }
     return push(top, depth, edge,
-                (Entry){(uintptr_t)site, (uint64_t)site->flags | FRAME_IS_BLOCK, cfa,
+                (Entry){(uintptr_t)site, site->flags | FRAME_IS_BLOCK, cfa,
                         (uintptr_t)return_address, anchor},
                 true);
 }
@@ -238,7 +251,7 @@ void seam_watch(SeamToken token, SeamLocator *locate, const void *activation) {
         return;
     }
     Frame *frame = calls.foot + token;
-    frame->flags &= ~(uint64_t)FRAME_IS_WATCHED;
+    frame->flags &= ~(uint32_t)FRAME_IS_WATCHED;
     atomic_signal_fence(memory_order_release);
     frame->locate = locate;
     frame->activation = activation;

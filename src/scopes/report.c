@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "record/channel.h"
 #include "record/definitions.h"
 #include "scopes/tally.h"
 
@@ -106,7 +107,9 @@ static void print_scopes(FILE *stream, const Tally *tally, size_t count, size_t 
                 format_time(figures->inclusive, is_sampled).bytes,
                 is_sampled && !figures->inclusive
                     ? "-"
-                    : format_share(figures->inclusive, duration).bytes,
+                    : format_share(figures->inclusive,
+                                   is_sampled ? tally->snapshot.sampled.time : duration)
+                          .bytes,
                 format_time(figures->exclusive, is_sampled).bytes,
                 figures->count ? format_time(figures->inclusive / figures->count, is_sampled).bytes
                                : "-",
@@ -122,7 +125,9 @@ static void print_scopes(FILE *stream, const Tally *tally, size_t count, size_t 
     }
     fprintf(stream, SCOPE_COLUMNS "the whole run\n", "", format_time(duration, false).bytes,
             "100.0%", "", "", "");
-    fprintf(stream, "The probes took at most about %s of this. A ~ marks sampled CPU time.\n",
+    fprintf(stream,
+            "The probes took at most about %s of this. A ~ marks sampled CPU time, whose share is "
+            "of all CPU time.\n",
             format_time((int64_t)cost, false).bytes);
 }
 
@@ -145,6 +150,59 @@ static void print_measures(FILE *stream, const Tally *tally, size_t first) {
     }
 }
 
+/* The command's own limit and words, from report/warnings.c. */
+static void warn_of_few_samples(FILE *stream, const Tally *tally) {
+    enum { FEWEST_TRUSTED_SAMPLES = 100, MARGIN_OF_ONE_SAMPLE = 98 };
+    const int64_t samples = tally->snapshot.sampled.count;
+    bool needs_samples = false;
+    for (const Row *row = tally->rows; row < tally->rows + tally->count; row++) {
+        needs_samples = needs_samples || row->kind == WIRE_NODE_COUNTED;
+    }
+    if (!needs_samples || samples >= FEWEST_TRUSTED_SAMPLES ||
+        !(tally->snapshot.run.rate || channel_is_shared())) {
+        return;
+    }
+    if (samples == 0) {
+        fputs("warning: There are no samples. Run for longer.\n", stream);
+        return;
+    }
+    int points = MARGIN_OF_ONE_SAMPLE; /* over the samples' square root, without libm */
+    while ((points - 0.5) * (points - 0.5) * (double)samples >
+           MARGIN_OF_ONE_SAMPLE * MARGIN_OF_ONE_SAMPLE) {
+        points--;
+    }
+    fprintf(stream,
+            "warning: Only %d sample%s: too few to trust, as a share may be off by %d points. Run "
+            "for longer.\n",
+            (int)samples, samples == 1 ? "" : "s", points);
+}
+
+static void print_warnings(FILE *stream, const Tally *tally) {
+    enum { MOST_WARNINGS = 64 };
+    const char *printed[MOST_WARNINGS];
+    size_t count = 0;
+    SNAPSHOT_EACH(record, &tally->snapshot) {
+        const char *warning = (const char *)(record + 1);
+        bool is_new = record->type == WIRE_WARNING && count < MOST_WARNINGS;
+        for (size_t i = 0; is_new && i < count; i++) {
+            is_new = strcmp(printed[i], warning) != 0;
+        }
+        if (is_new) {
+            printed[count++] = warning;
+            fputs("warning: ", stream);
+            print_text(stream, warning);
+            fputc('\n', stream);
+        }
+    }
+    warn_of_few_samples(stream, tally);
+}
+
+void seam_report_warnings(FILE *stream) {
+    Tally tally = tally_take();
+    print_warnings(stream, &tally);
+    tally_free(&tally);
+}
+
 void seam_report(FILE *stream, const SeamReportOptions *options) {
     SeamReportOptions given;
     COPY_SIZED(&given, options);
@@ -164,5 +222,6 @@ void seam_report(FILE *stream, const SeamReportOptions *options) {
             print_measures(stream, &tally, scope_count);
         }
     }
+    print_warnings(stream, &tally);
     tally_free(&tally);
 }

@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "record/journal.h"
-#include "scopes/forest.h"
 
 /* Counts the room that is needed even when there is none: malloc cannot run under the lock. */
 static void *take_room(Snapshot *snapshot, size_t size) {
@@ -27,7 +26,8 @@ static void fill(Snapshot *snapshot, bool everything) {
     snapshot->size = 0;
     forest_visit(add_block, snapshot);
     for (size_t position = 0; (record = journal_next(&position));) {
-        void *copy = record->type == WIRE_FUNCTION || (everything && record->type != WIRE_NODES)
+        const bool is_needed = record->type == WIRE_FUNCTION || record->type == WIRE_WARNING;
+        void *copy = is_needed || (everything && record->type != WIRE_NODES)
                          ? take_room(snapshot, record->size)
                          : NULL;
         if (copy) {
@@ -48,5 +48,6 @@ bool snapshot_take(Snapshot *snapshot, bool everything) {
         fill(snapshot, everything);
     } while (snapshot->size > snapshot->capacity);
     snapshot->run = control_run();
+    snapshot->sampled = forest_sampled();
     return true;
 }

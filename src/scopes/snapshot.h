@@ -2,16 +2,17 @@
 #pragma once
 
 #include "scopes/control.h"
-#include "wire/nodes.h"
+#include "scopes/forest.h"
 
 typedef struct Snapshot {
     char *bytes; /* from malloc */
     size_t size;
     size_t capacity;
     Run run;
+    Sampled sampled;
 } Snapshot;
 
-/* Without `everything` it holds only functions and trees. False if memory is short. */
+/* Without `everything` it holds only functions, trees and warnings. False if memory is short. */
 bool snapshot_take(Snapshot *snapshot, bool everything);
 
 /* NOLINTBEGIN(bugprone-macro-parentheses) */

@@ -57,6 +57,8 @@ static void gather(const Snapshot *snapshot, Work *work) {
                 work->functions[work->function_count] = (const WireFunction *)(record + 1);
             }
             work->function_count++;
+        }
+        if (record->type != WIRE_NODES) {
             continue;
         }
         for (uint32_t i = 0; work->items && i < block->count; i++) {
@@ -81,7 +83,7 @@ static Row key_of(const Tally *tally, const WireNode *node) {
                .separator = "",
                .name = "",
                .file = "",
-               .kind = node->kind,
+               .kind = node->kind < WIRE_NODE_CUT ? node->kind : WIRE_NODE_COUNTED,
                .figures.largest = INT64_MIN};
     if (!found) {
         return key;
@@ -127,6 +129,9 @@ static Item *parent_of(const Work *work, Item *item) {
 
 static bool is_outermost(const Work *work, Item *item, bool among_timed) {
     for (Item *above = parent_of(work, item); above; above = parent_of(work, above)) {
+        if (above->node.kind == WIRE_NODE_TOTAL) {
+            return false; /* the item has self time alone, and its own total has the rest */
+        }
         if (above->row == item->row && (!among_timed || wire_node_is_timed(&above->node))) {
             return false;
         }
@@ -134,16 +139,28 @@ static bool is_outermost(const Work *work, Item *item, bool among_timed) {
     return true;
 }
 
+static int64_t nanoseconds(int64_t ticks, double tick_length) {
+    return ticks > 0 ? (int64_t)((double)ticks * tick_length) : 0;
+}
+
+static void note_largest(const WireNode *node, Row *row, double tick_length) {
+    const bool is_in_ticks = !row_is_measure(row) && node->largest > 0;
+    const int64_t largest = is_in_ticks ? nanoseconds(node->largest, tick_length) : node->largest;
+    row->figures.largest = largest > row->figures.largest ? largest : row->figures.largest;
+}
+
 static void add_item(const Work *work, Item *item, Row *row, double tick_length) {
     const WireNode *node = &item->node;
     SeamFigures *figures = &row->figures;
-    const bool is_phase = node->kind == WIRE_NODE_PHASE && node->largest > 0;
-    const int64_t largest =
-        is_phase ? (int64_t)((double)node->largest * tick_length) : node->largest;
+    figures->is_timed = row->kind == WIRE_NODE_TIMED || row->kind == WIRE_NODE_PHASE;
+    note_largest(node, row, tick_length);
+    if (node->kind == WIRE_NODE_TOTAL) {
+        figures->inclusive +=
+            figures->is_timed ? nanoseconds(node->sums.ticks, tick_length) : node->sums.sampled;
+        return;
+    }
     figures->count += node->sums.count;
     figures->volume = wire_difference(figures->volume, wire_difference(0, node->sums.volume));
-    figures->largest = largest > figures->largest ? largest : figures->largest;
-    figures->is_timed = row->kind == WIRE_NODE_TIMED || row->kind == WIRE_NODE_PHASE;
     if (node->sums.count > 0 && node->last_tick > row->last_tick) {
         row->last_tick = node->last_tick;
         figures->last = node->last;
@@ -153,10 +170,9 @@ static void add_item(const Work *work, Item *item, Row *row, double tick_length)
         figures->inclusive +=
             is_outermost(work, item, false) ? node->sums.sampled + item->sampled_below : 0;
     } else if (node->sums.ticks > 0) {
-        const int64_t own = node->sums.ticks - item->ticks_below;
-        figures->exclusive += own > 0 ? (int64_t)((double)own * tick_length) : 0;
+        figures->exclusive += nanoseconds(node->sums.ticks - item->ticks_below, tick_length);
         figures->inclusive +=
-            is_outermost(work, item, true) ? (int64_t)((double)node->sums.ticks * tick_length) : 0;
+            is_outermost(work, item, true) ? nanoseconds(node->sums.ticks, tick_length) : 0;
     }
 }
 
@@ -164,11 +180,14 @@ static void add_up(Work *work, Tally *tally) {
     for (size_t i = work->item_count; i-- > 0;) {
         Item *item = &work->items[i];
         Item *parent = parent_of(work, item);
-        add_item(work, item, &tally->rows[item->row], tally->snapshot.run.tick_length);
+        const bool is_cut = item->node.kind == WIRE_NODE_CUT;
+        if (!is_cut) {
+            add_item(work, item, &tally->rows[item->row], tally->snapshot.run.tick_length);
+        }
         if (parent && item->node.function) {
             parent->sampled_below += item->node.sums.sampled + item->sampled_below;
-            parent->ticks_below +=
-                wire_node_is_timed(&item->node) ? item->node.sums.ticks : item->ticks_below;
+            parent->ticks_below += is_cut || wire_node_is_timed(&item->node) ? item->node.sums.ticks
+                                                                             : item->ticks_below;
         }
     }
     size_t kept = 0;

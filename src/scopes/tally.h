@@ -33,5 +33,5 @@ Tally tally_take(void);
 void tally_free(Tally *tally);
 
 static inline bool row_is_measure(const Row *row) {
-    return row->kind >= WIRE_NODE_COUNTER;
+    return wire_kind_is_measure(row->kind);
 }

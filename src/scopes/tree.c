@@ -52,3 +52,13 @@ WireNode *tree_add_node(Tree *tree, const WireNode *parent, SeamFunction functio
     block->count = index + 1;
     return node;
 }
+
+bool tree_path_has(const Tree *tree, const WireNode *node, SeamFunction function, bool only_timed) {
+    /* Shared memory may have been written over, so a parent must come before its child. */
+    for (; node; node = node->parent < node->id ? tree_node(tree, node->parent) : NULL) {
+        if (node->function == function && (!only_timed || wire_node_is_timed(node))) {
+            return true;
+        }
+    }
+    return false;
+}

@@ -17,6 +17,7 @@ typedef struct Edge {
     Identity identity;
     WireNode *node;
     bool is_timed;
+    bool is_flat;
 } Edge;
 
 typedef struct Block {
@@ -25,9 +26,12 @@ typedef struct Block {
 } Block;
 
 enum {
-    TREE_MAX_PATHS = 1 << 15, /* past this, each function has one more node, under `overflow` */
-    TREE_MAX_NODES = 1 << 16, /* past this, everything is `overflow` itself */
+    TREE_MAX_PATHS = 1 << 15, /* past either of these two, calls are flat: see flat.h */
     TREE_MAX_DEPTH = 4096,
+    TREE_MAX_FLAT = 1 << 17,
+    TREE_MAX_MEASURES = 1 << 16,
+    TREE_MAX_NODES =
+        2 * TREE_MAX_PATHS /* each may have a cut */ + TREE_MAX_FLAT + TREE_MAX_MEASURES,
     BLOCK_CAPACITY = (WIRE_LANE_SIZE - sizeof(WireRecord) - sizeof(WireNodes)) / sizeof(WireNode),
     TREE_MAX_BLOCKS = TREE_MAX_NODES / BLOCK_CAPACITY + 1,
 };
@@ -36,8 +40,12 @@ typedef struct Tree {
     struct Tree *next; /* in the forest */
     WireNode root;
     WireNode measures; /* the parent of their edges */
-    WireNode *overflow;
+    WireNode totals;   /* likewise; such an edge's identity is its function */
+    WireNode *flat_root;
     uint32_t node_count;
+    uint32_t path_count;
+    uint32_t flat_count;
+    uint32_t measure_count;
     size_t edge_count;
     size_t block_count;
     Block blocks[TREE_MAX_BLOCKS];
@@ -74,3 +82,14 @@ WireNode *tree_add_node(Tree *tree, const WireNode *parent, SeamFunction functio
                         WireNodeKind kind);
 
 void edges_free(Edges *edges);
+
+/* NULL if no node has that id. */
+static inline WireNode *tree_node(const Tree *tree, uint32_t id) {
+    const uint32_t index = id - 1;
+    return index < tree->node_count
+               ? &wire_nodes_of(tree->blocks[index / BLOCK_CAPACITY].nodes)[index % BLOCK_CAPACITY]
+               : NULL;
+}
+
+/* Whether a function is on the path that ends in `node`. */
+bool tree_path_has(const Tree *tree, const WireNode *node, SeamFunction function, bool only_timed);

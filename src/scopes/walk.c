@@ -1,18 +1,33 @@
 /* Puts the open scopes into a sample. */
 #include "record/sample.h"
+#include "scopes/flat.h"
 #include "scopes/placement.h"
 #include "wire/walkers.h"
+
+static void add_sample(int64_t weight) {
+    const Frame *top = calls_top();
+    forest_count_sample(weight);
+    if (!top) {
+        return;
+    }
+    top->node->sums.sampled += weight;
+    if (node_is_flat(top->node)) {
+        flat_add_sample(weight);
+    }
+}
 
 static void calls_walk(SeamWalk *walk, void *context) {
     (void)context;
     const SampleWalk *sample = (const SampleWalk *)walk;
     Placement placement = {
         .walk = walk, .sees_all_callers = !sample->native.is_cut && calls.foot == calls.frames};
-    if (!calls_top() || !forest_is_on) {
+    if (!forest_is_on) {
         return;
     }
-    calls_top()->node->sums.sampled += sample->weight;
-    for (const Frame *frame = calls_top(); frame > calls.frames; frame--) {
+    if (sample->weight > 0) {
+        add_sample(sample->weight);
+    }
+    for (const Frame *frame = calls_top(); frame && frame > calls.frames; frame--) {
         if (!frame->node->function || !placement_advance(&placement, frame)) {
             continue;
         }

@@ -15,6 +15,8 @@ export interface Metric extends Columns<"thread" | "tick" | "stack" | "value" | 
   warnings: string[];
   /** If the stacks are an estimate, the exact totals by function, and the edges. */
   graph?: Columns<"total" | "site" | "callee" | "value" | "calls">;
+  /** By function: cost that belongs in its total, but whose stacks were cut above it. */
+  cut?: Metric["value"];
 }
 
 /** Its rows follow one another from its address. One without an opcode is a gap. */

@@ -15,6 +15,7 @@ export function functionCosts(selection: Selection): FunctionCost[] {
   const { profile, self, shown, graph, isFiltered } = selection;
   const { functions, counts } = profile.data;
   const costs = selection.tally((stack) => profile.function[stack]);
+  const cut = isFiltered ? undefined : selection.metric.cut;
   const layers = new Map<number, number[]>();
   for (let stack = 1; stack < self.length; stack++) {
     if (self[stack] === 0) continue;
@@ -27,7 +28,7 @@ export function functionCosts(selection: Selection): FunctionCost[] {
     layer: functions.layer[id],
     function: id,
     self: costs.get(id)?.self ?? 0,
-    total: graph?.total[id] ?? costs.get(id)?.total ?? 0,
+    total: graph?.total[id] ?? (costs.get(id)?.total ?? 0) + (cut?.[id] ?? 0),
     layers: layers.get(id),
     calls: isFiltered ? null : counts.calls[id],
     volume: isFiltered ? null : (counts.volume?.[id] ?? null),

@@ -1,0 +1,1 @@
+seam_test_program(flat_calls flat_calls.c Seam::seam)
