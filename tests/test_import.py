@@ -116,6 +116,57 @@ def test_a_title_above_folded_stacks_is_left_out_with_a_warning():
     assert profile.report["total"] == 3 and "before line 3" in profile.warnings
 
 
+@pytest.mark.parametrize("values, are_samples", [
+    ([3, 7, 250], True),
+    ([10_000, 70_000, 20_000], False),
+    ([2_000_001, 3_000_002], False),
+    ([100 + 7 * n for n in range(20)], False),
+    ([4 * n for n in range(1, 21)], False),
+])
+def test_folded_weights_get_no_margin_of_error(values, are_samples):
+    report = imported("".join(f"main;f{n} {value}\n" for n, value in enumerate(values))).report
+    assert report["total"] == sum(values)
+    assert report["samples"] == (sum(values) if are_samples else 0)
+
+
+# ---- Austin ----
+
+def test_a_line_of_austins_is_one_sample_with_its_time():
+    profile = sample("samples.austin")
+    assert profile.report["metric"] == {"name": "wall", "unit": "nanoseconds"}
+    assert profile.report["samples"] == 4
+    assert profile.report["layers"] == {"script": 40_000_000, "gc": 10_000_000}
+    assert stacks(profile) == {"<module>;Cart.total": 20_000_000, "send": 20_000_000,
+                               "<module>;Cart.total;(gc)": 10_000_000}
+    assert [line["line"] for line in profile.function("Cart.total")["lines"]] == [3, 4]
+    assert profile.function("send")["file"] == r"C:\lib\mail.py"
+    assert [(row["pid"], row["tid"]) for row in view(profile, "threads")] == [(7, 7), (7, 8)]
+    assert profile.json("--metric", "count")["total"] == 50_000
+
+
+def test_austins_full_mode_has_waiting_and_memory():
+    profile = imported("# austin: 3.4.0\n# mode: full\n"
+                       "P1;T1;a.py:f:1 300,0,4096\nP1;T1;a.py:g:2 200,1,-1024\n")
+    assert profile.report["layers"] == {"script": 300_000, "wait": 200_000}
+    assert [profile.json("--metric", name)["total"] for name in ("cpu", "allocated", "released")] == [
+        300_000, 4096, 1024]
+
+
+def test_austins_lines_without_their_heading_are_not_taken_for_counts_of_samples():
+    assert imported("P1;T1;a.py:f:1 120\nP1;T1;a.py:g:2 97\n").report["samples"] == 0
+
+
+@pytest.mark.parametrize("text, cause", [
+    ("# mode: fast\n", 'line 2: the mode "fast" is not'),
+    ("P1;T1;a.py:f:1 5\n", "line 2: a sample comes before any"),
+    ("# mode: cpu\na.py:f:1 5\n", "line 3: a stack must start with its process and thread"),
+    ("# mode: full\nP1;T1;a.py:f:1 5\n", "TIME,IDLE,MEMORY"),
+])
+def test_a_bad_file_of_austins_gets_its_cause(text, cause):
+    Path("bad").write_text("# austin: 3.4.0\n" + text)
+    assert cause in error_of("report", "bad")
+
+
 # ---- callgrind ----
 
 def test_callgrind_keeps_exact_totals_calls_and_lines():
@@ -140,6 +191,21 @@ def test_callgrind_has_a_metric_for_each_event_and_formula():
     assert "it has Ir, Dr, Cost\n" in error_of("report", profile.path, "--metric", "samples")
     assert profile.json("--metric", "Dr")["total"] == 30
     assert costs(profile.json("--metric", "Cost"), "total")["pay"] == 800
+
+
+def test_an_object_may_have_a_number_and_no_name():
+    profile = imported("events: Ir\nfn=(1) main\n1 10\ncob=(8)\ncfn=(2) helper\ncalls=1 5\n1 20\n"
+                       "ob=(8)\nfn=(2)\n5 20\n")
+    assert costs(profile.report, "total") == {"main": 30, "helper": 20}
+
+
+def test_the_tree_of_one_long_cycle_is_read_in_good_time():
+    """Its estimated stacks are deep. To walk each from its root would outlast the harness."""
+    size = 200_000
+    text = "".join(f"fn=f{n}\n1 10\ncfn=f{(n + 1) % size}\ncalls=1 1\n1 {10 * (size - n)}\n"
+                   f"cfn=f{(n * 7 + 3) % size}\ncalls=1 1\n1 5\n" for n in range(size))
+    report = imported("events: Ir\n" + text).json("--view", "tree", "--top", 5)
+    assert report["total"] == 10 * size and report["tree"][0]["function"] == "f0"
 
 
 def test_inlined_lines_belong_to_the_enclosing_function():
@@ -323,6 +389,14 @@ def test_perf_script_counts_every_sample_whatever_the_names():
         ("Web Content", 11, 12), ("a [1] 2: b", 11, 13)]
     assert profile.json("--metric", "cpu", "--from", "1ms")["total"] == 500_000
     assert profile.json("--metric", "page-faults-period")["total"] == 7
+
+
+@pytest.mark.parametrize("name", ["w: 1.5: x", "# 1", "+ 2.5: a", "7 8"])
+def test_a_threads_name_may_look_like_any_part_of_a_line(name):
+    profile = imported("".join(f"{command} 17904   760.00{n}000:    1001001 cpu-clock: \n"
+                               "\t    1170 go+0x37 (/x/app)\n\n"
+                               for n, command in enumerate([name, "worker", name])))
+    assert stacks(profile) == {"go": 3} and "2.00 ms elapsed" in profile.text()
 
 
 def test_perf_script_without_call_chains_or_times():

@@ -124,3 +124,12 @@ def test_fractions_come_back(format):
     assert seam("export",
                 exported(Profile("in"), format).path, "--format",
                 "folded").stdout == Path("in").read_text()
+
+
+@pytest.mark.parametrize("format", ["folded", "callgrind"])
+def test_names_with_outer_spaces_come_back_apart(format):
+    events = [{"ph": "X", "name": name, "ts": 9 * n, "dur": n + 1}
+              for n, name in enumerate([" ", "  ", "f", " f", "f "])]
+    Path("in").write_text(json.dumps(events))
+    back = exported(Profile("in"), format)
+    assert sorted(figures(back, "self").values()) == [[1000 * n] for n in range(1, 6)]

@@ -30,7 +30,8 @@ typedef ARRAY(SelfCost) SelfCosts;
 static void write_name(Writer *writer, const char *field, Interner *names, const char *name) {
     const uint32_t known = interner_count(names);
     const uint32_t id = interner_add_string(names, name[0] ? name : "???");
-    OWNED_STRING escaped = id > known ? text_escape(interner_key(names, id), "") : NULL;
+    const char *also = export_has_outer_space(name) ? " " : "";
+    OWNED_STRING escaped = id > known ? text_escape(interner_key(names, id), also) : NULL;
     fprintf(writer->stream, "%s=(%u)%s%s\n", field, id, escaped ? " " : "", escaped ? escaped : "");
 }
 

@@ -60,3 +60,8 @@ char *export_title(const Selection *selection);
 
 /* The selected cost, for a picture. The caller frees it. */
 char *export_summary(const Selection *selection);
+
+/* Readers of text formats trim a name, so one like this must have its spaces escaped. */
+static inline bool export_has_outer_space(const char *name) {
+    return name[0] == ' ' || (name[0] && name[strlen(name) - 1] == ' ');
+}

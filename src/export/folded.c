@@ -21,7 +21,7 @@ typedef ARRAY(Piece) Pieces;
 /* Readers skip a line that starts as a comment does. The caller frees the result. */
 static char *escape_name(const char *name) {
     const bool is_like_comment = name[0] == '#' && (name[1] == ' ' || !name[1]);
-    return text_escape(name, is_like_comment ? ";#" : ";");
+    return text_escape(name, export_has_outer_space(name) ? "; " : is_like_comment ? ";#" : ";");
 }
 
 static int compare_pieces(const void *left, const void *right, void *context) {

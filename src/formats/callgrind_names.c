@@ -58,9 +58,15 @@ bool callgrind_read_name(CallgrindNames *names, Span text, NameKind kind, String
         return true;
     }
     span_skip_blanks(&text);
-    if (span_is_empty(text)) {
-        return id_map_get(&names->numbered[kind], number, name) ||
-               FAIL(error, "the name (%" PRIu64 ") has not been defined", number);
+    if (span_is_empty(text) && id_map_get(&names->numbered[kind], number, name)) {
+        return true;
+    }
+    /*
+     * Old Callgrinds number an unknown object without ever naming it. A function needs a name, if
+     * only one of spaces, which were trimmed from the line.
+     */
+    if (span_is_empty(text) && kind == NAME_OF_FUNCTION && *text.end != ' ') {
+        return FAIL(error, "the name (%" PRIu64 ") has not been defined", number);
     }
     if (kind == NAME_OF_FUNCTION && is_compound(text) && !expand(names, &text, error)) {
         return false;

@@ -161,18 +161,42 @@ static bool read_line(Folded *folded, Span line, Error *error) {
         }
         ARRAY_PUSH(&folded->stacks, entry.stack);
     }
-    /* The format does not say what it counts. Most often that is samples. */
     entry.samples = folded->decimals == 0 && entry.value <= UINT32_MAX ? (uint32_t)entry.value : 0;
     return import_entry(folded->import, 0, entry, error);
 }
 
-/* Values that are too large to be samples are something else, and then so are all the others. */
-static void forget_unlikely_samples(Import *import) {
-    const int64_t most_samples = 100000000; /* a day on one processor, at 1 kHz */
-    if (import->totals.items[0] > most_samples) {
-        ARRAY_EACH(entry, &import->profile->datasets.items[0].entries)
-            entry->samples = 0;
+static int64_t common_divisor(int64_t left, int64_t right) {
+    while (right != 0) {
+        const int64_t rest = left % right;
+        left = right;
+        right = rest;
     }
+    return left;
+}
+
+/*
+ * The format does not say whether it counts samples, or weighs stacks by time or size. Counts of
+ * samples are small, and have no common factor; among many stacks, some were hardly ever seen.
+ */
+static bool has_weights(const Dataset *dataset, int64_t total) {
+    const int64_t most_samples = 100000000; /* a day on one processor, at 1 kHz */
+    enum { LARGE_TOTAL = 1000000, LARGE_VALUE = 1000, MANY_STACKS = 16, RARE_STACK = 50 };
+    const int64_t count = (int64_t)dataset->entries.count;
+    int64_t smallest = INT64_MAX;
+    int64_t divisor = 0;
+    ARRAY_EACH(entry, &dataset->entries) {
+        smallest = entry->value < smallest ? entry->value : smallest;
+        divisor = common_divisor(entry->value, divisor);
+    }
+    return total > most_samples || (total > LARGE_TOTAL && total / count > LARGE_VALUE) ||
+           (count > 1 && divisor >= LARGE_VALUE) ||
+           (count >= MANY_STACKS && (divisor > 1 || smallest > RARE_STACK));
+}
+
+/* Austin's samples, which are in microseconds or bytes, start "P7;T7" even without its header. */
+static bool is_austins(Span line) {
+    uint64_t pid = 0;
+    return span_take(&line, "P") && span_take_unsigned(&line, &pid) && span_take(&line, ";T");
 }
 
 bool folded_import(const Bytes *contents, Import *import, Error *error) {
@@ -188,12 +212,17 @@ bool folded_import(const Bytes *contents, Import *import, Error *error) {
                      .frames = INTERNER_OF(LocationId),
                      .thread = import_only_thread(import),
                      .decimals = count_decimals(lines)};
+    const bool is_weighted = is_austins(lines.line);
     bool is_read = import_dataset(import, span_of("count"),
                                   span_of(unit_with_decimals(folded.decimals)), &dataset, error);
     do {
         is_read = is_read && (is_remark(lines.line) || read_line(&folded, lines.line, error));
     } while (is_read && line_reader_next(&lines));
-    forget_unlikely_samples(import);
+    Dataset *counts = &import->profile->datasets.items[dataset];
+    if (is_weighted || has_weights(counts, import->totals.items[dataset])) {
+        ARRAY_EACH(entry, &counts->entries)
+            entry->samples = 0;
+    }
     interner_free(&folded.frames);
     ARRAY_FREE(&folded.stacks);
     ARRAY_FREE(&folded.names);

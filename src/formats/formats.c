@@ -18,6 +18,7 @@ const ImportFormat import_formats[] = {
     {"speedscope", speedscope_recognize, speedscope_import},
     {"trace events", trace_events_recognize, trace_events_import},
     {"pprof", pprof_recognize, pprof_import},
+    {"Austin", austin_recognize, austin_import},
     {"callgrind", callgrind_recognize, callgrind_import},
     {"perf script", perf_script_recognize, perf_script_import},
     {"shell xtrace", xtrace_recognize, xtrace_import},
@@ -59,6 +60,7 @@ static bool refuse(const Bytes *contents, Error *error) {
         const char *advice;
     } lookalikes[] = {
         {"PERFILE2", "is perf's own data: use `perf script -i FILE | seam report -`"},
+        {"MOJ", "is Austin's binary format: convert it with `mojo2austin`"},
         {"\xff\xfe", "is UTF-16 text: convert it with `iconv -f UTF-16 -t UTF-8`"},
         {"\xfe\xff", "is UTF-16 text: convert it with `iconv -f UTF-16 -t UTF-8`"},
         {"\177ELF", "is a program, not a profile: use `seam record -- PROGRAM`"},

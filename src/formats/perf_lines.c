@@ -1,6 +1,6 @@
 #include "formats/perf_lines.h"
 
-/* A command has at most 15 characters, and a few fields come between it and the time. */
+/* A few fields come between the command and the time. */
 enum { MAX_WORDS_BEFORE_TIME = 16 };
 
 /* perf gives -1 for a thread that it does not know. */
@@ -82,24 +82,30 @@ static bool parse_timeless(Span line, PerfHeader *header) {
     return parse_thread(line, header);
 }
 
+/* A command may look like the start of a header, so the time is the last that can follow one. */
 bool perf_parse_header(Span line, PerfHeader *header) {
     line = span_trim(line);
     Span rest = line;
-    *header = (PerfHeader){.has_time = true};
+    bool has_time = false;
     for (int i = 0; i < MAX_WORDS_BEFORE_TIME && !span_is_empty(rest); i++) {
         const Span word = span_take_word(&rest);
         const Span before = span_trim((Span){line.start, word.start});
-        if (!parse_time(word, &header->time)) {
+        PerfHeader found = {.has_time = true};
+        if (span_is_empty(before) || !parse_time(word, &found.time)) {
             continue;
         }
-        if (!parse_thread(before, header)) {
-            header->command = before;
-            header->pid = header->tid = 0;
+        if (!parse_thread(before, &found)) {
+            found.command = before;
+            found.pid = found.tid = 0;
         }
-        parse_event(rest, header);
-        return !span_is_empty(before);
+        if (has_time && span_size(found.command) > PERF_LONGEST_COMMAND) {
+            break;
+        }
+        parse_event(rest, &found);
+        *header = found;
+        has_time = true;
     }
-    return parse_timeless(line, header);
+    return has_time || parse_timeless(line, header);
 }
 
 /* Both a symbol and a path may hold brackets, but only a module starts as a path does. */

@@ -3,6 +3,8 @@
 
 #include "base/span.h"
 
+enum { PERF_LONGEST_COMMAND = 15 }; /* that a thread can give itself */
+
 /* "iperf 27409/28744 [000] 441995.133575: 250000 cpu-clock: REST" */
 typedef struct PerfHeader {
     Span command;

@@ -25,8 +25,12 @@ typedef struct PerfScript {
     size_t losses;
 } PerfScript;
 
+/* A thread's name may start as a comment does. */
 static bool is_comment(Span line) {
-    return span_equals(line, "#") || span_starts_with(line, "# ");
+    PerfHeader header;
+    return (span_equals(line, "#") || span_starts_with(line, "# ")) &&
+           !(perf_parse_header(line, &header) && header.has_time && header.tid &&
+             span_size(header.command) <= PERF_LONGEST_COMMAND);
 }
 
 /* The number of the first sample's line, or zero. A title or perf's own warnings may precede it. */
@@ -35,18 +39,19 @@ static size_t find_first_sample(const Bytes *contents) {
     PerfHeader header = {0};
     PerfFrame frame;
     size_t header_line = 0;
+    bool may_be_trace = false;
     for (int tried = 0; tried <= MAX_TITLE_LINES && line_reader_next(&lines);) {
         if (span_is_empty(span_trim(lines.line)) || is_comment(lines.line)) {
             continue;
         }
-        if (*lines.line.start == '+') { /* a shell's trace, which may have ids and times too */
-            return 0;
-        }
+        /* A shell's trace may have ids and times too, so from here on only a frame will do. */
+        may_be_trace = may_be_trace || *lines.line.start == '+';
         if (header_line && *lines.line.start == '\t' && perf_parse_frame(lines.line, &frame)) {
             return header_line;
         }
         header_line = perf_parse_header(lines.line, &header) ? lines.number : 0;
-        if (header_line && header.has_time && (header.tid || !span_is_empty(header.event))) {
+        if (header_line && !may_be_trace && header.has_time &&
+            (header.tid || !span_is_empty(header.event))) {
             return header_line;
         }
         tried++;

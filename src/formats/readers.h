@@ -12,6 +12,9 @@ typedef bool Recognizer(const Bytes *contents);
  */
 typedef bool Importer(const Bytes *contents, Import *import, Error *error);
 
+Recognizer austin_recognize;
+Importer austin_import;
+
 Recognizer callgrind_recognize;
 Importer callgrind_import;
 
