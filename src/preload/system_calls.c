@@ -1,6 +1,7 @@
 /* Wrappers of the system calls that a program makes by number, where they would meet a tick. */
 #include "preload/next.h"
 #include "preload/preload.h"
+#include "record/stand_in.h"
 #include "record/thread.h"
 
 /* The kernel would end a program that has reset the tick's action, so it only seems to change. */
@@ -36,6 +37,9 @@ static long set_dispatch(long mode, uintptr_t start, uintptr_t length, volatile 
         selector = &always;
     }
     const SignalBits mask = thread_block_signals();
+    if (is_on) {
+        stand_in_forbid(); /* it would change the selector of a thread that it walks */
+    }
     const long result =
         next()->syscall(SYS_prctl, PR_SET_SYSCALL_USER_DISPATCH, mode, start, length, selector);
     if (result == 0) {

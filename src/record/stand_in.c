@@ -14,7 +14,7 @@
 
 enum { STACK_SIZE = 128 << 10 };
 
-typedef enum State { UNWANTED, PAUSED, CHANGING, RUNNING } State;
+typedef enum State { UNWANTED, PAUSED, CHANGING, RUNNING, FORBIDDEN } State;
 
 typedef struct StandIn {
     _Alignas(16) char stack[STACK_SIZE];
@@ -171,9 +171,19 @@ void stand_in_renew(void) {
     }
 }
 
+void stand_in_forbid(void) {
+    for (State seen = state; seen != FORBIDDEN; seen = state) {
+        if (seen == RUNNING || seen == CHANGING) {
+            stop();
+        } else {
+            atomic_compare_exchange_strong(&state, &seen, FORBIDDEN);
+        }
+    }
+}
+
 void stand_in_after_fork(void) {
     pause_end = 0;
-    if (state != UNWANTED) {
+    if (state != UNWANTED && state != FORBIDDEN) {
         state = PAUSED;
         is_walking = false;
     }

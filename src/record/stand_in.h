@@ -16,6 +16,9 @@ void stand_in_want(void);
 void stand_in_pause(void);
 void stand_in_end_pause(void);
 
+/* Ends it for good. Blocked threads then have only the frames that the collector can walk. */
+void stand_in_forbid(void);
+
 /* Each tick calls this. A forked child has no stand-in until then. */
 void stand_in_resume(void);
 void stand_in_after_fork(void);

@@ -1,15 +1,20 @@
 #include "record/system.h"
 
+#include <stdatomic.h>
+#include <stdbool.h>
 #include <sys/prctl.h>
 
 static THREAD_LOCAL volatile char *dispatch_selector;
+/* The stand-in has no thread-local variables of its own, and has ended before this is set. */
+static atomic_bool uses_dispatch;
 
 void system_set_dispatch_selector(volatile char *selector) {
     dispatch_selector = selector;
+    uses_dispatch = uses_dispatch || selector;
 }
 
 long system_call(long number, const long arguments[6]) {
-    volatile char *selector = dispatch_selector;
+    volatile char *selector = uses_dispatch ? dispatch_selector : NULL;
     if (!selector || *selector != SYSCALL_DISPATCH_FILTER_BLOCK) {
         return arch_syscall(number, arguments);
     }

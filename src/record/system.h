@@ -17,7 +17,8 @@ long system_call(long number, const long arguments[6]);
 
 /*
  * The calling thread has turned on syscall user dispatch, which makes a system call raise SIGSYS
- * while this byte says so. Ours then get past it. NULL if dispatch is off.
+ * while this byte says so. Ours then get past it. NULL if dispatch is off. Call
+ * stand_in_forbid first.
  */
 void system_set_dispatch_selector(volatile char *selector);
 
