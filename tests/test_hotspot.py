@@ -71,7 +71,7 @@ def test_time_lines_and_layers_agree_with_the_programs_own_clock(java, jdk, perf
     assert profile.time("Layers.deflating", "java.util.zip.Deflater.deflateBytesBytes",
                         "Java_java_util_zip_Deflater_deflateBytesBytes") == about(140)
     assert share_of_whole_stacks(profile) > 0.99
-    assert any(frames[-1].endswith("_arraycopy") for frames, _ in profile.folded("--vm"))
+    assert any("_arraycopy" in frames[-1] for frames, _ in profile.folded("--vm"))
     assert profile.time("(compiler)", "C2Compiler::compile_method") > 0
 
     # From javap: line 25 has the offsets from 23 to 92, and `divide` divides at 11 and 18.

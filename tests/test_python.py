@@ -167,7 +167,7 @@ def test_a_programs_own_profile_function_keeps_the_counts_or_gets_a_warning(pyth
 
 def test_calls_are_counted_in_subinterpreters_and_their_threads(python):
     profile = record(python, GENERATED, "interpreters", options=["--calls"])
-    assert profile.function("job")["calls"] == 8
+    assert sum(row["calls"] for row in profile.report["functions"] if row["name"] == "job") == 8
     assert "Python" not in profile.warnings
     if version_of(python) >= (3, 14):
         profile = record(python, GENERATED, "pooled", options=["--calls"])
@@ -187,7 +187,7 @@ def test_a_thrown_exception_runs_under_all_that_it_passes_through(python):
 
 def test_perf_trampolines_and_jit_code_fold_into_their_functions(python, monkeypatch):
     """A build that has neither ignores the option and the variable."""
-    profiles = []
+    is_in_jit = []
     for options, jit in (["-X", "perf"], "0"), ([], "1"):
         monkeypatch.setenv("PYTHON_JIT", jit)
         profile = record(python, *options, GENERATED, "plain")
@@ -197,10 +197,9 @@ def test_perf_trampolines_and_jit_code_fold_into_their_functions(python, monkeyp
         assert not [name for frames, _ in profile.stacks for name in frames
                     if name.startswith(("py::", "(generated code)", "JIT trace"))]
         assert profile.time("(unknown caller)") < 5 and profile.warnings == ""
-        profiles.append(profile)
+        is_in_jit.append(profile.layer_share("jit", "--focus", "spin") > 0.02)
     has_jit = "--enable-experimental-jit" in run(python, "-m", "sysconfig").stdout
-    assert [profile.layer_share("jit", "--focus", "spin") > 0.02 for profile in profiles] == [
-        False, has_jit]
+    assert is_in_jit == [False, has_jit]
 
 
 def test_deep_recursion_keeps_both_ends_of_its_stack(python):

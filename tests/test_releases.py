@@ -98,6 +98,9 @@ def test_a_released_profile_gives_the_json_that_it_gave_then(answers):
     for view in "tree", "callers", "lines", "threads", "scopes", "measures":
         report |= Profile(answers.with_suffix(".seam")).json("--top", 4, "--view", view)
     expected = json.loads(answers.read_text())
+    for scope in expected["scopes"]:
+        if scope.get("clock") == "sampled":  # these were wrongly shares of the elapsed time
+            del scope["total_percent"], scope["average_percent"]
     assert as_far_as(report, expected) == expected
 
 

@@ -37,7 +37,8 @@ static double share_under(const Selection *selection, const char *name) {
     for (StackId stack = 1; stack < profile->stacks.count; stack++) {
         is_under[stack] =
             is_under[profile->stacks.items[stack].parent] ||
-            profile->functions.items[profile_leaf(profile, stack)->function].name == wanted;
+            (profile->functions.items[profile_leaf(profile, stack)->function].name == wanted &&
+             selection_shows_leaf(selection, stack));
     }
     ARRAY_EACH(entry, &selection->dataset->entries)
         value += is_under[entry->stack] ? selection_value(selection, entry) : 0;

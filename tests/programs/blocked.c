@@ -77,10 +77,10 @@ static void pauses(char **argv) {
     CHECK(fflush(stdout) == 0 && unshare(CLONE_THREAD) == 0);
     burn(50);
     const pid_t child = fork();
-    CHECK(count_threads() == 1);
     if (child == 0) {
         _exit(0);
     }
+    CHECK(count_threads() == 1);
     await_success(child);
 }
 

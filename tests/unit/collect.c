@@ -13,7 +13,7 @@ static void expect_order(const WireSample *sample, const WireScriptFrame *script
     char order[16] = "";
     interleave(sample, native, script, &frames);
     for (size_t i = 0; i < frames.count; i++) {
-        order[i] = frames.items[i].id ? (char)frames.items[i].id : "....~?"[frames.items[i].kind];
+        order[i] = frames.items[i].id ? (char)frames.items[i].id : "....~~?"[frames.items[i].kind];
     }
     assert_string_equal(order, expected);
     ARRAY_FREE(&frames);
