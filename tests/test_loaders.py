@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 
 from harness import BUILD, MILLISECOND, PROGRAMS, SEAM, TESTS, Between, about, record, run
+from namespaces import in_namespace
 from runtimes import others
 
 LAUNCHER = PROGRAMS / "launcher"
@@ -255,13 +256,6 @@ def test_a_child_that_has_the_recorder_is_not_joined_with_its_static_parent(perf
     profile = record("sh", "-c", f"'{LAUNCHER}' work & exec '{STATIC}' work",
                      options=BY_CPU)
     assert profile.report["total"] / MILLISECOND == about(400)
-
-
-def in_namespace(*options):
-    words = ["unshare", "--user", "--map-root-user", "--pid", "--fork", *options]
-    if run(*words, "true", status=None).returncode != 0:
-        pytest.skip("pid namespaces are forbidden here")
-    return words
 
 
 def test_a_static_program_in_a_pid_namespace_is_found(perf):

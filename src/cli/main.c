@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "cli/command.h"
 #include "cli/help.h"
+#include "cli/main_thread.h"
 #include "cli/mistakes.h"
 
 static void exit_without_memory(void) {
@@ -41,7 +42,7 @@ static int dispatch(int argc, char **argv, Error *error) {
     return mistake_in_command(argv[1], error);
 }
 
-int main(int argc, char **argv) {
+static int run(int argc, char **argv) {
     Error error = {0};
     setlocale(LC_CTYPE, "C.UTF-8");
     memory_on_exhaustion(exit_without_memory);
@@ -54,4 +55,8 @@ int main(int argc, char **argv) {
         fprintf(stderr, "seam: %s\n", message);
     }
     return status;
+}
+
+int main(int argc, char **argv) {
+    return main_thread_run(run, argc, argv);
 }

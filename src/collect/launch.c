@@ -16,13 +16,20 @@
 
 static Child *_Atomic running;
 
-static sigset_t watched_signals(void) {
-    static const int numbers[] = {SIGCHLD, SIGINT,  SIGQUIT, SIGTERM,
-                                  SIGHUP,  SIGUSR1, SIGUSR2, SIGALRM};
+/*
+ * All that can be blocked, but for our own faults, and the stops that the terminal gives to a whole
+ * background job. If the program has another terminal, the signals of ours are not for it.
+ */
+static sigset_t watched_signals(const Launch *launch) {
+    static const int own[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGSYS, SIGTTIN, SIGTTOU};
+    static const int of_terminal[] = {SIGTSTP, SIGCONT, SIGWINCH};
     sigset_t set;
-    sigemptyset(&set);
-    for (size_t i = 0; i < COUNT_OF(numbers); i++) {
-        sigaddset(&set, numbers[i]);
+    sigfillset(&set);
+    for (size_t i = 0; i < COUNT_OF(own); i++) {
+        sigdelset(&set, own[i]);
+    }
+    for (size_t i = 0; launch->terminal && i < COUNT_OF(of_terminal); i++) {
+        sigdelset(&set, of_terminal[i]);
     }
     return set;
 }
@@ -103,12 +110,11 @@ static int spawn(Child *child, const Launch *launch) {
 }
 
 bool child_start(Child *child, const Launch *launch, Error *error) {
-    const sigset_t watched = watched_signals();
-    *child = (Child){.witness.socket = -1};
+    *child = (Child){.witness.socket = -1, .watched = watched_signals(launch)};
     if (!link_library(child, launch, error)) {
         return false;
     }
-    sigprocmask(SIG_BLOCK, &watched, &child->mask);
+    sigprocmask(SIG_BLOCK, &child->watched, &child->mask);
     /* If it came to us ignored, the child's status would be thrown away. */
     sigaction(SIGCHLD, &(struct sigaction){.sa_handler = SIG_DFL}, &child->child_action);
     child->witness = witness_start();
@@ -123,27 +129,76 @@ bool child_start(Child *child, const Launch *launch, Error *error) {
                 cause == ENOENT ? "its interpreter is missing" : strerror(cause));
 }
 
-/* Not if the child has had it too, or sent it. */
+/* Not if it tells of our own children, writes or limits, or if the child has had it or sent it. */
 static bool is_for_child(const Child *child, const siginfo_t *info) {
-    if (info->si_signo == SIGCHLD) {
+    const int number = info->si_signo;
+    const pid_t sender = info->si_code <= SI_USER ? info->si_pid : -1;
+    if ((number == SIGCHLD && sender < 0) || (number == SIGXCPU && sender < 0) ||
+        sender == getpid() || (number == SIGCONT && sender == child->witness.pid)) {
         return false;
     }
     const bool reached_child =
-        witness_saw(&child->witness, info->si_signo) && getpgid(child->pid) == getpgrp();
-    return !reached_child && (info->si_code != SI_USER || info->si_pid != child->pid);
+        witness_saw(&child->witness, number) && getpgid(child->pid) == getpgrp();
+    return !reached_child && sender != child->pid;
+}
+
+static void forward(const Child *child, const siginfo_t *info) {
+    if (info->si_code == SI_QUEUE) {
+        sigqueue(child->pid, info->si_signo, info->si_value);
+    } else {
+        kill(child->pid, info->si_signo);
+    }
+}
+
+static bool is_foreground_job(void) {
+    const int terminal = open("/dev/tty", O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    const bool is_foreground = terminal >= 0 && tcgetpgrp(terminal) == getpgrp();
+    if (terminal >= 0) {
+        close(terminal);
+    }
+    return is_foreground;
+}
+
+/* Returns whether the child has ended. Away from a terminal, SIGSTOP is no part of job control. */
+static bool take_status(Child *child) {
+    const int flags = sigismember(&child->watched, SIGTSTP) ? WUNTRACED | WCONTINUED : 0;
+    if (wait4(child->pid, &child->status, WNOHANG | flags, &child->usage) != child->pid) {
+        return false;
+    }
+    const int stop = WIFSTOPPED(child->status) ? WSTOPSIG(child->status) : 0;
+    child->stop_signal = stop != SIGSTOP || is_foreground_job() ? stop : 0;
+    return WIFEXITED(child->status) || WIFSIGNALED(child->status);
+}
+
+/* A shell takes the terminal back only when the process that it started stops. */
+static void stop_too(Child *child) {
+    sigset_t stop;
+    sigset_t before;
+    sigemptyset(&stop);
+    sigaddset(&stop, child->stop_signal);
+    witness_watch(&child->witness, child->pid);
+    raise(child->stop_signal);
+    sigprocmask(SIG_UNBLOCK, &stop, &before);
+    sigprocmask(SIG_SETMASK, &before, NULL);
+    witness_watch(&child->witness, 0);
+    child->stop_signal = 0;
 }
 
 bool child_wait(Child *child, int64_t timeout) {
-    const sigset_t watched = watched_signals();
     siginfo_t info;
-
-    if (sigtimedwait(&watched, &info, &(struct timespec){.tv_nsec = timeout}) < 0) {
+    if (child->stop_signal && take_status(child)) {
+        return true;
+    }
+    if (child->stop_signal) {
+        stop_too(child);
+    }
+    if (sigtimedwait(&child->watched, &info, &(struct timespec){.tv_nsec = timeout}) < 0) {
         return false;
     }
     if (is_for_child(child, &info)) {
-        kill(child->pid, info.si_signo);
+        forward(child, &info);
     }
-    return wait4(child->pid, &child->status, WNOHANG, &child->usage) == child->pid;
+    return take_status(child);
 }
 
 void child_await_running(void) {
@@ -170,8 +225,7 @@ void child_release(Child *child) {
     running = NULL;
     witness_stop(&child->witness);
     /* Whatever is pending was meant for the child. */
-    const sigset_t watched = watched_signals();
-    while (sigtimedwait(&watched, NULL, &(struct timespec){0}) > 0) {
+    while (sigtimedwait(&child->watched, NULL, &(struct timespec){0}) > 0) {
     }
     sigaction(SIGCHLD, &child->child_action, NULL);
     sigprocmask(SIG_SETMASK, &child->mask, NULL);

@@ -21,6 +21,8 @@ typedef struct Child {
     pid_t pid;
     char *library_link;
     Witness witness;
+    sigset_t watched;
+    int stop_signal; /* it has been stopped by this, and the next child_wait will stop us too */
     /* As they were before child_start. */
     sigset_t mask;
     struct sigaction child_action;
@@ -29,10 +31,13 @@ typedef struct Child {
     struct rusage usage;
 } Child;
 
-/* Until child_release, the signals that would end this process go to the child instead. */
+/* Until child_release, signals for this process go to the child instead. */
 bool child_start(Child *child, const Launch *launch, Error *error);
 
-/* Waits at most `timeout` nanoseconds, and returns whether the child has ended. */
+/*
+ * Waits at most `timeout` nanoseconds, or for as long as job control keeps the child stopped.
+ * Returns whether the child has ended.
+ */
 bool child_wait(Child *child, int64_t timeout);
 
 /*

@@ -176,6 +176,10 @@ pid_t session_snapshot(Session *session, SnapshotKind kind, SnapshotSink *sink, 
     return pid > 0 ? pid : 0;
 }
 
+bool session_is_stopping(const Session *session) {
+    return session->child.stop_signal != 0;
+}
+
 void session_signal(Session *session, int number) {
     if (session->options->pid) {
         session->target.is_left = true;

@@ -38,5 +38,8 @@ typedef enum SnapshotKind { SNAPSHOT_PREVIEW, SNAPSHOT_END_OF_PERIOD } SnapshotK
  */
 pid_t session_snapshot(Session *session, SnapshotKind kind, SnapshotSink *sink, void *context);
 
+/* Whether job control has stopped the command, so that the next step will stop this process. */
+bool session_is_stopping(const Session *session);
+
 /* Sends a signal to the command and its descendants. One that was attached to is only left. */
 void session_signal(Session *session, int number);

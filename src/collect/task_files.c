@@ -114,6 +114,10 @@ bool task_is_running(TaskFiles *files) {
     return read_letter(files) == 'R';
 }
 
+bool task_is_stopped(TaskFiles *files) {
+    return means_stopped(read_letter(files));
+}
+
 /* Fields have the numbers that proc_pid_stat(5) gives them. */
 static uint64_t stat_number(const char *fields, int number) {
     enum { STATE = 3 };

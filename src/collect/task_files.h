@@ -32,6 +32,8 @@ void task_files_close(TaskFiles *files);
 /* Whether it is on a processor, or waiting for one. */
 bool task_is_running(TaskFiles *files);
 
+bool task_is_stopped(TaskFiles *files);
+
 /* A shell makes such a job ignore SIGINT or, with job control, gives it a process group. */
 bool task_looks_like_background_job(TaskFiles *files);
 

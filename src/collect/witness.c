@@ -1,6 +1,7 @@
 #include "collect/witness.h"
 
 #include <errno.h>
+#include <poll.h>
 #include <signal.h>
 #include <string.h>
 #include <sys/prctl.h>
@@ -8,16 +9,40 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-static _Noreturn void answer_until_closed(int socket) {
+#include "collect/task_files.h"
+
+enum { WATCH_MILLISECONDS = 100 };
+
+/* Either a signal to ask about, or else a process to watch. */
+typedef struct Request {
+    int number;
+    pid_t watched;
+} Request;
+
+static void watch_until_next_request(int socket, pid_t parent, pid_t watched) {
+    TaskFiles files = task_files_of(watched, watched);
+    while (poll(&(struct pollfd){.fd = socket, .events = POLLIN}, 1, WATCH_MILLISECONDS) == 0) {
+        if (!task_is_stopped(&files)) {
+            kill(parent, SIGCONT);
+        }
+    }
+    task_files_close(&files);
+}
+
+static _Noreturn void answer_until_closed(int socket, pid_t parent) {
     /* `pkill seam` has to miss us, or its signal would seem to have reached the group. */
     prctl(PR_SET_NAME, "witness");
     memset(program_invocation_name, ' ', strlen(program_invocation_name));
-    for (int number = 0; read(socket, &number, sizeof number) > 0;) {
-        sigset_t set;
-        sigemptyset(&set);
-        sigaddset(&set, number);
-        const bool saw = sigtimedwait(&set, NULL, &(struct timespec){0}) == number;
-        send(socket, &saw, sizeof saw, MSG_NOSIGNAL);
+    for (Request request; read(socket, &request, sizeof request) > 0;) {
+        if (request.number) {
+            sigset_t set;
+            sigemptyset(&set);
+            sigaddset(&set, request.number);
+            const bool saw = sigtimedwait(&set, NULL, &(struct timespec){0}) == request.number;
+            send(socket, &saw, sizeof saw, MSG_NOSIGNAL);
+        } else if (request.watched) {
+            watch_until_next_request(socket, parent, request.watched);
+        }
     }
     _exit(0);
 }
@@ -27,18 +52,34 @@ Witness witness_start(void) {
     if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) != 0) {
         return (Witness){.socket = -1};
     }
+    const pid_t parent = getpid();
     const pid_t pid = fork();
     close(ends[pid != 0]);
     if (pid == 0) {
-        answer_until_closed(ends[1]);
+        answer_until_closed(ends[1], parent);
     }
     return (Witness){.pid = pid, .socket = ends[0]};
 }
 
-bool witness_saw(const Witness *witness, int number) {
+static bool ask(const Witness *witness, int number) {
     bool saw = false;
-    return send(witness->socket, &number, sizeof number, MSG_NOSIGNAL) > 0 &&
+    return send(witness->socket, &(Request){.number = number}, sizeof(Request), MSG_NOSIGNAL) > 0 &&
            read(witness->socket, &saw, sizeof saw) > 0 && saw;
+}
+
+bool witness_saw(const Witness *witness, int number) {
+    /* The group may have been stopped, and only we continued. */
+    siginfo_t stop = {0};
+    if (witness->pid > 0 && waitid(P_PID, (id_t)witness->pid, &stop, WSTOPPED | WNOHANG) == 0 &&
+        stop.si_pid) {
+        kill(witness->pid, SIGCONT);
+        ask(witness, SIGCONT);
+    }
+    return ask(witness, number);
+}
+
+void witness_watch(const Witness *witness, pid_t pid) {
+    send(witness->socket, &(Request){.watched = pid}, sizeof(Request), MSG_NOSIGNAL);
 }
 
 void witness_stop(Witness *witness) {

@@ -18,4 +18,7 @@ Witness witness_start(void);
 /* Whether it has had this signal since it was last asked. */
 bool witness_saw(const Witness *witness, int number);
 
+/* It continues this process whenever it finds `pid` not stopped. A `pid` of zero ends that. */
+void witness_watch(const Witness *witness, pid_t pid);
+
 void witness_stop(Witness *witness);

@@ -46,16 +46,17 @@ static bool is_terminal_free(void) {
 }
 
 /* While the line is there, Ctrl-Z has to wait for it to go. */
-static void hold_stops(int how) {
+static void hold_stops(StatusLine *line) {
     sigset_t stop;
     sigemptyset(&stop);
     sigaddset(&stop, SIGTSTP);
-    sigprocmask(how, &stop, NULL);
+    sigprocmask(SIG_BLOCK, &stop, &line->mask);
 }
 
-static bool is_stop_pending(void) {
+static bool is_stop_pending(const Session *session) {
     sigset_t pending;
-    return sigpending(&pending) == 0 && sigismember(&pending, SIGTSTP);
+    return session_is_stopping(session) ||
+           (sigpending(&pending) == 0 && sigismember(&pending, SIGTSTP));
 }
 
 static void hide(StatusLine *line, bool is_resized) {
@@ -63,7 +64,7 @@ static void hide(StatusLine *line, bool is_resized) {
         fputs(is_resized ? SAVE WHOLE_REGION RESTORE ERASE_BELOW : REMOVE, stderr);
         line->is_shown = false;
         guard_stop(&line->guard);
-        hold_stops(SIG_UNBLOCK);
+        sigprocmask(SIG_SETMASK, &line->mask, NULL);
     }
 }
 
@@ -84,7 +85,7 @@ static void draw(StatusLine *line, Session *session, int64_t now) {
     OWNED_STRING text = describe(line, session, now);
     OWNED_STRING fitted = text_fit(text, line->size.ws_col - 1, CUT_END);
     if (!line->is_shown) {
-        hold_stops(SIG_BLOCK);
+        hold_stops(line);
         line->guard = guard_start(STDERR_FILENO, REMOVE, NULL);
     }
     /* It is one write, so that none of the program's can come between its parts. */
@@ -112,7 +113,7 @@ void status_line_step(StatusLine *line, Session *session) {
     ioctl(STDERR_FILENO, TIOCGWINSZ, &size);
     const bool is_resized = size.ws_row != line->size.ws_row || size.ws_col != line->size.ws_col;
     line->size = size;
-    if (has_been_written(line) || !is_terminal_free() || is_stop_pending() ||
+    if (has_been_written(line) || !is_terminal_free() || is_stop_pending(session) ||
         (is_resized && line->is_shown) || size.ws_row < FEWEST_ROWS ||
         size.ws_col < FEWEST_COLUMNS) {
         hide(line, is_resized);

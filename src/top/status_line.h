@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include <signal.h>
 #include <sys/ioctl.h>
 
 #include "collect/session.h"
@@ -18,6 +19,7 @@ typedef struct StatusLine {
     bool is_shown;
     struct winsize size;
     Guard guard;
+    sigset_t mask; /* as it was before the line was shown */
     /* At the last draw. */
     Period period;
     int64_t time;
