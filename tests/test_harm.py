@@ -44,7 +44,7 @@ def test_no_tick_gives_a_process_a_second_thread_as_it_forks(fast):
 
 
 def test_no_tick_kills_a_program_that_is_started_behind_libcs_back(fast):
-    assert "not in the profile" in record(HARM, "exec_behind_libc", options=fast).warnings
+    assert "rest was used by" in record(HARM, "exec_behind_libc", options=fast).warnings
 
 
 def test_exit_among_running_threads_keeps_its_status(fast):

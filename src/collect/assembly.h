@@ -18,6 +18,10 @@ typedef struct Account {
     StackId last_kernel;
     bool has_called_exec; /* as the last thing that it did */
     bool has_exited;
+    /* If it ended its process: the CPU time that the kernel then took, from when, and its stack. */
+    int64_t exit_cost;
+    int64_t exit_start;
+    StackId exit_stack;
 } Account;
 
 typedef struct Assembly {
@@ -28,6 +32,7 @@ typedef struct Assembly {
     Layering layering;
     Family family;
     Interner accounts;    /* by WireId; each one's id here is its ThreadId */
+    size_t reaped_count; /* the processes whose parents are known to have waited for them */
     int64_t peak_objects; /* the blocks that make up the metric `peak` */
 } Assembly;
 
@@ -37,6 +42,15 @@ Account *assembly_account(Assembly *assembly, WireId thread);
 
 /* Where a thread's time goes if it has no stack. */
 StackId assembly_unsampled(Assembly *assembly, const Account *account);
+
+/* Adds CPU time. The entry's `time` is on the monotonic clock. */
+void assembly_add_entry(Assembly *assembly, const Account *account, Entry entry);
+
+/* Call it when the CPU dataset has the samples, and nothing else. */
+void assembly_scale_brief_threads(Assembly *assembly);
+
+/* Sets `exit_cost` and `exit_start` in the accounts, and `reaped_count`. */
+void assembly_find_exits(Assembly *assembly);
 
 /* Each adds one dataset or table, in this order. */
 void assembly_add_cpu(Assembly *assembly);

@@ -28,7 +28,7 @@ typedef struct ProcessSums {
     int64_t measured;
     int64_t sampled_by_reading; /* between its first reading and its last */
     int64_t threads;
-    bool has_left_recorder; /* by an exec */
+    const RawExec *last_exec; /* by which it left the recorder */
 } ProcessSums;
 
 typedef struct Audit {
@@ -41,6 +41,7 @@ typedef struct Audit {
     int64_t in_kernel;
     int64_t stackless;
     int64_t samples;
+    bool has_obstacle; /* some program has no samples, and a warning that says why */
     int64_t stride; /* what a sample stands for, on average */
 } Audit;
 
@@ -96,8 +97,9 @@ static void sum_threads(Audit *audit) {
         const Account *account = interner_at(&audit->assembly->accounts, id);
         const size_t index = audit->threads[account->id].process = find_process(audit, account);
         audit->processes[index].threads++;
-        audit->processes[index].has_left_recorder |=
-            account->run && account->run->last_exec && !account->run->next;
+        const RawExec *exec = account->run && !account->run->next ? account->run->last_exec : NULL;
+        audit->processes[index].last_exec = exec ? exec : audit->processes[index].last_exec;
+        audit->has_obstacle |= exec && exec->wire.obstacle;
     }
 }
 
@@ -169,45 +171,66 @@ static void find_gaps(const Audit *audit, Gap *missing, Gap *surplus) {
     }
 }
 
+/* The most that the kernel can have taken, where no (exit) has it: a kill leaves no record. */
+static int64_t longest_ending(const Profile *profile) {
+    return (int64_t)profile->processes.count * PROCESS_ENDING +
+           (int64_t)profile->threads.count * THREAD_ENDING +
+           scaled(profile->recording.peak_memory, BYTE_ENDING);
+}
+
+#define ENDING                                                                               \
+    "The rest is probably what the kernel took to end processes and threads, and to free " \
+    "their memory. No function's own time lacks it."
+
+static const char *why_unsampled(const RawExec *last_exec) {
+    if (!last_exec) {
+        return "probably in threads that did not start through libc, or that block Seam's signal. "
+               "To see those, sample it from outside with --pid.";
+    }
+    return last_exec->wire.obstacle
+               ? "which has no samples."
+               : "which was started without the recorder. Record that program by itself.";
+}
+
 static void blame_shortfall(const Audit *audit, Balance *balance, const Gap *missing) {
     const Profile *profile = audit->profile;
     const int64_t amount = balance->expected - balance->measured - profile->recording.lost_time;
-    const int64_t ending = (int64_t)profile->processes.count * PROCESS_ENDING +
-                           (int64_t)profile->threads.count * THREAD_ENDING +
-                           scaled(profile->recording.peak_memory, BYTE_ENDING);
     if (amount <= balance->noise) {
         return; /* lost samples have a warning of their own */
     }
     if (2 * missing->total >= amount) {
         const ProcessUsage *process = &audit->usage->processes.items[missing->index - 1];
-        BLAME(audit, balance,
-              "The rest is not in the profile. Most was used by %s (process %d), %s", process->name,
-              process->pid,
-              audit->processes[missing->index].has_left_recorder
-                  ? "in which the recorder did not start. Record that program by itself."
-                  : "probably in threads that block Seam's signal, or that did not start through "
-                    "libc. To see those, sample it from outside with --pid.");
-    } else if (amount <= ending) {
-        BLAME(audit, balance,
-              "The rest is not in the profile. It is probably what the kernel took to end "
-              "processes and threads, and to free their memory. No function's own time lacks it.");
+        BLAME(audit, balance, "Most of the rest was used by %s (process %d), %s", process->name,
+              process->pid, why_unsampled(audit->processes[missing->index].last_exec));
+    } else if (audit->has_obstacle) {
+        BLAME(audit, balance, "The rest probably went to the programs that have no samples.");
+    } else if (amount <= longest_ending(profile)) {
+        BLAME(audit, balance, ENDING);
     } else {
         BLAME(audit, balance,
-              "The rest is not in the profile. It probably went to child processes in which the "
-              "recorder did not start. Record those programs by themselves.");
+              "The rest probably went to child processes that were started without the recorder. "
+              "Record those programs by themselves.");
     }
+}
+
+/* The kernel reports a child's time only to a parent that waits for it. */
+static bool may_kernel_lack_time(const Audit *audit) {
+    size_t processes = 0;
+    ARRAY_EACH(run, &audit->assembly->family.runs)
+        processes += (*run)->first == *run;
+    return !audit->usage->is_final || (processes > 1 && audit->assembly->reaped_count < processes);
 }
 
 static void balance_cpu(const Audit *audit, CpuTimes kernel) {
     Gap missing = {0};
     Gap surplus = {0};
     find_gaps(audit, &missing, &surplus);
-    const int64_t reported = kernel.user + kernel.system;
+    const int64_t own = audit->profile->recording.recorder_time;
+    const int64_t reported = larger(kernel.user + kernel.system - own, 0);
+    missing.total = larger(missing.total - own, 0);
     const int64_t by_clocks = audit->measured + missing.total - surplus.total;
     const int64_t threads = (int64_t)audit->profile->threads.count;
-    /* The kernel reports a child's time only to a parent that waits for it. */
-    const bool may_lack = !audit->usage->is_final || audit->profile->processes.count > 1;
-    const bool lacks = may_lack && by_clocks - reported > cpu_noise(audit, reported, threads);
+    const bool lacks = may_kernel_lack_time(audit) && by_clocks - reported > cpu_noise(audit, reported, threads);
     const int64_t expected = lacks ? by_clocks : reported;
     Balance *balance = add_balance(audit, "cpu", "the kernel's user and system time",
                                    (Balance){.measured = audit->measured,
@@ -310,11 +333,14 @@ static void balance_wall(const Audit *audit, const Dataset *wall) {
                   .noise = larger(scaled(elapsed, NOISE_SHARE),
                                   LEAST_NOISE + 2 * longest_tick(audit->assembly->options)),
                   .is_lower_bound = has_several});
-    if (!balance_holds(balance)) {
-        BLAME(audit, balance,
-              "For some of the run Seam could not watch the command, probably since it had become "
-              "a program in which the recorder did not start. Record that program by itself.");
+    if (balance_holds(balance)) {
+        return;
     }
+    BLAME(audit, balance, "%s",
+          elapsed - total <= longest_ending(audit->profile)
+              ? ENDING
+              : "For some of the run Seam could not watch the command, probably since it had "
+                "become a program without the recorder. Record that program by itself.");
 }
 
 /* ---- Memory ---- */

@@ -33,6 +33,7 @@ void capture_free(Capture *capture) {
     interner_free(&capture->lasting_warnings);
     ARRAY_FREE(&capture->samples);
     ARRAY_FREE(&capture->remainders);
+    ARRAY_FREE(&capture->exits);
     ARRAY_FREE(&capture->marks);
     ARRAY_FREE(&capture->symbols);
     ARRAY_FREE(&capture->tree_nodes);

@@ -120,6 +120,7 @@ typedef struct Capture {
     Interner stacks; /* its keys are RawNodes */
     ARRAY(RawSample) samples;
     ARRAY(WireRemainder) remainders;
+    ARRAY(WireExit) exits;
     ARRAY(WireMark) marks;
     ARRAY(RawSymbol) symbols;
     ARRAY(RawTreeNode) tree_nodes;

@@ -46,7 +46,7 @@ static int64_t round_to_microseconds(int64_t time) {
                            (time % MICROSECOND >= MICROSECOND / 2 ? MICROSECOND : 0);
 }
 
-static void add_entry(Assembly *assembly, const Account *account, Entry entry) {
+void assembly_add_entry(Assembly *assembly, const Account *account, Entry entry) {
     entry.thread = account->id;
     entry.time = round_to_microseconds(entry.time - assembly->options->start);
     entry.value = round_to_microseconds(entry.value);
@@ -57,10 +57,10 @@ static void add_entry(Assembly *assembly, const Account *account, Entry entry) {
 
 /* In a process that has a place in another's stacks, that place says enough. */
 static StackId push_unseen(Assembly *assembly, const Account *account, RawStackId stack,
-                           const char *name) {
+                           const char *name, SeamLayer layer) {
     const bool is_placed = account->run && account->run->home;
     return (is_placed ? layering_push_hidden : layering_push_placeholder)(
-        &assembly->naming, layering_stack(&assembly->layering, stack), name, SEAM_LAYER_NATIVE);
+        &assembly->naming, layering_stack(&assembly->layering, stack), name, layer);
 }
 
 StackId assembly_unsampled(Assembly *assembly, const Account *account) {
@@ -71,7 +71,7 @@ StackId assembly_unsampled(Assembly *assembly, const Account *account) {
                                  ? capture_push(assembly->capture, run ? run->base : 0, &routine)
                              : run ? run->home
                                    : 0;
-    return push_unseen(assembly, account, stack, UNSAMPLED);
+    return push_unseen(assembly, account, stack, UNSAMPLED, SEAM_LAYER_NATIVE);
 }
 
 static StackId push_kernel(Assembly *assembly, StackId stack) {
@@ -90,7 +90,7 @@ static void add_sample(Assembly *assembly, const RawSample *sample) {
     *(sample->in_kernel ? &account->last_kernel : &account->last_user) = stack;
     account->cpu_clock += sample->weight;
     account->sample_count += sample->count;
-    add_entry(assembly, account,
+    assembly_add_entry(assembly, account,
               (Entry){.time = sample->time,
                       .value = sample->weight,
                       .stack = stack,
@@ -108,7 +108,7 @@ static StackId tail_stack(Assembly *assembly, const Account *account, int64_t ti
 
 static void add_remainder(Assembly *assembly, const WireRemainder *remainder) {
     Account *account = assembly_account(assembly, remainder->thread);
-    add_entry(assembly, account,
+    assembly_add_entry(assembly, account,
               (Entry){.time = remainder->time,
                       .value = remainder->user,
                       .stack = tail_stack(assembly, account, remainder->user)});
@@ -117,7 +117,7 @@ static void add_remainder(Assembly *assembly, const WireRemainder *remainder) {
             account->last_kernel
                 ? account->last_kernel
                 : push_kernel(assembly, tail_stack(assembly, account, remainder->kernel));
-        add_entry(assembly, account,
+        assembly_add_entry(assembly, account,
                   (Entry){.time = remainder->time, .value = remainder->kernel, .stack = stack});
     }
     account->cpu_clock = remainder->cpu_clock;
@@ -176,8 +176,8 @@ static void add_startups(Assembly *assembly) {
                 ? 0
                 : wire->cpu_clock - (wire->origin == WIRE_BY_EXEC ? *charged : 0);
         const StackId stack =
-            push_unseen(assembly, account, account->run ? account->run->home : 0, "(startup)");
-        add_entry(assembly, account, (Entry){.time = wire->time, .value = startup, .stack = stack});
+            push_unseen(assembly, account, account->run ? account->run->home : 0, "(startup)", SEAM_LAYER_NATIVE);
+        assembly_add_entry(assembly, account, (Entry){.time = wire->time, .value = startup, .stack = stack});
         account->cpu_time = account->cpu_clock - wire->cpu_clock - raw->earlier_cpu_time +
                             (startup > 0 ? startup : 0);
         if (wire->pid == wire->tid || account->has_called_exec) {
@@ -187,12 +187,32 @@ static void add_startups(Assembly *assembly) {
     interner_free(&charged_by_pid);
 }
 
+static void add_exits(Assembly *assembly) {
+    assembly_find_exits(assembly);
+    INTERNER_EACH(id, &assembly->accounts) {
+        Account *account = interner_at(&assembly->accounts, id);
+        if (account->exit_cost > 0) {
+            account->exit_stack =
+                push_unseen(assembly, account, account->run->home, "(exit)", SEAM_LAYER_KERNEL);
+            account->cpu_time += account->exit_cost;
+            assembly_add_entry(assembly, account,
+                      (Entry){.time = account->exit_start + account->exit_cost,
+                              .value = account->exit_cost,
+                              .stack = account->exit_stack});
+        }
+    }
+}
+
 void assembly_add_cpu(Assembly *assembly) {
     Profile *profile = assembly->profile;
     ARRAY_PUSH(&profile->datasets, (Dataset){.metric = profile_add_string(profile, "cpu"),
                                              .unit = profile_add_string(profile, "nanoseconds")});
     open_accounts(assembly);
     add_in_order(assembly);
+    if (profile->recording.lost_samples == 0) {
+        assembly_scale_brief_threads(assembly);
+    }
     add_startups(assembly);
+    add_exits(assembly);
     ARRAY_SORT(&profile->datasets.items[0].entries, compare_times, NULL);
 }

@@ -211,9 +211,11 @@ static void push_frame(Naming *naming, Context *context, const RawFrame *frame) 
         push_command(naming, context, frame);
         break;
     case RAW_NATIVE_CUT:
-        /* A shell's native frames all fold away, and the gap among them does too. */
-        context->stack = (context->is_shell ? layering_push_hidden : layering_push_placeholder)(
-            naming, context->stack, "(frames cut)", SEAM_LAYER_NATIVE);
+        /* Where native frames all fold away, a gap among them does too. */
+        context->stack = (context->is_shell || context->phase != SEAM_LAYER_NATIVE
+                              ? layering_push_hidden
+                              : layering_push_placeholder)(naming, context->stack, "(frames cut)",
+                                                           SEAM_LAYER_NATIVE);
         context->depth++;
         break;
     case RAW_CUT:

@@ -219,6 +219,9 @@ StackId life_stack(Assembly *assembly, Life *life, int64_t time, int64_t weight)
     if (named && named->stack) {
         return named->stack;
     }
+    if (!named && life->account->exit_stack && time > life->account->exit_start) {
+        return life->account->exit_stack;
+    }
     const bool is_beyond = run->last_exec && time > run->last_exec->wire.time;
     const RawStackId raw = is_beyond ? run->beyond : named ? named->raw : 0;
     const bool was_running = !named || (named->wait->is_stopped && named->wait->syscall < 0);

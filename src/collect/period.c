@@ -58,6 +58,7 @@ static void index_stacks(Capture *capture) {
 void period_drop_later(Capture *capture, int64_t end) {
     KEEP_IF(sample, &capture->samples, sample->id || sample->time <= end);
     KEEP_IF(remainder, &capture->remainders, remainder->time <= end);
+    KEEP_IF(exit, &capture->exits, exit->time <= end);
     index_stacks(capture);
     INTERNER_EACH(id, &capture->threads) {
         RawThread *thread = interner_at(&capture->threads, id);
@@ -253,6 +254,7 @@ void period_forget(Capture *capture, const Waits *waits, const Ended *ended) {
         ids_add(&kept.threads, sample->thread);
     keep_main_threads(capture, &kept);
     KEEP_IF(remainder, &capture->remainders, ids_have(&kept.threads, remainder->thread));
+    KEEP_IF(exit, &capture->exits, exit->time > ended->end);
     KEEP_IF(thread, &capture->threads_in_unknown_code, ids_have(&kept.threads, *thread));
     period_keep_rows(&capture->threads, &kept.threads);
     forget_processes(capture, &kept.processes);

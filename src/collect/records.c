@@ -103,6 +103,15 @@ static bool add_remainder(Capture *capture, const Record *record) {
     return true;
 }
 
+static bool add_exit(Capture *capture, const Record *record) {
+    const WireExit *exit = record->body;
+    if ((exit->time | exit->cpu_time) < 0) {
+        return false;
+    }
+    ARRAY_PUSH(&capture->exits, *exit);
+    return true;
+}
+
 static bool add_module(Capture *capture, const Record *record) {
     const WireModule *module = record->body;
     if (module->build_id_size > WIRE_MAX_BUILD_ID) {
@@ -344,6 +353,7 @@ static const struct {
     [WIRE_FREE] = {sizeof(WireFree), 0, add_free},
     [WIRE_LOADS] = {sizeof(WireLoads), 1 + WIRE_MAX_LOADS, add_loads},
     [WIRE_PROCESS_WARNING] = {sizeof(WireProcessWarning), 1, add_process_warning},
+    [WIRE_EXIT] = {sizeof(WireExit), 0, add_exit},
 };
 
 static bool add_record(Capture *capture, const WireRecord *head, size_t available) {

@@ -106,7 +106,7 @@ void session_finish(Session *session, Profile *profile) {
     spool_write(session->options->spool);
     const Losses losses = session_losses(session);
     if (!session->options->pid) {
-        session_describe_ending(session, profile);
+        session_describe_ending(session, end, profile);
         survivors_warn(&session->capture, session->start);
     }
     session_assemble(session, end, &losses, profile);

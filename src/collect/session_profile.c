@@ -1,5 +1,6 @@
 /* Makes a period of a session into a profile, and says how the run went. */
 #include <sys/wait.h>
+#include <unistd.h>
 
 #include "arch/arch.h"
 #include "base/clock.h"
@@ -24,7 +25,7 @@ static void warn_of_ending(Capture *capture, const char *path, const Child *chil
     }
 }
 
-void session_describe_ending(Session *session, Profile *profile) {
+void session_describe_ending(Session *session, int64_t end, Profile *profile) {
     const Child *child = &session->child;
     const struct rusage *usage = &child->usage;
     Recording *recording = &profile->recording;
@@ -32,6 +33,10 @@ void session_describe_ending(Session *session, Profile *profile) {
     recording->exit_code = WIFEXITED(child->status) ? WEXITSTATUS(child->status) : 0;
     recording->exit_signal = WIFSIGNALED(child->status) ? WTERMSIG(child->status) : 0;
     usage_end_command(&session->usage, usage);
+    ARRAY_PUSH(&session->capture.exits, (WireExit){.time = end,
+                                                   .cpu_time = wire_cpu_time(usage),
+                                                   .pid = child->pid,
+                                                   .parent_pid = getpid()});
     if (session->period.start != session->start) {
         return; /* the kernel's figures are for the whole run */
     }
@@ -48,6 +53,7 @@ Losses session_losses(const Session *session) {
     const WireHeader *header = session->shared.header;
     return (Losses){.samples = not_negative((int64_t)header->lost_samples),
                     .time = not_negative(header->lost_time),
+                    .recorder_time = not_negative(header->recorder_time),
                     .code = header->lost_code};
 }
 
@@ -66,6 +72,8 @@ static void describe_period(Session *session, int64_t end, const Losses *losses,
     recording->requested_rate = session->options->rate;
     recording->lost_samples = not_negative(losses->samples - session->reported.samples);
     recording->lost_time = not_negative(losses->time - session->reported.time);
+    recording->recorder_time =
+        not_negative(losses->recorder_time - session->reported.recorder_time);
     if (losses->code > 0) {
         CAPTURE_WARN(&session->capture,
                      "Shared memory had no room for some changes to generated code, so its names "

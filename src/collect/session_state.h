@@ -14,6 +14,7 @@
 typedef struct Losses {
     int64_t samples;
     int64_t time;
+    int64_t recorder_time;
     uint32_t code;
 } Losses;
 
@@ -56,4 +57,4 @@ Losses session_losses(const Session *session);
 void session_assemble(Session *session, int64_t end, const Losses *losses, Profile *profile);
 
 /* Adds what the command's end tells. */
-void session_describe_ending(Session *session, Profile *profile);
+void session_describe_ending(Session *session, int64_t end, Profile *profile);

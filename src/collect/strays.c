@@ -94,14 +94,12 @@ static bool shuns_recorder(Strays *strays, const RawExec *exec) {
     return *shuns;
 }
 
-static void await_program(Strays *strays, const RawExec *exec) {
-    Stray stray = {.exec = exec->wire};
-    if (!stray.exec.obstacle && shuns_recorder(strays, exec)) {
-        stray.exec.obstacle = OBSTACLE_RUNTIME;
+static void await_program(Strays *strays, RawExec *exec) {
+    if (!exec->wire.obstacle && shuns_recorder(strays, exec)) {
+        exec->wire.obstacle = OBSTACLE_RUNTIME;
     }
-    if (describe(stray.exec.obstacle)) {
-        stray.path = path_of(strays->outside->capture, exec);
-        ARRAY_PUSH(&strays->awaited, stray);
+    if (describe(exec->wire.obstacle)) {
+        ARRAY_PUSH(&strays->awaited, (Stray){exec->wire, path_of(strays->outside->capture, exec)});
     }
 }
 

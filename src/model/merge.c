@@ -188,6 +188,7 @@ static void add_figures(const Addition *addition) {
     sum->duration = plus(addition, sum->duration, own->duration);
     sum->cpu_time = plus(addition, sum->cpu_time, own->cpu_time);
     sum->lost_samples = plus(addition, sum->lost_samples, own->lost_samples);
+    sum->recorder_time = plus(addition, sum->recorder_time, own->recorder_time);
     sum->lost_time = plus(addition, sum->lost_time, own->lost_time);
     sum->cut_samples = plus(addition, sum->cut_samples, own->cut_samples);
     sum->broken_samples = plus(addition, sum->broken_samples, own->broken_samples);

@@ -213,6 +213,7 @@ typedef struct Recording {
     StringId origin;
     int64_t lost_samples;
     int64_t lost_time;
+    int64_t recorder_time;
     int64_t cut_samples;
     int64_t broken_samples;
     int64_t counted_probe_cost;

@@ -10,6 +10,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/prctl.h>
+#include <sys/wait.h>
 #include <threads.h>
 #include <unistd.h>
 
@@ -27,6 +28,7 @@ void __cyg_profile_func_exit(void *function, void *call_site);
     X(sigaction) X(sigaltstack) X(signal) X(sysv_signal) X(__longjmp_chk) X(syscall) X(prctl) \
     X(pthread_create) X(thrd_create) X(pthread_cancel) \
     X(execve) X(execvpe) X(execveat) X(fexecve) X(posix_spawn) X(posix_spawnp) X(fclose) \
+    X(wait4) \
     X(setuid) X(seteuid) X(setreuid) X(setresuid) \
     X(setgid) X(setegid) X(setregid) X(setresgid) X(setgroups) X(unshare) X(setns) \
     X(__cyg_profile_func_enter) X(__cyg_profile_func_exit)

@@ -116,7 +116,7 @@ static void begin_walk(SampleWalk *walk, const SeamMemory *memory, const Registe
 }
 
 void seam_walk_here(SeamWalker *walker, void *context) {
-    enum { CAPACITY = 96 };
+    enum { CAPACITY = 128 };
     SeamNativeFrame frames[CAPACITY];
     SampleWalk walk = {0};
     Registers registers;

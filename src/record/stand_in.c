@@ -81,12 +81,16 @@ static int serve(void *unused) {
     (void)unused;
     WireHeader *header = channel_header();
     SYSCALL(prctl, PR_SET_NAME, (long)"seam");
+    int64_t reported = 0;
     for (unsigned seen = header->requests_made; !must_end; seen = header->requests_made) {
         for (size_t i = 0; i < WIRE_MAX_REQUESTS; i++) {
             if (header->requests[i].process == process_id()) {
                 answer(&header->requests[i]);
             }
         }
+        const int64_t used = system_clock(CLOCK_THREAD_CPUTIME_ID);
+        header->recorder_time += used - reported;
+        reported = used;
         SYSCALL(futex, (long)&header->requests_made, FUTEX_WAIT_BITSET, seen, 0, 0,
                 wire_request_bit(process_id()));
     }

@@ -7,6 +7,7 @@
 #include "arch/threads.h"
 #include "record/channel.h"
 #include "record/modules.h"
+#include "record/process.h"
 #include "record/stand_in.h"
 #include "wire/family.h"
 
@@ -61,10 +62,11 @@ static void describe(Thread *thread) {
 /* A timer that fires more often than this leaves its thread no time to run. */
 enum { SHORTEST_DELAY = 40000 };
 
-static WireTimer start_timers(Thread *thread, WireTimer first_choice) {
+/* `covered` is the CPU time from now on that an earlier sample already stands for. */
+static WireTimer start_timers(Thread *thread, WireTimer first_choice, int64_t covered) {
     const WireHeader *header = channel_header();
     const uint64_t random = seam_key_add(0, (uint64_t)system_clock(CLOCK_MONOTONIC));
-    const int64_t delay = SHORTEST_DELAY + (int64_t)(random % (uint64_t)header->period);
+    const int64_t delay = covered + SHORTEST_DELAY + (int64_t)(random % (uint64_t)header->period);
     const WireTimer timer = timers_start(&thread->timers, first_choice, delay);
     const bool has_perf = timer == WIRE_TIMER_PERF;
     const int64_t now = system_clock(CLOCK_THREAD_CPUTIME_ID);
@@ -73,7 +75,7 @@ static WireTimer start_timers(Thread *thread, WireTimer first_choice) {
     thread->ledger = (Ledger){.period = header->period,
                               .jiffy = timers_jiffy(),
                               .has_perf = has_perf,
-                              .clock = has_perf ? thread->first_due - header->period : now};
+                              .clock = has_perf ? thread->first_due - header->period : now + covered};
     thread->is_paused = false;
     return timer;
 }
@@ -99,10 +101,10 @@ static void start_first_timers(Thread *thread) {
     WireThread *description = &thread->description;
     const bool puts_off = header->wants_wall && description->origin != WIRE_BY_THREAD &&
                           header->timer == WIRE_TIMER_PERF;
-    description->timer = start_timers(thread, puts_off ? WIRE_TIMER_POSIX : header->timer);
+    description->timer = start_timers(thread, puts_off ? WIRE_TIMER_POSIX : header->timer, 0);
     if (puts_off) {
         description->timer =
-            description->timer ? WIRE_TIMER_PUT_OFF : start_timers(thread, header->timer);
+            description->timer ? WIRE_TIMER_PUT_OFF : start_timers(thread, header->timer, 0);
     }
     if (header->wants_wall) {
         const WireThreadPointer pointer = {description->id, (uintptr_t)__builtin_thread_pointer(),
@@ -112,8 +114,9 @@ static void start_first_timers(Thread *thread) {
 }
 
 static void start_put_off_timer(Thread *thread) {
+    const int64_t covered = thread->ledger.clock - system_clock(CLOCK_THREAD_CPUTIME_ID);
     timers_stop(&thread->timers);
-    thread->description.timer = start_timers(thread, WIRE_TIMER_PERF);
+    thread->description.timer = start_timers(thread, WIRE_TIMER_PERF, covered > 0 ? covered : 0);
     thread->is_described = false;
     describe(thread);
 }
@@ -182,6 +185,9 @@ void thread_settle(bool before_exec) {
         pause_timers(thread);
     }
     send_remainder(thread, before_exec);
+    if (!before_exec) {
+        process_note_exit(thread->description.id);
+    }
     system_mask(SIG_SETMASK, mask);
 }
 
@@ -207,7 +213,7 @@ void thread_resume(void) {
     }
     const SignalBits mask = thread_block_signals();
     send_unsampled(thread, system_clock(CLOCK_THREAD_CPUTIME_ID));
-    start_timers(thread, channel_header()->timer);
+    start_timers(thread, channel_header()->timer, 0);
     system_mask(SIG_SETMASK, mask);
 }
 

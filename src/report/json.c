@@ -206,6 +206,7 @@ static void put_recording(yajl_gen json, const Selection *selection) {
     json_known(json, "rate", llround(overview_rate(selection)));
     json_integer(json, "lost_samples", recording->lost_samples);
     json_integer(json, "lost_time", recording->lost_time);
+    json_known(json, "recorder_time", recording->recorder_time);
     json_integer(json, "cut_samples", recording->cut_samples);
     json_integer(json, "broken_samples", recording->broken_samples);
     json_known(json, "counted_probe_picoseconds", recording->counted_probe_cost);

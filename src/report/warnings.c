@@ -47,7 +47,7 @@ static double share_under(const Selection *selection, const char *name) {
 }
 
 static void warn_of_stacks(const Selection *selection, Strings *warnings) {
-    const double least_share = 0.001;
+    const double least_share = 0.01; /* less shows as a row, and moves no other by a point */
     const double cut = share_under(selection, "(frames cut)");
     const double broken = share_under(selection, "(unknown caller)");
     if (cut >= least_share) {
@@ -116,8 +116,8 @@ static void warn_of_stackless_time(const Selection *selection, Strings *warnings
     const int64_t total = times.sampled + times.measured;
     if (times.measured > noticeable_part(total)) {
         WARN(warnings,
-             "%s of the time has no stack. It is under (startup), where processes and threads "
-             "begin, or under (unsampled), where they end or keep signals blocked.",
+             "%s of the time has no stack. It is under (startup) and (exit), where processes "
+             "begin and end, or under (unsampled), where threads end or keep signals blocked.",
              number_percent(fraction_of(times.measured, total)).text);
     }
 }

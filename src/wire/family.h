@@ -1,6 +1,8 @@
 /* How processes start each other, and what watching them takes. No file stores these records. */
 #pragma once
 
+#include <sys/resource.h>
+
 #include "wire/wire.h"
 
 /* A stack that other records refer to. Its frames follow, as a sample's do. It has no weight. */
@@ -24,6 +26,21 @@ typedef struct WireExec {
     uint16_t start;
     uint16_t obstacle; /* the Obstacle (loader/loader.h) that keeps the recorder out */
 } WireExec;
+
+/* A process sends this as it exits, and its parent sends another when it reaps that process. */
+typedef struct WireExit {
+    int64_t time;
+    int64_t cpu_time; /* so far, with that of the children that it has waited for */
+    WireId thread;    /* that exits; zero in the parent's */
+    int32_t pid;
+    int32_t parent_pid;
+} WireExit;
+
+static inline int64_t wire_cpu_time(const struct rusage *usage) {
+    return ((usage->ru_utime.tv_sec + usage->ru_stime.tv_sec) * INT64_C(1000000) +
+            usage->ru_utime.tv_usec + usage->ru_stime.tv_usec) *
+           1000;
+}
 
 typedef struct WireStandIn {
     WireId id; /* the highest is the latest */

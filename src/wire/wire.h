@@ -81,6 +81,7 @@ typedef struct WireHeader {
     atomic_uint lost_code; /* loads, moves and unloads that found no room */
     _Atomic uint64_t lost_samples;
     _Atomic int64_t lost_time;
+    _Atomic int64_t recorder_time; /* the CPU time of stand-ins, which no sample has */
     atomic_uint requests_made;
     WireRequest requests[WIRE_MAX_REQUESTS];
     WireLane lanes[WIRE_MAX_LANES];
@@ -128,6 +129,7 @@ typedef enum WireType {
     WIRE_FREE,
     WIRE_LOADS, /* wire/loads.h */
     WIRE_PROCESS_WARNING,
+    WIRE_EXIT, /* wire/family.h */
     WIRE_TYPE_COUNT
 } WireType;
 

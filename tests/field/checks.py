@@ -35,7 +35,7 @@ def expected_in(program: Program, mode: Mode) -> list[Expected]:
 def check_accounts(outcome: Outcome, report: Report, expected: Sequence[Expected]) -> Verdict:
     """The cell is the profile's CPU time beside what the kernel told this process."""
     recording, default = report.default["recording"], report.default
-    gap = report.cpu["total"] / outcome.cpu_time - 1
+    gap = (report.cpu["total"] + recording.get("recorder_time", 0)) / outcome.cpu_time - 1
     unbalanced = [(account["metric"], f"{account['measured']:,} in the profile, but "
                    f"{account['expected']:,} by {account['source']}")
                   for account in default.get("accounts", []) if not balances(account)]

@@ -26,6 +26,7 @@ class Peer:
     options: Sequence[str]  # select the time that the peer can see
     is_inclusive: bool = False
     is_exact: bool = False  # it times every call, so what it does not list is no function to it
+    root: str = ""  # the function that starts it; it sees only what that calls
 
 
 class Comparison:
@@ -43,7 +44,8 @@ class Comparison:
         self.their_whole += whole
         self.runs += 1
         for frames, cost in report.stacks(*self.peer.options):
-            keys = [key for key in map(self.peer.key, frames)
+            roots = [i for i, frame in enumerate(frames, 1) if frame["name"] == self.peer.root]
+            keys = [key for key in map(self.peer.key, frames[max(roots, default=0):])
                     if key and (key in costs or not self.peer.is_exact)]
             self.our_whole += cost if keys else 0
             for key in set(keys if self.peer.is_inclusive else keys[-1:]):
@@ -94,9 +96,9 @@ def read_cprofile(folder: Path) -> tuple[Costs, int]:
     table: dict[tuple[str, int, str], Any] = vars(pstats.Stats(str(folder / "peer.prof")))["stats"]
     costs: Costs = Counter()
     for (file, line, name), (_, _, _, inclusive, _) in table.items():
-        if file.endswith(".py") and not name.startswith("<"):
+        if line and not name.startswith("<"):
             costs[place(file, line)] += round(1e9 * inclusive)
-    return costs, max(costs.values())
+    return costs, round(1e9 * sum(own for _, _, own, _, _ in table.values()))
 
 
 def read_folded(folder: Path) -> tuple[Costs, int]:
@@ -118,7 +120,8 @@ def java_method(row: Row) -> str | None:
 
 
 def python_function(row: Row) -> str | None:
-    return None if row["name"].endswith(">") else place_in(".py")(row)
+    is_function = {"file", "line"} <= row.keys() and not row["name"].endswith(">")
+    return place(row["file"], row["line"]) if is_function else None
 
 
 # V8 gives the collector's time to no function, and cannot see itself saving its profile.
@@ -128,7 +131,8 @@ V8 = Peer("--cpu-prof", read_v8, place_in(".js"),
 JFR = Peer("JFR", read_flight_recording, java_method,
            ["--metric", "cpu", "--layer", "script,jit", "--focus", "main"])
 CPROFILE = Peer("cProfile", read_cprofile, python_function,
-                ["--metric", "wall", "--focus", "Profile.runctx"], is_inclusive=True, is_exact=True)
+                ["--metric", "wall", "--focus", "Profile.runctx"], is_inclusive=True, is_exact=True,
+                root="runctx")
 JIT_PROFILE = Peer("jit.profile", read_folded, place_in(".lua"), ["--metric", "cpu"],
                    is_inclusive=True)
 ZPROF = Peer("zprof", read_zprof, lambda row: row["name"], ["--metric", "wall"], is_exact=True)

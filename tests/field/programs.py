@@ -5,7 +5,8 @@ from program import Expected, Program
 
 HTTP_LOAD = "python3 $WORKLOADS/http_load.py $PORT"
 TYPESCRIPT = "typescript@5.9.3"
-NEEDS_PERF = Expected("only perf can sample it", excuses=["cpu"], only_without_perf=True)
+NEEDS_PERF = Expected("only perf can sample it|which has no samples", excuses=["cpu"],
+                      only_without_perf=True)
 
 
 def unsupported(name: str, command: str, debian: str, prepare: str = "",
@@ -54,7 +55,8 @@ PROGRAMS = [
             prepare="cp $WORKLOADS/configure.ac .; autoheader; autoconf", products="config.h"),
     Program("make", "make -s -j2 -f $WORKLOADS/objects.mk", products="*.o"),
     Program("s7-lint", "$BUILD/examples/s7-host lint-itself.scm",
-            prepare="cp $SOURCE/build/s7/*.scm $WORKLOADS/lint-itself.scm .", function="lint"),
+            prepare="cp $SOURCE/build/s7/*.scm $WORKLOADS/lint-itself.scm .", function="lint",
+            warnings=[Expected("too many call paths")]),
 
     unsupported("sbcl", "sbcl --script $WORKLOADS/trees.lisp", "sbcl", quick=True),
     unsupported("guile", "guile-3.0 --no-auto-compile $WORKLOADS/trees.scm", "guile-3.0"),
