@@ -32,7 +32,7 @@ typedef struct Assembly {
     Layering layering;
     Family family;
     Interner accounts;    /* by WireId; each one's id here is its ThreadId */
-    size_t reaped_count; /* the processes whose parents are known to have waited for them */
+    size_t reaped_count;  /* the processes whose parents are known to have waited for them */
     int64_t peak_objects; /* the blocks that make up the metric `peak` */
 } Assembly;
 

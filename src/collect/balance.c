@@ -7,6 +7,7 @@
 #include "base/clock.h"
 #include "base/memory.h"
 #include "collect/assembly.h"
+#include "loader/loader.h"
 
 /* Totals of time may differ by this share, or on a short run by LEAST_NOISE and sampling's own. */
 #define NOISE_SHARE 0.03
@@ -41,7 +42,6 @@ typedef struct Audit {
     int64_t in_kernel;
     int64_t stackless;
     int64_t samples;
-    bool has_obstacle; /* some program has no samples, and a warning that says why */
     int64_t stride; /* what a sample stands for, on average */
 } Audit;
 
@@ -99,7 +99,6 @@ static void sum_threads(Audit *audit) {
         audit->processes[index].threads++;
         const RawExec *exec = account->run && !account->run->next ? account->run->last_exec : NULL;
         audit->processes[index].last_exec = exec ? exec : audit->processes[index].last_exec;
-        audit->has_obstacle |= exec && exec->wire.obstacle;
     }
 }
 
@@ -178,7 +177,7 @@ static int64_t longest_ending(const Profile *profile) {
            scaled(profile->recording.peak_memory, BYTE_ENDING);
 }
 
-#define ENDING                                                                               \
+#define ENDING                                                                             \
     "The rest is probably what the kernel took to end processes and threads, and to free " \
     "their memory. No function's own time lacks it."
 
@@ -192,6 +191,16 @@ static const char *why_unsampled(const RawExec *last_exec) {
                : "which was started without the recorder. Record that program by itself.";
 }
 
+/* Such a program has a warning of its own, which says why. */
+static bool has_program_without_samples(const Audit *audit) {
+    ARRAY_EACH(exec, &audit->assembly->capture->execs) {
+        if (exec->wire.obstacle > OBSTACLE_ONLY_PRINTS) {
+            return !audit->assembly->options->is_from_outside;
+        }
+    }
+    return false;
+}
+
 static void blame_shortfall(const Audit *audit, Balance *balance, const Gap *missing) {
     const Profile *profile = audit->profile;
     const int64_t amount = balance->expected - balance->measured - profile->recording.lost_time;
@@ -202,7 +211,7 @@ static void blame_shortfall(const Audit *audit, Balance *balance, const Gap *mis
         const ProcessUsage *process = &audit->usage->processes.items[missing->index - 1];
         BLAME(audit, balance, "Most of the rest was used by %s (process %d), %s", process->name,
               process->pid, why_unsampled(audit->processes[missing->index].last_exec));
-    } else if (audit->has_obstacle) {
+    } else if (has_program_without_samples(audit)) {
         BLAME(audit, balance, "The rest probably went to the programs that have no samples.");
     } else if (amount <= longest_ending(profile)) {
         BLAME(audit, balance, ENDING);
@@ -230,7 +239,8 @@ static void balance_cpu(const Audit *audit, CpuTimes kernel) {
     missing.total = larger(missing.total - own, 0);
     const int64_t by_clocks = audit->measured + missing.total - surplus.total;
     const int64_t threads = (int64_t)audit->profile->threads.count;
-    const bool lacks = may_kernel_lack_time(audit) && by_clocks - reported > cpu_noise(audit, reported, threads);
+    const bool lacks =
+        may_kernel_lack_time(audit) && by_clocks - reported > cpu_noise(audit, reported, threads);
     const int64_t expected = lacks ? by_clocks : reported;
     Balance *balance = add_balance(audit, "cpu", "the kernel's user and system time",
                                    (Balance){.measured = audit->measured,

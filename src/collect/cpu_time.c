@@ -91,10 +91,10 @@ static void add_sample(Assembly *assembly, const RawSample *sample) {
     account->cpu_clock += sample->weight;
     account->sample_count += sample->count;
     assembly_add_entry(assembly, account,
-              (Entry){.time = sample->time,
-                      .value = sample->weight,
-                      .stack = stack,
-                      .samples = sample->count});
+                       (Entry){.time = sample->time,
+                               .value = sample->weight,
+                               .stack = stack,
+                               .samples = sample->count});
 }
 
 /* A tail that is small beside its thread goes with the last sample. Any other says what it is. */
@@ -109,16 +109,17 @@ static StackId tail_stack(Assembly *assembly, const Account *account, int64_t ti
 static void add_remainder(Assembly *assembly, const WireRemainder *remainder) {
     Account *account = assembly_account(assembly, remainder->thread);
     assembly_add_entry(assembly, account,
-              (Entry){.time = remainder->time,
-                      .value = remainder->user,
-                      .stack = tail_stack(assembly, account, remainder->user)});
+                       (Entry){.time = remainder->time,
+                               .value = remainder->user,
+                               .stack = tail_stack(assembly, account, remainder->user)});
     if (remainder->kernel > 0) {
         const StackId stack =
             account->last_kernel
                 ? account->last_kernel
                 : push_kernel(assembly, tail_stack(assembly, account, remainder->kernel));
-        assembly_add_entry(assembly, account,
-                  (Entry){.time = remainder->time, .value = remainder->kernel, .stack = stack});
+        assembly_add_entry(
+            assembly, account,
+            (Entry){.time = remainder->time, .value = remainder->kernel, .stack = stack});
     }
     account->cpu_clock = remainder->cpu_clock;
     account->has_called_exec = remainder->before_exec;
@@ -175,9 +176,10 @@ static void add_startups(Assembly *assembly) {
             raw->starts_in_other_period
                 ? 0
                 : wire->cpu_clock - (wire->origin == WIRE_BY_EXEC ? *charged : 0);
-        const StackId stack =
-            push_unseen(assembly, account, account->run ? account->run->home : 0, "(startup)", SEAM_LAYER_NATIVE);
-        assembly_add_entry(assembly, account, (Entry){.time = wire->time, .value = startup, .stack = stack});
+        const StackId stack = push_unseen(assembly, account, account->run ? account->run->home : 0,
+                                          "(startup)", SEAM_LAYER_NATIVE);
+        assembly_add_entry(assembly, account,
+                           (Entry){.time = wire->time, .value = startup, .stack = stack});
         account->cpu_time = account->cpu_clock - wire->cpu_clock - raw->earlier_cpu_time +
                             (startup > 0 ? startup : 0);
         if (wire->pid == wire->tid || account->has_called_exec) {
@@ -196,9 +198,9 @@ static void add_exits(Assembly *assembly) {
                 push_unseen(assembly, account, account->run->home, "(exit)", SEAM_LAYER_KERNEL);
             account->cpu_time += account->exit_cost;
             assembly_add_entry(assembly, account,
-                      (Entry){.time = account->exit_start + account->exit_cost,
-                              .value = account->exit_cost,
-                              .stack = account->exit_stack});
+                               (Entry){.time = account->exit_start + account->exit_cost,
+                                       .value = account->exit_cost,
+                                       .stack = account->exit_stack});
         }
     }
 }

@@ -51,7 +51,7 @@ typedef struct Naming {
     Interner code_sites; /* by RawCodeId; each one's id here is its CodeId */
     Interner marks;
     Interner symbols;     /* from where a native function starts to the RawSymbol that names it */
-    Interner classifiers; /* from an Image pointer to its runtime's SeamLanguage */
+    Interner classifiers; /* from a runtime's Image pointer to its SeamLanguage, or to NULL */
     Interner files;
     Interner scopes; /* by name, to the FunctionId of its first definition */
     FileWarnings file_warnings;

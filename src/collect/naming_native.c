@@ -81,6 +81,9 @@ static void add_native_frame(Naming *naming, NativeSite *site, uint64_t address,
 
 /* An adapter finds its runtime by what a module exports, and so misses one that is linked in. */
 static void notice_hidden_runtime(Naming *naming, const Image *image, const char *function) {
+    if (interner_find(&naming->classifiers, &image, sizeof(Image *))) {
+        return; /* its adapter has found it, and has said why it cannot read it */
+    }
     for (const SeamLanguage *const *language = naming->languages; *language; language++) {
         if ((*language)->interpreter && strcmp((*language)->interpreter, function) == 0) {
             file_warnings_add(&naming->file_warnings, image->path,
@@ -100,7 +103,7 @@ static SeamRole classify(const Naming *naming, const char *function, NativeSite 
     const SeamLanguage *const *language =
         interner_get(&naming->classifiers, &site->image, sizeof(Image *));
     SeamRole role = {.layer = site->layer};
-    if (language) {
+    if (language && *language) {
         (*language)->classify(function, &role);
     }
     site->layer = role.layer;
@@ -208,9 +211,10 @@ void naming_prepare_native(Naming *naming) {
     ARRAY_EACH(runtime, &capture->runtimes) {
         const RawModule *module = find_module(naming, runtime->wire.module);
         const SeamLanguage *language = naming_language(naming, runtime->language);
-        if (module && language && language->classify) {
-            *(const SeamLanguage **)interner_put(&naming->classifiers, &module->image,
-                                                 sizeof(Image *)) = language;
+        const SeamLanguage **classifier =
+            module ? interner_put(&naming->classifiers, &module->image, sizeof(Image *)) : NULL;
+        if (classifier && language && language->classify) {
+            *classifier = language;
         }
     }
 }

@@ -156,10 +156,11 @@ static bool is_recording(const Profile *profile) {
            are_strings(profile, &recording->warnings) && are_strings(profile, &recording->labels) &&
            is_string(profile, recording->timer) && is_string(profile, recording->origin) &&
            (recording->duration | recording->cpu_time | recording->lost_samples |
-            recording->lost_time | recording->recorder_time | recording->cut_samples | recording->broken_samples |
-            recording->counted_probe_cost | recording->timed_probe_cost | recording->peak_memory |
-            recording->minor_faults | recording->major_faults | recording->voluntary_switches |
-            recording->forced_switches) >= 0;
+            recording->lost_time | recording->recorder_time | recording->cut_samples |
+            recording->broken_samples | recording->counted_probe_cost |
+            recording->timed_probe_cost | recording->peak_memory | recording->minor_faults |
+            recording->major_faults | recording->voluntary_switches | recording->forced_switches) >=
+               0;
 }
 
 static bool is_shallow(const Profile *profile) {

@@ -72,10 +72,11 @@ static WireTimer start_timers(Thread *thread, WireTimer first_choice, int64_t co
     const int64_t now = system_clock(CLOCK_THREAD_CPUTIME_ID);
     thread->first_delay = has_perf ? delay : 0;
     thread->first_due = now + delay;
-    thread->ledger = (Ledger){.period = header->period,
-                              .jiffy = timers_jiffy(),
-                              .has_perf = has_perf,
-                              .clock = has_perf ? thread->first_due - header->period : now + covered};
+    thread->ledger =
+        (Ledger){.period = header->period,
+                 .jiffy = timers_jiffy(),
+                 .has_perf = has_perf,
+                 .clock = has_perf ? thread->first_due - header->period : now + covered};
     thread->is_paused = false;
     return timer;
 }

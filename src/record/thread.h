@@ -40,8 +40,8 @@ WireId thread_id(void);
 void thread_begin(Thread *thread, WireOrigin origin);
 
 /*
- * Sends the CPU time since the last sample, as the process exits or calls exec. Before an exec it also pauses, since the next program
- * would die of a tick: call thread_resume if the exec fails.
+ * Sends the CPU time since the last sample, as the process exits or calls exec. Before an exec it
+ * also pauses, since the next program would die of a tick: call thread_resume if the exec fails.
  */
 void thread_settle(bool before_exec);
 

@@ -53,8 +53,7 @@ static const char *string_attribute(Dwarf_Die *die, unsigned name) {
 static uint32_t line_attribute(Dwarf_Die *die, unsigned name) {
     Dwarf_Attribute attribute;
     Dwarf_Word line = 0;
-    return dwarf_formudata(find_attribute(*die, name, &attribute), &line) == 0 ? (uint32_t)line
-                                                                                    : 0;
+    return dwarf_formudata(find_attribute(*die, name, &attribute), &line) == 0 ? (uint32_t)line : 0;
 }
 
 static const char *full_path(DebugFrames *debug, Dwarf_Die *unit, const char *file) {

@@ -7,6 +7,7 @@ HTTP_LOAD = "python3 $WORKLOADS/http_load.py $PORT"
 TYPESCRIPT = "typescript@5.9.3"
 NEEDS_PERF = Expected("only perf can sample it|which has no samples", excuses=["cpu"],
                       only_without_perf=True)
+OLD_LUA = Expected("Lua 5.1.5 has native stacks only")
 
 
 def unsupported(name: str, command: str, debian: str, prepare: str = "",
@@ -48,7 +49,12 @@ PROGRAMS = [
             debian="neovim", function="edit", peer=JIT_PROFILE),
     Program("redis", "redis-server --bind 127.0.0.1 --port $PORT --save '' --logfile log",
             debian="redis-server", load="sh $WORKLOADS/redis_load.sh", function="aeMain",
-            warnings=[Expected("Lua 5.1.5 has native stacks only")], quick=True),
+            warnings=[OLD_LUA], quick=True),
+    Program("redis-alloc",  # this build has a jemalloc of its own
+            "redis-server --bind 127.0.0.1 --port $PORT --save '' --logfile log",
+            debian="redis-tools", conda="redis-server=7", load="sh $WORKLOADS/redis_load.sh",
+            options="--alloc", function="aeMain",
+            warnings=[OLD_LUA, Expected("maps memory without malloc", excuses=["peak"])]),
     Program("zsh", "zsh -i -c 'zprof >peer.zprof; print $$#_comps'", debian="zsh",
             prepare="cp $WORKLOADS/zshrc .zshrc", function="compinit", peer=ZPROF, quick=True),
     Program("configure", "./configure", debian="autoconf",

@@ -44,7 +44,7 @@ local function edit()
   return words
 end
 
-profile.start("i1", note)
+profile.start("fi1", note) -- without "f", a trace is sampled only as it exits
 local words = edit()
 profile.stop()
 io.write(words, "\n")

@@ -1,0 +1,126 @@
+/* Programs that use time or memory where a profile may not look. */
+#include <sched.h>
+#include <seam/runtime.h>
+#include <signal.h>
+#include <stdatomic.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "program.h"
+
+enum { BLOCK_SIZE = 1000000, BLOCK_COUNT = 20 };
+
+static OPAQUE void work(char **argv) {
+    (void)argv;
+    burn(200);
+}
+
+static atomic_int is_thread_done;
+
+static int run_bare_thread(void *unused) {
+    (void)unused;
+    burn(400);
+    is_thread_done = 1;
+    return 0;
+}
+
+static void bare_thread(char **argv) {
+    static _Alignas(16) char stack[64 << 10];
+    CHECK(clone(run_bare_thread, stack + sizeof stack,
+                CLONE_VM | CLONE_FS | CLONE_FILES | CLONE_SIGHAND | CLONE_THREAD, NULL) > 0);
+    work(argv);
+    while (!is_thread_done) {
+        usleep(10000);
+    }
+    usleep(200000); /* for Seam to read the process's clock */
+}
+
+static void fill_pages(size_t size) {
+    char *pages = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    CHECK(pages != MAP_FAILED);
+    madvise(pages, size, MADV_NOHUGEPAGE);
+    memset(pages, 1, size);
+}
+
+static void large_heap(char **argv) {
+    (void)argv;
+    fill_pages((size_t)600 << 20);
+}
+
+static void own_allocator(char **argv) {
+    fill_pages((size_t)100 << 20);
+    work(argv);
+}
+
+/* The kernel then keeps the child's time from its parent. */
+static void unawaited_child(char **argv) {
+    signal(SIGCHLD, SIG_IGN);
+    if (fork() == 0) {
+        work(argv);
+        exit(0);
+    }
+    CHECK(wait(NULL) < 0);
+}
+
+/* ---- What is live at the end ---- */
+
+static void *volatile blocks[BLOCK_COUNT];
+
+static OPAQUE void fill(void) {
+    for (int i = 0; i < BLOCK_COUNT; i++) {
+        blocks[i] = malloc(BLOCK_SIZE);
+    }
+}
+
+static void empty(void) {
+    for (int i = 0; i < BLOCK_COUNT; i++) {
+        free(blocks[i]);
+    }
+}
+
+static void freed_by_work(char **argv) {
+    (void)argv;
+    fill();
+    empty();
+}
+
+static void freed_by_exit(char **argv) {
+    (void)argv;
+    fill();
+    CHECK(atexit(empty) == 0);
+}
+
+static void freed_by_teardown(char **argv) {
+    (void)argv;
+    fill();
+    seam_teardown_begin();
+    empty();
+    seam_teardown_end();
+}
+
+static void work_after_teardown(char **argv) {
+    freed_by_teardown(argv);
+    freed_by_work(argv);
+}
+
+static void routine_teardowns(char **argv) {
+    for (int i = 0; i < 5; i++) {
+        freed_by_teardown(argv);
+    }
+}
+
+int main(int argc, char **argv) {
+    static const Case cases[] = {CASE(work),
+                                 CASE(bare_thread),
+                                 CASE(large_heap),
+                                 CASE(own_allocator),
+                                 CASE(unawaited_child),
+                                 CASE(freed_by_work),
+                                 CASE(freed_by_exit),
+                                 CASE(freed_by_teardown),
+                                 CASE(work_after_teardown),
+                                 CASE(routine_teardowns)};
+    (void)argc;
+    return RUN_CASE(cases, argv);
+}

@@ -1,0 +1,1 @@
+seam_test_program(accounts accounts.c Seam::seam)
