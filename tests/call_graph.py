@@ -73,7 +73,7 @@ def paths_from(root):
 
 
 def deepest_stack(root):
-    """The bytes of the deepest chain of calls from `root`, and its names. Recursion has no bound."""
+    """The bytes of the deepest chain of calls from `root`, and its names. Recursion is endless."""
     open_calls = set()
 
     @cache

@@ -26,7 +26,8 @@ def printed(profile):
 
 
 def reported(profile):
-    return {row["function"]: Figures(*(row.get(key, 0) for key in ("count", "volume", "time", "self")))
+    keys = "count", "volume", "time", "self"
+    return {row["function"]: Figures(*(row.get(key, 0) for key in keys))
             for row in profile.json("--view", "scopes", "--top", 0)["scopes"]}
 
 

@@ -148,8 +148,8 @@ def test_austins_full_mode_has_waiting_and_memory():
     profile = imported("# austin: 3.4.0\n# mode: full\n"
                        "P1;T1;a.py:f:1 300,0,4096\nP1;T1;a.py:g:2 200,1,-1024\n")
     assert profile.report["layers"] == {"script": 300_000, "wait": 200_000}
-    assert [profile.json("--metric", name)["total"] for name in ("cpu", "allocated", "released")] == [
-        300_000, 4096, 1024]
+    totals = [profile.json("--metric", name)["total"] for name in ("cpu", "allocated", "released")]
+    assert totals == [300_000, 4096, 1024]
 
 
 def test_austins_lines_without_their_heading_are_not_taken_for_counts_of_samples():

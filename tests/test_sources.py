@@ -1,4 +1,4 @@
-"""A function has the file that its runtime loaded, wherever the working directory has gone since."""
+"""A function has the file that its runtime loaded, wherever the working directory is now."""
 
 import csv
 import os

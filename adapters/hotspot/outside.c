@@ -1,4 +1,5 @@
-/* The walker finds its thread by the VM's thread-local variables, so it cannot work from outside.
+/*
+ * The walker finds its thread by the VM's thread-local variables, so it cannot work from outside.
  */
 #include "adapter.h"
 #include "common/warnings.h"

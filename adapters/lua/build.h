@@ -44,7 +44,8 @@ int build_register(const SeamModule *module, SeamWalker *walk, void *context,
 /* Says why it has native stacks only. */
 void build_warn(const char *version, const char *cause);
 
-/* Runs a private Lua state to fill `build` in and mark the VM's code. Returns false if it cannot.
+/*
+ * Runs a private Lua state to fill `build` in and mark the VM's code. Returns false if it cannot.
  */
 bool build_calibrate(LuaBuild *build, const SeamModule *module);
 

@@ -1,5 +1,7 @@
-/* Checked readers of Lua's objects. Each fails if the memory does not hold what it should.
- * Those that run for every frame of every sample are inline. */
+/*
+ * Checked readers of Lua's objects. Each fails if the memory does not hold what it should. Those
+ * that run for every frame of every sample are inline.
+ */
 #pragma once
 
 #include "layout.h"

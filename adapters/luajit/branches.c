@@ -49,7 +49,8 @@ static bool find_branch(const Vm *vm, const Code *code, uint32_t offset, uint32_
     return false;
 }
 
-/* Moves `reached` on to the code after a snapshot. Returns the instruction that it is charged to.
+/*
+ * Moves `reached` on to the code after a snapshot. Returns the instruction that it is charged to.
  */
 static uintptr_t follow(const Vm *vm, const Trace *trace, uint32_t index, uintptr_t *reached) {
     const uintptr_t before = *reached;
@@ -74,7 +75,8 @@ static uintptr_t follow(const Vm *vm, const Trace *trace, uint32_t index, uintpt
     return has_only_test ? code.start + branch.offset * sizeof(Instruction) : *reached;
 }
 
-/* What is remembered is the distance from the snapshot's own pc, made odd so that it is not zero.
+/*
+ * What is remembered is the distance from the snapshot's own pc, made odd so that it is not zero.
  */
 uintptr_t luajit_snapshot_instruction(const Vm *vm, const Trace *trace, uint32_t index) {
     const uint64_t key = seam_key_add(trace_key(trace), index + 1);

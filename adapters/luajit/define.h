@@ -11,7 +11,8 @@ SeamFunction luajit_define_native(const Vm *vm, const Closure *closure);
 /* What the function was assigned to, if one that encloses its definition is among its callers. */
 void luajit_name_by_definition(const Stack *stack, Frame frame, const Code *code, Name *name);
 
-/* The name of the local variable in a slot at a bytecode offset, or of an upvalue. Empty if none.
+/*
+ * The name of the local variable in a slot at a bytecode offset, or of an upvalue. Empty if none.
  */
 bool luajit_local_name(const SeamMemory *memory, const Proto *proto, uint32_t slot, uint32_t offset,
                        char name[NAME_SIZE]);

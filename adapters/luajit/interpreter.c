@@ -84,7 +84,8 @@ static Frame find_running(const Stack *stack, uintptr_t instruction, uintptr_t r
                : (Frame){.base = rdx};
 }
 
-/* Whether the Entry has yet to make its first frame, or has left its last. Gives the frame below.
+/*
+ * Whether the Entry has yet to make its first frame, or has left its last. Gives the frame below.
  */
 static bool is_idle(const Stack *stack, uintptr_t rbx, uintptr_t rdx, const Thread *thread,
                     Frame *below) {

@@ -1,4 +1,5 @@
-/* A trace keeps its frames in registers, so a stack that is read after the sample would be wrong.
+/*
+ * A trace keeps its frames in registers, so a stack that is read after the sample would be wrong.
  */
 #include "adapter.h"
 #include "build.h"

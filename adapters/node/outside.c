@@ -1,4 +1,5 @@
-/* V8's heap moves, and the walker needs hooks to find its isolates, so it cannot work from outside.
+/*
+ * V8's heap moves, and the walker needs hooks to find its isolates, so it cannot work from outside.
  */
 #include "adapter.h"
 #include "common/warnings.h"

@@ -39,7 +39,8 @@ static void watch_interpreter(void) {
     }
 }
 
-/* Every interpreter imports `posix` as it starts, once it can import, and before any script runs.
+/*
+ * Every interpreter imports `posix` as it starts, once it can import, and before any script runs.
  */
 static PyObject *start_interpreter(void) {
     if (!is_watching) {

@@ -29,7 +29,8 @@ static bool read_number(Stream *stream, uint32_t *number) {
     return true;
 }
 
-/* A handler starts with the exception on the stack, over the raising offset if its low bit is set.
+/*
+ * A handler starts with the exception on the stack, over the raising offset if its low bit is set.
  */
 static int depth_of_handler(const Code *code, size_t unit) {
     const uintptr_t table = word_at(code->memory, code->address + CODE_EXCEPTIONS);

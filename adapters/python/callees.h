@@ -3,6 +3,7 @@
 
 #include "code.h"
 
-/* The object that the instruction at `unit` calls, or zero. `stack` is the first value's address.
+/*
+ * The object that the instruction at `unit` calls, or zero. `stack` is the first value's address.
  */
 uintptr_t callee_find(const Code *code, size_t unit, uintptr_t stack);

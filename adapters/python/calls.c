@@ -114,7 +114,8 @@ static int on_profile_event(PyObject *self, PyObject *frame_object, int event, P
     return 0;
 }
 
-/* Sets the two fields that PyEval_SetProfile would. That needs the GIL, and raises an audit event.
+/*
+ * Sets the two fields that PyEval_SetProfile would. That needs the GIL, and raises an audit event.
  */
 static void set_profile_function(uintptr_t state) {
     *(void **)(state + THREAD_PROFILE_FUNCTION) = (void *)on_profile_event;
@@ -225,7 +226,8 @@ static int watch_interpreter(PyObject *module) {
     return 0;
 }
 
-/* From 3.13 on, a module's init function runs in the main interpreter, and only its slots do not.
+/*
+ * From 3.13 on, a module's init function runs in the main interpreter, and only its slots do not.
  */
 void calls_watch(PyModuleDef *definition) {
     enum { MAX_SLOTS = 16, SLOT_EXECUTE = 2 };

@@ -1,4 +1,5 @@
-/* Counts calls, for `seam record --calls`: by a profile function in 3.11, and sys.monitoring later.
+/*
+ * Counts calls, for `seam record --calls`: by a profile function in 3.11, and sys.monitoring later.
  */
 #pragma once
 

@@ -8,7 +8,8 @@ enum {
     /* In units. Longer code is listed in parts, as it is sampled: most often it is a table. */
     LONGEST_WHOLE = 4096,
     PART_LENGTH = 256,
-    /* A remembered place has its line, how far it is into its instruction, and a bit that is set.
+    /*
+     * A remembered place has its line, how far it is into its instruction, and a bit that is set.
      */
     DISTANCE_BITS = 4,
     LINE_SHIFT = DISTANCE_BITS + 1,

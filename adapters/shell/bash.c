@@ -90,8 +90,10 @@ static ShellCommand find_command(const SeamMemory *memory) {
     return (ShellCommand){"[bash -c]", PEEK(memory, bash.command_execution_string)};
 }
 
-/* For code that is in no file bash has two words. From 5.3 on, it also gives $0 if it has no
- * script. */
+/*
+ * For code that is in no file bash has two words. From 5.3 on, it also gives $0 if it has no
+ * script.
+ */
 static bool is_no_file(const SeamMemory *memory, const char *file) {
     char zero[SHELL_PATH_SIZE] = "";
     if (bash.executing_funsub && !PEEK(memory, bash.shell_script_filename)) {
@@ -111,7 +113,8 @@ static SeamFunction define_function(const SeamMemory *memory, const char *name, 
                : shell_define(name, file, line, 0);
 }
 
-/* A call makes its context first, and raises funcnest later. So does ${ ...; } with its own count.
+/*
+ * A call makes its context first, and raises funcnest later. So does ${ ...; } with its own count.
  */
 static int count_unfinished_entries(const SeamMemory *memory) {
     return PEEK(memory, bash.variable_context) - PEEK(memory, bash.funcnest) -

@@ -1,4 +1,5 @@
-/* The code cache. When it is full it drops the functions that have gone cold, and slides the rest.
+/*
+ * The code cache. When it is full it drops the functions that have gone cold, and slides the rest.
  */
 #include <string.h>
 #include <sys/mman.h>

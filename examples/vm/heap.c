@@ -5,7 +5,8 @@
 
 enum { FIRST_CAPACITY = 1 << 16 };
 
-/* The head of a pair that has been copied, whose tail then says where to. No pair has this index.
+/*
+ * The head of a pair that has been copied, whose tail then says where to. No pair has this index.
  */
 static const Value moved = UINT64_MAX;
 

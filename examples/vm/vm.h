@@ -124,7 +124,8 @@ void interpret(Machine *machine, Function *function);
 /* For machine code: does a call or a primitive. */
 void interpret_one(Machine *machine, const Instruction *instruction);
 
-/* Counts a call, and returns whether the function has machine code, which it makes once it is hot.
+/*
+ * Counts a call, and returns whether the function has machine code, which it makes once it is hot.
  */
 bool jit_prepare(Machine *machine, Function *function);
 void jit_run(Machine *machine, Function *function, Value *locals);

@@ -29,7 +29,8 @@ typedef uint32_t SeamSource;
 /* For a script whose `file` is only a title, and whose text is not at hand. */
 #define SEAM_NO_SOURCE UINT32_MAX
 
-/* For a function that is being autoloaded. It is the same as the next of its name that has a file.
+/*
+ * For a function that is being autoloaded. It is the same as the next of its name that has a file.
  */
 #define SEAM_LATER_SOURCE (UINT32_MAX - 1)
 
@@ -483,7 +484,8 @@ typedef struct SeamLanguage {
      * that seam_code_mark gave it. This, `scan` and `interpreter` may be NULL.
      */
     void (*classify)(const char *function, SeamRole *role);
-    /* Programs, NULL-terminated, that mostly wait for others, and so are sampled by the wall clock.
+    /*
+     * Programs, NULL-terminated, that mostly wait for others, and so are sampled by the wall clock.
      */
     const char *const *shells;
 } SeamLanguage;

@@ -1,4 +1,5 @@
-/* Notices that the program's own work has ended, before its exit handlers and static destructors.
+/*
+ * Notices that the program's own work has ended, before its exit handlers and static destructors.
  */
 #include <dlfcn.h>
 #include <seam/runtime.h>

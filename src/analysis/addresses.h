@@ -5,7 +5,8 @@
 
 enum { ADDRESSES_SCREENFUL = 40 };
 
-/* Zeroed, it takes every address, in the least buckets of which a screenful has most of the cost.
+/*
+ * Zeroed, it takes every address, in the least buckets of which a screenful has most of the cost.
  */
 typedef struct AddressOptions {
     uint64_t start;

@@ -36,7 +36,8 @@ static inline long double change_amount(const Change *change) {
     return change->after.mean - change->before.mean;
 }
 
-/* The chance of seeing this much growth or more, if the cost had truly been multiplied by `ratio`.
+/*
+ * The chance of seeing this much growth or more, if the cost had truly been multiplied by `ratio`.
  */
 double change_chance_above(const Change *change, double ratio);
 

@@ -195,7 +195,8 @@ void comparison_sort(Comparison *comparison, SortKey key) {
     ARRAY_SORT(&comparison->functions, compare_rows, (&(Ranking){comparison->tolerance, key}));
 }
 
-/* The share is of both sides, since one of either would pick the functions that noise has favoured.
+/*
+ * The share is of both sides, since one of either would pick the functions that noise has favoured.
  */
 static bool is_gated(const Comparison *comparison, const FunctionChange *function,
                      const Change *change) {

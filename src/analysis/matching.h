@@ -1,4 +1,5 @@
-/* Finds the same function in profiles of different builds, where its line or its file may differ.
+/*
+ * Finds the same function in profiles of different builds, where its line or its file may differ.
  */
 #pragma once
 

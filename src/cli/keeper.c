@@ -65,7 +65,8 @@ static void give_up_without_memory(void) {
     give_up_saying("seam: out of memory\n");
 }
 
-/* libdw does not check all its allocations. Dying of the signal would pass for the program's end.
+/*
+ * libdw does not check all its allocations. Dying of the signal would pass for the program's end.
  */
 static void handle_crash(int number) {
     (void)number;

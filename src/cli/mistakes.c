@@ -6,8 +6,10 @@
 #include "base/memory.h"
 #include "collect/program.h"
 
-/* Whether one letter is wrong, missing or extra, or two have changed places, or the end is left
- * off. */
+/*
+ * Whether one letter is wrong, missing or extra, or two have changed places, or the end is left
+ * off.
+ */
 static bool is_near(const char *typed, const char *name) {
     if (!*typed) {
         return false;

@@ -14,7 +14,8 @@ typedef struct RecordingSettings {
 extern RecordingSettings recording_settings;
 extern const Option recording_options[];
 
-/* Takes the command to run or the process to attach to, and checks that its profile can be saved.
+/*
+ * Takes the command to run or the process to attach to, and checks that its profile can be saved.
  */
 bool recording_prepare(const char *name, char **operands, Error *error);
 

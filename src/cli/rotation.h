@@ -1,4 +1,5 @@
-/* The files of a recording: one a period, each handed to the user's command, the old ones deleted.
+/*
+ * The files of a recording: one a period, each handed to the user's command, the old ones deleted.
  */
 #pragma once
 

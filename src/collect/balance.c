@@ -104,7 +104,7 @@ static void sum_threads(Audit *audit) {
 
 static void add_to_process(const Audit *audit, const Entry *entry) {
     const size_t index = audit->threads[entry->thread].process;
-    if (!index) {
+    if (!index || !audit->usage) {
         return;
     }
     const ProcessUsage *process = &audit->usage->processes.items[index - 1];
@@ -330,7 +330,8 @@ static int64_t longest_tick(const AssembleOptions *options) {
     return longest;
 }
 
-/* Threads that live at once each have wall time. Of several, all to ask is that they fill the run.
+/*
+ * Threads that live at once each have wall time. Of several, all to ask is that they fill the run.
  */
 static void balance_wall(const Audit *audit, const Dataset *wall) {
     const int64_t elapsed = audit->profile->recording.duration;

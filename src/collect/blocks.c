@@ -7,7 +7,8 @@
 /* Less than this, with a thousandth of all that the process has allocated, is only tidying up. */
 enum { LEAST_WORK = 64 << 10, WORK_PARTS = 1000 };
 
-/* Closing VMs is part of the work of a host that has gone on after so many. Its last is no other.
+/*
+ * Closing VMs is part of the work of a host that has gone on after so many. Its last is no other.
  */
 enum { ROUTINE_TEARDOWNS = 2 };
 

@@ -55,7 +55,8 @@ static int compare_listed(const void *left, const void *right, void *context) {
     return a->cost != b->cost ? COMPARE(b->cost, a->cost) : COMPARE(a->function, b->function);
 }
 
-/* The keys are a function and a Location.bytecode, or zero for all of them. It sorts `functions`.
+/*
+ * The keys are a function and a Location.bytecode, or zero for all of them. It sorts `functions`.
  */
 static Interner choose(const Profile *profile, Listed *functions) {
     Interner kept = {0};

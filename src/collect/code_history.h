@@ -3,6 +3,7 @@
 
 #include "collect/capture.h"
 
-/* Turns the native frames that were in such code into RAW_GENERATED ones. Call it once, at the end.
+/*
+ * Turns the native frames that were in such code into RAW_GENERATED ones. Call it once, at the end.
  */
 void code_history_apply(Capture *capture);

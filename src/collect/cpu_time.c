@@ -1,4 +1,5 @@
-/* Charges each thread's CPU time to stacks: what was sampled, and what lies before and after that.
+/*
+ * Charges each thread's CPU time to stacks: what was sampled, and what lies before and after that.
  */
 #include "base/clock.h"
 #include "collect/assembly.h"

@@ -2,7 +2,8 @@
 #include "base/clock.h"
 #include "collect/family.h"
 
-/* Past this depth a chain of processes grows no more, so that each keeps room for its own frames.
+/*
+ * Past this depth a chain of processes grows no more, so that each keeps room for its own frames.
  */
 enum { DEEPEST_ORIGIN = 1500 };
 

@@ -11,7 +11,8 @@ static void order_by_host(const WireScriptFrame *script, size_t count, uint16_t 
     }
 }
 
-/* Adds those of the first `left` in `order` that have this host or an outer one. Returns the rest.
+/*
+ * Adds those of the first `left` in `order` that have this host or an outer one. Returns the rest.
  */
 static size_t add_scripts(const WireSample *sample, const WireScriptFrame *script,
                           const uint16_t *order, size_t left, size_t host, RawFrames *frames) {

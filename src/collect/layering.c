@@ -66,7 +66,8 @@ static bool is_internal(Context *context, const NativeSite *site) {
     return !is_entry_point && context->stack;
 }
 
-/* Seam's own probes and wrappers are a cost of the frame that they serve, so they take its layer.
+/*
+ * Seam's own probes and wrappers are a cost of the frame that they serve, so they take its layer.
  */
 static void push_recorder(Naming *naming, Context *context) {
     const Profile *profile = naming->builder->profile;

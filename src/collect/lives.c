@@ -185,9 +185,8 @@ static StackId running_stack(Life *life, int64_t time, int64_t weight, int64_t p
 static StackId stalled_stack(Assembly *assembly, const Life *life) {
     const size_t index = life->next_position;
     const Position *last = &life->positions.items[index - 1];
-    const Position *next = index < life->positions.count ? &life->positions.items[index] : NULL;
-    const Position *position =
-        !next || last->starts_child || (last->stack && !next->stack) ? last : next;
+    const Position *next = index < life->positions.count ? last + 1 : last;
+    const Position *position = last->starts_child || (last->stack && !next->stack) ? last : next;
     return position->raw ? layering_stack(&assembly->layering, position->raw) : position->stack;
 }
 

@@ -39,7 +39,8 @@ typedef struct MappedFiles {
 
 void mapped_files_init(MappedFiles *files);
 
-/* NULL if that very file cannot be had, or too many are in use. Add one to its `users` to keep it.
+/*
+ * NULL if that very file cannot be had, or too many are in use. Add one to its `users` to keep it.
  */
 MappedFile *mapped_files_open(MappedFiles *files, pid_t pid, const Mapping *mapping);
 

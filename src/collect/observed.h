@@ -1,4 +1,5 @@
-/* The runtimes that adapters have found in another process. It is runtime.h as observers have it.
+/*
+ * The runtimes that adapters have found in another process. It is runtime.h as observers have it.
  */
 #pragma once
 

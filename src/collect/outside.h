@@ -90,7 +90,8 @@ Task *outside_add_task(Outside *outside, WireThread wire);
 /* Tells the capture of a thread and its process. False if they are not yet ours to sample. */
 bool outside_announce(Outside *outside, Task *task);
 
-/* The least that a sample stands for. Inherited events keep their period when the rate is halved.
+/*
+ * The least that a sample stands for. Inherited events keep their period when the rate is halved.
  */
 static inline int64_t outside_stride(const Outside *outside) {
     return outside->events.period << outside->header->halvings % (WIRE_MAX_HALVINGS + 1);

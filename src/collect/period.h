@@ -1,4 +1,5 @@
-/* Cuts a capture into periods. Each sample is in the period of its time, or the next if it is late.
+/*
+ * Cuts a capture into periods. Each sample is in the period of its time, or the next if it is late.
  */
 #pragma once
 

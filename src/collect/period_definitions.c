@@ -1,4 +1,5 @@
-/* A process defines a thing once, and may use it at any time, so it lasts as long as the process.
+/*
+ * A process defines a thing once, and may use it at any time, so it lasts as long as the process.
  */
 #include "base/memory.h"
 #include "collect/period.h"

@@ -41,7 +41,8 @@ static bool is_of_other_period(const Assembly *assembly, const Account *account)
            assembly_end_of(assembly, account) <= assembly->options->start;
 }
 
-/* A shell is a VM only if its script is part of the profile, and does more than launch a program.
+/*
+ * A shell is a VM only if its script is part of the profile, and does more than launch a program.
  */
 static bool is_vm(const Assembly *assembly, const WireRuntime *runtime) {
     const Family *family = &assembly->family;

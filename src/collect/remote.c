@@ -11,7 +11,7 @@ typedef struct RemoteProcess {
     Observed observed;
 } RemoteProcess;
 
-struct Remote {
+struct Remote {           /* NOLINT(clang-analyzer-optin.performance.Padding): there is only one */
     ProcessMemory memory; /* first, so that the unwinder's callbacks can find the rest */
     Atlas atlas;
     Observatory observatory;

@@ -45,7 +45,8 @@ static MappingKind classify(const Mapping *below, uint64_t start, uint64_t end, 
     return is_stack_or_variables || rights[2] == 'x' ? MAPPING_OTHER : MAPPING_HEAP;
 }
 
-/* Gives `last` again unless the line starts a mapping: "START-END RIGHTS OFFSET DEVICE INODE NAME".
+/*
+ * Gives `last` again unless the line starts a mapping: "START-END RIGHTS OFFSET DEVICE INODE NAME".
  */
 static Mapping read_heading(const Mapping *last, char *line) {
     enum { HEXADECIMAL = 16, FIELDS_BEFORE_NAME = 4 };

@@ -7,7 +7,8 @@
 
 typedef struct Session Session;
 
-/* Starts the command or attaches to it, or gives NULL. Call it while this process has one thread.
+/*
+ * Starts the command or attaches to it, or gives NULL. Call it while this process has one thread.
  */
 Session *session_start(const CollectOptions *options, Error *error);
 

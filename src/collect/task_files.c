@@ -82,8 +82,10 @@ static void classify(const TaskFiles *files, const uint64_t *arguments, Wait *wa
     }
 }
 
-/* The fields of `stat` that follow the name, starting with the state's letter. Empty if it has
- * gone. */
+/*
+ * The fields of `stat` that follow the name, starting with the state's letter. Empty if it has
+ * gone.
+ */
 static const char *read_stat(TaskFiles *files, char text[TEXT_SIZE]) {
     const char *name_end = read_text(files, "stat", &files->stat, text) ? strrchr(text, ')') : NULL;
     return name_end && name_end[1] ? name_end + 2 : "";

@@ -7,7 +7,8 @@
 #include "export/export.h"
 #include "export/firefox_tables.h"
 
-/* The first version that can hold source text, and the version of Gecko's format that went with it.
+/*
+ * The first version that can hold source text, and the version of Gecko's format that went with it.
  */
 enum { PROCESSED_VERSION = 64, GECKO_VERSION = 34 };
 

@@ -1,4 +1,5 @@
-/* Reads as much of a program's file as the kernel does to start it. For the files of this folder.
+/*
+ * Reads as much of a program's file as the kernel does to start it. For the files of this folder.
  */
 #pragma once
 

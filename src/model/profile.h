@@ -289,8 +289,10 @@ bool profile_validate(const Profile *profile, Error *error);
 
 const char *layer_name(uint32_t layer);
 
-/* For pictures, as "#rrggbb". All take black text, and they differ to each kind of colour
- * blindness. */
+/*
+ * For pictures, as "#rrggbb". All take black text, and they differ to each kind of colour
+ * blindness.
+ */
 const char *layer_color(uint32_t layer);
 
 static inline bool unit_is_time(const char *unit) {

@@ -58,10 +58,14 @@ static Obstacle check_search(int directory, const char *file, char *const argv[]
     return check_surroundings(loader_search(directory, search, file, argv, found), envp);
 }
 
-static char *append_number(char *text, unsigned number) {
-    text = number < 10 ? text : append_number(text, number / 10);
-    *text = (char)('0' + number % 10);
-    return text + 1;
+static void append_number(char *text, unsigned number) {
+    for (unsigned rest = number / 10; rest > 0; rest /= 10) {
+        text++;
+    }
+    do {
+        *text-- = (char)('0' + number % 10);
+        number /= 10;
+    } while (number > 0);
 }
 
 /* As execveat reads `fd` and `path`. `name` gets what to call the program. */

@@ -42,7 +42,8 @@ WRAPPER int sigaltstack(const stack_t *stack, stack_t *old) {
     return result < 0 ? -1 : 0;
 }
 
-/* libc allows a jump to a lower address only if the kernel says that this is the alternate stack.
+/*
+ * libc allows a jump to a lower address only if the kernel says that this is the alternate stack.
  */
 WRAPPER void __longjmp_chk(sigjmp_buf place, int value) {
     if (!signal_stack_is_in_use()) {

@@ -27,7 +27,8 @@ static void begin_thread(Thread *thread, WireOrigin origin) {
     thread_begin(thread, origin);
 }
 
-/* A program may look whether it has other threads when it forks. A shell forks too often to stop.
+/*
+ * A program may look whether it has other threads when it forks. A shell forks too often to stop.
  */
 static void prepare_fork(void) {
     if (!sample_is_in_shell()) {

@@ -39,7 +39,8 @@ int signals_action(SigactionFunction *real, int number, const struct sigaction *
 /* The program's handler, given the one that the kernel has for that signal. */
 sighandler_t signals_programs_handler(int number, sighandler_t installed);
 
-/* libc installs a handler for TICK_SIGNAL when it first cancels a thread. This puts ours in front.
+/*
+ * libc installs a handler for TICK_SIGNAL when it first cancels a thread. This puts ours in front.
  */
 void signals_reclaim_tick(void);
 

@@ -27,6 +27,8 @@ typedef struct Symbols {
 void symbols_load(Symbols *symbols, const ElfFile *elf_file);
 void symbols_free(Symbols *symbols);
 
-/* A symbol without a size counts if it is at `function_start`, or that is unknown and the file is
- * not stripped. NULL if there is none. */
+/*
+ * A symbol without a size counts if it is at `function_start`, or that is unknown and the file is
+ * not stripped. NULL if there is none.
+ */
 const Symbol *symbols_find(Symbols *symbols, uint64_t address, uint64_t function_start);

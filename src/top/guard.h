@@ -9,7 +9,8 @@ typedef struct Guard {
     int pipe;
 } Guard;
 
-/* It would write `undo`. With `modes` it would also set those, if nobody has changed ours by then.
+/*
+ * It would write `undo`. With `modes` it would also set those, if nobody has changed ours by then.
  */
 Guard guard_start(int terminal, const char *undo, const struct termios *modes);
 

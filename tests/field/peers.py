@@ -135,4 +135,4 @@ CPROFILE = Peer("cProfile", read_cprofile, python_function,
                 root="runctx")
 JIT_PROFILE = Peer("jit.profile", read_folded, place_in(".lua"), ["--metric", "cpu"],
                    is_inclusive=True)
-ZPROF = Peer("zprof", read_zprof, lambda row: row["name"], ["--metric", "wall"], is_exact=True)
+ZPROF = Peer("zprof", read_zprof, lambda row: str(row["name"]), ["--metric", "wall"], is_exact=True)

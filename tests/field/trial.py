@@ -60,7 +60,7 @@ def reap(process: subprocess.Popen[bytes]) -> int:
     own = time.clock_gettime_ns(~process.pid << 3 | 2)  # as clock_getcpuclockid makes the id
     _, status, usage = os.wait4(process.pid, 0)
     process.returncode = os.waitstatus_to_exitcode(status)
-    return round(1e9 * (usage.ru_utime + usage.ru_stime)) - own
+    return int(1e9 * (usage.ru_utime + usage.ru_stime)) - own
 
 
 class Workspace:

@@ -50,7 +50,8 @@ static void family(char **argv) {
     by_strndup();
 }
 
-/* ---- What is live. Blocks of a megabyte are all sampled this early, so the figures are exact ----
+/*
+ * ---- What is live. Blocks of a megabyte are all sampled this early, so the figures are exact ----
  */
 
 enum { COUNT = 20 };

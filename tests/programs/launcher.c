@@ -8,8 +8,6 @@
 
 #include "program.h"
 
-extern char **environ;
-
 static void print_environment(void) {
     for (char **entry = environ; *entry; entry++) {
         puts(*entry);

@@ -1,4 +1,5 @@
-/* Runs a script in a Lua whose allocator takes small blocks from a pool, and the rest from malloc.
+/*
+ * Runs a script in a Lua whose allocator takes small blocks from a pool, and the rest from malloc.
  */
 #include <lauxlib.h>
 #include <lualib.h>
