@@ -88,6 +88,12 @@ def test_a_heap_that_malloc_does_not_give_has_a_warning():
     assert "maps memory without malloc" in profile.warnings
 
 
+def test_what_glibc_keeps_in_a_threads_growing_arena_is_no_fault():
+    profile = record(ACCOUNTS, "growing_arenas", options=["--alloc"])
+    assert account(profile, "peak")["expected"] < 220 << 20
+    assert unbalanced(profile) == []
+
+
 @pytest.mark.parametrize("command, cure", [
     (["node", "-e", "kept = Array.from({length: 2e6}, (_, i) => ({i}))"], "--heap-prof"),
     (["java", TESTS / "java/Garbage.java"], "Java Flight Recorder")], ids=["node", "java"])

@@ -128,3 +128,38 @@ def test_shared_memory_is_private_and_is_removed():
     path, mode = record("sh", "-c", look).result.stdout.split()
     assert mode == "600" and not os.path.exists(path)
     assert os.listdir() == ["profile.seam"]
+
+
+def test_a_crash_handler_on_a_small_stack_can_start_a_reporter():
+    for way in ("exec", "system"):
+        assert record(PROGRAMS / "signals", "report_crash", way).result.stdout == "reported\n"
+
+
+def test_another_librarys_own_definitions_are_still_called():
+    Path("mock.c").write_text("""int puts(const char *);
+        int system(const char *command) { return puts("mock system") < 0; }
+        int execvp(const char *file, char *const argv[]) { return puts("mock exec") < 0; }
+        int wait(int seconds) { return seconds + 1; }""")
+    Path("main.c").write_text("""int system(const char *), execvp(const char *, char *const[]);
+        int wait(int);
+        int main(void) { system("echo real"); execvp("false", (char *[]){"false", 0});
+                         return wait(2); }""")
+    run("cc", "-w", "-shared", "-fPIC", "mock.c", "-o", "mock.so")
+    run("cc", "-w", "main.c", Path("mock.so").absolute())
+    assert record("./a.out", status=3).result.stdout == "mock system\nmock exec\n"
+
+
+def test_thread_sanitizer_finds_no_race_in_the_recorder():
+    Path("main.c").write_text("""#include <pthread.h>
+        #include <stdlib.h>
+        void *work(void *unused) {
+            for (int i = 0; i < 100000; i++) { void *volatile block = malloc(4000); free(block); }
+            return unused;
+        }
+        int main(void) {
+            pthread_t threads[3];
+            for (int i = 0; i < 3; i++) pthread_create(&threads[i], 0, work, 0);
+            for (int i = 0; i < 3; i++) pthread_join(threads[i], 0);
+        }""")
+    run("gcc", "-fsanitize=thread", "main.c")
+    assert record("setarch", "-R", "./a.out", options=["--alloc"]).result.stderr == ""

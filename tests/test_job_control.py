@@ -48,7 +48,7 @@ def job(script, *arguments):
 @pytest.mark.parametrize("send", [os.kill, os.killpg])
 @pytest.mark.parametrize("number", [
     signal.SIGWINCH, signal.SIGPWR, signal.SIGABRT, signal.SIGPIPE, signal.SIGPROF, signal.SIGCONT,
-    signal.SIGTSTP, signal.SIGRTMIN + 3, signal.SIGRTMAX], ids=int)
+    signal.SIGTSTP, signal.SIGTTIN, signal.SIGTTOU, signal.SIGRTMIN + 3, signal.SIGRTMAX], ids=int)
 def test_any_signal_reaches_the_program_once(number, send):
     with job(LISTENER, int(number)) as (process, _):
         send(process.pid, number)
@@ -115,3 +115,10 @@ def test_a_low_limit_on_the_stack_is_the_programs_alone():
     assert profile.result.stdout == "64\n" and profile.time("main", "work") > 0
     assert run(*limited, "report", "--view", "tree").stdout == profile.text("--view", "tree")
     assert record(PROGRAMS / "harm", "work", prefix=limited).time("work") == about(200)
+
+
+def test_systemds_variables_name_the_program():
+    activate = ["sh", "-c", 'LISTEN_PID=$$ WATCHDOG_PID=1 exec "$@"', "sh", SEAM]
+    listener, watched, own = record("sh", "-c", "echo $LISTEN_PID $WATCHDOG_PID $$",
+                                    prefix=activate).result.stdout.split()
+    assert (listener, watched) == (own, "1")

@@ -1,9 +1,11 @@
 """`live` is what a program held when its own work ended, before its runtime tore down."""
 
+from pathlib import Path
+
 import pytest
 from pytest import approx
 
-from harness import PROGRAMS, record
+from harness import PROGRAMS, record, run
 from runtimes import others
 
 MEGABYTE = 1_000_000
@@ -46,6 +48,15 @@ def test_pythons_globals_are_live_however_it_ends(python, ending, status):
 @pytest.mark.parametrize("lua", ["lua5.4", *others("lua"), "luajit", *others("luajit")])
 def test_luas_values_are_live_until_its_state_is_closed(lua, ending, status):
     assert_only_the_leak(live(lua, "-e", LUA + ending, status=status))
+
+
+def test_a_thread_local_of_the_main_thread_is_live():
+    Path("app.cc").write_text("""#include <vector>
+        thread_local std::vector<std::vector<char>> cache;
+        void remember() { cache.emplace_back(100000); }
+        int main() { for (int i = 0; i < 300; i++) remember(); }""")
+    run("c++", "-g", "app.cc")
+    assert_only_the_leak(live("./a.out"))
 
 
 @pytest.mark.parametrize("case, megabytes", [

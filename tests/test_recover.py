@@ -86,9 +86,10 @@ def test_the_program_runs_on_and_the_profile_is_saved(timer):
     assert leftovers(process) == [] and sorted(os.listdir()) == ["profile.seam", "tmp"]
 
 
-def test_a_crash_of_seam_waits_for_the_program_and_does_not_pass_for_its_death():
+def test_a_crash_of_seam_waits_for_the_program_and_does_not_pass_for_its_death(monkeypatch):
+    monkeypatch.setenv("ASAN_OPTIONS", "handle_segv=0")
     with halfway(*HALVES) as process:
-        process.send_signal(signal.SIGABRT)
+        process.send_signal(signal.SIGSEGV)
         assert "crashed" in process.stderr.readline()
         assert process.poll() is None
     assert (process.returncode, process.out) == (2, "done\n")

@@ -245,3 +245,11 @@ def test_a_warning_is_in_the_periods_that_its_process_runs_in():
     is_running = [period.time("lua5.3", "lua_pcallk") > 0 for period in periods]
     assert sum(is_running) >= 3 and not is_warned[-1]
     assert all(warned for warned, running in zip(is_warned, is_running) if running)
+
+
+def test_a_reproducible_builds_relative_paths_start_beside_the_program():
+    Path("app").mkdir()
+    Path("app/main.c").write_text("int main(void) { for (volatile int i = 0; i < 1 << 27; i++); }")
+    Path("main.c").write_text("int decoy;\n")
+    run("cc", "-g", f"-ffile-prefix-map={Path('app').absolute()}=.", "main.c", cwd="app")
+    assert "volatile int i" in record("app/a.out").text("--view", "lines")

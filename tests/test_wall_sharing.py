@@ -81,6 +81,38 @@ def test_a_caller_that_reads_a_commands_output_passes_its_time_on():
     assert profile.time("run", "sleep") == waited(400) and totals_elapsed_time(profile)
 
 
+@pytest.mark.parametrize("start, wait", [
+    ("subprocess.Popen(['sleep', '30']).pid", "select.select([], [], [], 0.4)"),
+    ("subprocess.Popen(['sleep', '30'], stdout=subprocess.PIPE).pid", "select.poll().poll(400)"),
+    ("os.fork() or time.sleep(30)", "signal.setitimer(0, 0.4); signal.pause()")])
+def test_an_idle_helper_takes_nothing_from_its_parents_own_wait(start, wait):
+    Path("app.py").write_text(f"""import os, select, signal, subprocess, time
+signal.signal(signal.SIGALRM, lambda *_: None)
+helper = {start}
+def query(): {wait}
+query()
+os.kill(helper, 9)
+os.waitpid(helper, 0)
+""")
+    assert record("/usr/bin/python3", "app.py", options=WALL).time("query") == waited(400)
+
+
+def test_a_commands_time_goes_to_the_threads_that_its_first_one_waits_for():
+    Path("app.py").write_text("""import time
+from concurrent.futures import ThreadPoolExecutor
+def fetch(_): time.sleep(0.4)
+with ThreadPoolExecutor(3) as pool: list(pool.map(fetch, range(3)))
+""")
+    profile = record_script("bash", "/usr/bin/python3 app.py")
+    assert profile.time("fetch") == waited(400) and totals_elapsed_time(profile)
+
+
+@pytest.mark.parametrize("kind", ["threads", "forks"])
+def test_brief_workers_have_as_much_wall_time_as_cpu_time(kind, timer):
+    profile = record(MASTERS, "brief_workers", kind, options=[*WALL, *timer])
+    assert profile.time("brief_job") > 0.75 * 400
+
+
 @pytest.mark.parametrize("shell", SHELLS)
 @pytest.mark.parametrize("foreground", ["sleep 0.4", "sleep 0.4 | cat"])
 def test_a_background_job_has_its_own_time_beside_the_foreground(shell, foreground):

@@ -222,6 +222,7 @@ static int watch_interpreter(PyObject *module) {
         seam_warn(REFUSAL);
     } else if (python.profile_function && !word_at(&own_memory, state + THREAD_PROFILE_FUNCTION)) {
         set_profile_function(state);
+        python.unhooked_samples = 0;
     }
     return 0;
 }

@@ -17,6 +17,7 @@ typedef struct Python {
     uintptr_t type_type;
     uintptr_t condition_waits[2]; /* libc's two */
     uintptr_t profile_function;   /* ours, if each thread should have it */
+    uint32_t unhooked_samples;    /* that have found none, since an interpreter last started */
     uintptr_t stack_effects;      /* see instructions_tabulate_effects; zero from outside */
     uintptr_t self_offset; /* from the thread pointer to pthread_self's result: zero on x86-64 */
 } Python;

@@ -168,11 +168,15 @@ static void push_run(Walker *walker, Run *run) {
     }
 }
 
+/* An interpreter has no profile function for a moment as it starts. */
 static void check_profile_function(const SeamMemory *memory, uintptr_t state) {
+    enum { LONGEST_START = 10 };
     static atomic_flag has_warned = ATOMIC_FLAG_INIT;
     uintptr_t function = 0;
     if (READ(memory, state + THREAD_PROFILE_FUNCTION, &function) &&
-        function != python.profile_function && !atomic_flag_test_and_set(&has_warned)) {
+        function != python.profile_function &&
+        (function || ++python.unhooked_samples > LONGEST_START) &&
+        !atomic_flag_test_and_set(&has_warned)) {
         seam_warn("Python's call counts are too low: the program set a profile function of its "
                   "own, or gave a thread a second thread state.");
     }

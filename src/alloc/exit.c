@@ -4,16 +4,18 @@
 #include <dlfcn.h>
 #include <seam/runtime.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "alloc/unseen.h"
 #include "preload/preload.h"
 #include "record/teardown.h"
 
-/* How C++ registers the destructor of a thread_local. `exit` runs these before anything else. */
-int at_thread_exit(void (*destroy)(void *), void *object,
-                   void *module) __asm__("__cxa_thread_atexit_impl");
+/* How C++ registers the destructor of a thread_local. `exit` runs these first, the latest first. */
+typedef int AtThreadExit(void (*destroy)(void *), void *object, void *module);
+WRAPPER AtThreadExit at_thread_exit __asm__("__cxa_thread_atexit_impl");
 
 static void (*real_exit)(int status);
+static AtThreadExit *real_at_thread_exit;
 
 static void note_exit(void *unused) {
     (void)unused;
@@ -22,12 +24,24 @@ static void note_exit(void *unused) {
 
 /* When main returns, libc calls `exit` directly. Registering takes a block from calloc. */
 __attribute__((constructor)) static void await_return_from_main(void) {
-    real_exit = (void (*)(int))dlsym(RTLD_NEXT, "exit");
-    if (preload_start() && !program_has_own_malloc()) {
+    if (!real_exit) {
+        real_exit = (void (*)(int))dlsym(RTLD_NEXT, "exit");
+        real_at_thread_exit = (AtThreadExit *)dlsym(RTLD_NEXT, "__cxa_thread_atexit_impl");
+    }
+    if (preload_start() && !program_has_own_malloc() && gettid() == getpid()) {
         seam_allocator_enter();
-        at_thread_exit(note_exit, NULL, (void *)&real_exit);
+        real_at_thread_exit(note_exit, NULL, (void *)&real_exit);
         seam_allocator_leave(NULL, 0);
     }
+}
+
+int at_thread_exit(void (*destroy)(void *), void *object, void *module) {
+    if (!real_at_thread_exit) {
+        await_return_from_main();
+    }
+    const int result = real_at_thread_exit(destroy, object, module);
+    await_return_from_main();
+    return result;
 }
 
 /* For any other thread, and for a constructor that runs before ours. */

@@ -18,6 +18,9 @@ typedef struct Account {
     StackId last_kernel;
     bool has_called_exec; /* as the last thing that it did */
     bool has_exited;
+    uint32_t
+        brief_kind; /* equal for brief threads that do the same work; zero if it is not brief */
+    StackId startup_stack;
     /* If it ended its process: the CPU time that the kernel then took, from when, and its stack. */
     int64_t exit_cost;
     int64_t exit_start;

@@ -1,5 +1,7 @@
 #include "collect/awaited.h"
 
+#include <sys/syscall.h>
+
 #include "base/clock.h"
 
 /* The members of a pipeline start within this time of each other. */
@@ -134,14 +136,40 @@ static bool is_command_of_thread(const Search *search, const LiveProcess *child)
            (!origin || origin->thread == search->life->account->thread);
 }
 
+static int compare_wait_starts(const void *left, const void *right, void *context) {
+    (void)context;
+    return COMPARE(((const NamedWait *)left)->wait->first, ((const NamedWait *)right)->wait->first);
+}
+
+/* Whether the thread will be in this same call when the child exits, and so be woken by that. */
+static bool ends_this_wait(const Search *search, const LiveProcess *child) {
+    const Life *life = search->life;
+    const NamedWait key = {&(Wait){.first = child->end}, .raw = 0};
+    for (size_t i = ARRAY_COUNT_UP_TO(&life->waits, &key, compare_wait_starts);
+         child->tick_before_exit && i-- > 0 &&
+         life->waits.items[i].wait->last >= child->tick_before_exit;) {
+        const NamedWait *last = &life->waits.items[i];
+        if (last->wait->sp == search->wait->sp && last->wait->pc == search->wait->pc) {
+            return true;
+        }
+    }
+    return false;
+}
+
 /*
  * A server's master and a caller that reads a command's output block in the same calls. The caller
- * has started one command, which is not waiting for it in turn, and which ends before it does.
+ * has started one command, which is not waiting for it in turn, and which it reads to the end.
  */
 static void narrow_for_reader(const Search *search) {
     require(search, is_command_of_thread);
     search->candidates->count = search->candidates->count == 1;
     require(search, is_at_work);
+    require(search, ends_this_wait);
+}
+
+static bool is_command(const Search *search, const LiveProcess *child) {
+    (void)search;
+    return !process_is_worker(child);
 }
 
 static void narrow(const Search *search) {
@@ -152,6 +180,8 @@ static void narrow(const Search *search) {
         narrow_for_shell(search);
     } else if (kind == WAIT_PIPE || kind == WAIT_SEVERAL) {
         narrow_for_reader(search);
+    } else if (search->wait->syscall != SYS_wait4 && search->wait->syscall != SYS_waitid) {
+        require(search, is_command); /* a master waits for any signal, and not for its workers */
     }
 }
 

@@ -10,6 +10,7 @@ typedef ARRAY(LiveProcess *) LiveProcesses;
 struct LiveProcess {
     const Run *first;
     int64_t end;
+    int64_t tick_before_exit; /* zero unless it has ended by itself */
     bool is_background; /* it has the marks of a shell's background job, maybe by inheritance */
 
     /* While nobody waits for it, and its parent has not been seen to go on without it. */

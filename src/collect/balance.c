@@ -177,9 +177,10 @@ static int64_t longest_ending(const Profile *profile) {
            scaled(profile->recording.peak_memory, BYTE_ENDING);
 }
 
-#define ENDING                                                                             \
-    "The rest is probably what the kernel took to end processes and threads, and to free " \
-    "their memory. No function's own time lacks it."
+#define ENDING                                                                                    \
+    "The rest probably came after the last samples of threads that ended, and of processes that " \
+    "were killed. A higher --hz sees more of it, except what the kernel took to free their "      \
+    "memory."
 
 static const char *why_unsampled(const RawExec *last_exec) {
     if (!last_exec) {
@@ -399,7 +400,7 @@ static void balance_memory(const Audit *audit) {
         add_balance(audit, "peak", "the resident heap",
                     (Balance){.measured = peak,
                               .expected = heap->size.total,
-                              .noise = RUNTIME_OWN + peak + heap->size.below_break +
+                              .noise = RUNTIME_OWN + peak + heap->size.of_malloc +
                                        audit->assembly->peak_objects * BLOCK_OVERHEAD,
                               .is_lower_bound = true});
     if (!balance_holds(balance) && balance_holds(&by_gauge)) {

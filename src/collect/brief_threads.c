@@ -33,10 +33,10 @@ void assembly_scale_brief_threads(Assembly *assembly) {
     Interner kinds = INTERNER_OF(Kind);
     uint32_t *kind_of = memory_allocate(assembly->profile->threads.count, sizeof *kind_of);
     INTERNER_EACH(id, &assembly->accounts) {
-        const Account *account = interner_at(&assembly->accounts, id);
+        Account *account = interner_at(&assembly->accounts, id);
         if (is_brief(assembly, account)) {
             const uint64_t key[] = {account->run->name, account->wire->routine.pc};
-            kind_of[id] = interner_add(&kinds, key, sizeof key);
+            kind_of[id] = account->brief_kind = interner_add(&kinds, key, sizeof key);
             ((Kind *)interner_at(&kinds, kind_of[id]))->exact += exact_time(account);
         }
     }

@@ -177,8 +177,9 @@ static void add_startups(Assembly *assembly) {
             raw->starts_in_other_period
                 ? 0
                 : wire->cpu_clock - (wire->origin == WIRE_BY_EXEC ? *charged : 0);
-        const StackId stack = push_unseen(assembly, account, account->run ? account->run->home : 0,
-                                          "(startup)", SEAM_LAYER_NATIVE);
+        const StackId stack = account->startup_stack =
+            push_unseen(assembly, account, account->run ? account->run->home : 0, "(startup)",
+                        SEAM_LAYER_NATIVE);
         assembly_add_entry(assembly, account,
                            (Entry){.time = wire->time, .value = startup, .stack = stack});
         account->cpu_time = account->cpu_clock - wire->cpu_clock - raw->earlier_cpu_time +

@@ -17,12 +17,12 @@
 static Child *_Atomic running;
 
 /*
- * All that can be blocked, but for our own faults, and the stops that the terminal gives to a whole
- * background job. If the program has another terminal, the signals of ours are not for it.
+ * All that can be blocked, but for our own faults. If the program has another terminal, the signals
+ * of ours are not for it.
  */
 static sigset_t watched_signals(const Launch *launch) {
-    static const int own[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGSYS, SIGTTIN, SIGTTOU};
-    static const int of_terminal[] = {SIGTSTP, SIGCONT, SIGWINCH};
+    static const int own[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGSYS};
+    static const int of_terminal[] = {SIGTSTP, SIGTTIN, SIGTTOU, SIGCONT, SIGWINCH};
     sigset_t set;
     sigfillset(&set);
     for (size_t i = 0; i < COUNT_OF(own); i++) {
@@ -60,6 +60,19 @@ static void append_variables(const char *recording, const char *library) {
     environ = entries.items;
 }
 
+/* systemd says by these which process its sockets and its watchdog are for. */
+static void take_over_pid_variables(void) {
+    static const char *const names[] = {"LISTEN_PID", "WATCHDOG_PID", "SYSTEMD_EXEC_PID"};
+    OWNED_STRING parent = memory_format("%d", getppid());
+    OWNED_STRING own = memory_format("%d", getpid());
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        const char *value = getenv(names[i]);
+        if (value && strcmp(value, parent) == 0) {
+            setenv(names[i], own, true);
+        }
+    }
+}
+
 /* In the child. Returns only if exec fails. */
 static void become_program(const Child *child, const Launch *launch) {
     /* A shell has put our path in $_, where it would have put the program's. */
@@ -67,6 +80,7 @@ static void become_program(const Child *child, const Launch *launch) {
     if (underscore && strcmp(basename(underscore), program_invocation_short_name) == 0) {
         setenv("_", launch->path, true);
     }
+    take_over_pid_variables();
     if (launch->library) {
         append_variables(launch->recording,
                          child->library_link ? child->library_link : launch->library);

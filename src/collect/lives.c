@@ -79,11 +79,25 @@ static void add_waits(Life *life) {
     ARRAY_SORT(&life->positions, compare_positions, NULL);
 }
 
-Life *lives_create(Assembly *assembly) {
+static void share_samples(Life *life, Interner *all) {
+    const Account *account = life->account;
+    const uint32_t key[] = {account->brief_kind, account->run->home};
+    life->shared = interner_put(all, key, sizeof key);
+    life->shared->thread_count++;
+    ARRAY_EACH(entry, &life->running)
+        ARRAY_PUSH(&life->shared->entries, *entry);
+}
+
+Lives lives_create(Assembly *assembly) {
     const Profile *profile = assembly->profile;
     Life *lives = memory_allocate(profile->threads.count, sizeof *lives);
-    ARRAY_EACH(entry, &profile->datasets.items[0].entries)
-        ARRAY_PUSH(&lives[entry->thread].running, *entry);
+    Interner shared = INTERNER_OF(SharedSamples);
+    ARRAY_EACH(entry, &profile->datasets.items[0].entries) {
+        const Account *account = interner_at(&assembly->accounts, entry->thread);
+        if (entry->stack != account->startup_stack && entry->stack != account->exit_stack) {
+            ARRAY_PUSH(&lives[entry->thread].running, *entry);
+        }
+    }
     ARRAY_EACH(wait, &assembly->options->waits->all) {
         const RawSample *stack = capture_stack(assembly->capture, wait->stack);
         Life *life = &lives[assembly_account(assembly, wait->thread)->id];
@@ -102,17 +116,23 @@ Life *lives_create(Assembly *assembly) {
         add_samples(assembly, life);
         bound_waits(life);
         add_waits(life);
+        if (account->brief_kind) {
+            share_samples(life, &shared);
+        }
     }
-    return lives;
+    return (Lives){lives, profile->threads.count, shared};
 }
 
-void lives_destroy(Life *lives, size_t count) {
-    for (size_t i = 0; i < count; i++) {
-        ARRAY_FREE(&lives[i].waits);
-        ARRAY_FREE(&lives[i].positions);
-        ARRAY_FREE(&lives[i].running);
+void lives_destroy(Lives *lives) {
+    for (Life *life = lives->by_thread; life < lives->by_thread + lives->count; life++) {
+        ARRAY_FREE(&life->waits);
+        ARRAY_FREE(&life->positions);
+        ARRAY_FREE(&life->running);
     }
-    free(lives);
+    INTERNER_EACH(id, &lives->shared)
+        ARRAY_FREE(&((SharedSamples *)interner_at(&lives->shared, id))->entries);
+    interner_free(&lives->shared);
+    free(lives->by_thread);
 }
 
 static NamedWait *find_wait(Life *life, int64_t time, bool is_missed) {
@@ -190,14 +210,30 @@ static StackId stalled_stack(Assembly *assembly, const Life *life) {
     return position->raw ? layering_stack(&assembly->layering, position->raw) : position->stack;
 }
 
+static StackId take_shared(SharedSamples *shared, int64_t weight) {
+    const Entry *entry = &shared->entries.items[shared->next];
+    shared->used += weight;
+    while (shared->used >= shared->entries.items[shared->next].value) {
+        shared->used -= shared->entries.items[shared->next].value;
+        shared->next = (shared->next + 1) % shared->entries.count;
+    }
+    return entry->stack;
+}
+
 static StackId unblocked_stack(Assembly *assembly, Life *life, int64_t time, int64_t weight) {
-    const bool is_starting = life->next_position == 0;
-    if ((life->is_stalled || life->wait) && !is_starting) {
+    const Account *account = life->account;
+    if (time <= account->wire->time && account->startup_stack) {
+        return account->startup_stack;
+    }
+    if ((life->is_stalled || life->wait) && life->next_position > 0) {
         return stalled_stack(assembly, life);
+    }
+    if (life->shared && life->shared->thread_count > 1 && life->shared->entries.count > 0) {
+        return take_shared(life->shared, weight);
     }
     return life->running.count > 0 ? running_stack(life, time - assembly->options->start, weight,
                                                    assembly->options->period)
-                                   : assembly_unsampled(assembly, life->account);
+                                   : assembly_unsampled(assembly, account);
 }
 
 static StackId push_wait(Assembly *assembly, StackId parent, const Wait *wait) {

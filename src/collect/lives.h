@@ -21,13 +21,25 @@ typedef struct Position {
     bool starts_child;
 } Position;
 
+/*
+ * Most brief threads have no sample. Those of one kind that were started from one place share
+ * theirs, and each tick takes the next part of them.
+ */
+typedef struct SharedSamples {
+    ARRAY(Entry) entries;
+    size_t thread_count;
+    size_t next;
+    int64_t used; /* of that entry's value */
+} SharedSamples;
+
 typedef struct Life {
     const Account *account;
     int64_t start;
     int64_t end;
     ARRAY(NamedWait) waits;
     ARRAY(Position) positions;
-    ARRAY(Entry) running; /* its CPU time; each one's value is used up as ticks take it */
+    ARRAY(Entry) running;  /* its CPU time; each one's value is used up as ticks take it */
+    SharedSamples *shared; /* in place of that, or NULL */
     /* Ticks come in order, so these only move on. */
     size_t next_wait;
     size_t next_position;
@@ -44,9 +56,15 @@ typedef struct Life {
     size_t awaited_count;
 } Life;
 
-/* One for each account, by ThreadId. The CPU dataset must be the profile's first. */
-Life *lives_create(Assembly *assembly);
-void lives_destroy(Life *lives, size_t count);
+typedef struct Lives {
+    Life *by_thread; /* one for each account, by ThreadId */
+    size_t count;
+    Interner shared; /* SharedSamples */
+} Lives;
+
+/* The CPU dataset must be the profile's first. */
+Lives lives_create(Assembly *assembly);
+void lives_destroy(Lives *lives);
 
 /* Moves on to a tick. If Seam missed it, `is_missed` lets the waits on either side reach it. */
 void life_advance(const Assembly *assembly, Life *life, int64_t time, bool is_missed);

@@ -88,5 +88,8 @@ Function naming_function(const Naming *naming, const Definition *definition);
 /* One name for a source file, whichever way `path` spells it. Zero for NULL. */
 StringId naming_file(Naming *naming, const char *path);
 
+/* A reproducible build has relative paths. They are tried beside the binary first. */
+StringId naming_native_file(Naming *naming, const Image *image, const char *path);
+
 /* NULL if no adapter has that name. */
 const SeamLanguage *naming_language(const Naming *naming, const char *name);

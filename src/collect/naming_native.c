@@ -1,5 +1,6 @@
 /* Names addresses in programs and libraries. */
 #include <inttypes.h>
+#include <unistd.h>
 
 #include "base/file.h"
 #include "base/memory.h"
@@ -56,6 +57,15 @@ static FunctionId find_namesake_scope(const Naming *naming, const Function *func
     return !function->line || strcmp(file, scope_file) == 0 ? *scope : 0;
 }
 
+StringId naming_native_file(Naming *naming, const Image *image, const char *path) {
+    const int length = (int)(path_base(image->path) - image->path);
+    OWNED_STRING folder = memory_format("%.*s", length > 0 ? length - 1 : 0, image->path);
+    const bool may_differ =
+        path && path[0] != '/' && strcmp(folder, naming->capture->sources.directory) != 0;
+    OWNED_STRING beside = may_differ ? path_join(folder, path) : NULL;
+    return naming_file(naming, beside && access(beside, R_OK) == 0 ? beside : path);
+}
+
 static void add_native_frame(Naming *naming, NativeSite *site, uint64_t address,
                              const SourceFrame *frame) {
     OWNED_STRING name = frame->name ? source_frame_title(frame)
@@ -64,7 +74,7 @@ static void add_native_frame(Naming *naming, NativeSite *site, uint64_t address,
     const Function function = {
         .name = naming_string(naming, name),
         .signature = naming_string(naming, frame->signature),
-        .file = frame->function_line ? naming_file(naming, frame->function_file)
+        .file = frame->function_line ? naming_native_file(naming, site->image, frame->function_file)
                                      : naming_string(naming, frame->function_file),
         .line = frame->function_line,
         .module = add_module(naming, site->image),
@@ -74,7 +84,7 @@ static void add_native_frame(Naming *naming, NativeSite *site, uint64_t address,
     ARRAY_PUSH(&site->frames,
                (Location){.function = scope ? scope : builder_function(naming->builder, &function),
                           .address = address,
-                          .file = naming_file(naming, frame->file),
+                          .file = naming_native_file(naming, site->image, frame->file),
                           .line = frame->line,
                           .is_inlined = site->frames.count > 0});
 }

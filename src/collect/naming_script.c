@@ -4,7 +4,9 @@
 static Source *find_source(const Naming *naming, const RawFunction *raw) {
     Sources *sources = &naming->capture->sources;
     if (raw->source) {
-        return sources_search(sources, raw->source, raw->file);
+        const Origin *origin = sources_origin(sources, raw->wire.id);
+        const bool is_known = raw->source->text.items && !(origin && origin->is_guess);
+        return is_known ? raw->source : sources_search(sources, raw->source, raw->file);
     }
     const Bytes *text = capture_blob(naming->capture, raw->wire.source);
     return text ? sources_text(sources, raw->file, text) : NULL;

@@ -9,15 +9,20 @@
 
 enum { KIBIBYTE = 1024, LARGEST_GUARD = 64 << 10 };
 
+/* glibc reserves this much, so aligned, for a thread's arena, and opens it from the start on. */
+#define ARENA_SIZE (UINT64_C(64) << 20)
+#define LOWEST_ARENA (UINT64_C(1) << 46) /* lower down, a runtime has asked for the address */
+
 typedef enum MappingKind {
     MAPPING_OTHER,
     MAPPING_FILE,
     MAPPING_GUARD,
-    MAPPING_BREAK,
+    MAPPING_MALLOC, /* glibc's */
     MAPPING_HEAP
 } MappingKind;
 
 typedef struct Mapping {
+    uint64_t start;
     uint64_t end;
     MappingKind kind;
 } Mapping;
@@ -30,7 +35,7 @@ int64_t resident_anonymous(pid_t pid) {
 static MappingKind classify(const Mapping *below, uint64_t start, uint64_t end, const char *rights,
                             const char *name) {
     if (strcmp(name, "[heap]\n") == 0) {
-        return MAPPING_BREAK;
+        return MAPPING_MALLOC;
     }
     if (name[0] && strncmp(name, "[anon:", strlen("[anon:")) != 0) {
         return name[0] == '/' && rights[1] == 'w' && rights[3] == 'p' ? MAPPING_FILE
@@ -42,7 +47,10 @@ static MappingKind classify(const Mapping *below, uint64_t start, uint64_t end, 
     /* What follows a module's data is the rest of its variables, which start as zero. */
     const bool is_stack_or_variables =
         below->end == start && (below->kind == MAPPING_GUARD || below->kind == MAPPING_FILE);
-    return is_stack_or_variables || rights[2] == 'x' ? MAPPING_OTHER : MAPPING_HEAP;
+    if (is_stack_or_variables || rights[2] == 'x') {
+        return MAPPING_OTHER;
+    }
+    return start % ARENA_SIZE == 0 && start >= LOWEST_ARENA ? MAPPING_MALLOC : MAPPING_HEAP;
 }
 
 /*
@@ -61,7 +69,7 @@ static Mapping read_heading(const Mapping *last, char *line) {
         rest += strspn(rest, " ");
         rest += strcspn(rest, " \n");
     }
-    return (Mapping){end, classify(last, start, end, rights, rest + strspn(rest, " \n"))};
+    return (Mapping){start, end, classify(last, start, end, rights, rest + strspn(rest, " \n"))};
 }
 
 ResidentHeap resident_heap(pid_t pid) {
@@ -71,13 +79,17 @@ ResidentHeap resident_heap(pid_t pid) {
     size_t capacity = 0;
     ResidentHeap heap = {0};
     Mapping mapping = {0};
+    uint64_t counted_end = 0; /* a mapping that grows while we read is listed again */
     FILE *smaps = fopen(path, "re");
     while (smaps && getline(&line, &capacity, smaps) > 0) {
         mapping = read_heading(&mapping, line);
-        if (mapping.kind >= MAPPING_BREAK && strncmp(line, field, strlen(field)) == 0) {
-            const int64_t size = strtoll(line + strlen(field), NULL, 10) * KIBIBYTE;
+        if (mapping.kind >= MAPPING_MALLOC && strncmp(line, field, strlen(field)) == 0) {
+            const int64_t size = mapping.start < counted_end
+                                     ? 0
+                                     : strtoll(line + strlen(field), NULL, 10) * KIBIBYTE;
             heap.total += size;
-            heap.below_break += mapping.kind == MAPPING_BREAK ? size : 0;
+            heap.of_malloc += mapping.kind == MAPPING_MALLOC ? size : 0;
+            counted_end = mapping.end;
         }
     }
     if (smaps) {

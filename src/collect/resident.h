@@ -6,7 +6,7 @@
 
 typedef struct ResidentHeap {
     int64_t total;
-    int64_t below_break; /* the part that brk gave, as it does to glibc's malloc */
+    int64_t of_malloc; /* the part below the break or in an arena, which glibc's malloc keeps */
 } ResidentHeap;
 
 /* All that is not a file's. It is cheap to read. */

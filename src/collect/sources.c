@@ -153,13 +153,13 @@ Source *sources_search(Sources *sources, Source *source, const char *path) {
     if (source->found) {
         return source->found;
     }
-    source->found = source;
     INTERNER_EACH(id, &sources->folders) {
         OWNED_STRING candidate = path_join(interner_key(&sources->folders, id), path);
-        if (!source->found->text.items && has_file(sources->directory, candidate)) {
+        if (!source->found && has_file(sources->directory, candidate)) {
             source->found = sources_file(sources, sources->directory, candidate);
         }
     }
+    source->found = source->found ? source->found : source;
     return source->found;
 }
 

@@ -69,7 +69,7 @@ bool sources_is_same_path(const char *left, const char *right);
 
 void sources_add_folder(Sources *sources, const char *directory, const char *path);
 
-/* The file at `path` in the first folder that has one, if `source` is missing. Else `source`. */
+/* The file at `path` in the first folder that has one, or else `source`. */
 Source *sources_search(Sources *sources, Source *source, const char *path);
 
 /* A script that is no file. Different texts of one name get numbers after it. */

@@ -103,7 +103,8 @@ static StringId name_target(Copier *copier, const CodeBytes *code,
 static CodeOrigin find_origin(const Copier *copier, const CodeBytes *code, uint32_t offset) {
     if (code->image) {
         const SourceFrame frame = binary_line(code->image->binary, code->address + offset);
-        return (CodeOrigin){.file = naming_file(copier->naming, frame.file), .line = frame.line};
+        return (CodeOrigin){.file = naming_native_file(copier->naming, code->image, frame.file),
+                            .line = frame.line};
     }
     const CodePlace *places = NULL;
     const size_t count = code_site_places(naming_code(copier->naming, code->raw), offset, &places);

@@ -2,6 +2,8 @@
  * Shares out each tick of the wall clock. Every thread of every process gets all of it, with one
  * exception: commands that a thread is waiting for share that thread's time, in its place.
  */
+#include <sys/syscall.h>
+
 #include "base/clock.h"
 #include "base/memory.h"
 #include "collect/awaited.h"
@@ -137,23 +139,39 @@ static void give(Wall *wall, Life *life, Share share) {
     }
 }
 
-static bool is_active(const Life *life) {
-    return !life->wait || life->awaited_count > 0;
+/* Threads that run come first. A futex is mostly a wait for another thread, and so comes last. */
+typedef enum Activity { ACTIVITY_ON_FUTEX, ACTIVITY_BLOCKED, ACTIVITY_ACTIVE } Activity;
+
+static Activity activity_of(const Life *life) {
+    return !life->wait || life->awaited_count > 0   ? ACTIVITY_ACTIVE
+           : life->wait->wait->syscall == SYS_futex ? ACTIVITY_ON_FUTEX
+                                                    : ACTIVITY_BLOCKED;
 }
 
-/* A command's idle threads would hide its work, so the others have it all. */
+static Life *busiest_thread(const LiveProcess *process) {
+    Life *busiest = process->lives.items[0];
+    ARRAY_EACH(life, &process->lives)
+        busiest = (*life)->account->sample_count > busiest->account->sample_count ? *life : busiest;
+    return busiest;
+}
+
+/* A command's idle threads would hide its work, so the most active ones have it all. */
 static void share_in_command(Wall *wall, const Grant *grant) {
-    size_t active = 0;
+    const LiveProcess *process = grant->process;
+    size_t counts[ACTIVITY_ACTIVE + 1] = {0};
     size_t given = 0;
-    ARRAY_EACH(life, &grant->process->lives)
-        active += is_active(*life);
-    if (active == 0) {
-        charge(wall, grant->process->lives.items[0], grant->share);
+    ARRAY_EACH(life, &process->lives)
+        counts[activity_of(*life)]++;
+    const Activity most = counts[ACTIVITY_ACTIVE] ? ACTIVITY_ACTIVE : ACTIVITY_BLOCKED;
+    const bool is_first_blocked = activity_of(process->lives.items[0]) == ACTIVITY_BLOCKED;
+    if (most == ACTIVITY_BLOCKED && (is_first_blocked || counts[most] == 0)) {
+        charge(wall, is_first_blocked ? process->lives.items[0] : busiest_thread(process),
+               grant->share);
         return;
     }
-    ARRAY_EACH(life, &grant->process->lives) {
-        if (is_active(*life)) {
-            give(wall, *life, part_of(wall, grant->share, given++, active));
+    ARRAY_EACH(life, &process->lives) {
+        if (activity_of(*life) == most) {
+            give(wall, *life, part_of(wall, grant->share, given++, counts[most]));
         }
     }
 }
@@ -257,12 +275,30 @@ static int compare_starts(const void *left, const void *right, void *context) {
     return COMPARE((*(Life *const *)left)->start, (*(Life *const *)right)->start);
 }
 
+static int compare_times(const void *left, const void *right, void *context) {
+    (void)context;
+    return COMPARE(*(const int64_t *)left, *(const int64_t *)right);
+}
+
+/* A process that was killed has left no record. One without the recorder cannot leave any. */
+static void note_own_ending(const Wall *wall, LiveProcess *process, const Life *life) {
+    const Account *account = life->account;
+    const Waits *waits = wall->assembly->options->waits;
+    if (account->wire->pid == account->wire->tid && !account->run->next &&
+        (account->has_exited || account->run->last_exec)) {
+        const int64_t time = account->exit_stack ? account->exit_start : life->end;
+        const size_t count = ARRAY_COUNT_UP_TO(&waits->ticks, &time, compare_times);
+        process->tick_before_exit = count > 1 ? waits->ticks.items[count - 2] : 1;
+    }
+}
+
 static void prepare(Wall *wall, Life *lives) {
     const Assembly *assembly = wall->assembly;
     for (size_t id = 1; id < assembly->profile->threads.count; id++) {
         if (lives[id].end > 0) {
             LiveProcess *process = process_of(wall, lives[id].account->run);
             process->end = lives[id].end > process->end ? lives[id].end : process->end;
+            note_own_ending(wall, process, &lives[id]);
             ARRAY_PUSH(&wall->by_start, &lives[id]);
         }
     }
@@ -297,11 +333,11 @@ void assembly_add_wall(Assembly *assembly) {
                              .unit = profile_add_string(profile, "nanoseconds")},
                  .processes = INTERNER_OF(LiveProcess),
                  .time = assembly->options->start};
-    Life *lives = lives_create(assembly);
-    prepare(&wall, lives);
+    Lives lives = lives_create(assembly);
+    prepare(&wall, lives.by_thread);
     share_all(&wall);
     warn_of_starvation(&wall);
-    lives_destroy(lives, profile->threads.count);
+    lives_destroy(&lives);
     ARRAY_PUSH(&profile->datasets, wall.dataset);
     /* A script that only launches a busy program should profile as that program does. */
     if (!assembly->options->is_wall_assumed ||

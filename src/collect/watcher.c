@@ -127,6 +127,8 @@ static void add_wait(Watcher *watcher, Watched *watched, const Wait *wait) {
 /* Returns false if the thread has gone. */
 static bool look_anew(Watcher *watcher, Watched *watched, int64_t now) {
     Wait wait = {.thread = watched->thread, .first = now};
+    /* This comes first, or a thread that moves on in between would seem to stay in the old wait. */
+    watched->progress = task_read_progress(&watched->files);
     const TaskState state = task_read_state(&watched->files, &wait);
     watched->wait = 0;
     if (state == TASK_BLOCKED_UNSEEN) {
@@ -140,7 +142,6 @@ static bool look_anew(Watcher *watcher, Watched *watched, int64_t now) {
         add_wait(watcher, watched, &wait);
         watched->next_walk = 0;
     }
-    watched->progress = task_read_progress(&watched->files);
     return state != TASK_GONE;
 }
 

@@ -137,7 +137,7 @@ static int run_command(const char *command) {
 }
 
 WRAPPER int system(const char *command) {
-    return command ? run_command(command) : run_command("exit 0") == 0;
+    return FOREIGN_OR(command ? run_command(command) : run_command("exit 0") == 0, system, command);
 }
 
 /* ---- popen ---- */
@@ -182,7 +182,7 @@ static FILE *open_pipe(const char *command, bool reads, bool is_inherited) {
     return cause ? NULL : stream;
 }
 
-WRAPPER FILE *popen(const char *command, const char *mode) {
+static FILE *open_command(const char *command, const char *mode) {
     const bool reads = strchr(mode, 'r');
     const bool writes = strchr(mode, 'w');
     if (reads == writes || mode[strspn(mode, "rwe")]) {
@@ -194,6 +194,10 @@ WRAPPER FILE *popen(const char *command, const char *mode) {
     FILE *stream = open_pipe(command, reads, !strchr(mode, 'e'));
     pthread_setcancelstate(state, NULL);
     return stream;
+}
+
+WRAPPER FILE *popen(const char *command, const char *mode) {
+    return FOREIGN_OR(open_command(command, mode), popen, command, mode);
 }
 
 /* Returns the stream's shell, or zero if it is not one of popen's. */
@@ -230,5 +234,6 @@ WRAPPER int fclose(FILE *stream) {
 }
 
 WRAPPER int pclose(FILE *stream) {
-    return close_stream(stream);
+    return next()->foreign.popen ? FOREIGN_OR(close_stream(stream), pclose, stream)
+                                 : close_stream(stream);
 }

@@ -1,5 +1,5 @@
 /*
- * Wrappers of the calls that start programs. They run after vfork too, so they use only the stack.
+ * Wrappers of the calls that start programs. They run after vfork too, so they allocate nothing.
  */
 #include <alloca.h>
 #include <fcntl.h>
@@ -16,15 +16,28 @@
 #include "record/thread.h"
 #include "wire/family.h"
 
-/* A macro, because the room has to be in the caller's frame. */
-#define CHILD_ENVIRONMENT(environment, obstacle)                                         \
-    (preload_start()                                                                     \
-         ? environment_for_child(environment, (obstacle) == OBSTACLE_NONE,               \
-                                 alloca(environment_room(environment) * sizeof(char *))) \
-         : (environment))
+/* These two are macros, because the room has to be in the caller's frame. */
+#define CHILD_ENVIRONMENT(program)                                                          \
+    (preload_start()                                                                        \
+         ? environment_for_child((program).envp, (program).obstacle == OBSTACLE_NONE,       \
+                                 alloca(environment_room((program).envp) * sizeof(char *))) \
+         : (program).envp)
+#define PATH_ROOM (thread_path_room() ? thread_path_room() : alloca(PATH_MAX))
 
-static bool is_recording(void) {
-    return preload_start() && channel_is_open();
+/* A program that is about to start. */
+typedef struct Program {
+    int directory;
+    const char *path;
+    char *const *argv;
+    char *const *envp;
+    char *name; /* PATH_MAX bytes, for a check that finds out what to call it */
+    Obstacle obstacle;
+} Program;
+
+/* Opening is the only test that Landlock and the like answer truly. */
+static bool can_open(const char *path, int access) {
+    const long fd = SYSCALL(openat, AT_FDCWD, (long)path, access | O_CLOEXEC);
+    return fd >= 0 && SYSCALL(close, fd) == 0;
 }
 
 /* Adds what the program's file cannot tell. */
@@ -35,27 +48,25 @@ static Obstacle check_surroundings(Obstacle obstacle, char *const envp[]) {
     if (obstacle != OBSTACLE_STATIC && environment_find(envp, "LD_TRACE_LOADED_OBJECTS")) {
         return OBSTACLE_ONLY_PRINTS;
     }
-    const bool is_in_reach = SYSCALL(getuid, 0) == SYSCALL(geteuid, 0) &&
-                             SYSCALL(getgid, 0) == SYSCALL(getegid, 0) &&
-                             SYSCALL(faccessat, AT_FDCWD, (long)preload_library(), R_OK) == 0 &&
-                             SYSCALL(faccessat, AT_FDCWD, (long)preload_recording(), W_OK) == 0;
+    const bool is_in_reach =
+        SYSCALL(getuid, 0) == SYSCALL(geteuid, 0) && SYSCALL(getgid, 0) == SYSCALL(getegid, 0) &&
+        can_open(preload_library(), O_RDONLY) && can_open(preload_recording(), O_RDWR);
     return obstacle || is_in_reach ? obstacle : OBSTACLE_OUT_OF_REACH;
 }
 
-static Obstacle check_path(int directory, const char *path, char *const argv[],
-                           char *const envp[]) {
-    return is_recording() ? check_surroundings(loader_check(directory, path, argv), envp)
-                          : OBSTACLE_OUT_OF_REACH;
+static void by_path(void *argument) {
+    Program *program = argument;
+    program->obstacle = check_surroundings(
+        loader_check(program->directory, program->path, program->argv), program->envp);
 }
 
-static Obstacle check_search(int directory, const char *file, char *const argv[],
-                             char *const envp[], char found[PATH_MAX]) {
-    found[0] = '\0';
-    if (!is_recording()) {
-        return OBSTACLE_OUT_OF_REACH;
-    }
+static void by_search(void *argument) {
+    Program *program = argument;
     const char *search = environment_find(environ, "PATH");
-    return check_surroundings(loader_search(directory, search, file, argv, found), envp);
+    program->obstacle = check_surroundings(
+        loader_search(program->directory, search, program->path, program->argv, program->name),
+        program->envp);
+    program->path = program->name;
 }
 
 static void append_number(char *text, unsigned number) {
@@ -68,16 +79,29 @@ static void append_number(char *text, unsigned number) {
     } while (number > 0);
 }
 
-/* As execveat reads `fd` and `path`. `name` gets what to call the program. */
-static Obstacle check_descriptor(int fd, const char *path, char *const argv[], char *const envp[],
-                                 char name[PATH_MAX]) {
+/* As execveat reads a descriptor and a path. */
+static void by_descriptor(void *argument) {
+    Program *program = argument;
+    const char *path = program->path;
+    char *name = program->name;
     char link[sizeof "/proc/thread-self/fd/4294967295"] = {0};
-    append_number(stpcpy(link, "/proc/thread-self/fd/"), (unsigned)fd);
+    append_number(stpcpy(link, "/proc/thread-self/fd/"), (unsigned)program->directory);
     const long size =
         path[0] == '/' ? 0 : SYSCALL(readlinkat, AT_FDCWD, (long)link, (long)name, PATH_MAX - 2);
     char *end = size > 0 ? stpcpy(name + size, path[0] ? "/" : "") : name;
     *(char *)mempcpy(end, path, strnlen(path, (size_t)(name + PATH_MAX - 1 - end))) = '\0';
-    return path[0] ? check_path(fd, path, argv, envp) : check_path(AT_FDCWD, link, argv, envp);
+    program->path = path[0] ? path : link;
+    by_path(program);
+    program->path = name;
+}
+
+/* It sets `obstacle`. The caller may be a crash handler, on a stack of a few kilobytes. */
+static Program check(void (*way)(void *program), Program program) {
+    program.obstacle = OBSTACLE_OUT_OF_REACH;
+    if (preload_start() && channel_is_open()) {
+        thread_call_with_room(way, &program);
+    }
+    return program;
 }
 
 /* The new program's stacks will hang under this one. */
@@ -98,8 +122,8 @@ static void announce(WireExec exec, const char *program) {
     }
 }
 
-static void before_exec(const char *program, Obstacle obstacle) {
-    announce(note_start(WIRE_START_EXEC, obstacle), program);
+static void before_exec(const Program *program) {
+    announce(note_start(WIRE_START_EXEC, program->obstacle), program->path);
     thread_settle(true);
 }
 
@@ -110,42 +134,42 @@ static int after_failed_exec(int result) {
 }
 
 WRAPPER int execve(const char *path, char *const argv[], char *const envp[]) {
-    const Obstacle obstacle = check_path(AT_FDCWD, path, argv, envp);
-    char *const *environment = CHILD_ENVIRONMENT(envp, obstacle);
-    before_exec(path, obstacle);
+    const Program program = check(by_path, (Program){AT_FDCWD, path, argv, envp, .name = NULL});
+    char *const *environment = CHILD_ENVIRONMENT(program);
+    before_exec(&program);
     return after_failed_exec(next()->execve(path, argv, environment));
 }
 
 WRAPPER int execvpe(const char *file, char *const argv[], char *const envp[]) {
-    char found[PATH_MAX];
-    const Obstacle obstacle = check_search(AT_FDCWD, file, argv, envp, found);
-    char *const *environment = CHILD_ENVIRONMENT(envp, obstacle);
-    before_exec(found, obstacle);
+    char *name = PATH_ROOM;
+    const Program program = check(by_search, (Program){AT_FDCWD, file, argv, envp, .name = name});
+    char *const *environment = CHILD_ENVIRONMENT(program);
+    before_exec(&program);
     return after_failed_exec(next()->execvpe(file, argv, environment));
 }
 
 WRAPPER int execveat(int fd, const char *path, char *const argv[], char *const envp[], int flags) {
-    char name[PATH_MAX];
-    const Obstacle obstacle = check_descriptor(fd, path, argv, envp, name);
-    char *const *environment = CHILD_ENVIRONMENT(envp, obstacle);
-    before_exec(name, obstacle);
+    char *name = PATH_ROOM;
+    const Program program = check(by_descriptor, (Program){fd, path, argv, envp, .name = name});
+    char *const *environment = CHILD_ENVIRONMENT(program);
+    before_exec(&program);
     return after_failed_exec(next()->execveat(fd, path, argv, environment, flags));
 }
 
 WRAPPER int fexecve(int fd, char *const argv[], char *const envp[]) {
-    char name[PATH_MAX];
-    const Obstacle obstacle = check_descriptor(fd, "", argv, envp, name);
-    char *const *environment = CHILD_ENVIRONMENT(envp, obstacle);
-    before_exec(name, obstacle);
+    char *name = PATH_ROOM;
+    const Program program = check(by_descriptor, (Program){fd, "", argv, envp, .name = name});
+    char *const *environment = CHILD_ENVIRONMENT(program);
+    before_exec(&program);
     return after_failed_exec(next()->fexecve(fd, argv, environment));
 }
 
 WRAPPER int execv(const char *path, char *const argv[]) {
-    return execve(path, argv, environ);
+    return FOREIGN_OR(execve(path, argv, environ), execv, path, argv);
 }
 
 WRAPPER int execvp(const char *file, char *const argv[]) {
-    return execvpe(file, argv, environ);
+    return FOREIGN_OR(execvpe(file, argv, environ), execvp, file, argv);
 }
 
 typedef int ExecFunction(const char *program, char *const argv[], char *const envp[]);
@@ -193,25 +217,25 @@ WRAPPER int posix_spawn(pid_t *pid, const char *path, const posix_spawn_file_act
                         const posix_spawnattr_t *attributes, char *const argv[],
                         char *const envp[]) {
     const int directory = spawn_actions_open_directory(actions);
-    const Obstacle obstacle = check_path(directory, path, argv, envp);
+    const Program program = check(by_path, (Program){directory, path, argv, envp, .name = NULL});
     spawn_actions_close_directory(directory);
-    char *const *environment = CHILD_ENVIRONMENT(envp, obstacle);
-    WireExec exec = note_start(WIRE_START_SPAWN, obstacle);
+    char *const *environment = CHILD_ENVIRONMENT(program);
+    WireExec exec = note_start(WIRE_START_SPAWN, program.obstacle);
     const int failure =
         next()->posix_spawn(&exec.pid, path, actions, attributes, argv, environment);
-    return after_spawn(failure, exec, path, pid);
+    return after_spawn(failure, exec, program.path, pid);
 }
 
 WRAPPER int posix_spawnp(pid_t *pid, const char *file, const posix_spawn_file_actions_t *actions,
                          const posix_spawnattr_t *attributes, char *const argv[],
                          char *const envp[]) {
-    char found[PATH_MAX];
+    char *name = PATH_ROOM;
     const int directory = spawn_actions_open_directory(actions);
-    const Obstacle obstacle = check_search(directory, file, argv, envp, found);
+    const Program program = check(by_search, (Program){directory, file, argv, envp, .name = name});
     spawn_actions_close_directory(directory);
-    char *const *environment = CHILD_ENVIRONMENT(envp, obstacle);
-    WireExec exec = note_start(WIRE_START_SPAWN, obstacle);
+    char *const *environment = CHILD_ENVIRONMENT(program);
+    WireExec exec = note_start(WIRE_START_SPAWN, program.obstacle);
     const int failure =
         next()->posix_spawnp(&exec.pid, file, actions, attributes, argv, environment);
-    return after_spawn(failure, exec, found, pid);
+    return after_spawn(failure, exec, program.path, pid);
 }

@@ -32,13 +32,25 @@ void __cyg_profile_func_exit(void *function, void *call_site);
     X(setuid) X(seteuid) X(setreuid) X(setresuid) \
     X(setgid) X(setegid) X(setregid) X(setresgid) X(setgroups) X(unshare) X(setns) \
     X(__cyg_profile_func_enter) X(__cyg_profile_func_exit)
+
+/* Our wrappers of these do libc's work by other calls. */
+#define REPLACED_FUNCTIONS(X) \
+    X(execv) X(execvp) X(system) X(popen) X(pclose) X(wait) X(wait3) X(waitpid)
 /* clang-format on */
 
 typedef struct NextFunctions {
 #define DECLARE(name) __typeof__(name) *name; /* NOLINT(bugprone-macro-parentheses) */
     NEXT_FUNCTIONS(DECLARE)
+    /* Each is NULL unless a library other than libc defines it. That one must then be called. */
+    struct {
+        REPLACED_FUNCTIONS(DECLARE)
+    } foreign;
 #undef DECLARE
 } NextFunctions;
 
 /* The first call looks them all up, so that none is looked up in a handler or after vfork. */
 const NextFunctions *next(void);
+
+/* For a wrapper of one of the REPLACED_FUNCTIONS: calls the foreign one, or else gives `own`. */
+#define FOREIGN_OR(own, name, ...) \
+    (next()->foreign.name ? next()->foreign.name(__VA_ARGS__) : (own))

@@ -23,13 +23,13 @@ WRAPPER pid_t wait4(pid_t pid, int *status, int options, struct rusage *usage) {
 }
 
 WRAPPER pid_t wait3(int *status, int options, struct rusage *usage) {
-    return reap(-1, status, options, usage);
+    return FOREIGN_OR(reap(-1, status, options, usage), wait3, status, options, usage);
 }
 
 WRAPPER pid_t waitpid(pid_t pid, int *status, int options) {
-    return reap(pid, status, options, NULL);
+    return FOREIGN_OR(reap(pid, status, options, NULL), waitpid, pid, status, options);
 }
 
 WRAPPER pid_t wait(int *status) {
-    return reap(-1, status, 0, NULL);
+    return FOREIGN_OR(reap(-1, status, 0, NULL), wait, status);
 }

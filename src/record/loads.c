@@ -12,7 +12,7 @@
 enum { TABLE_SIZE = 1 << 20 };
 
 static LARGE _Atomic uintptr_t buckets[LOAD_TABLE_BUCKETS];
-static LARGE _Alignas(Load) char entries[TABLE_SIZE];
+static char *_Atomic entries;
 static atomic_size_t used;
 
 uintptr_t loads_address(void) {
@@ -47,10 +47,19 @@ static uint16_t count_running(uint64_t path) {
     return count;
 }
 
+static bool has_entries(void) {
+    char *none = NULL;
+    char *fresh = entries ? NULL : system_allocate(TABLE_SIZE);
+    if (fresh && !atomic_compare_exchange_strong(&entries, &none, fresh)) {
+        system_free(fresh, TABLE_SIZE);
+    }
+    return entries != NULL;
+}
+
 static bool insert(const Load *given, const char *directory) {
     const size_t size = (sizeof(Load) + strlen(directory) + _Alignof(Load)) & -_Alignof(Load);
     const size_t start = atomic_fetch_add(&used, size);
-    if (start + size > TABLE_SIZE) {
+    if (start + size > TABLE_SIZE || !has_entries()) {
         return false;
     }
     Load *load = memcpy(&entries[start], given, sizeof *given);

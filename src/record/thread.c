@@ -254,36 +254,63 @@ void thread_run_unseen(void (*work)(const void *argument), const void *argument)
 
 typedef struct Caller {
     Registers registers;
-    const SeamMemory *memory;
+    SignalBits blocked;
+    WireId id;
 } Caller;
 
-static void walk_own_stack(void *argument) {
+static void send_own_stack(void *argument) {
     const Caller *caller = argument;
     SampleWalk *walk = &current->sample.walk;
     walk->weight = 0;
     walk->interrupted = NULL;
     walk->reach = sample_is_in_shell() ? REACH_SCRIPT : REACH_ALL;
-    sample_take(&current->sample, caller->memory, &caller->registers);
+    sample_take(&current->sample, signals_guarded_memory(caller->blocked), &caller->registers);
+    sample_send_stack(&current->sample, current->description.id, caller->id);
+}
+
+/* Only a shell is sure to have room. Any other may be on a fiber's stack, or a signal's. */
+static bool has_room_here(void) {
+    return !current || sample_is_in_shell() ||
+           (uintptr_t)current - (uintptr_t)__builtin_frame_address(0) < SIGNAL_STACK_SIZE;
+}
+
+/* A program that recovers from stack overflows must have its fault before we block its signals. */
+__attribute__((noinline)) static void probe_stack(void) {
+    volatile char room[512];
+    room[0] = 0;
+    (void)room[0];
+}
+
+void thread_call_with_room(void (*work)(void *argument), void *argument) {
+    if (has_room_here()) {
+        work(argument);
+        return;
+    }
+    probe_stack();
+    const SignalBits mask = thread_block_signals();
+    arch_call_on_stack(work, argument, current);
+    system_mask(SIG_SETMASK, mask);
+}
+
+char *thread_path_room(void) {
+    return current && !sample_is_in_shell() ? current->path : NULL;
 }
 
 WireId thread_send_stack(void) {
     if (!current || !channel_is_open()) {
         return 0;
     }
+    probe_stack();
     const SignalBits mask = thread_block_signals();
-    const WireId id = channel_new_id();
-    Caller caller = {.memory = signals_guarded_memory(mask)};
+    Caller caller = {.id = channel_new_id(), .blocked = mask};
     arch_registers_here(&caller.registers);
-    /* Only a shell is sure to have room for the walkers. Any other may be on a fiber's stack. */
-    if (sample_is_in_shell() ||
-        (uintptr_t)current - caller.registers.values[ARCH_SP] < SIGNAL_STACK_SIZE) {
-        walk_own_stack(&caller);
+    if (has_room_here()) {
+        send_own_stack(&caller);
     } else {
-        arch_call_on_stack(walk_own_stack, &caller, current);
+        arch_call_on_stack(send_own_stack, &caller, current);
     }
-    sample_send_stack(&current->sample, current->description.id, id);
     system_mask(SIG_SETMASK, mask);
-    return id;
+    return caller.id;
 }
 
 /* Whether the kernel was only delivering the perf tick before this one. */

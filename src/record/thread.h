@@ -1,6 +1,8 @@
 /* A sampled thread: its memory, its timers, and what happens at each of its ticks. */
 #pragma once
 
+#include <limits.h>
+
 #include "record/ledger.h"
 #include "record/sample.h"
 #include "record/signal_stack.h"
@@ -26,6 +28,7 @@ typedef struct Thread {
     uintptr_t last_pc;
     int64_t last_handler_end;
     Sample sample;
+    char path[PATH_MAX];
 } Thread;
 
 /* Any thread may make a Thread for another. NULL if there is no memory. */
@@ -47,6 +50,10 @@ void thread_settle(bool before_exec);
 
 /* Sends the stack as it is now, and returns its id, or zero. A child of vfork may call it too. */
 WireId thread_send_stack(void);
+
+/* For callers that may have little stack. A child of vfork may call these two as well. */
+void thread_call_with_room(void (*work)(void *argument), void *argument);
+char *thread_path_room(void); /* PATH_MAX bytes, or NULL if the caller's stack has to do */
 
 /* Settles, stops sampling and frees the Thread. */
 void thread_end(void);

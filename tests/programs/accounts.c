@@ -1,4 +1,5 @@
 /* Programs that use time or memory where a profile may not look. */
+#include <pthread.h>
 #include <sched.h>
 #include <seam/runtime.h>
 #include <signal.h>
@@ -50,6 +51,32 @@ static void large_heap(char **argv) {
 
 static void own_allocator(char **argv) {
     fill_pages((size_t)100 << 20);
+    work(argv);
+}
+
+static pthread_barrier_t arena_is_empty;
+
+/* It frees all but its last block, which keeps the rest resident, and then stays with its arena. */
+static void *fill_arena(void *unused) {
+    enum { COUNT = 50000, SIZE = 1000 };
+    static void *volatile small[COUNT];
+    for (int i = 0; i < COUNT; i++) {
+        small[i] = memset(malloc(SIZE), 1, SIZE);
+    }
+    for (int i = 0; i < COUNT - 1; i++) {
+        free(small[i]);
+    }
+    pthread_barrier_wait(&arena_is_empty);
+    pause();
+    return unused;
+}
+
+static void growing_arenas(char **argv) {
+    pthread_barrier_init(&arena_is_empty, NULL, 2);
+    for (int i = 0; i < 4; i++) {
+        CHECK(pthread_create(&(pthread_t){0}, NULL, fill_arena, NULL) == 0);
+        pthread_barrier_wait(&arena_is_empty);
+    }
     work(argv);
 }
 
@@ -115,6 +142,7 @@ int main(int argc, char **argv) {
                                  CASE(bare_thread),
                                  CASE(large_heap),
                                  CASE(own_allocator),
+                                 CASE(growing_arenas),
                                  CASE(unawaited_child),
                                  CASE(freed_by_work),
                                  CASE(freed_by_exit),

@@ -1,5 +1,6 @@
 /* Servers that start workers and then wait, in each of the ways that real ones do. */
 #include <poll.h>
+#include <pthread.h>
 #include <signal.h>
 #include <sys/epoll.h>
 #include <sys/select.h>
@@ -101,7 +102,9 @@ static OPAQUE void warm_up(void) {
 }
 
 static OPAQUE void sleeping(void) {
-    CHECK(usleep(500000) == 0);
+    struct timespec rest = {.tv_nsec = 500000000};
+    while (nanosleep(&rest, &rest) != 0) { /* a tick can meet the stop */
+    }
 }
 
 static OPAQUE void running(void) {
@@ -114,9 +117,28 @@ static OPAQUE void stoppable(char **argv) {
     (strcmp(argv[2], "sleeping") == 0 ? sleeping : running)();
 }
 
+static OPAQUE void *brief_job(void *unused) {
+    burn(2);
+    return unused;
+}
+
+static void brief_workers(char **argv) {
+    for (int i = 0; i < 200; i++) {
+        pthread_t thread;
+        if (strcmp(argv[2], "threads") == 0) {
+            CHECK(pthread_create(&thread, NULL, brief_job, NULL) == 0);
+            pthread_join(thread, NULL);
+        } else if (fork() == 0) {
+            _exit(brief_job(NULL) != NULL);
+        } else {
+            wait(NULL);
+        }
+    }
+}
+
 int main(int argc, char **argv) {
-    static const Case cases[] = {CASE(serve), CASE(forking), CASE(spawning), CASE(daemonizing),
-                                 CASE(stoppable)};
+    static const Case cases[] = {CASE(serve),       CASE(forking),       CASE(spawning),
+                                 CASE(daemonizing), CASE(brief_workers), CASE(stoppable)};
     (void)argc;
     return RUN_CASE(cases, argv);
 }

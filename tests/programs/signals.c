@@ -310,6 +310,30 @@ static void die_of_sigio(char **argv) {
     raise(SIGIO);
 }
 
+static const char *reporting_way;
+
+static void start_reporter(int number) {
+    (void)number;
+    if (strcmp(reporting_way, "exec") == 0) {
+        execlp("echo", "echo", "reported", NULL);
+    }
+    _exit(system("echo reported")); /* NOLINT(cert-env33-c) */
+}
+
+/* Its stack has 5 kB beside the kernel's frame, as the classic 8 kB leave. */
+static void report_crash(char **argv) {
+    enum { GUARD = 64 << 10 };
+    const size_t size = (size_t)sysconf(_SC_MINSIGSTKSZ) + (5 << 10);
+    char *memory =
+        mmap(NULL, GUARD + size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    CHECK(memory != MAP_FAILED && mprotect(memory, GUARD, PROT_NONE) == 0);
+    CHECK(sigaltstack(&(stack_t){.ss_sp = memory + GUARD, .ss_size = size}, NULL) == 0);
+    reporting_way = argv[2];
+    sigaction(SIGSEGV, &(struct sigaction){.sa_handler = start_reporter, .sa_flags = SA_ONSTACK},
+              NULL);
+    *(volatile char *)memory = 0;
+}
+
 static int sleep_until_killed(void *unused) {
     (void)unused;
     arch_syscall(SYS_prctl, (const long[6]){PR_SET_PDEATHSIG, SIGKILL});
@@ -357,23 +381,13 @@ static void throttled(char **argv) {
 }
 
 int main(int argc, char **argv) {
-    static const Case cases[] = {CASE(masks_in_contexts),
-                                 CASE(jump_restores_mask),
-                                 CASE(masked_fiber),
-                                 CASE(full_signal_stack),
-                                 CASE(no_signal_stack),
-                                 CASE(freed_signal_stack),
-                                 CASE(jump_off_signal_stack),
-                                 CASE(signals_keep_registers),
-                                 CASE(disarming_signal_stack),
-                                 CASE(refused_signal_stacks),
-                                 CASE(cancel_threads),
-                                 CASE(reset_by_number),
-                                 CASE(block_behind_libc),
-                                 CASE(fill_signal_queue),
-                                 CASE(die_of_sigio),
-                                 CASE(exec_behind_libc),
-                                 CASE(throttled)};
+    static const Case cases[] = {
+        CASE(masks_in_contexts),     CASE(jump_restores_mask),     CASE(masked_fiber),
+        CASE(full_signal_stack),     CASE(no_signal_stack),        CASE(freed_signal_stack),
+        CASE(jump_off_signal_stack), CASE(signals_keep_registers), CASE(disarming_signal_stack),
+        CASE(refused_signal_stacks), CASE(cancel_threads),         CASE(reset_by_number),
+        CASE(block_behind_libc),     CASE(fill_signal_queue),      CASE(die_of_sigio),
+        CASE(exec_behind_libc),      CASE(report_crash),           CASE(throttled)};
     (void)argc;
     return RUN_CASE(cases, argv);
 }
