@@ -60,7 +60,7 @@ def test_a_mistake_gets_one_line_with_its_cause(arguments, cause):
 
 @pytest.mark.parametrize("command", COMMANDS)
 def test_the_manual_has_each_command_and_option(command):
-    manual = "".join(path.read_text() for path in (TESTS.parent / "docs").glob("*.md"))
+    manual = "".join(path.read_text() for path in (TESTS.parent / "docs").rglob("*.md"))
     assert f"seam {command}" in manual
     options = re.findall(r"--[a-z][a-z-]*", seam(command, "--help").stdout)
     assert "--help" in options and [option for option in options if option not in manual] == []

@@ -1,6 +1,7 @@
 """What every adapter gives, tried with each workload in conformance/.
 
-docs/adding-a-runtime.md says what a workload does, and what the settings in its first comment mean.
+docs/internals/adding-a-runtime.md says what a workload does, and what the settings in its first
+comment mean.
 """
 
 import os

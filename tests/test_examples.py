@@ -18,7 +18,7 @@ PARSER = BUILD / "examples/parser/parser"
 DEMO = EXAMPLES / "vm/demo.lisp"
 DEMO_OUTPUT = "832040\n100000000\n"
 REQUESTS = (EXAMPLES / "parser/requests.txt").read_text()
-GUIDE = (ROOT / "docs/embedding.md").read_text()
+GUIDE = (ROOT / "docs/guide/embedding.md").read_text()
 STRICT = ["-O2", "-Wall", "-Wextra", "-Wshadow", "-Werror"]
 PAIR_BYTES = 16
 

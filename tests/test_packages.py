@@ -95,13 +95,13 @@ def parent(tmp_path_factory):
     for words in ["init", "-b", "main"], ["add", "."], ["commit", "-m", "Seam"]:
         run("git", "-c", "user.name=Test", "-c", "user.email=", *words, cwd=origin, env=alone)
 
-    (lines,) = blocks("installing.md", "cmake")
+    (lines,) = blocks("guide/installing.md", "cmake")
     lines = lines.replace("URL", origin.as_uri()).replace("COMMIT", "main")
     (project / "plain").mkdir()
     (project / "CMakeLists.txt").write_text(PARENT.format(lines=lines))
     (project / "plain/CMakeLists.txt").write_text(PLAIN)
     for source in "app.cc", "plain/app.c":
-        (project / source).write_text(blocks("embedding.md", "c")[0])
+        (project / source).write_text(blocks("guide/embedding.md", "c")[0])
     run("cmake", "-B", "build", cwd=project, env=alone)
     run("cmake", "--build", "build", cwd=project, env=alone)
     return project

@@ -1,4 +1,4 @@
-"""What an entry of programs.py can say. docs/field.md explains each field."""
+"""What an entry of programs.py can say. docs/internals/field.md explains each field."""
 
 import os
 import subprocess

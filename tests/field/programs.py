@@ -1,4 +1,4 @@
-"""The programs of `make field`. docs/field.md says how to add one."""
+"""The programs of `make field`. docs/internals/field.md says how to add one."""
 
 from peers import CPROFILE, JFR, JIT_PROFILE, V8, ZPROF
 from program import Expected, Program

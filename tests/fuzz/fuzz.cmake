@@ -1,4 +1,4 @@
-# A libFuzzer target for each reader. docs/importing.md says how to build and run them.
+# A libFuzzer target for each reader. docs/internals/testing.md says how to build and run them.
 option(SEAM_FUZZ "Build the fuzzers. It takes Clang and SEAM_SANITIZE" OFF)
 if(NOT SEAM_FUZZ)
   # Their sources are still compiled and linted, so that they keep up with the readers.

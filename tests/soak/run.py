@@ -1,4 +1,4 @@
-"""Records hostile programs while things go wrong, for as long as asked. See docs/recording.md."""
+"""Records hostile programs while things go wrong. See docs/internals/testing.md."""
 
 import argparse
 import os
