@@ -58,6 +58,18 @@ static inline void *array_extend(void *items, size_t *count, size_t *capacity, s
     for (__typeof__(*(array)->items) *item = (array)->items; \
          (item) && (item) < (array)->items + (array)->count; (item)++)
 
+/* Keeps the items for which `condition` holds, in their order. */
+#define ARRAY_KEEP_IF(item, array, condition)           \
+    do {                                                \
+        size_t kept_count = 0;                          \
+        ARRAY_EACH(item, array) {                       \
+            if (condition) {                            \
+                (array)->items[kept_count++] = *(item); \
+            }                                           \
+        }                                               \
+        (array)->count = kept_count;                    \
+    } while (0)
+
 /* NOLINTEND(bugprone-macro-parentheses) */
 
 /* `compare` gets two items and `context`. */

@@ -3,6 +3,7 @@
 #include "collect/code_history.h"
 #include "collect/exact.h"
 #include "collect/excerpts.h"
+#include "collect/family_graft.h"
 #include "collect/listings.h"
 #include "collect/machine_code.h"
 #include "collect/source_choice.h"
@@ -63,6 +64,7 @@ void assemble_profile(Capture *capture, const AssembleOptions *options, Profile 
                  profile->recording.command.count > 0
                      ? profile_string(profile, profile->recording.command.items[0])
                      : NULL);
+    family_graft(&assembly.family, capture);
     images_finish(&capture->images);
     naming_init(&assembly.naming, capture, &builder, options->languages);
     layering_init(&assembly.layering, &assembly.naming);

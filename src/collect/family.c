@@ -148,7 +148,6 @@ void family_build(Family *family, Capture *capture, const char *command) {
             run->has_samples = run->has_samples || !sample->id;
         }
     }
-    family_graft(family, capture);
 }
 
 void family_free(Family *family) {

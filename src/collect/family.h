@@ -1,4 +1,4 @@
-/* Which process started which, and from where. It hangs each one's stacks under that place. */
+/* Which process started which, and from where. */
 #pragma once
 
 #include "collect/capture.h"
@@ -37,7 +37,7 @@ typedef struct Family {
     ARRAY(Run *) runs;   /* each after its starter */
 } Family;
 
-/* Rewrites the capture's stacks. `command` is what the first process was started by. */
+/* `command` is what the first process was started by. */
 void family_build(Family *family, Capture *capture, const char *command);
 void family_free(Family *family);
 
@@ -47,6 +47,3 @@ Run *family_run_of(const Family *family, const Capture *capture, WireId thread);
 static inline bool run_is_forked(const Run *run) {
     return run->process->wire.forked_from != 0;
 }
-
-/* For the files family*.c. */
-void family_graft(Family *family, Capture *capture);

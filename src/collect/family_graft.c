@@ -1,6 +1,6 @@
-/* Puts each process's stacks under the place that started it. */
+#include "collect/family_graft.h"
+
 #include "base/clock.h"
-#include "collect/family.h"
 
 /*
  * Past this depth a chain of processes grows no more, so that each keeps room for its own frames.

@@ -56,9 +56,9 @@ static void index_stacks(Capture *capture) {
 }
 
 void period_drop_later(Capture *capture, int64_t end) {
-    KEEP_IF(sample, &capture->samples, sample->id || sample->time <= end);
-    KEEP_IF(remainder, &capture->remainders, remainder->time <= end);
-    KEEP_IF(exit, &capture->exits, exit->time <= end);
+    ARRAY_KEEP_IF(sample, &capture->samples, sample->id || sample->time <= end);
+    ARRAY_KEEP_IF(remainder, &capture->remainders, remainder->time <= end);
+    ARRAY_KEEP_IF(exit, &capture->exits, exit->time <= end);
     index_stacks(capture);
     INTERNER_EACH(id, &capture->threads) {
         RawThread *thread = interner_at(&capture->threads, id);
@@ -123,9 +123,9 @@ static void keep_ancestors(Capture *capture, const Ended *ended, Kept *kept) {
         }
     }
     family_free(&family);
-    KEEP_IF(exec, &capture->execs,
-            exec->wire.time > ended->start ||
-                interner_find(&starts, &exec->wire.time, sizeof(int64_t)));
+    ARRAY_KEEP_IF(exec, &capture->execs,
+                  exec->wire.time > ended->start ||
+                      interner_find(&starts, &exec->wire.time, sizeof(int64_t)));
     ARRAY_EACH(exec, &capture->execs) {
         exec->is_matched = false;
         ids_add(&kept->stacks, exec->wire.stack);
@@ -238,24 +238,19 @@ void period_forget(Capture *capture, const Waits *waits, const Ended *ended) {
     settle_accounts(capture, ended->end);
     keep_recent(capture, ended, &kept);
 
-    /* The family is built without stacks, since it would rewrite them. */
-    const size_t sample_count = capture->samples.count;
-    capture->samples.count = 0;
-    interner_free(&capture->stacks_by_id);
     keep_ancestors(capture, ended, &kept);
-    capture->samples.count = sample_count;
-
     ARRAY_EACH(wait, &waits->all)
         ids_add(&kept.stacks, wait->stack);
-    KEEP_IF(sample, &capture->samples,
-            sample->id ? sample->id > ended->last_earlier_id || ids_have(&kept.stacks, sample->id)
-                       : sample->time > ended->end);
+    ARRAY_KEEP_IF(sample, &capture->samples,
+                  sample->id
+                      ? sample->id > ended->last_earlier_id || ids_have(&kept.stacks, sample->id)
+                      : sample->time > ended->end);
     ARRAY_EACH(sample, &capture->samples)
         ids_add(&kept.threads, sample->thread);
     keep_main_threads(capture, &kept);
-    KEEP_IF(remainder, &capture->remainders, ids_have(&kept.threads, remainder->thread));
-    KEEP_IF(exit, &capture->exits, exit->time > ended->end);
-    KEEP_IF(thread, &capture->threads_in_unknown_code, ids_have(&kept.threads, *thread));
+    ARRAY_KEEP_IF(remainder, &capture->remainders, ids_have(&kept.threads, remainder->thread));
+    ARRAY_KEEP_IF(exit, &capture->exits, exit->time > ended->end);
+    ARRAY_KEEP_IF(thread, &capture->threads_in_unknown_code, ids_have(&kept.threads, *thread));
     period_keep_rows(&capture->threads, &kept.threads);
     forget_processes(capture, &kept.processes);
     period_forget_definitions(capture, ended);

@@ -27,18 +27,6 @@ void period_forget(Capture *capture, const Waits *waits, const Ended *ended);
 
 /* ---- For the files period*.c ---- */
 
-/* Keeps the items for which `condition` holds, in their order. */
-#define KEEP_IF(item, array, condition)                 \
-    do {                                                \
-        size_t kept_count = 0;                          \
-        ARRAY_EACH(item, array) {                       \
-            if (condition) {                            \
-                (array)->items[kept_count++] = *(item); \
-            }                                           \
-        }                                               \
-        (array)->count = kept_count;                    \
-    } while (0)
-
 static inline void ids_add(Interner *ids, WireId id) {
     interner_add(ids, &id, sizeof id);
 }

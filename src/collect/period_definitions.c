@@ -77,7 +77,7 @@ static void shorten_history(CodeEvents *events, Times *times, int64_t until) {
         }
         merge_event(&loads, &events->items[i]);
     }
-    KEEP_IF(event, events, event->from || event->to);
+    ARRAY_KEEP_IF(event, events, event->from || event->to);
     interner_free(&loads);
 }
 
@@ -131,7 +131,7 @@ static void forget_functions(Capture *capture) {
     }
     period_keep_rows(&capture->functions, &kept);
     period_keep_rows(&capture->sources.origins, &kept);
-    KEEP_IF(raw, &capture->instructions, ids_have(&kept, raw->wire.function));
+    ARRAY_KEEP_IF(raw, &capture->instructions, ids_have(&kept, raw->wire.function));
     interner_free(&kept);
 }
 
@@ -147,9 +147,10 @@ static void forget_modules(Capture *capture, const Ended *ended) {
         }
     }
     period_keep_rows(&capture->modules, &kept);
-    KEEP_IF(mark, &capture->marks, ids_have(&kept, mark->module));
-    KEEP_IF(symbol, &capture->symbols, ids_have(&kept, symbol->wire.module));
-    KEEP_IF(runtime, &capture->runtimes, ids_have(&capture->processes, runtime->wire.process));
+    ARRAY_KEEP_IF(mark, &capture->marks, ids_have(&kept, mark->module));
+    ARRAY_KEEP_IF(symbol, &capture->symbols, ids_have(&kept, symbol->wire.module));
+    ARRAY_KEEP_IF(runtime, &capture->runtimes,
+                  ids_have(&capture->processes, runtime->wire.process));
     images_forget(&capture->images);
     interner_free(&kept);
 }

@@ -1,7 +1,6 @@
 /* The table of the programs that ran. */
 #include "base/memory.h"
 #include "collect/assembly.h"
-#include "collect/period.h"
 
 int64_t assembly_end_of(const Assembly *assembly, const Account *account) {
     const RawThread *thread =
@@ -55,7 +54,7 @@ static bool is_vm(const Assembly *assembly, const WireRuntime *runtime) {
 }
 
 void assembly_add_processes(Assembly *assembly) {
-    KEEP_IF(runtime, &assembly->capture->runtimes, is_vm(assembly, &runtime->wire));
+    ARRAY_KEEP_IF(runtime, &assembly->capture->runtimes, is_vm(assembly, &runtime->wire));
     Profile *profile = assembly->profile;
     const int64_t origin = assembly->options->start;
     Interner rows = {0};

@@ -6,18 +6,22 @@
 
 void remote_scopes_add(SeamWalk *walk, const WireScopes *variables, bool is_cut) {
     const SeamMemory *memory = walk->memory;
-    Calls stack;
+    uintptr_t frames = 0;
+    uintptr_t foot = 0;
+    uint32_t room = 0;
     SeamToken depth = 0;
     uint8_t is_on = 0;
-    if (!READ(walk->thread_pointer + variables->calls, &stack) || !stack.foot ||
-        !READ(walk->thread_pointer + variables->depth, &depth) || depth > stack.room ||
+    if (!READ(walk->thread_pointer + variables->foot, &foot) || !foot ||
+        !READ(walk->thread_pointer + variables->frames, &frames) ||
+        !READ(walk->thread_pointer + variables->room, &room) ||
+        !READ(walk->thread_pointer + variables->depth, &depth) || depth > room ||
         !READ(variables->is_on, &is_on) || !is_on) {
         return;
     }
-    Placement placement = {.walk = walk, .sees_all_callers = !is_cut && stack.foot == stack.frames};
+    Placement placement = {.walk = walk, .sees_all_callers = !is_cut && foot == frames};
     Frame frame;
-    for (uintptr_t address = (uintptr_t)stack.foot + depth * sizeof frame;
-         address > (uintptr_t)stack.frames && READ(address, &frame); address -= sizeof frame) {
+    for (uintptr_t address = foot + depth * sizeof frame; address > frames && READ(address, &frame);
+         address -= sizeof frame) {
         WireId function = 0;
         if (placement_advance(&placement, &frame) &&
             READ((uintptr_t)frame.node + offsetof(WireNode, function), &function) && function) {

@@ -132,7 +132,7 @@ static void add_waits(Spool *spool) {
     for (size_t index = written->waits; index < waits->all.count; index++) {
         ARRAY_PUSH(&spool->open_waits, index);
     }
-    KEEP_IF(index, &spool->open_waits, add_wait(spool, *index));
+    ARRAY_KEEP_IF(index, &spool->open_waits, add_wait(spool, *index));
     written->waits = waits->all.count;
 }
 

@@ -3,8 +3,8 @@
  * each, as in "P7;T0:7;app.py:main:9;app.py:slow:3 10000". The mode says what the number is.
  */
 #include "base/clock.h"
+#include "formats/folded_readers.h"
 #include "formats/line_reader.h"
-#include "formats/readers.h"
 
 typedef enum Mode { MODE_UNKNOWN, MODE_WALL, MODE_CPU, MODE_MEMORY, MODE_FULL, MODE_COUNT } Mode;
 

@@ -3,7 +3,7 @@
 #include "base/mapping.h"
 #include "formats/callgrind_names.h"
 #include "formats/callgrind_numbers.h"
-#include "formats/readers.h"
+#include "formats/callgrind_readers.h"
 
 enum { BYTES_FOR_A_PLACE = 16 }; /* in a file that repeats none */
 

@@ -1,6 +1,6 @@
 /* V8's .cpuprofile, with a list of "nodes" or, in the older shape, a tree under "head". */
 #include "formats/json_format.h"
-#include "formats/readers.h"
+#include "formats/json_readers.h"
 #include "formats/v8_tree.h"
 
 bool cpuprofile_recognize(const Bytes *contents) {

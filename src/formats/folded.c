@@ -1,7 +1,7 @@
 /* Folded stacks: "main;parse;lex 1200", a stack from its root and then its value. */
+#include "formats/folded_readers.h"
 #include "formats/json_format.h"
 #include "formats/line_reader.h"
-#include "formats/readers.h"
 
 typedef struct Folded {
     Import *import;

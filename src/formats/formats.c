@@ -4,12 +4,17 @@
 #include "base/mapping.h"
 #include "base/memory.h"
 #include "base/progress.h"
+#include "formats/callgrind_readers.h"
+#include "formats/folded_readers.h"
 #include "formats/gzip.h"
 #include "formats/json_format.h"
+#include "formats/json_readers.h"
 #include "formats/json_tape.h"
 #include "formats/line_reader.h"
-#include "formats/readers.h"
+#include "formats/perf_readers.h"
+#include "formats/pprof_readers.h"
 #include "formats/seam_file.h"
+#include "formats/xtrace_readers.h"
 
 /* The first to recognize a file reads it, so those that are easiest to mistake come last. */
 const ImportFormat import_formats[] = {

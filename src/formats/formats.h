@@ -1,7 +1,7 @@
-/* Profiles in files. A format that Seam reads is a file here and a row in formats.c. */
+/* Profiles in files. A format that Seam reads is a reader and a row in formats.c. */
 #pragma once
 
-#include "formats/readers.h"
+#include "formats/import.h"
 
 typedef struct ImportFormat {
     const char *name;

@@ -8,7 +8,7 @@
 #include "base/clock.h"
 #include "base/memory.h"
 #include "base/progress.h"
-#include "formats/readers.h"
+#include "formats/pprof_readers.h"
 
 /* The header: 0, the number of words after this one, a version, the period, and padding. */
 enum { HEADER_LENGTH = 1, HEADER_VERSION, HEADER_PERIOD, HEADER_WORDS = 5 };

@@ -97,3 +97,12 @@ static inline bool import_count(Import *import, size_t dataset, int64_t value, E
 void import_order_timeline(Import *import, int64_t start);
 
 __attribute__((format(printf, 2, 3))) void import_warn(Import *import, const char *format, ...);
+
+/* `contents` is not empty, and a zero byte follows it. */
+typedef bool Recognizer(const Bytes *contents);
+
+/*
+ * The message continues a sentence that starts with the file's name. The caller validates the
+ * profile.
+ */
+typedef bool Importer(const Bytes *contents, Import *import, Error *error);

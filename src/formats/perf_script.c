@@ -2,7 +2,7 @@
 #include "base/memory.h"
 #include "formats/line_reader.h"
 #include "formats/perf_lines.h"
-#include "formats/readers.h"
+#include "formats/perf_readers.h"
 
 #define KERNEL_ADDRESSES UINT64_C(0xffff800000000000)
 

@@ -5,7 +5,7 @@
 
 #include "base/memory.h"
 #include "base/progress.h"
-#include "formats/readers.h"
+#include "formats/pprof_readers.h"
 
 /* Locations and labels refer to shared parts, so a small file could otherwise take hours. */
 enum { MAX_FRAMES = 1 << 30, MAX_LABELS_SIZE = 1024 };

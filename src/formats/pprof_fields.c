@@ -1,6 +1,6 @@
 #include "formats/pprof_fields.h"
 
-#include "formats/readers.h"
+#include "formats/import.h"
 
 enum { WIRE_INTEGER = 0, WIRE_FIXED_64 = 1, WIRE_BYTES = 2, WIRE_FIXED_32 = 5, WIRE_TYPE_BITS = 3 };
 

@@ -1,7 +1,7 @@
 /* speedscope's own format: shared frames, and for each thread its samples or its events. */
 #include "formats/json_format.h"
+#include "formats/json_readers.h"
 #include "formats/json_tape.h"
-#include "formats/readers.h"
 
 typedef struct Speedscope {
     Import *import;

@@ -4,7 +4,7 @@
  */
 #include "base/memory.h"
 #include "formats/json_format.h"
-#include "formats/readers.h"
+#include "formats/json_readers.h"
 #include "formats/trace_spans.h"
 #include "formats/v8_tree.h"
 

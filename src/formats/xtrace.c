@@ -4,10 +4,10 @@
  */
 #include "base/clock.h"
 #include "formats/line_reader.h"
-#include "formats/readers.h"
 #include "formats/xtrace_command.h"
 #include "formats/xtrace_costs.h"
 #include "formats/xtrace_learn.h"
+#include "formats/xtrace_readers.h"
 #include "formats/xtrace_stack.h"
 
 static const char bash_recipe[] = "in bash, set PS4='+ $EPOCHREALTIME $BASHPID ${#BASH_SOURCE[@]} "

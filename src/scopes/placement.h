@@ -2,7 +2,7 @@
 #pragma once
 
 #include "arch/arch.h"
-#include "scopes/calls.h"
+#include "wire/scope_frame.h"
 
 #define NO_HOST SIZE_MAX
 

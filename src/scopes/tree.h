@@ -7,10 +7,7 @@
 #include <seam/runtime.h>
 
 #include "record/system.h"
-#include "wire/nodes.h"
-
-/* What is being entered: a site's or function's address, or with a high bit set, something else. */
-typedef uint64_t Identity;
+#include "wire/scope_frame.h"
 
 typedef struct Edge {
     _Alignas(32) const WireNode *parent;

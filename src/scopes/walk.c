@@ -1,5 +1,6 @@
 /* Puts the open scopes into a sample. */
 #include "record/sample.h"
+#include "scopes/calls.h"
 #include "scopes/flat.h"
 #include "scopes/placement.h"
 #include "wire/walkers.h"
@@ -41,7 +42,10 @@ static void calls_walk(SeamWalk *walk, void *context) {
 void calls_register_walker(void) {
     static WireScopes variables;
     const uintptr_t thread_pointer = (uintptr_t)__builtin_thread_pointer();
-    variables = (WireScopes){.calls = (uintptr_t)&calls - thread_pointer,
+    variables = (WireScopes){.frames = (uintptr_t)&calls.frames - thread_pointer,
+                             .foot = (uintptr_t)&calls.foot - thread_pointer,
+                             .room = (uintptr_t)&calls.room - thread_pointer,
+
                              .depth = (uintptr_t)&seam_depth_ - thread_pointer,
                              .is_on = (uintptr_t)&forest_is_on};
     seam_runtime_register(&(SeamRuntimeInfo){.size = sizeof(SeamRuntimeInfo),

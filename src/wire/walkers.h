@@ -29,7 +29,10 @@ typedef struct WireWalkers {
 
 /* That walker's state: where a thread's open scopes are found. */
 typedef struct WireScopes {
-    uint64_t calls; /* these two are offsets from the thread pointer */
+    uint64_t frames; /* these four are offsets from the thread pointer */
+    uint64_t foot;
+    uint64_t room;
+
     uint64_t depth;
     uint64_t is_on;
 } WireScopes;

@@ -2,6 +2,9 @@
 #include "formats/formats.h"
 #include "fuzz.h"
 
+Recognizer RECOGNIZE;
+Importer IMPORT;
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     const ImportFormat format = {"fuzz", RECOGNIZE, IMPORT};
     Bytes contents = contents_of(data, size);
