@@ -7,10 +7,14 @@ target_compile_options(seam_public INTERFACE
   -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla
   $<$<BOOL:${SEAM_WERROR}>:-Werror>)
 
-# Adapters link only seam_public, so they cannot include anything in src/.
-add_library(seam_private INTERFACE)
-target_include_directories(seam_private INTERFACE ${PROJECT_SOURCE_DIR}/src)
-target_link_libraries(seam_private INTERFACE seam_public)
+# The compiler keeps the sides apart: each finds its own headers and those of src/common. Adapters
+# link only seam_public, so they cannot include anything in src/.
+foreach(side common recorder command)
+  add_library(seam_${side}_headers INTERFACE)
+  target_include_directories(seam_${side}_headers INTERFACE
+    ${PROJECT_SOURCE_DIR}/src/${side} ${PROJECT_SOURCE_DIR}/src/common)
+  target_link_libraries(seam_${side}_headers INTERFACE seam_public)
+endforeach()
 
 # In the profiled program. A sanitizer's run-time library cannot follow us there, but UBSan's traps
 # need none. Fortified functions would add calls that are not on the list of signal-safe ones.
@@ -28,11 +32,15 @@ if(SEAM_SANITIZE)
   target_link_options(seam_in_command INTERFACE -fsanitize=address,undefined)
 endif()
 
-# seam_part(NAME program|command USES target... [SOURCES file...])
-# One library for the C files of the folder NAME, linked to what it may use and nothing else.
-function(seam_part name side)
+# seam_part(FOLDER common|recorder|command USES target... [SOURCES file...])
+# One library for the C files of a folder, linked to what it may use and nothing else. The target
+# has the folder's path in its side: src/command/formats/json is seam_formats_json.
+function(seam_part folder side)
   cmake_parse_arguments(PART "" "" "USES;SOURCES" ${ARGN})
-  file(GLOB sources CONFIGURE_DEPENDS ${name}/*.c)
+  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.c)
+  file(RELATIVE_PATH name ${PROJECT_SOURCE_DIR}/src/${side} ${CMAKE_CURRENT_SOURCE_DIR}/${folder})
+  string(REPLACE / _ name ${name})
   add_library(seam_${name} STATIC ${sources} ${PART_SOURCES})
-  target_link_libraries(seam_${name} PUBLIC seam_private ${PART_USES} PRIVATE seam_in_${side})
+  target_link_libraries(seam_${name} PUBLIC seam_${side}_headers ${PART_USES}
+    PRIVATE $<IF:$<STREQUAL:${side},command>,seam_in_command,seam_in_program>)
 endfunction()

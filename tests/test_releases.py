@@ -25,7 +25,7 @@ def defined(library, option="--dynamic"):
 
 
 def listed():
-    script = (ROOT / "src/library/seam.map").read_text()
+    script = (ROOT / "src/recorder/library/seam.map").read_text()
     return {name: version for version, names in re.findall(r"(SEAM_[\d.]+) \{(.*?)\}", script, re.S)
             for name in re.findall(r"(seam_\w+);", names)}
 
@@ -33,7 +33,7 @@ def listed():
 def test_the_list_of_symbols_is_what_the_headers_declare():
     headers = "".join(path.read_text() for path in (ROOT / "include/seam").glob("*.h"))
     declared = re.findall(r"^(?:extern )?SEAM_API [^;(]*\b(seam_\w+)", headers, re.MULTILINE)
-    assert sorted(declared) == sorted(listed()), "src/library/seam.map must list them"
+    assert sorted(declared) == sorted(listed()), "src/recorder/library/seam.map must list them"
 
 
 def test_the_shared_library_exports_the_list_and_no_more():

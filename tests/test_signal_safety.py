@@ -22,16 +22,17 @@ AT_START = {
     "bash.c.o": {"getpgrp"},
     "zsh.c.o": {"getrusage"},
     "sample.c.o": {"makecontext"},
-    "stand_in.c.o": {"clone"},  # also in a handler: it is the bare system call and a jump
+    "walker_thread.c.o": {"clone"},  # also in a handler: it is the bare system call and a jump
     "recorder.c.o": {"pthread_atfork", "pthread_key_create", "pthread_setspecific"},
     "paths.c.o": {"pthread_atfork", "pthread_key_create", "pthread_setspecific", "pthread_once"},
 }
 # The library's own calls, which the program makes and the handler never does.
 CALLED_BY_THE_PROGRAM = {f"{name}.c.o" for name in
-                         ("control", "fibers", "report", "save", "snapshot", "tally")}
+                         ("control", "fibers", "report", "save", "snapshot", "totals")}
 HANDLERS = {"thread_handle_tick", "thread_handle_overflow", "dispatch"}
-LIBRARIES = ["src/libseam_arch.a", "src/libseam_walk.a", "src/libseam_record.a",
-             "src/libseam_scopes.a", "adapters/libseam_adapters_handler.a"]
+LIBRARIES = ["src/common/libseam_arch.a", "src/common/libseam_syscall.a",
+             "src/common/libseam_walk.a", "src/recorder/libseam_record.a",
+             "src/recorder/libseam_scopes.a", "adapters/libseam_adapters_handler.a"]
 
 
 def symbols(option):
@@ -60,7 +61,8 @@ def graph():
 def walkers(graph):
     """The functions with a walker's or an unwinder's parameters, but for seam_walk_here's own."""
     signature = r"(\w+)\((?:SeamWalk \*\w+,|const SeamWalk \*\w+,\s+SeamCaller \*\w+,)\s+void \*"
-    sources = [*TESTS.parent.glob("adapters/**/*.c"), *TESTS.parent.glob("src/scopes/*.c")]
+    sources = [*TESTS.parent.glob("adapters/**/*.c"),
+               *TESTS.parent.glob("src/recorder/scopes/*.c")]
     text = "".join(path.read_text() for path in sources)
     names = set(re.findall(signature, text)) - set(re.findall(r"seam_walk_here\((\w+)", text))
     found = [node for node in graph if node.name in names]

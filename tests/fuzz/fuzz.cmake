@@ -15,7 +15,7 @@ function(seam_fuzzer name source)
   add_executable(fuzz_${name} fuzz/${source})
   target_compile_definitions(fuzz_${name} PRIVATE ${ARGN})
   target_link_libraries(fuzz_${name} PRIVATE
-    seam_in_command seam_collect seam_adapters_languages seam_export seam_report)
+    seam_in_command seam_session seam_adapters_languages seam_export seam_report)
   target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
   add_dependencies(fuzzers fuzz_${name})
 endfunction()

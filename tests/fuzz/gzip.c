@@ -1,4 +1,4 @@
-#include "formats/gzip.h"
+#include "formats/load/gzip.h"
 
 #include "fuzz.h"
 

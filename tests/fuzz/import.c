@@ -1,5 +1,5 @@
 /* The reader of another tool's format, which fuzz.cmake names. */
-#include "formats/formats.h"
+#include "formats/load/load.h"
 #include "fuzz.h"
 
 Recognizer RECOGNIZE;

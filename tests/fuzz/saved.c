@@ -1,9 +1,9 @@
 /* What seam_save writes. The size and the checksum are put right, so that mutations get through. */
-#include "collect/saved.h"
+#include "assemble/library_file.h"
 
 #include "adapters.h"
 #include "fuzz.h"
-#include "wire/saved.h"
+#include "wire/library_file.h"
 
 static void mend_header(Bytes *contents) {
     SavedHeader *header = (SavedHeader *)(void *)contents->items;

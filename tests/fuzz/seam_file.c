@@ -1,7 +1,7 @@
 /* profile.seam. No mutation gets past its checksum, so an input may also be the bare columns. */
-#include "formats/seam_file.h"
+#include "formats/store/seam_file.h"
 
-#include "formats/seam_columns.h"
+#include "formats/store/columns.h"
 #include "fuzz.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {

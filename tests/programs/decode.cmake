@@ -1,3 +1,3 @@
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
-  seam_test_program(decode decode.c seam_private seam_arch)
+  seam_test_program(decode decode.c seam_arch)
 endif()

@@ -1,7 +1,7 @@
 #include <math.h>
 
-#include "record/blocks.h"
-#include "record/spacing.h"
+#include "record/allocation_interval.h"
+#include "record/sampled_blocks.h"
 #include "unit.h"
 
 static uint64_t random_word(uint64_t *seed) {

@@ -1,4 +1,4 @@
-#include "collect/launch.h"
+#include "session/launch.h"
 
 #include <sys/wait.h>
 

@@ -1,6 +1,6 @@
+#include "assemble/assemble.h"
 #include "base/clock.h"
-#include "collect/assemble.h"
-#include "collect/period.h"
+#include "capture/period.h"
 #include "unit.h"
 
 enum { SERVICE_THREAD = 2, SERVICE_PID = 100, JOBS_PER_PERIOD = 20 };

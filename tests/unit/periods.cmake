@@ -1,1 +1,1 @@
-seam_unit_test(periods seam_in_command seam_collect)
+seam_unit_test(periods seam_in_command seam_session)

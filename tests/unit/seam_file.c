@@ -1,7 +1,7 @@
-#include "formats/seam_file.h"
+#include "formats/store/seam_file.h"
 
 #include "export/export.h"
-#include "formats/seam_columns.h"
+#include "formats/store/columns.h"
 #include "report/report.h"
 #include "sketch.h"
 #include "unit.h"

@@ -1,4 +1,4 @@
-/* What src/page writes. Tables are by column, with the ids and meanings of profile.proto. */
+/* What src/command/page writes. Tables are by column, with the ids and meanings of profile.proto. */
 
 type Columns<Numbers extends string, Texts extends string = never> = Record<Numbers, Float64Array> &
   Record<Texts, string[]>;

@@ -1,4 +1,4 @@
-/* Numbers for people, as src/model/numbers.c writes them. */
+/* Numbers for people, as src/command/model/numbers.c writes them. */
 
 export interface Unit {
   unit: string;

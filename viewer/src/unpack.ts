@@ -1,4 +1,4 @@
-/* Reads src/page/packet.c's base64. Inflated, it is JSON, a zero byte, and planes of bytes. */
+/* Reads src/command/page/packet.c's base64. Inflated, it is JSON, a zero byte, and planes of bytes. */
 import type { Data } from "./data";
 
 /** What stands in the JSON for a column of numbers. */

@@ -1,4 +1,4 @@
-/* The part of a profile that the filters keep, summed as src/analysis/selection.c does. */
+/* The part of a profile that the filters keep, summed as src/command/analysis/selection.c does. */
 import type { Metric } from "../data";
 import type { State } from "../state";
 import { obtain, type Profile } from "./profile";

@@ -1,7 +1,0 @@
-/* Puts each process's stacks under the place that started it. */
-#pragma once
-
-#include "collect/family.h"
-
-/* Rewrites the capture's stacks. */
-void family_graft(Family *family, Capture *capture);

@@ -1,7 +1,0 @@
-/* Processes that outlive the command. */
-#pragma once
-
-#include "collect/capture.h"
-
-/* Warns of each one. Call it when the command, which began at `start`, has ended. */
-void survivors_warn(Capture *capture, int64_t start);

@@ -1,0 +1,70 @@
+/* What the steps of assemble_profile share. */
+#pragma once
+
+#include "assemble/assemble.h"
+#include "capture/process_tree.h"
+#include "naming/layers.h"
+
+/* What has been charged to one thread so far. */
+typedef struct Account {
+    ThreadId id;
+    WireId thread;
+    const WireThread *wire; /* NULL if its description was lost */
+    const Run *run;         /* likewise */
+    int64_t cpu_clock;
+    int64_t cpu_time; /* exact, where it has said so as it ended */
+    size_t sample_count;
+    StackId last_user;
+    StackId last_kernel;
+    bool has_called_exec; /* as the last thing that it did */
+    bool has_exited;
+    uint32_t
+        brief_kind; /* equal for brief threads that do the same work; zero if it is not brief */
+    StackId startup_stack;
+    /* If it ended its process: the CPU time that the kernel then took, from when, and its stack. */
+    int64_t exit_cost;
+    int64_t exit_start;
+    StackId exit_stack;
+} Account;
+
+typedef struct Assembly {
+    Capture *capture;
+    const AssembleOptions *options;
+    Profile *profile;
+    Naming naming;
+    Layering layering;
+    Family family;
+    Interner accounts;    /* by WireId; each one's id here is its ThreadId */
+    size_t reaped_count;  /* the processes whose parents are known to have waited for them */
+    int64_t peak_objects; /* the blocks that make up the metric `peak` */
+} Assembly;
+
+Account *assembly_account(Assembly *assembly, WireId thread);
+
+#define UNSAMPLED "(unsampled)"
+
+/* Where a thread's time goes if it has no stack. */
+StackId assembly_unsampled(Assembly *assembly, const Account *account);
+
+/* Adds CPU time. The entry's `time` is on the monotonic clock. */
+void assembly_add_entry(Assembly *assembly, const Account *account, Entry entry);
+
+/* Call it when the CPU dataset has the samples, and nothing else. */
+void assembly_scale_brief_threads(Assembly *assembly);
+
+/* Sets `exit_cost` and `exit_start` in the accounts, and `reaped_count`. */
+void assembly_find_exits(Assembly *assembly);
+
+/* Each adds one dataset or table, in this order. */
+void assembly_add_cpu(Assembly *assembly);
+void assembly_add_wall(Assembly *assembly);
+void assembly_add_processes(Assembly *assembly);
+
+/* Adds several datasets, and moves that of the bytes allocated to the front. */
+void assembly_add_allocations(Assembly *assembly);
+
+/* Call it once all the datasets are there. */
+void assembly_add_balances(Assembly *assembly);
+
+/* When a thread's own life ended, as far as is known. */
+int64_t assembly_end_of(const Assembly *assembly, const Account *account);

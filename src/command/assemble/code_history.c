@@ -1,0 +1,225 @@
+/*
+ * Only sampled addresses matter, and there are few. So each address space's events are played over
+ * a sorted array of those, and each address keeps the tenants that it had while it was sampled.
+ */
+#include "assemble/code_history.h"
+
+#include "base/memory.h"
+
+typedef struct Tenant {
+    int64_t since;
+    RawCodeId code;  /* zero while there is none */
+    uint32_t offset; /* of the address in that code */
+    bool is_late;
+} Tenant;
+
+typedef ARRAY(Tenant) Tenants;
+
+typedef struct Address {
+    uint64_t pc;
+    int64_t first_seen;
+    int64_t last_seen;
+    Tenants tenants[WITNESS_COUNT];
+} Address;
+
+typedef struct Space {
+    const RawProcess *process;
+    ARRAY(RawSample *) samples;
+} Space;
+
+typedef struct History {
+    Capture *capture;
+    Interner by_pc; /* to Addresses */
+    ARRAY(Address *) sorted;
+    Interner loaded[WITNESS_COUNT]; /* from where code starts now to its RawCodeId */
+} History;
+
+static int compare_addresses(const void *left, const void *right, void *context) {
+    (void)context;
+    return COMPARE((*(Address *const *)left)->pc, (*(Address *const *)right)->pc);
+}
+
+static int compare_tenants(const void *left, const void *right, void *context) {
+    (void)context;
+    return COMPARE(((const Tenant *)left)->since, ((const Tenant *)right)->since);
+}
+
+static const RawProcess *parent_of(const Capture *capture, const RawProcess *process) {
+    return process->wire.forked_from
+               ? interner_get(&capture->processes, &process->wire.forked_from, sizeof(WireId))
+               : NULL;
+}
+
+/* A forked child starts with the code that its parent had. */
+static CodeEvents list_events(const Capture *capture, const RawProcess *process) {
+    CodeEvents events = {0};
+    for (int64_t until = INT64_MAX; process; process = parent_of(capture, process)) {
+        ARRAY_EACH(event, &process->code_events) {
+            if (event->time <= until) {
+                ARRAY_PUSH(&events, *event);
+            }
+        }
+        until = process->wire.time;
+    }
+    ARRAY_SORT(&events, code_event_compare, NULL);
+    return events;
+}
+
+static void list_addresses(History *history, const Space *space) {
+    ARRAY_EACH(sample, &space->samples) {
+        const int64_t time = (*sample)->time;
+        capture_list_frames(history->capture, (*sample)->stack);
+        ARRAY_EACH(frame, &history->capture->frames) {
+            if (raw_frame_may_be_generated(frame)) {
+                Address *address = interner_put(&history->by_pc, &frame->pc, sizeof frame->pc);
+                const bool is_new = address->pc == 0;
+                address->pc = frame->pc;
+                address->first_seen =
+                    is_new || time < address->first_seen ? time : address->first_seen;
+                address->last_seen = time > address->last_seen ? time : address->last_seen;
+            }
+        }
+    }
+    INTERNER_EACH(id, &history->by_pc)
+        ARRAY_PUSH(&history->sorted, interner_at(&history->by_pc, id));
+    ARRAY_SORT(&history->sorted, compare_addresses, NULL);
+}
+
+/* Of those that come after the last sample only the first is kept, since it may be late. */
+static void add_tenant(const Address *address, Tenants *tenants, Tenant tenant) {
+    if (tenants->count > 0 &&
+        (tenant.since <= address->first_seen || tenant.since == ARRAY_LAST(tenants)->since)) {
+        *ARRAY_LAST(tenants) = tenant;
+    } else if (tenants->count == 0 || ARRAY_LAST(tenants)->since <= address->last_seen) {
+        ARRAY_PUSH(tenants, tenant);
+    }
+}
+
+/* Moves `id` into the addresses from `start` on, or out of those that it still has. */
+static void change_tenants(History *history, const CodeEvent *event, RawCodeId id, uint64_t start,
+                           bool is_arriving) {
+    const RawCode *code = code_log_at(&history->capture->code, id);
+    const Address *before = &(Address){.pc = start - 1};
+    for (size_t i = ARRAY_COUNT_UP_TO(&history->sorted, &before, compare_addresses);
+         i < history->sorted.count && history->sorted.items[i]->pc - start < code->length; i++) {
+        Address *address = history->sorted.items[i];
+        Tenants *tenants = &address->tenants[event->witness];
+        if (is_arriving) {
+            add_tenant(address, tenants,
+                       (Tenant){.since = event->time,
+                                .code = id,
+                                .offset = address->pc - start,
+                                .is_late = event->code && (code->flags & SEAM_CODE_LATE)});
+        } else if (tenants->count > 0 && ARRAY_LAST(tenants)->code == id &&
+                   ARRAY_LAST(tenants)->since <= address->last_seen) {
+            add_tenant(address, tenants, (Tenant){.since = event->time});
+        }
+    }
+}
+
+/* Returns the code that started there, or zero. */
+static RawCodeId vacate(History *history, const CodeEvent *event, uint64_t start) {
+    RawCodeId *loaded = interner_get(&history->loaded[event->witness], &start, sizeof start);
+    const RawCodeId id = loaded ? *loaded : 0;
+    if (id) {
+        change_tenants(history, event, id, start, false);
+        *loaded = 0;
+    }
+    return id;
+}
+
+static void play(History *history, const CodeEvent *event) {
+    const RawCodeId id = event->code ? event->code : vacate(history, event, event->from);
+    if (id && event->to) {
+        vacate(history, event, event->to);
+        change_tenants(history, event, id, event->to, true);
+        *(RawCodeId *)interner_put(&history->loaded[event->witness], &event->to, sizeof event->to) =
+            id;
+    }
+}
+
+/* A file may also list the VM's own code, whose names and layers its adapter knows better. */
+static size_t count_witnesses(const Capture *capture, const RawFrame *frame) {
+    ARRAY_EACH(runtime, &capture->runtimes) {
+        if (frame->id && frame->id == runtime->wire.module) {
+            return BY_RUNTIME + 1;
+        }
+    }
+    return WITNESS_COUNT;
+}
+
+static const Tenant *find_tenant(const Address *address, int64_t time, size_t witnesses) {
+    for (const Tenants *tenants = address->tenants; tenants < address->tenants + witnesses;
+         tenants++) {
+        const size_t next = ARRAY_COUNT_UP_TO(tenants, &(Tenant){.since = time}, compare_tenants);
+        if (next > 0 && tenants->items[next - 1].code) {
+            return &tenants->items[next - 1];
+        }
+        if (next < tenants->count && tenants->items[next].is_late) {
+            return &tenants->items[next];
+        }
+    }
+    return NULL;
+}
+
+static void rewrite(History *history, RawSample *sample) {
+    Capture *capture = history->capture;
+    capture_list_frames(capture, sample->stack);
+    ARRAY_EACH(frame, &capture->frames) {
+        const Tenant *tenant =
+            raw_frame_may_be_generated(frame)
+                ? find_tenant(interner_get(&history->by_pc, &frame->pc, sizeof frame->pc),
+                              sample->time, count_witnesses(capture, frame))
+                : NULL;
+        if (tenant) {
+            *frame = (RawFrame){.kind = RAW_GENERATED, .id = tenant->code, .pc = tenant->offset};
+        }
+    }
+    sample->stack = capture_intern_frames(capture);
+}
+
+static void apply_to_space(Capture *capture, const Space *space, const CodeEvents *events) {
+    History history = {.capture = capture, .by_pc = INTERNER_OF(Address)};
+    for (int witness = 0; witness < WITNESS_COUNT; witness++) {
+        history.loaded[witness] = INTERNER_OF(RawCodeId);
+    }
+    list_addresses(&history, space);
+    ARRAY_EACH(event, events)
+        play(&history, event);
+    ARRAY_EACH(sample, &space->samples)
+        rewrite(&history, *sample);
+
+    for (int witness = 0; witness < WITNESS_COUNT; witness++) {
+        ARRAY_EACH(address, &history.sorted)
+            ARRAY_FREE(&(*address)->tenants[witness]);
+        interner_free(&history.loaded[witness]);
+    }
+    ARRAY_FREE(&history.sorted);
+    interner_free(&history.by_pc);
+}
+
+void code_history_apply(Capture *capture) {
+    Interner spaces = INTERNER_OF(Space);
+    for (size_t i = 0; capture->code.codes.count > 0 && i < capture->samples.count; i++) {
+        RawSample *sample = &capture->samples.items[i];
+        const RawThread *thread = interner_get(&capture->threads, &sample->thread, sizeof(WireId));
+        const RawProcess *process = thread && thread->has_run_unknown_code
+                                        ? capture_process_of(capture, sample->thread)
+                                        : NULL;
+        if (process) {
+            Space *space = interner_put(&spaces, &process->wire.id, sizeof(WireId));
+            space->process = process;
+            ARRAY_PUSH(&space->samples, sample);
+        }
+    }
+    INTERNER_EACH(id, &spaces) {
+        Space *space = interner_at(&spaces, id);
+        CodeEvents events = list_events(capture, space->process);
+        if (events.count > 0) {
+            apply_to_space(capture, space, &events);
+        }
+        ARRAY_FREE(&events);
+        ARRAY_FREE(&space->samples);
+    }
+    interner_free(&spaces);
+}

@@ -1,0 +1,67 @@
+/*
+ * The kernel frees a process's memory after its last sample, which for a large heap or a brief
+ * process is a good part of its time. It is what the parent is told, less what the process knew.
+ */
+#include "assemble/assembly.h"
+
+typedef struct Ending {
+    const WireExit *exit;
+    const WireExit *reaping;
+    int64_t sampled; /* since its exit began, in the destructors that come after the recorder's */
+    int64_t start;   /* of what is left */
+} Ending;
+
+static int compare_exits(const void *left, const void *right, void *context) {
+    (void)context;
+    return COMPARE(((const WireExit *)left)->time, ((const WireExit *)right)->time);
+}
+
+static void pair_exits(Assembly *assembly, Interner *by_run) {
+    Interner by_pids = INTERNER_OF(const WireExit *);
+    ARRAY_SORT(&assembly->capture->exits, compare_exits, NULL);
+    ARRAY_EACH(each, &assembly->capture->exits) {
+        const int32_t pids[] = {each->pid, each->parent_pid};
+        const WireExit **exit = interner_put(&by_pids, pids, sizeof pids);
+        const Account *account =
+            *exit && !each->thread
+                ? interner_get(&assembly->accounts, &(*exit)->thread, sizeof(WireId))
+                : NULL;
+        if (account && account->run) {
+            *(Ending *)interner_put(by_run, &account->run->process->wire.id, sizeof(WireId)) =
+                (Ending){*exit, each, .start = (*exit)->time};
+        }
+        *exit = each->thread ? each : NULL;
+    }
+    interner_free(&by_pids);
+}
+
+static void subtract_late_samples(Assembly *assembly, const Interner *by_run) {
+    ARRAY_EACH(sample, &assembly->capture->samples) {
+        const Run *run = sample->id ? NULL : assembly_account(assembly, sample->thread)->run;
+        Ending *ending = run ? interner_get(by_run, &run->process->wire.id, sizeof(WireId)) : NULL;
+        if (ending && sample->time > ending->exit->time) {
+            ending->sampled += sample->weight;
+            ending->start = sample->time > ending->start ? sample->time : ending->start;
+        }
+    }
+}
+
+void assembly_find_exits(Assembly *assembly) {
+    Interner by_run = INTERNER_OF(Ending);
+    pair_exits(assembly, &by_run);
+    subtract_late_samples(assembly, &by_run);
+    assembly->reaped_count = interner_count(&by_run);
+    INTERNER_EACH(id, &by_run) {
+        const Ending *ending = interner_at(&by_run, id);
+        const int64_t cost = ending->reaping->cpu_time - ending->exit->cpu_time - ending->sampled;
+        const int64_t room = ending->reaping->time - ending->start;
+        Account *account = assembly_account(assembly, ending->exit->thread);
+        if (cost > 0 && room > 0) {
+            account->exit_start = ending->start;
+            account->exit_cost = cost < room ? cost : room;
+            capture_note_life(assembly->capture, account->thread,
+                              account->exit_start + account->exit_cost);
+        }
+    }
+    interner_free(&by_run);
+}

@@ -1,0 +1,11 @@
+/* Opens what seam_save has written (wire/library_file.h). Its program's files are read now, for
+ * names. */
+#pragma once
+
+#include "model/profile.h"
+
+bool saved_recognize(const Bytes *contents);
+
+/* Fills a new profile. The message continues a sentence that starts with the file's name. */
+bool saved_read(const Bytes *contents, const SeamLanguage *const *languages, Profile *profile,
+                Error *error);

@@ -1,0 +1,38 @@
+/*
+ * Programs that are started without the recorder, such as static ones. They and their descendants
+ * are sampled from outside, or a warning says why not. The recorder announces each exec anyway, so
+ * the collector finds them, and no process waits for it.
+ */
+#pragma once
+
+#include "attach/perf_sampler.h"
+#include "loader/loader.h"
+
+typedef struct Stray {
+    WireExec exec;
+    char *path;
+} Stray;
+
+/* Zero but for the first five, it has seen nothing. */
+typedef struct Strays {
+    Outside *outside;
+    const SeamObserver *const *observers;
+    const char *recording; /* the shared memory's file */
+    int64_t start;         /* of the recording */
+    const char *refusal;   /* why the options rule perf out, or NULL */
+
+    size_t seen_execs; /* of the capture's */
+    Interner programs; /* from an id in Capture.programs to whether its runtime is an obstacle */
+    ARRAY(Stray) awaited;
+} Strays;
+
+/* Call it before the command starts. If it returns true, call outside_adopt afterwards. */
+bool strays_await_command(Strays *strays, const char *path, Obstacle obstacle);
+
+/* Call it after each drain. */
+void strays_follow(Strays *strays);
+
+/* Call it when the capture has forgotten a period. */
+void strays_forget(Strays *strays);
+
+void strays_free(Strays *strays);

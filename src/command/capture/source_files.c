@@ -1,0 +1,282 @@
+#include "capture/source_files.h"
+
+#include <ctype.h>
+#include <sys/stat.h>
+#include <unistd.h>
+#include <xxhash.h>
+
+#include "base/clock.h"
+#include "base/file.h"
+#include "base/memory.h"
+
+enum { LARGEST_SOURCE = 16 << 20 };
+
+typedef struct NameUse {
+    Source *source;
+    unsigned count;
+} NameUse;
+
+void sources_init(Sources *sources) {
+    char *directory = getcwd(NULL, 0);
+    *sources = (Sources){.directory = directory ? directory : memory_format("%s", ""),
+                         .by_key = INTERNER_OF(Source),
+                         .by_name = INTERNER_OF(NameUse),
+                         .origins = INTERNER_OF(Origin)};
+}
+
+void sources_free(Sources *sources) {
+    INTERNER_EACH(id, &sources->by_key) {
+        Source *source = interner_value(&sources->by_key, id);
+        ARRAY_FREE(&source->text);
+        ARRAY_FREE(&source->definitions);
+    }
+    interner_free(&sources->by_key);
+    interner_free(&sources->by_name);
+    interner_free(&sources->folders);
+    interner_free(&sources->origins);
+    interner_free(&sources->strings);
+    free(sources->directory);
+}
+
+static const char *keep(Sources *sources, const char *text) {
+    return interner_format(&sources->strings, "%s", text ? text : "");
+}
+
+static void give_name(Sources *sources, Source *source, const char *name) {
+    NameUse *use = interner_put(&sources->by_name, name, strlen(name));
+    OWNED_STRING unique =
+        ++use->count == 1 ? memory_format("%s", name) : memory_format("%s #%u", name, use->count);
+    ((NameUse *)interner_put(&sources->by_name, unique, strlen(unique)))->source = source;
+    source->name = keep(sources, unique);
+}
+
+/* Only the first line counts, since an installer is a script with an archive after it. */
+static bool is_binary(const Bytes *text) {
+    const size_t length = strcspn(text->items, "\n");
+    return length < text->count && text->items[length] == '\0';
+}
+
+Source *sources_file(Sources *sources, const char *directory, const char *path) {
+    OWNED_STRING full_path = path_join(directory, path);
+    struct stat status;
+    const bool exists = stat(full_path, &status) == 0 && S_ISREG(status.st_mode);
+    /* A script that is written anew and loaded again is another text. */
+    OWNED_STRING real_path = exists ? realpath(full_path, NULL) : NULL;
+    OWNED_STRING key =
+        real_path
+            ? memory_format("file %lld %s", (long long)clock_nanoseconds(status.st_mtim), real_path)
+            : memory_format("missing %s", path);
+    Source *source = interner_put(&sources->by_key, key, strlen(key));
+    if (source->name) {
+        return source;
+    }
+
+    OWNED_STRING short_path = path_join("", path);
+    give_name(sources, source,
+              !exists || strcmp(directory, sources->directory) == 0 ? short_path : full_path);
+    Error ignored; /* the profile is whole without its source */
+    if (real_path && file_read(real_path, LARGEST_SOURCE, &source->text, &ignored)) {
+        source->modified = clock_nanoseconds(status.st_mtim);
+    }
+    if (source->text.items && is_binary(&source->text)) {
+        ARRAY_FREE(&source->text);
+    }
+    return source;
+}
+
+static bool has_file(const char *directory, const char *path) {
+    OWNED_STRING full_path = path_join(directory, path);
+    return access(full_path, F_OK) == 0;
+}
+
+static void add_candidate(Sources *sources, Origin *origin, const char *directory, Source *source) {
+    origin->directories[origin->wire.count] = keep(sources, directory);
+    origin->sources[origin->wire.count++] = source;
+}
+
+Source *sources_locate(Sources *sources, WireId function, const char *path, const char *directory,
+                       const char *first_directory) {
+    if (path[0] == '/') {
+        return sources_file(sources, directory, path);
+    }
+    if (sources_origin(sources, function)) {
+        return NULL;
+    }
+    Origin *origin = interner_put(&sources->origins, &function, sizeof function);
+    const bool was_there = first_directory[0] && has_file(first_directory, path);
+    origin->is_guess = true;
+    if (!was_there || has_file(directory, path)) {
+        add_candidate(sources, origin, directory, sources_file(sources, directory, path));
+    }
+    if (was_there) {
+        add_candidate(sources, origin, first_directory,
+                      sources_file(sources, first_directory, path));
+    }
+    return NULL;
+}
+
+void sources_add_loads(Sources *sources, const WireLoads *loads, const char *path,
+                       const char *const *directories) {
+    Origin *origin = interner_put(&sources->origins, &loads->function, sizeof loads->function);
+    *origin = (Origin){.wire = *loads};
+    origin->wire.count = 0;
+    for (size_t i = 0; i < loads->count; i++) {
+        /* By this path, files that have been deleted from different folders stay apart. */
+        OWNED_STRING from_ours =
+            path_join(strcmp(directories[i], sources->directory) == 0 ? "" : directories[i], path);
+        add_candidate(sources, origin, directories[i],
+                      sources_file(sources, sources->directory, from_ours));
+    }
+}
+
+Source *sources_ambiguous(Sources *sources, const char *path) {
+    OWNED_STRING short_path = path_join("", path);
+    OWNED_STRING name = memory_format("%s (folder unknown)", short_path);
+    Source *source = sources_text(sources, name, &(Bytes){0});
+    source->is_ambiguous = true;
+    return source;
+}
+
+bool sources_is_same_path(const char *left, const char *right) {
+    OWNED_STRING short_left = path_join("", left);
+    OWNED_STRING short_right = path_join("", right);
+    return strcmp(short_left, short_right) == 0;
+}
+
+void sources_add_folder(Sources *sources, const char *directory, const char *path) {
+    OWNED_STRING folder =
+        path_join(strcmp(directory, sources->directory) == 0 ? "" : directory, path);
+    interner_add_string(&sources->folders, folder);
+}
+
+Source *sources_search(Sources *sources, Source *source, const char *path) {
+    if (source->found) {
+        return source->found;
+    }
+    INTERNER_EACH(id, &sources->folders) {
+        OWNED_STRING candidate = path_join(interner_key(&sources->folders, id), path);
+        if (!source->found && has_file(sources->directory, candidate)) {
+            source->found = sources_file(sources, sources->directory, candidate);
+        }
+    }
+    source->found = source->found ? source->found : source;
+    return source->found;
+}
+
+Source *sources_text(Sources *sources, const char *name, const Bytes *text) {
+    OWNED_STRING key = memory_format(
+        "text %llx %s", (unsigned long long)XXH3_64bits(text->items, text->count), name);
+    Source *source = interner_put(&sources->by_key, key, strlen(key));
+    if (!source->name) {
+        give_name(sources, source, name);
+        if (text->items) {
+            bytes_append(&source->text, text->items, text->count);
+        }
+    }
+    return source;
+}
+
+Source *sources_named(const Sources *sources, const char *name) {
+    const NameUse *use = interner_get(&sources->by_name, name, strlen(name));
+    return use ? use->source : NULL;
+}
+
+typedef struct Scan {
+    Sources *sources;
+    Source *source;
+} Scan;
+
+static void add_definition(void *context, const SeamFunctionInfo *info) {
+    const Scan *scan = context;
+    ARRAY_PUSH(&scan->source->definitions,
+               (Definition){.line = info->line,
+                            .last_line = info->last_line,
+                            .name = keep(scan->sources, info->name),
+                            .prefix = keep(scan->sources, info->prefix),
+                            .separator = keep(scan->sources, info->separator),
+                            .parameters = keep(scan->sources, info->parameters)});
+}
+
+static int compare_lines(const void *left, const void *right, void *context) {
+    (void)context;
+    const Definition *a = left;
+    const Definition *b = right;
+    return a->line != b->line ? COMPARE(a->line, b->line) : COMPARE(a->last_line, b->last_line);
+}
+
+/* The number of definitions that start and end no later than `running`. */
+static size_t count_up_to(Sources *sources, Source *source, const SeamLanguage *language,
+                          const Definition *running) {
+    if (!source->is_scanned) {
+        language->scan(source->text.items, source->text.count, add_definition,
+                       &(Scan){sources, source});
+        ARRAY_SORT(&source->definitions, compare_lines, NULL);
+        source->is_scanned = true;
+    }
+    return ARRAY_COUNT_UP_TO(&source->definitions, running, compare_lines);
+}
+
+const SeamLanguage *language_named(const SeamLanguage *const *languages, const char *name) {
+    while (*languages && strcmp((*languages)->name, name) != 0) {
+        languages++;
+    }
+    return *languages;
+}
+
+/* Where a line starts, or else where the text ends. */
+static const char *find_line(const Bytes *text, uint64_t line) {
+    const char *at = text->items;
+    const char *end = at + text->count;
+    for (; line > 1 && at < end; line--) {
+        const char *newline = memchr(at, '\n', (size_t)(end - at));
+        at = newline ? newline + 1 : end;
+    }
+    return at;
+}
+
+/* A name that is no word of the language, such as <lambda>, only needs its lines to exist. */
+static bool has_name_in_lines(const Bytes *text, const Definition *running) {
+    const uint64_t last = running->last_line > running->line ? running->last_line : running->line;
+    const char *start = find_line(text, running->line);
+    const size_t length = (size_t)(find_line(text, last + 1) - start);
+    const bool is_word = isalpha((uint8_t)running->name[0]) || running->name[0] == '_';
+    return find_line(text, last) < text->items + text->count &&
+           (!is_word || memmem(start, length, running->name, strlen(running->name)));
+}
+
+Fit sources_fit(Sources *sources, Source *source, const SeamLanguage *language,
+                const Definition *running) {
+    if (!source->text.items) {
+        return FIT_NAME; /* nothing speaks against it */
+    }
+    if (!language || !language->scan) {
+        return has_name_in_lines(&source->text, running) ? FIT_NAME : FIT_NONE;
+    }
+    Fit best = FIT_NONE;
+    for (size_t i = count_up_to(sources, source, language, running);
+         i > 0 && compare_lines(&source->definitions.items[i - 1], running, NULL) == 0; i--) {
+        const Definition *candidate = &source->definitions.items[i - 1];
+        const bool is_named = running->name[0] && strcmp(candidate->name, running->name) == 0;
+        if (!running->parameters[0] || strcmp(candidate->parameters, running->parameters) == 0) {
+            best = is_named || best == FIT_NAME ? FIT_NAME : FIT_LINES;
+        }
+    }
+    return best;
+}
+
+const Definition *sources_match(Sources *sources, Source *source, const SeamLanguage *language,
+                                const Definition *running) {
+    const Definition *match = NULL;
+    size_t on_these_lines = 0;
+    size_t matches = 0;
+    for (size_t i = count_up_to(sources, source, language, running);
+         i > 0 && compare_lines(&source->definitions.items[i - 1], running, NULL) == 0; i--) {
+        const Definition *candidate = &source->definitions.items[i - 1];
+        const bool agrees = strcmp(candidate->parameters, running->parameters) == 0;
+        match = agrees || !match ? candidate : match;
+        matches += agrees;
+        on_these_lines++;
+    }
+    source->is_stale = source->is_stale || on_these_lines == 0;
+    return on_these_lines == 1 || matches == 1 ? match : NULL;
+}

@@ -1,0 +1,37 @@
+#include "naming/listings.h"
+
+#include "naming/bytecode.h"
+
+/* A shell that has only started the program is not the runtime that matters. */
+static int compare_runtimes(const void *left, const void *right, void *context) {
+    (void)context;
+    const WireRuntime *a = &((const RawRuntime *)left)->wire;
+    const WireRuntime *b = &((const RawRuntime *)right)->wire;
+    return a->is_shell != b->is_shell ? COMPARE(a->is_shell, b->is_shell) : COMPARE(a->id, b->id);
+}
+
+static void add_runtimes(Naming *naming) {
+    Capture *capture = naming->capture;
+    Profile *profile = naming->builder->profile;
+    Interner rows = {0};
+    ARRAY_SORT(&capture->runtimes, compare_runtimes, NULL);
+    ARRAY_EACH(raw, &capture->runtimes) {
+        const RawModule *module =
+            interner_get(&capture->modules, &raw->wire.module, sizeof(WireId));
+        const Runtime runtime = {.name = naming_string(naming, raw->name),
+                                 .version = naming_string(naming, raw->version),
+                                 .path = module ? naming_string(naming, module->image->path) : 0};
+        const StringId key[] = {runtime.name, runtime.path};
+        const uint32_t row = interner_add(&rows, key, sizeof key) - 1;
+        if (row == profile->runtimes.count) {
+            ARRAY_PUSH(&profile->runtimes, runtime);
+        }
+        profile->runtimes.items[row] = runtime.version ? runtime : profile->runtimes.items[row];
+    }
+    interner_free(&rows);
+}
+
+void listings_add(Naming *naming, bool with_operands) {
+    add_runtimes(naming);
+    bytecode_add(naming, with_operands);
+}

@@ -1,0 +1,67 @@
+#include "naming/naming.h"
+
+FunctionId naming_placeholder(Naming *naming, const char *name, SeamLayer layer) {
+    return builder_function(naming->builder,
+                            &(Function){.name = naming_string(naming, name), .layer = layer});
+}
+
+Function naming_function(const Naming *naming, const Definition *definition) {
+    const bool has_prefix = definition->name[0] && definition->prefix[0];
+    return (Function){
+        .name = naming_string(naming, definition->name[0] ? definition->name : "(anonymous)"),
+        .prefix = has_prefix ? naming_string(naming, definition->prefix) : 0,
+        .separator =
+            has_prefix
+                ? naming_string(naming, definition->separator[0] ? definition->separator : ".")
+                : 0};
+}
+
+StringId naming_file(Naming *naming, const char *path) {
+    if (!path) {
+        return 0;
+    }
+    StringId *file = interner_put(&naming->files, path, strlen(path));
+    if (!*file) {
+        *file = naming_string(naming, sources_file(&naming->capture->sources,
+                                                   naming->capture->sources.directory, path)
+                                          ->name);
+    }
+    return *file;
+}
+
+const SeamLanguage *naming_language(const Naming *naming, const char *name) {
+    return language_named(naming->languages, name);
+}
+
+void naming_init(Naming *naming, Capture *capture, ProfileBuilder *builder,
+                 const SeamLanguage *const *languages) {
+    *naming = (Naming){.capture = capture,
+                       .builder = builder,
+                       .languages = languages,
+                       .native_sites = INTERNER_OF(NativeSite),
+                       .script_sites = INTERNER_OF(ScriptSite),
+                       .symbols = INTERNER_OF(RawSymbol),
+                       .files = INTERNER_OF(StringId),
+                       .scopes = INTERNER_OF(FunctionId),
+                       .classifiers = INTERNER_OF(const SeamLanguage *),
+                       .code_sites = INTERNER_OF(CodeSite)};
+    naming_prepare_native(naming);
+    naming_prepare_scripts(naming);
+}
+
+void naming_free(Naming *naming) {
+    INTERNER_EACH(id, &naming->native_sites)
+        ARRAY_FREE(&((NativeSite *)interner_value(&naming->native_sites, id))->frames);
+    interner_free(&naming->native_sites);
+    interner_free(&naming->script_sites);
+    INTERNER_EACH(id, &naming->code_sites)
+        ARRAY_FREE(&((CodeSite *)interner_at(&naming->code_sites, id))->places);
+    interner_free(&naming->code_sites);
+    interner_free(&naming->classifiers);
+    interner_free(&naming->marks);
+    interner_free(&naming->symbols);
+    interner_free(&naming->files);
+    interner_free(&naming->scopes);
+    file_warnings_free(&naming->file_warnings);
+    ARRAY_FREE(&naming->scratch);
+}

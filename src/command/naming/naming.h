@@ -1,0 +1,95 @@
+/* Gives a capture's frames their functions, lines and layers. Each answer is worked out once. */
+#pragma once
+
+#include "capture/capture.h"
+#include "model/builder.h"
+#include "naming/file_warnings.h"
+
+/* One machine address. */
+typedef struct NativeSite {
+    ARRAY(Location) frames; /* its function, then those inlined; none for the recorder's own code */
+    const Image *image;
+    uint64_t function_start;
+    SeamLayer layer; /* as the runtime marked it, or else NATIVE */
+    bool is_named;
+    bool is_builtin; /* as in SeamRole */
+    bool is_known;
+} NativeSite;
+
+/* One function that a runtime defined. */
+typedef struct ScriptSite {
+    FunctionId function; /* zero for a builtin that its native frame shows as well */
+    FunctionId counted;  /* what its calls are counted under: that, or else its C function */
+    bool is_scope;
+    /* For a builtin: the C function. */
+    const Image *image;
+    uint64_t function_start;
+    bool is_known;
+} ScriptSite;
+
+/* What a stretch of generated code was compiled from. */
+typedef struct CodePlace {
+    uint32_t start;
+    Location location;
+} CodePlace;
+
+typedef ARRAY(CodePlace) CodePlaces;
+
+/* One piece of generated code. */
+typedef struct CodeSite {
+    Location whole;    /* for where no place says more */
+    CodePlaces places; /* by start, and then outermost first */
+    bool is_stub;      /* it is no function's frame */
+} CodeSite;
+
+typedef struct Naming {
+    Capture *capture;
+    ProfileBuilder *builder;
+    const SeamLanguage *const *languages;
+    Interner native_sites;
+    Interner script_sites;
+    Interner code_sites; /* by RawCodeId; each one's id here is its CodeId */
+    Interner marks;
+    Interner symbols;     /* from where a native function starts to the RawSymbol that names it */
+    Interner classifiers; /* from a runtime's Image pointer to its SeamLanguage, or to NULL */
+    Interner files;
+    Interner scopes; /* by name, to the FunctionId of its first definition */
+    FileWarnings file_warnings;
+    SourceFrames scratch;
+} Naming;
+
+/* The capture's images must have finished loading. */
+void naming_init(Naming *naming, Capture *capture, ProfileBuilder *builder,
+                 const SeamLanguage *const *languages);
+void naming_free(Naming *naming);
+
+const NativeSite *naming_native(Naming *naming, const RawFrame *frame);
+const ScriptSite *naming_script(Naming *naming, WireId function);
+const CodeSite *naming_code(Naming *naming, RawCodeId code);
+
+/* How many of its places apply at an offset. `*first` is set to the outermost. */
+size_t code_site_places(const CodeSite *site, uint32_t offset, const CodePlace **first);
+
+/* A function that is no code, such as "(gc)". */
+FunctionId naming_placeholder(Naming *naming, const char *name, SeamLayer layer);
+
+/* ---- For the files naming_*.c ---- */
+
+void naming_prepare_native(Naming *naming);
+void naming_prepare_scripts(Naming *naming);
+
+static inline StringId naming_string(const Naming *naming, const char *text) {
+    return profile_add_string(naming->builder->profile, text);
+}
+
+/* A function with this name, and nothing else yet. */
+Function naming_function(const Naming *naming, const Definition *definition);
+
+/* One name for a source file, whichever way `path` spells it. Zero for NULL. */
+StringId naming_file(Naming *naming, const char *path);
+
+/* A reproducible build has relative paths. They are tried beside the binary first. */
+StringId naming_native_file(Naming *naming, const Image *image, const char *path);
+
+/* NULL if no adapter has that name. */
+const SeamLanguage *naming_language(const Naming *naming, const char *name);

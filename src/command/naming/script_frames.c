@@ -1,0 +1,122 @@
+/* Names the functions that runtimes have defined. */
+#include "naming/naming.h"
+
+static Source *find_source(const Naming *naming, const RawFunction *raw) {
+    Sources *sources = &naming->capture->sources;
+    if (raw->source) {
+        const Origin *origin = sources_origin(sources, raw->wire.id);
+        const bool is_known = raw->source->text.items && !(origin && origin->is_guess);
+        return is_known ? raw->source : sources_search(sources, raw->source, raw->file);
+    }
+    const Bytes *text = capture_blob(naming->capture, raw->wire.source);
+    return text ? sources_text(sources, raw->file, text) : NULL;
+}
+
+static const Definition *match_definition(const Naming *naming, const RawFunction *raw) {
+    const SeamLanguage *language = naming_language(naming, raw->language);
+    const bool can_scan = language && language->scan && raw->source && raw->source->text.items;
+    return can_scan && raw->definition.line > 0
+               ? sources_match(&naming->capture->sources, raw->source, language, &raw->definition)
+               : NULL;
+}
+
+static void name_builtin(Naming *naming, const RawFunction *raw, ScriptSite *site) {
+    const RawFrame entry = raw_native_frame(&raw->wire.native);
+    const NativeSite *native = naming_native(naming, &entry);
+    site->counted = native->image ? native->frames.items[0].function : 0;
+    if (!raw->definition.name[0] || !native->image) {
+        return;
+    }
+    Function function = naming_function(naming, &raw->definition);
+    const Function *symbol =
+        &naming->builder->profile->functions.items[native->frames.items[0].function];
+    if (symbol->layer == SEAM_LAYER_NATIVE && symbol->name == function.name) {
+        return;
+    }
+    function.layer = symbol->layer;
+    function.module = symbol->module;
+    *site = (ScriptSite){.function = builder_function(naming->builder, &function),
+                         .image = native->image,
+                         .function_start = native->function_start,
+                         .is_known = true};
+}
+
+static FunctionId name_script(const Naming *naming, const RawFunction *raw) {
+    const Definition *authors = match_definition(naming, raw);
+    const bool is_trusted = authors && !raw->source->is_stale;
+    Function function = naming_function(naming, is_trusted ? authors : &raw->definition);
+    function.file = naming_string(naming, raw->source ? raw->source->name : raw->file);
+    function.line = raw->wire.line;
+    function.last_line = raw->wire.last_line;
+    function.variant =
+        is_trusted ? (uint32_t)(authors - raw->source->definitions.items) : raw->wire.variant;
+    function.layer = SEAM_LAYER_SCRIPT;
+    return builder_function(naming->builder, &function);
+}
+
+static FunctionId name_scope(Naming *naming, const RawFunction *raw) {
+    FunctionId *id =
+        interner_put(&naming->scopes, raw->definition.name, strlen(raw->definition.name));
+    if (!*id) {
+        Function function = naming_function(naming, &raw->definition);
+        function.file = naming_string(naming, raw->source ? raw->source->name : raw->file);
+        function.line = raw->wire.line;
+        function.layer = raw->wire.layer;
+        *id = builder_function(naming->builder, &function);
+    }
+    return *id;
+}
+
+const ScriptSite *naming_script(Naming *naming, WireId function) {
+    ScriptSite *site = interner_put(&naming->script_sites, &function, sizeof function);
+    const RawFunction *raw = interner_get(&naming->capture->functions, &function, sizeof function);
+    if (site->is_known) {
+        return site;
+    }
+    site->is_known = true;
+    if (!raw) {
+        site->function = naming_placeholder(naming, "(unreadable frame)", SEAM_LAYER_SCRIPT);
+    } else if (raw->wire.is_scope) {
+        site->function = name_scope(naming, raw);
+        site->is_scope = true;
+    } else if (raw->wire.native.pc) {
+        name_builtin(naming, raw, site);
+    } else {
+        site->function = name_script(naming, raw);
+    }
+    site->counted = site->function ? site->function : site->counted;
+    return site;
+}
+
+/* The first round finds the last function of each name, for where none comes later. */
+static void join_autoloaded(Capture *capture) {
+    Interner next_by_name = INTERNER_OF(const RawFunction *);
+    for (int round = 0; round < 2; round++) {
+        for (uint32_t id = interner_count(&capture->functions); id > 0; id--) {
+            RawFunction *raw = interner_at(&capture->functions, id);
+            const char *name = raw->definition.name;
+            const RawFunction **next = interner_put(&next_by_name, name, strlen(name));
+            if (raw->wire.source != SEAM_LATER_SOURCE) {
+                *next = raw->source && raw->wire.line == 0 && (round > 0 || !*next) ? raw : *next;
+            } else if (round > 0 && *next) {
+                raw->source = (*next)->source;
+                raw->file = (*next)->file;
+            }
+        }
+    }
+    interner_free(&next_by_name);
+}
+
+void naming_prepare_scripts(Naming *naming) {
+    Capture *capture = naming->capture;
+    join_autoloaded(capture);
+    /* One function that does not match shows that a whole file has changed, so try all first. */
+    INTERNER_EACH(id, &capture->functions) {
+        RawFunction *raw = interner_value(&capture->functions, id);
+        raw->source = find_source(naming, raw);
+        match_definition(naming, raw);
+        if (raw->wire.is_scope && raw->wire.line) {
+            name_scope(naming, raw);
+        }
+    }
+}

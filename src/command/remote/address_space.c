@@ -1,0 +1,144 @@
+#include "remote/address_space.h"
+
+#include <stdio.h>
+
+#include "base/memory.h"
+#include "system/eh_frame_index.h"
+#include "walk/headers.h"
+
+static void free_module(SpaceModule *module) {
+    if (module->file) {
+        module->file->users--;
+    }
+    free(module->mapping.path);
+}
+
+void space_free(Space *space) {
+    ARRAY_EACH(module, &space->modules)
+        free_module(module);
+    ARRAY_FREE(&space->modules);
+}
+
+void space_add_mapping(Space *space, const Mapping *mapping) {
+    bool is_known = false;
+    size_t kept = 0;
+    if (!mapping->inode && strcmp(mapping->path, VDSO_NAME) != 0) {
+        return;
+    }
+    ARRAY_EACH(module, &space->modules) {
+        Mapping *old = &module->mapping;
+        const bool overlaps = old->start < mapping->end && mapping->start < old->end;
+        const bool is_same = old->inode == mapping->inode &&
+                             old->start - old->offset == mapping->start - mapping->offset;
+        if (is_same) {
+            old->start = mapping->start < old->start ? mapping->start : old->start;
+            old->offset = mapping->offset < old->offset ? mapping->offset : old->offset;
+            old->end = mapping->end > old->end ? mapping->end : old->end;
+            is_known = true;
+        }
+        if (overlaps && !is_same) {
+            free_module(module);
+        } else {
+            space->modules.items[kept++] = *module;
+        }
+    }
+    space->modules.count = kept;
+    if (!is_known) {
+        ARRAY_PUSH(&space->modules, (SpaceModule){.mapping = *mapping});
+        ARRAY_LAST(&space->modules)->mapping.path = memory_format("%s", mapping->path);
+    }
+}
+
+/* A line has START-END, "rwxp", the offset, the device, the inode and the path. */
+static bool parse_mapping(char *line, Mapping *mapping) {
+    mapping->start = strtoull(line, &line, 16);
+    mapping->end = strtoull(line + 1, &line, 16);
+    const bool is_code = line[strlen(" rw")] == 'x';
+    mapping->offset = strtoull(line + strlen(" rwxp"), &line, 16);
+    mapping->inode = strtoull(strchrnul(line + 1, ' '), &line, 10);
+    mapping->path = line + strspn(line, " ");
+    mapping->path[strcspn(mapping->path, "\n")] = '\0';
+    mapping->first = mapping->offset == 0 && mapping->path[0] ? mapping->start : mapping->first;
+    return is_code;
+}
+
+void space_read_maps(Space *space, pid_t tid) {
+    OWNED_STRING path = memory_format("/proc/%d/maps", tid);
+    OWNED_STRING line = NULL;
+    size_t capacity = 0;
+    Mapping mapping = {0};
+    FILE *maps = fopen(path, "re");
+    while (maps && getline(&line, &capacity, maps) > 0) {
+        if (parse_mapping(line, &mapping)) {
+            space_add_mapping(space, &mapping);
+        }
+    }
+    if (maps) {
+        fclose(maps);
+    }
+}
+
+void space_open_module(Space *space, SpaceModule *module) {
+    if (module->is_opened) {
+        return;
+    }
+    module->is_opened = true;
+    module->file = mapped_files_open(&space->atlas->files, space->pid, &module->mapping);
+    module->unwind = (UnwindModule){.start = module->mapping.first, .end = module->mapping.end};
+    if (module->file) {
+        const GElf_Phdr *first = &module->file->loads.items[0];
+        const GElf_Phdr *last = ARRAY_LAST(&module->file->loads);
+        module->file->users++;
+        module->bias = mapped_file_bias(module->file, &module->mapping);
+        module->unwind.start = module->bias + first->p_vaddr - first->p_offset;
+        module->unwind.end = module->bias + last->p_vaddr + last->p_memsz;
+    }
+}
+
+SpaceModule *space_module_at(const Space *space, uintptr_t address) {
+    SpaceModule *end = space->modules.items ? space->modules.items + space->modules.count : NULL;
+    /* The latest first: one that has been unloaded is only known to be gone from its code. */
+    for (SpaceModule *after = end; after != space->modules.items; after--) {
+        if (address >= after[-1].unwind.start && address < after[-1].unwind.end) {
+            return after - 1;
+        }
+    }
+    return NULL;
+}
+
+static bool describe(Space *space, const SeamMemory *memory, SpaceModule *module) {
+    const char *path = module->mapping.path;
+    MappedFile *file = module->file;
+    WireModule wire = {.pid = space->pid,
+                       .is_vdso = strcmp(path, VDSO_NAME) == 0,
+                       .is_recorder = strcmp(path, space->atlas->recorder) == 0};
+    UnwindModule found = {.is_unloadable = true}; /* one cache of rules serves all processes */
+    if (!headers_read(memory, module->unwind.start, &wire, &found)) {
+        return false;
+    }
+    if (file && wire.build_id_size == 0) {
+        wire.file_size = file->size;
+        wire.modified = file->modified;
+    }
+    if (file && !found.eh_frame_hdr && wire.bias == 0) {
+        found.eh_frame_hdr = search_table_make(file, memory);
+    }
+    found.id = wire.id = atlas_new_id(space->atlas);
+    module->unwind = found;
+    if (file) {
+        images_add_opened(&space->atlas->capture->images, &wire, path, file->fd);
+    }
+    capture_add_module(space->atlas->capture, &wire, "", path);
+    return true;
+}
+
+SpaceModule *space_find_module(Space *space, const SeamMemory *memory, uintptr_t address) {
+    SpaceModule *found = NULL;
+    ARRAY_EACH(module, &space->modules) {
+        if (address >= module->mapping.start && address < module->mapping.end) {
+            space_open_module(space, found = module);
+        }
+    }
+    found = found ? found : space_module_at(space, address);
+    return found && (found->unwind.id || describe(space, memory, found)) ? found : NULL;
+}

@@ -1,0 +1,110 @@
+#include "remote/process_memory.h"
+
+#include <errno.h>
+#include <sys/uio.h>
+#include <unistd.h>
+
+enum { PAGE = PROCESS_PAGE_SIZE, WORD = sizeof(uintptr_t), BELOW_STACK = 32 * WORD };
+
+static bool load_search_table(const Space *space, ProcessPage *page) {
+    ARRAY_EACH(module, &space->modules) {
+        const MappedFile *file = module->bias == 0 ? module->file : NULL;
+        const size_t offset = file ? page->address - file->search_table_address : 0;
+        if (file && offset < file->search_table.count) {
+            const size_t left = file->search_table.count - offset;
+            memcpy(page->bytes, file->search_table.items + offset, left < PAGE ? left : PAGE);
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool load_from_file(const SpaceModule *module, const GElf_Phdr *segment, ProcessPage *page) {
+    const uint64_t offset = page->address - module->bias - segment->p_vaddr + segment->p_offset;
+    return pread(module->file->fd, page->bytes, PAGE, (off_t)offset) > 0;
+}
+
+static bool load_from_process(ProcessMemory *memory, ProcessPage *page) {
+    const struct iovec local = {page->bytes, PAGE};
+    const struct iovec other = {(void *)page->address, PAGE};
+    const ssize_t size = process_vm_readv(memory->tid, &local, 1, &other, 1, 0);
+    memory->is_forbidden |= size < 0 && (errno == EPERM || errno == ENOSYS);
+    return size == PAGE;
+}
+
+/* Variables that cannot be read as they are now are taken as they started. */
+static bool load(ProcessMemory *memory, ProcessPage *page) {
+    const SpaceModule *module = space_module_at(memory->space, page->address);
+    const GElf_Phdr *segment = module && module->file
+                                   ? mapped_file_segment(module->file, page->address - module->bias)
+                                   : NULL;
+    if (segment && !(segment->p_flags & PF_W)) {
+        return load_from_file(module, segment, page);
+    }
+    if (load_search_table(memory->space, page) || load_from_process(memory, page)) {
+        return true;
+    }
+    memory->is_stale |= segment != NULL;
+    return segment && load_from_file(module, segment, page);
+}
+
+static size_t smaller(size_t left, size_t right) {
+    return left < right ? left : right;
+}
+
+/* Each of these returns how much it has read, or zero. */
+static size_t read_page(ProcessMemory *memory, uintptr_t address, char *to, size_t size) {
+    const size_t offset = address % PAGE;
+    ProcessPage *page = &memory->pages[address / PAGE % PROCESS_CACHED_PAGES];
+    if (page->address != address - offset || page->moment != memory->moment) {
+        page->address = address - offset;
+        page->moment = memory->moment;
+        page->is_readable = load(memory, page);
+    }
+    size = page->is_readable ? smaller(size, PAGE - offset) : 0;
+    memcpy(to, page->bytes + offset, size);
+    return size;
+}
+
+/*
+ * In an epilogue, unwind entries still place registers where they have been popped from, which is
+ * below the copy. The one that a walk depends on is the frame pointer, so all there read as that.
+ */
+static size_t read_copy(const StackCopy *copy, uintptr_t address, char *to, size_t size) {
+    const uintptr_t sp = copy->registers.values[ARCH_SP];
+    const char *from = NULL;
+    if (address - sp < copy->size) {
+        from = copy->bytes + (address - sp);
+        size = smaller(size, sp + copy->size - address);
+    } else if (sp - address - 1 < BELOW_STACK) {
+        from = (const char *)&copy->registers.values[arch_kept_registers[ARCH_KEPT_FP]] +
+               address % WORD;
+        size = smaller(size, WORD - address % WORD);
+    } else {
+        return 0;
+    }
+    memcpy(to, from, size);
+    return size;
+}
+
+static bool read_process(const SeamMemory *shown, uintptr_t address, void *to, size_t size) {
+    ProcessMemory *memory = (ProcessMemory *)shown;
+    for (size_t done = 0, part = 0; done < size; done += part) {
+        char *next = (char *)to + done;
+        part = memory->copy ? read_copy(memory->copy, address + done, next, size - done) : 0;
+        part = part ? part : read_page(memory, address + done, next, size - done);
+        if (!part) {
+            return false;
+        }
+    }
+    return true;
+}
+
+void process_memory_open(ProcessMemory *memory, Space *space, pid_t tid) {
+    memory->shown.read = read_process;
+    memory->space = space;
+    memory->tid = tid;
+    memory->copy = NULL;
+    memory->is_stale = false;
+    memory->moment++;
+}

@@ -1,0 +1,40 @@
+/*
+ * Reads another process without stopping it. Code and constants come from their files, so that a
+ * process that has gone can still be unwound. A page is read once, until the next moment.
+ */
+#pragma once
+
+#include "arch/arch.h"
+#include "remote/address_space.h"
+
+/* A thread's registers at a sample, and its stack from the stack pointer up. */
+typedef struct StackCopy {
+    Registers registers;
+    const char *bytes;
+    size_t size;
+    const uint64_t *chain; /* its pc, and the return addresses that frame pointers led to */
+    size_t chain_length;
+} StackCopy;
+
+enum { PROCESS_PAGE_SIZE = 4096, PROCESS_CACHED_PAGES = 128 };
+
+typedef struct ProcessPage {
+    uintptr_t address;
+    uint64_t moment; /* the one for which it holds */
+    bool is_readable;
+    char bytes[PROCESS_PAGE_SIZE];
+} ProcessPage;
+
+typedef struct ProcessMemory {
+    SeamMemory shown; /* first, so that its `read` can find the rest */
+    Space *space;
+    pid_t tid;
+    const StackCopy *copy; /* if it is set, read in place of the stack as it is now */
+    uint64_t moment;
+    bool is_forbidden; /* a read was refused */
+    bool is_stale;     /* in this moment, variables have had to come from a file */
+    ProcessPage pages[PROCESS_CACHED_PAGES];
+} ProcessMemory;
+
+/* Starts a moment, with no copy. */
+void process_memory_open(ProcessMemory *memory, Space *space, pid_t tid);

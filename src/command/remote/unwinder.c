@@ -1,0 +1,310 @@
+#include "remote/unwinder.h"
+
+#include "base/memory.h"
+#include "remote/script_frames.h"
+#include "walk/blocked.h"
+#include "walk/deep.h"
+#include "walk/encode.h"
+
+typedef struct RemoteProcess {
+    Space space; /* blank once it is forgotten */
+    Observed observed;
+} RemoteProcess;
+
+struct Remote {           /* NOLINT(clang-analyzer-optin.performance.Padding): there is only one */
+    ProcessMemory memory; /* first, so that the unwinder's callbacks can find the rest */
+    Atlas atlas;
+    Observatory observatory;
+    Interner processes; /* by WireId */
+    RuleCache rules;
+
+    RemoteProcess *process;
+    WireId thread;
+    uint64_t last_search; /* the moment at which the maps were last read */
+    RemoteWalk walk;
+    SeamNativeFrame frames[WIRE_MAX_FRAMES];
+    ARRAY(SeamNativeFrame) given; /* frames whose functions a runtime's unwinder has told */
+    bool goes_on_elsewhere;       /* as the last of those has said */
+};
+
+static bool find_module(const SeamMemory *memory, uintptr_t pc, UnwindModule *found) {
+    Remote *remote = (Remote *)memory;
+    Space *space = &remote->process->space;
+    SpaceModule *module = space_find_module(space, memory, pc);
+    if (!module && !space->is_followed && remote->last_search != remote->memory.moment) {
+        remote->last_search = remote->memory.moment;
+        space_read_maps(space, remote->memory.tid);
+        module = space_find_module(space, memory, pc);
+    }
+    if (!module) {
+        return false;
+    }
+    /* One that is running has been relocated, and so adapters can read it. */
+    if (space->is_followed) {
+        observed_show(&remote->process->observed, module);
+    }
+    *found = module->unwind;
+    return true;
+}
+
+static void show_all_modules(Remote *remote) {
+    ARRAY_EACH(module, &remote->process->space.modules) {
+        if (!module->is_observed) {
+            find_module(&remote->memory.shown, module->mapping.start, &(UnwindModule){0});
+        }
+    }
+}
+
+static bool find_caller(NativeStack *stack, size_t count, SeamCaller *caller) {
+    Remote *remote = (Remote *)((char *)stack - offsetof(Remote, walk.native));
+    remote->walk.shown.native_count = count;
+    if (!observed_unwind(&remote->process->observed, &remote->walk.shown, caller)) {
+        return false;
+    }
+    remote->goes_on_elsewhere = caller->is_elsewhere;
+    if (caller->is_outermost || caller->is_elsewhere) {
+        /* A return address of zero ends a stack. */
+        caller->sp = stack->frames[count - 1].sp + sizeof(uintptr_t);
+        caller->return_address = 0;
+    }
+    ARRAY_PUSH(&remote->given,
+               (SeamNativeFrame){.pc = stack->frames[count - 1].pc, .function = caller->function});
+    return true;
+}
+
+/* The index of the first of the chain's return addresses that is beyond all frames so far. */
+static size_t find_rest_of_chain(const NativeStack *stack, const StackCopy *copy) {
+    size_t next = 1;
+    for (size_t i = 1; i < stack->count && next < copy->chain_length; i++) {
+        next += stack->frames[i].pc + 1 == copy->chain[next];
+    }
+    return next;
+}
+
+/*
+ * Only one stack is copied, and the other may have changed by now. But the kernel has followed the
+ * frame pointers there. They count if the runtime knows all that they led to, up to a first frame.
+ */
+static void follow_chain(Remote *remote, const StackCopy *copy) {
+    NativeStack *stack = &remote->walk.native;
+    size_t count = stack->count;
+    for (size_t i = find_rest_of_chain(stack, copy); i < copy->chain_length; i++) {
+        SeamNativeFrame frame = {.pc = copy->chain[i] - 1};
+        UnwindModule module;
+        SeamCaller caller;
+        if (count == stack->capacity || !find_module(&remote->memory.shown, frame.pc, &module)) {
+            return;
+        }
+        ((FrameNote *)frame.reserved)->module = module.id;
+        stack->frames[count++] = frame;
+        if (!find_caller(stack, count, &caller)) {
+            return;
+        }
+        if (caller.is_outermost) {
+            stack->count = count;
+            return;
+        }
+    }
+}
+
+/* The unwinder asks about frames in their order. */
+static void add_given_functions(Remote *remote) {
+    const size_t count = remote->walk.native.count;
+    for (size_t i = 0, next = 0; i < count; i++) {
+        SeamNativeFrame *frame = &remote->frames[i];
+        size_t at = frame->function ? remote->given.count : next;
+        while (at < remote->given.count && remote->given.items[at].pc != frame->pc) {
+            at++;
+        }
+        if (at < remote->given.count) {
+            frame->function = remote->given.items[at].function;
+            next = at;
+        }
+    }
+}
+
+Remote *remote_create(Capture *capture, WireHeader *header, const char *recorder,
+                      const SeamObserver *const *observers) {
+    Remote *remote =
+        memset(memory_checked(aligned_alloc(_Alignof(Remote), sizeof *remote)), 0, sizeof *remote);
+    remote->atlas = (Atlas){.capture = capture, .header = header, .recorder = recorder};
+    mapped_files_init(&remote->atlas.files);
+    remote->observatory = (Observatory){.observers = observers, .memory = &remote->memory};
+    remote->processes = INTERNER_OF(RemoteProcess);
+    return remote;
+}
+
+static void free_process(RemoteProcess *process) {
+    space_free(&process->space);
+    observed_free(&process->observed);
+    *process = (RemoteProcess){0};
+}
+
+void remote_destroy(Remote *remote) {
+    INTERNER_EACH(id, &remote->processes)
+        free_process(interner_at(&remote->processes, id));
+    interner_free(&remote->processes);
+    mapped_files_free(&remote->atlas.files);
+    observatory_free(&remote->observatory);
+    ARRAY_FREE(&remote->given);
+    free(remote);
+}
+
+static RemoteProcess *put_process(Remote *remote, WireId id, pid_t pid) {
+    RemoteProcess *process = interner_put(&remote->processes, &id, sizeof id);
+    if (!process->space.atlas) {
+        process->space = (Space){.atlas = &remote->atlas, .process = id, .pid = pid};
+        process->observed = (Observed){.observatory = &remote->observatory};
+    }
+    return process;
+}
+
+static RemoteProcess *find_process(const Remote *remote, WireId id) {
+    return interner_get(&remote->processes, &id, sizeof id);
+}
+
+Space *remote_follow(Remote *remote, WireId id, pid_t pid, WireId forked_from) {
+    RemoteProcess *process = put_process(remote, id, pid);
+    const RemoteProcess *parent = find_process(remote, forked_from);
+    process->space.is_followed = true;
+    if (parent) {
+        ARRAY_EACH(module, &parent->space.modules)
+            space_add_mapping(&process->space, &module->mapping);
+        observed_inherit(&process->observed, &parent->observed);
+    }
+    return &process->space;
+}
+
+Space *remote_space(Remote *remote, WireId process) {
+    return &find_process(remote, process)->space;
+}
+
+static Unwinder begin_walk(Remote *remote, const RemoteThread *thread) {
+    remote->process = put_process(remote, thread->process, thread->pid);
+    remote->thread = thread->thread;
+    remote->given.count = 0;
+    remote->goes_on_elsewhere = false;
+    process_memory_open(&remote->memory, &remote->process->space, thread->tid);
+    observed_select(&remote->process->observed, thread->thread);
+    remote_walk_begin(&remote->walk, &remote->memory, remote->frames);
+    return (Unwinder){.memory = &remote->memory.shown,
+                      .cache = &remote->rules,
+                      .find_module = find_module,
+                      .find_caller = find_caller,
+                      .context_return = UINTPTR_MAX /* unknown; zero would match a stack's end */};
+}
+
+/* Takes what the thread's recorder knows, if it has one. */
+static void consult_recorder(Remote *remote, Unwinder *unwinder) {
+    const RawThread *thread =
+        interner_get(&remote->atlas.capture->threads, &remote->thread, sizeof(WireId));
+    WireWalkers table;
+    if (thread && thread->walkers && !remote->process->space.is_followed &&
+        unwinder->memory->read(unwinder->memory, thread->walkers, &table, sizeof table)) {
+        unwinder->initial_sp = table.initial_sp;
+        unwinder->context_return = table.context_return;
+        remote->walk.shown.thread_pointer = thread->pointer;
+        observed_copy_walkers(&remote->process->observed, &table);
+    }
+}
+
+bool remote_walk(Remote *remote, const RemoteThread *thread) {
+    Unwinder unwinder = begin_walk(remote, thread);
+    if (!unwinder.memory->read(unwinder.memory, thread->sp, &(char){0}, 1)) {
+        return false;
+    }
+    consult_recorder(remote, &unwinder);
+    unwind_blocked(&unwinder, thread->pc, thread->sp, &remote->walk.native);
+    add_given_functions(remote);
+    remote_script_add(&remote->walk, &remote->process->observed);
+    return true;
+}
+
+void remote_walk_sample(Remote *remote, const RemoteThread *thread, const StackCopy *copy,
+                        bool has_run_on) {
+    const Unwinder unwinder = begin_walk(remote, thread);
+    if (!copy->registers.known) {
+        remote->walk.native.is_whole = true;
+        return;
+    }
+    remote->memory.copy = copy;
+    unwind_stack(&unwinder, &copy->registers, &remote->walk.native);
+    /* A walk that is lost in generated code may never reach the runtime that made it. */
+    if (!remote->walk.native.is_whole && !unwind_note(&remote->frames[0])->module) {
+        show_all_modules(remote);
+    }
+    if (remote->goes_on_elsewhere && remote->walk.native.is_whole) {
+        follow_chain(remote, copy);
+    }
+    add_given_functions(remote);
+    remote_script_add_late(&remote->walk, &remote->process->observed, copy, has_run_on);
+    if (remote->memory.is_forbidden) {
+        CAPTURE_WARN(
+            remote->atlas.capture,
+            "Seam may not read the process's memory, so it has no script frames or deep stacks. "
+            "kernel.yama.ptrace_scope or a seccomp filter forbids it.");
+    }
+}
+
+bool remote_walk_shell(Remote *remote, const RemoteThread *thread) {
+    begin_walk(remote, thread);
+    show_all_modules(remote);
+    if (!remote->process->observed.is_shell) {
+        return false;
+    }
+    remote->frames[0] = (SeamNativeFrame){0};
+    remote->walk.native.count = 1;
+    remote->walk.native.is_whole = true;
+    remote_script_add(&remote->walk, &remote->process->observed);
+    return true;
+}
+
+void remote_keep(Remote *remote, WireId id, WireSample sample) {
+    const RemoteWalk *walk = &remote->walk;
+    const uint16_t cut = deep_cut_index(WIRE_MAX_FRAMES);
+    WireNativeFrame frames[2 * WIRE_MAX_FRAMES]; /* the script's follow the native ones */
+    _Static_assert(sizeof(WireScriptFrame) <= sizeof *frames, "they must have room");
+    sample.thread = remote->thread;
+    sample.native_count = walk->native.count;
+    sample.native_cut = walk->native.is_cut ? cut : 0;
+    sample.script_count = walk->script_count;
+    sample.script_cut = walk->script_is_cut ? cut : 0;
+    sample.whole = walk->native.is_whole;
+    for (size_t i = 0; i < walk->native.count; i++) {
+        frames[i] = unwind_encode(&walk->native.frames[i]);
+    }
+    memcpy(frames + walk->native.count, walk->script, walk->script_count * sizeof *walk->script);
+    capture_add_sample(remote->atlas.capture, id, &sample, frames);
+}
+
+bool remote_has_script(Remote *remote, WireId id) {
+    const RemoteProcess *process = find_process(remote, id);
+    return process && observed_has_walker(&process->observed);
+}
+
+void remote_drop(Remote *remote, WireId id) {
+    RemoteProcess *process = find_process(remote, id);
+    if (process) {
+        free_process(process);
+    }
+}
+
+void remote_forget(Remote *remote, WireId id) {
+    const RemoteProcess *process = find_process(remote, id);
+    if (process && !process->space.is_followed) {
+        remote_drop(remote, id);
+    }
+}
+
+void remote_compact(Remote *remote) {
+    Interner old = remote->processes;
+    remote->processes = INTERNER_OF(RemoteProcess);
+    INTERNER_EACH(id, &old) {
+        const RemoteProcess *process = interner_at(&old, id);
+        if (process->space.atlas) {
+            *put_process(remote, process->space.process, process->space.pid) = *process;
+        }
+    }
+    interner_free(&old);
+    mapped_files_forget(&remote->atlas.files);
+}

@@ -1,0 +1,50 @@
+/* Walks the stacks of another process's thread, by reading its memory. */
+#pragma once
+
+#include "remote/process_memory.h"
+
+typedef struct Remote Remote;
+
+/* `recorder` is the path of the preloaded library. Ids come from `header`. */
+Remote *remote_create(Capture *capture, WireHeader *header, const char *recorder,
+                      const SeamObserver *const *observers);
+void remote_destroy(Remote *remote);
+
+typedef struct RemoteThread {
+    WireId process;
+    WireId thread;
+    pid_t pid;
+    pid_t tid;
+    uintptr_t sp; /* these two are for a blocked thread */
+    uintptr_t pc;
+} RemoteThread;
+
+/*
+ * Starts on a process that has no recorder, and so gets script frames here. It has the mappings of
+ * `forked_from`, or none. Tell the space of each new one. It lasts until remote_drop.
+ */
+Space *remote_follow(Remote *remote, WireId process, pid_t pid, WireId forked_from);
+Space *remote_space(Remote *remote, WireId process);
+void remote_drop(Remote *remote, WireId process);
+
+/* Walks a blocked thread, script frames included. Returns false if its memory cannot be read. */
+bool remote_walk(Remote *remote, const RemoteThread *thread);
+
+/* Walks a thread that a sample has caught. `has_run_on`: it has done nothing else since. */
+void remote_walk_sample(Remote *remote, const RemoteThread *thread, const StackCopy *copy,
+                        bool has_run_on);
+
+/* Walks a shell's script as it is now. Returns false for any other program. */
+bool remote_walk_shell(Remote *remote, const RemoteThread *thread);
+
+/* Adds the last walk to the capture: as a sample, or with an `id` as a stack alone. */
+void remote_keep(Remote *remote, WireId id, WireSample sample);
+
+/* Whether it has a walker, so that its samples must be taken in at once. */
+bool remote_has_script(Remote *remote, WireId process);
+
+/* Frees what is known of a process that has gone, unless it is followed. */
+void remote_forget(Remote *remote, WireId process);
+
+/* Frees the last traces of those that have been forgotten or dropped. */
+void remote_compact(Remote *remote);

@@ -1,0 +1,13 @@
+/*
+ * Keeps a long recording small. Each time that it has gained half a million samples, the rate is
+ * halved and later ones weigh twice as much. So memory grows with the logarithm of the length.
+ */
+#pragma once
+
+#include "capture/capture.h"
+#include "system/waits.h"
+
+enum { PACE_SAMPLES_A_HALVING = 1 << 19 };
+
+/* Tells the recorders the pace, and returns how many times the rate has been halved. */
+unsigned pace_update(WireHeader *header, Capture *capture, const Waits *waits);

@@ -1,0 +1,189 @@
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "base/memory.h"
+#include "capture/period.h"
+#include "session/rate_halving.h"
+#include "session/spool.h"
+#include "session/state.h"
+#include "session/surviving_processes.h"
+#include "wire/perf_timer.h"
+
+#define DRAIN_INTERVAL (10 * MILLISECOND)
+
+static void begin_spool(Session *session) {
+    const Spooled spooled = {session->options, &session->capture,
+                             session->is_by_wall ? &session->watcher.waits : NULL,
+                             session->shared.header};
+    spool_begin(session->options->spool, &spooled, session->period.start,
+                session->period.start_time);
+}
+
+Session *session_start(const CollectOptions *options, Error *error) {
+    Session *session = memory_allocate(1, sizeof *session);
+    session->options = options;
+    if (!session_begin(session, error)) {
+        session_destroy(session);
+        return NULL;
+    }
+    usage_init(&session->usage, options->pid ? options->pid : session->child.pid, session->start,
+               options->pid != 0, options->with_allocations);
+    begin_spool(session);
+    return session;
+}
+
+static void drain(Session *session) {
+    outside_collect(&session->outside, false);
+    shared_memory_drain(&session->shared, capture_add_records, &session->capture);
+    strays_follow(&session->strays);
+    session->halvings =
+        pace_update(session->shared.header, &session->capture, &session->watcher.waits);
+    if (!session->is_by_wall) {
+        session->capture.new_threads.count = 0;
+    }
+}
+
+/* Takes in all that is older than `now`. */
+static void collect(Session *session, int64_t now) {
+    drain(session);
+    if (session->is_by_wall) {
+        watcher_tick(&session->watcher, now);
+    }
+}
+
+static void tick(Session *session, int64_t now) {
+    enum { TIME_PER_WORK = 4 }; /* with very many threads, ticks come less often than was asked */
+    const int64_t period = perf_timer_period(session->options->rate) << session->halvings;
+    const int64_t cpu_before = clock_now(CLOCK_THREAD_CPUTIME_ID);
+    watcher_tick(&session->watcher, now);
+    const int64_t least = TIME_PER_WORK * (clock_now(CLOCK_THREAD_CPUTIME_ID) - cpu_before);
+    session->next_tick = now + (least > period ? least : period);
+}
+
+/* Returns false if the recording is over. */
+static bool rest_for(Session *session, int64_t pause) {
+    const CollectOptions *options = session->options;
+    const int64_t now = clock_now(CLOCK_MONOTONIC);
+    if (options->pid) {
+        const int64_t left =
+            options->duration ? options->duration - (now - session->start) : INT64_MAX;
+        outside_wait(&session->outside, now + (left < pause ? left : pause), options->pid);
+        return left > 0 && !target_is_over(&session->target);
+    }
+    /* Samples from outside are read as they come, and the child's signals then wait their turn. */
+    const Task *first = outside_task(&session->outside, session->child.pid);
+    if (session->outside.open.count > 0 && !(first && first->exit_time)) {
+        outside_wait(&session->outside, now + pause, session->child.pid);
+        pause = 0;
+    }
+    return !child_wait(&session->child, pause);
+}
+
+bool session_step(Session *session) {
+    const int64_t now = clock_now(CLOCK_MONOTONIC);
+    drain(session);
+    if (session->is_by_wall && now >= session->next_tick) {
+        tick(session, now);
+    }
+    usage_poll(&session->usage, &session->capture, now);
+    if (now >= session->next_poll) {
+        jit_files_poll(&session->jit_files, &session->capture);
+        spool_write(session->options->spool);
+        session->next_poll = now + DRAIN_INTERVAL;
+    }
+    const int64_t left =
+        session->is_by_wall ? session->next_tick - clock_now(CLOCK_MONOTONIC) : DRAIN_INTERVAL;
+    return rest_for(session, left < 0 ? 0 : left < DRAIN_INTERVAL ? left : DRAIN_INTERVAL);
+}
+
+void session_finish(Session *session, Profile *profile) {
+    const int64_t end = clock_now(CLOCK_MONOTONIC);
+    collect(session, end);
+    usage_read_all(&session->usage, &session->capture);
+    outside_collect(&session->outside, true);
+    outside_stop(&session->outside);
+    shared_memory_finish(&session->shared, capture_add_records, &session->capture);
+    spool_write(session->options->spool);
+    const Losses losses = session_losses(session);
+    if (!session->options->pid) {
+        session_describe_ending(session, end, profile);
+        survivors_warn(&session->capture, session->start);
+    }
+    session_assemble(session, end, &losses, profile);
+    if (session->options->pid) {
+        target_close(&session->target);
+    } else {
+        child_release(&session->child);
+    }
+    usage_free(&session->usage);
+    session_destroy(session);
+}
+
+Period session_period(Session *session) {
+    for (; session->counted_samples < session->capture.samples.count; session->counted_samples++) {
+        const RawSample *sample = &session->capture.samples.items[session->counted_samples];
+        session->period.samples += sample->id ? 0 : sample->count;
+        session->period.cpu_time += sample->id ? 0 : sample->weight;
+    }
+    return session->period;
+}
+
+static _Noreturn void become_snapshot(Session *session, int64_t end, const Losses *losses,
+                                      SnapshotSink *sink, void *context) {
+    Profile profile;
+    signal(SIGTSTP, SIG_DFL); /* the terminal is our parent's to put right */
+    images_disown_loader(&session->capture.images);
+    period_drop_later(&session->capture, end);
+    profile_init(&profile);
+    profile.recording.is_unfinished = true;
+    session_assemble(session, end, losses, &profile);
+    _exit(sink(&profile, context) ? EXIT_SUCCESS : EXIT_FAILURE);
+}
+
+pid_t session_snapshot(Session *session, SnapshotKind kind, SnapshotSink *sink, void *context) {
+    if (!images_are_loaded(&session->capture.images)) {
+        return 0;
+    }
+    /* This comes first, so that whatever it finds dead has all its records in the next drain. */
+    if (kind == SNAPSHOT_END_OF_PERIOD) {
+        period_note_living(&session->capture, session->is_by_wall);
+    }
+    usage_read_all(&session->usage, &session->capture);
+    const WireId last_id = session->shared.header->last_id;
+    const int64_t end = clock_now(CLOCK_MONOTONIC);
+    const int64_t end_time = clock_now(CLOCK_REALTIME);
+    collect(session, end);
+    const Losses losses = session_losses(session);
+    const pid_t pid = images_are_loaded(&session->capture.images) ? fork() : -1;
+    if (pid == 0) {
+        become_snapshot(session, end, &losses, sink, context);
+    }
+    if (pid > 0 && kind == SNAPSHOT_END_OF_PERIOD) {
+        watcher_forget(&session->watcher);
+        period_forget(&session->capture, &session->watcher.waits,
+                      &(Ended){session->period.start, end, session->last_earlier_id});
+        usage_begin_period(&session->usage);
+        outside_forget(&session->outside);
+        strays_forget(&session->strays);
+        remote_compact(session->remote);
+        jit_files_forget(&session->jit_files, &session->capture);
+        session->period = (Period){.start = end, .start_time = end_time};
+        session->counted_samples = 0;
+        session->last_earlier_id = last_id;
+        session->reported = losses;
+        begin_spool(session);
+    }
+    return pid > 0 ? pid : 0;
+}
+
+bool session_is_stopping(const Session *session) {
+    return session->child.stop_signal != 0;
+}
+
+void session_signal(Session *session, int number) {
+    if (session->options->pid) {
+        session->target.is_left = true;
+    } else {
+        child_signal_all(&session->child, number);
+    }
+}

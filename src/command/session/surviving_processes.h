@@ -1,0 +1,7 @@
+/* Processes that outlive the command. */
+#pragma once
+
+#include "capture/capture.h"
+
+/* Warns of each one. Call it when the command, which began at `start`, has ended. */
+void survivors_warn(Capture *capture, int64_t start);

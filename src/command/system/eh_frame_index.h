@@ -1,0 +1,12 @@
+/* `gcc -static` links unwind entries, but not the sorted table of .eh_frame_hdr. This makes one. */
+#pragma once
+
+#include <seam/runtime.h>
+
+#include "system/mapped_file.h"
+
+/*
+ * `memory` has the file at its own addresses. Returns the file's `search_table_address`, which is
+ * just below those, where such a program has nothing; or zero if it has no entries.
+ */
+uintptr_t search_table_make(MappedFile *file, const SeamMemory *memory);

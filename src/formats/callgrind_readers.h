@@ -1,7 +1,0 @@
-/* Valgrind's callgrind format, which Xdebug and others write too. */
-#pragma once
-
-#include "formats/import.h"
-
-Recognizer callgrind_recognize;
-Importer callgrind_import;

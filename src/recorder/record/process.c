@@ -1,0 +1,44 @@
+#include "record/process.h"
+
+#include "record/channel.h"
+#include "syscall/syscall.h"
+
+static WireId current;
+
+void process_begin(WireId fork_stack) {
+    const WireProcess process = {.id = channel_new_id(),
+                                 .forked_from = current,
+                                 .fork_stack = fork_stack,
+                                 .pid = system_pid(),
+                                 .parent_pid = (pid_t)SYSCALL(getppid, 0),
+                                 .time = system_clock(CLOCK_MONOTONIC)};
+    current = process.id;
+    channel_send(WIRE_PROCESS, &process, sizeof process, NULL, 0);
+}
+
+WireId process_id(void) {
+    return current;
+}
+
+static void send_exit(WireExit exit) {
+    exit.time = system_clock(CLOCK_MONOTONIC);
+    if (channel_is_open() && channel_is_shared()) {
+        channel_send(WIRE_EXIT, &exit, sizeof exit, NULL, 0);
+    }
+}
+
+void process_note_exit(WireId thread) {
+    struct rusage own = {0};
+    struct rusage children = {0};
+    SYSCALL(getrusage, RUSAGE_SELF, (long)&own);
+    SYSCALL(getrusage, RUSAGE_CHILDREN, (long)&children);
+    send_exit((WireExit){.cpu_time = wire_cpu_time(&own) + wire_cpu_time(&children),
+                         .thread = thread,
+                         .pid = system_pid(),
+                         .parent_pid = (pid_t)SYSCALL(getppid, 0)});
+}
+
+void process_note_reaping(pid_t child, const struct rusage *usage) {
+    send_exit(
+        (WireExit){.cpu_time = wire_cpu_time(usage), .pid = child, .parent_pid = system_pid()});
+}
