@@ -40,11 +40,11 @@ __attribute__((noinline)) static size_t walk_with_libunwind(void) {
 
 /* Lowers `best` to the nanoseconds that one walk takes. Noise only ever adds time. */
 __attribute__((noinline)) static void time_walks(size_t (*walk)(void), double *best) {
-    const int64_t start = system_clock(CLOCK_MONOTONIC);
+    const int64_t start = sys_clock(CLOCK_MONOTONIC);
     for (int i = 0; i < WALKS; i++) {
         walk();
     }
-    const double each = (double)(system_clock(CLOCK_MONOTONIC) - start) / WALKS;
+    const double each = (double)(sys_clock(CLOCK_MONOTONIC) - start) / WALKS;
     *best = *best == 0 || each < *best ? each : *best;
 }
 

@@ -60,8 +60,8 @@ def halfway(*command, options=(), prefix=(SEAM,)):
 
 def kill_all_of_seam(process):
     children = Path(f"/proc/{process.pid}/task/{process.pid}/children").read_text().split()
-    (keeper,) = (pid for pid in children if "keeper" in Path(f"/proc/{pid}/comm").read_text())
-    os.kill(int(keeper), signal.SIGKILL)
+    (watchdog,) = (pid for pid in children if "watchdog" in Path(f"/proc/{pid}/comm").read_text())
+    os.kill(int(watchdog), signal.SIGKILL)
     process.kill()
     process.wait()
 

@@ -29,7 +29,7 @@ typedef struct Reply {
 } Reply;
 
 static void clear(void) {
-    gcl_tally.time = 0;
+    gcl_total.time = 0;
     for (size_t i = 0; gcl_function_at(i); i++) {
         gcl_function_at(i)->self = gcl_function_at(i)->total = 0;
     }
@@ -84,15 +84,15 @@ static void answer(size_t request) {
         answer_row(gcl_function_at(request - REQUEST_FIRST_ROW), reply);
         return;
     }
-    const bool was_on = gcl_tally.is_on;
-    gcl_tally.is_on = false;
+    const bool was_on = gcl_total.is_on;
+    gcl_total.is_on = false;
     if (request == REQUEST_CLEAR) {
         clear();
     } else if (request == REQUEST_TIME) {
         gcl_finish_naming();
     }
-    gcl_tally.is_on = request == REQUEST_START || (was_on && request != REQUEST_STOP);
-    snprintf(reply.text, reply.capacity, "%" PRId64 " %d", gcl_tally.time, was_on);
+    gcl_total.is_on = request == REQUEST_START || (was_on && request != REQUEST_STOP);
+    snprintf(reply.text, reply.capacity, "%" PRId64 " %d", gcl_total.time, was_on);
 }
 
 static int take_profil(unsigned short *buffer, size_t size, size_t offset, unsigned scale) {

@@ -22,7 +22,7 @@ typedef struct KeptFrame {
     uint32_t epoch;
 } KeptFrame;
 
-GclTally gcl_tally;
+GclTotal gcl_total;
 static KeptFrame kept_frames[KEPT_FRAMES];
 static atomic_flag lock;
 static uint32_t sample_number;
@@ -64,7 +64,7 @@ void gcl_walk(SeamWalk *walk, void *context) {
     if (!gcl_try_lock()) {
         return;
     }
-    Charge charge = {.weight = gcl_tally.is_on ? walk->weight : 0, .is_evaluating = true};
+    Charge charge = {.weight = gcl_total.is_on ? walk->weight : 0, .is_evaluating = true};
     GclBlocks blocks = gcl_blocks_open(memory);
     const uint32_t epoch = gcl_code_epoch();
     sample_number++;
@@ -80,7 +80,7 @@ void gcl_walk(SeamWalk *walk, void *context) {
     if (charge.self) {
         charge.self->self += charge.weight;
     }
-    gcl_tally.time += charge.weight;
+    gcl_total.time += charge.weight;
     gcl_name_some(memory, walk->weight);
     gcl_unlock();
 }

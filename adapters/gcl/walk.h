@@ -4,12 +4,12 @@
 #include <seam/runtime.h>
 
 /* The figures of seam.lisp, beside those of each GclFunction. */
-typedef struct GclTally {
+typedef struct GclTotal {
     _Atomic bool is_on;
     int64_t time;
-} GclTally;
+} GclTotal;
 
-extern GclTally gcl_tally;
+extern GclTotal gcl_total;
 
 /*
  * Guards all the adapter's tables. Nobody waits for it, because its holder may be the code that a

@@ -21,7 +21,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     Error error;
     profile_init(&profile);
     mend_header(&contents);
-    if (saved_recognize(&contents) && saved_read(&contents, adapter_languages, &profile, &error)) {
+    if (library_file_recognize(&contents) &&
+        library_file_read(&contents, adapter_languages, &profile, &error)) {
         use_profile(&profile);
     }
     profile_free(&profile);

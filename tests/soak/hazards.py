@@ -7,7 +7,7 @@ import time
 import processes
 from trial import SHARED_MEMORY, expect
 
-OWN_NAMES = ("seam", "witness", "profile keeper")
+OWN_NAMES = ("seam", "signal probe", "spool watchdog")
 FOREVER = 1 << 40
 
 
@@ -88,14 +88,14 @@ def group_killed(trial):
     expect_recovered(trial, had_spool)
 
 
-def keeper_killed_too(trial):
+def watchdog_killed_too(trial):
     trial.start()
     await_moment(trial)
     processes.send(trial.pid, signal.SIGSTOP)
     had_spool = has_spool(trial)
-    keepers = [pid for pid in processes.children(trial.pid)
-               if processes.name_of(pid) == "profile keeper"]
-    for pid in (*keepers, trial.pid):
+    watchdogs = [pid for pid in processes.children(trial.pid)
+               if processes.name_of(pid) == "spool watchdog"]
+    for pid in (*watchdogs, trial.pid):
         processes.send(pid, signal.SIGKILL)
     if trial.random.random() < 0.5:
         trial.ask("recover")  # while the program still writes
@@ -163,6 +163,6 @@ def mapping_fails(trial):
 
 
 def available(tools):
-    return [nothing, nothing, program_killed, seam_killed, group_killed, keeper_killed_too,
+    return [nothing, nothing, program_killed, seam_killed, group_killed, watchdog_killed_too,
             collector_stalled, *[shared_memory_full, disk_full] * tools.has_mounts,
             *[allocation_fails] * bool(tools.fail_malloc), *[mapping_fails] * bool(tools.fail_mmap)]

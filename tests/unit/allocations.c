@@ -15,11 +15,11 @@ TEST(a_draw_is_the_interval_times_the_logarithm_of_its_random_number) {
         const uint64_t interval = UINT64_C(1) << (10 + random_below(&seed, 31));
         const uint64_t random = random_word(&seed) >> random_below(&seed, 30);
         const double exact = -log(ldexp((double)(random | 1), -64)) * (double)interval;
-        assert_true(fabs((double)spacing_draw(interval, random) - exact) <=
+        assert_true(fabs((double)allocation_interval_draw(interval, random) - exact) <=
                     1 + (double)interval / 1e6);
     }
-    assert_true(spacing_draw(1024, UINT64_MAX) >= 1);
-    assert_in_range(spacing_draw(1024, 0), 45000, 46000);
+    assert_true(allocation_interval_draw(1024, UINT64_MAX) >= 1);
+    assert_in_range(allocation_interval_draw(1024, 0), 45000, 46000);
 }
 
 static const void *address_of(uint32_t index) {

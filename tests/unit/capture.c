@@ -38,7 +38,7 @@ TEST(a_year_of_samples_takes_only_a_few_times_the_room_of_an_hour) {
     capture_init(&capture);
     size_t after_an_hour = 0;
     for (int minute = 1; minute <= MINUTES_A_YEAR; minute++) {
-        capture.samples.count += 60 * RATE >> pace_update(&header, &capture, &(Waits){0});
+        capture.samples.count += 60 * RATE >> rate_halving_update(&header, &capture, &(Waits){0});
         after_an_hour = minute == MINUTES_AN_HOUR ? capture.samples.count : after_an_hour;
     }
     assert_in_range(capture.samples.count, after_an_hour, 6 * after_an_hour);

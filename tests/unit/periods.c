@@ -133,7 +133,7 @@ TEST(generated_code_lasts_while_it_is_loaded_wherever_it_has_moved) {
     code_log_move(events, BY_RUNTIME, PERIOD + 3, FIRST, 0);
     code_log_move(events, BY_RUNTIME, PERIOD + 4, SECOND_PLACE, MOVED);
     for (int i = 0; i < 3; i++) {
-        capture_note_life(&world.capture, SERVICE_THREAD, world.ended.end + PERIOD);
+        capture_note_alive(&world.capture, SERVICE_THREAD, world.ended.end + PERIOD);
         end_period(&world, world.last_id);
     }
     assert_int_equal(world.capture.code.codes.count, 1);

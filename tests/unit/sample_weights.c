@@ -17,7 +17,8 @@ typedef struct Outcome {
 /* The thread switches mode after random stretches of up to these many steps. */
 static Outcome simulate(bool has_perf, unsigned halvings, uint32_t longest_user,
                         uint32_t longest_kernel) {
-    Ledger ledger = {.period = PERIOD, .jiffy = JIFFY, .has_perf = has_perf, .halvings = halvings};
+    SampleWeights weights = {
+        .period = PERIOD, .jiffy = JIFFY, .has_perf = has_perf, .halvings = halvings};
     Outcome outcome = {0};
     uint64_t seed = longest_user;
     int64_t now = 0;
@@ -30,18 +31,18 @@ static Outcome simulate(bool has_perf, unsigned halvings, uint32_t longest_user,
             pending += in_kernel && now % JIFFY == 0 ? JIFFY : 0;
             if (!in_kernel && now % (has_perf ? PERIOD : JIFFY) == 0) {
                 Tick tick = {now, JIFFY, false};
-                const int64_t weight = ledger_tick(&ledger, &tick);
+                const int64_t weight = sample_weights_tick(&weights, &tick);
                 *(tick.in_kernel ? &outcome.kernel : &outcome.user) += weight;
                 outcome.samples += weight > 0;
             }
         }
         if (pending) {
-            outcome.kernel += ledger_tick(&ledger, &(Tick){now, pending, true});
+            outcome.kernel += sample_weights_tick(&weights, &(Tick){now, pending, true});
         }
     }
     int64_t user = 0;
     int64_t kernel = 0;
-    ledger_settle(&ledger, now, &user, &kernel);
+    sample_weights_settle(&weights, now, &user, &kernel);
     assert_in_range(outcome.user + outcome.kernel + user + kernel, now - 6 * JIFFY, now + JIFFY);
     return outcome;
 }
@@ -70,7 +71,7 @@ TEST(a_halved_rate_gives_fewer_samples_and_the_same_times) {
 TEST(ticks_that_the_kernel_throttles_are_not_its_time) {
     for (int64_t allowed = 1; allowed <= 3; allowed++) {
         for (uint32_t kernel_percent = 0; kernel_percent <= 30; kernel_percent += 15) {
-            Ledger ledger = {.period = PERIOD, .jiffy = JIFFY, .has_perf = true};
+            SampleWeights weights = {.period = PERIOD, .jiffy = JIFFY, .has_perf = true};
             uint64_t seed = 1;
             int64_t kernel = 0;
             int64_t this_jiffy = 0;
@@ -79,7 +80,7 @@ TEST(ticks_that_the_kernel_throttles_are_not_its_time) {
                 this_jiffy = now % JIFFY == 0 ? 0 : this_jiffy;
                 if (in_kernel ? now % JIFFY == 0 : now % PERIOD == 0 && this_jiffy++ < allowed) {
                     Tick tick = {now, JIFFY, in_kernel};
-                    const int64_t weight = ledger_tick(&ledger, &tick);
+                    const int64_t weight = sample_weights_tick(&weights, &tick);
                     kernel += tick.in_kernel ? weight : 0;
                 }
             }
@@ -89,16 +90,16 @@ TEST(ticks_that_the_kernel_throttles_are_not_its_time) {
 }
 
 TEST(a_stall_stays_with_the_code_that_it_ends_in) {
-    Ledger ledger = {.period = PERIOD, .jiffy = JIFFY, .has_perf = true};
-    assert_int_equal(ledger_tick(&ledger, &(Tick){.now = 50 * JIFFY}), 50 * JIFFY);
+    SampleWeights weights = {.period = PERIOD, .jiffy = JIFFY, .has_perf = true};
+    assert_int_equal(sample_weights_tick(&weights, &(Tick){.now = 50 * JIFFY}), 50 * JIFFY);
 }
 
 TEST(dear_samples_come_less_often_and_weigh_more) {
-    Ledger ledger = {.period = PERIOD, .jiffy = JIFFY, .has_perf = true};
+    SampleWeights weights = {.period = PERIOD, .jiffy = JIFFY, .has_perf = true};
     int samples = 0;
     for (int64_t tick = 1; tick <= 10000; tick++) {
-        if (ledger_tick(&ledger, &(Tick){.now = tick * PERIOD}) > 0) {
-            ledger_spend(&ledger, PERIOD / 2);
+        if (sample_weights_tick(&weights, &(Tick){.now = tick * PERIOD}) > 0) {
+            sample_weights_spend(&weights, PERIOD / 2);
             samples++;
         }
     }

@@ -34,7 +34,7 @@ __attribute__((noinline)) static long step_through(void (*run)(void), StepCheck 
               NULL);
     step_count = 0;
     step_check = check;
-    SYSCALL(tgkill, system_pid(), SYSCALL(gettid, 0), SIGTRAP);
+    SYSCALL(tgkill, sys_pid(), SYSCALL(gettid, 0), SIGTRAP);
     run();
     step_check = NULL;
     return step_count;

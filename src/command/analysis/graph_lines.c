@@ -5,23 +5,23 @@
 enum { QUICK_LINES = 1024 };
 
 /* One function's lines. Most are found by their number's last bits, and the others by a search. */
-typedef struct Tally {
+typedef struct LineSums {
     Lines lines;
     uint32_t quick[QUICK_LINES]; /* indices of `lines`, some left from other functions */
     Interner others;
-} Tally;
+} LineSums;
 
-static LineCost *line_of(Tally *tally, const Location *frame) {
-    uint32_t *index = &tally->quick[frame->line % QUICK_LINES];
-    LineCost *line = *index < tally->lines.count ? &tally->lines.items[*index] : NULL;
+static LineCost *line_of(LineSums *sums, const Location *frame) {
+    uint32_t *index = &sums->quick[frame->line % QUICK_LINES];
+    LineCost *line = *index < sums->lines.count ? &sums->lines.items[*index] : NULL;
     if (!line || line->key.line % QUICK_LINES != frame->line % QUICK_LINES) {
-        *index = tally->lines.count;
-        ARRAY_PUSH(&tally->lines, (LineCost){.key = {frame->function, frame->file, frame->line}});
-        return ARRAY_LAST(&tally->lines);
+        *index = sums->lines.count;
+        ARRAY_PUSH(&sums->lines, (LineCost){.key = {frame->function, frame->file, frame->line}});
+        return ARRAY_LAST(&sums->lines);
     }
     return line->key.line == frame->line && line->key.file == frame->file
                ? line
-               : lines_put(&tally->others, frame);
+               : lines_put(&sums->others, frame);
 }
 
 /* The selected stacks that end in each function, as lists. */
@@ -46,18 +46,18 @@ static Leaves find_leaves(const Selection *selection) {
 
 /* A line's total is its self cost and that of its calls, which recursion may count again. */
 static void add_function(const Selection *selection, const Leaves *leaves, FunctionId function,
-                         Tally *tally) {
+                         LineSums *sums) {
     const Profile *profile = selection->profile;
     const GraphNode *node = &selection->graph.nodes[function];
     for (StackId id = leaves->first[function]; id; id = leaves->next[id]) {
-        LineCost *line = line_of(tally, profile_leaf(profile, id));
+        LineCost *line = line_of(sums, profile_leaf(profile, id));
         cost_add(&line->own, &selection->stacks[id]);
         line->total = line->self = line->own.value;
     }
     for (size_t i = node->first_edge; i < node->end_edge; i++) {
         const Edge *edge = &selection->graph.edges.items[i];
         if (profile->locations.items[edge->site].line && edge->value > 0) {
-            LineCost *line = line_of(tally, &profile->locations.items[edge->site]);
+            LineCost *line = line_of(sums, &profile->locations.items[edge->site]);
             const int64_t room = node->total - line->total;
             line->total += edge->value < room ? edge->value : room;
         }
@@ -67,19 +67,19 @@ static void add_function(const Selection *selection, const Leaves *leaves, Funct
 void graph_lines_each(const Selection *selection, LineTaker *take, void *context) {
     const size_t count = selection->profile->functions.count;
     const Leaves leaves = find_leaves(selection);
-    Tally tally = {.others = INTERNER_OF(LineCost)};
+    LineSums sums = {.others = INTERNER_OF(LineCost)};
     for (FunctionId function = 1; function < count; function++) {
         if (selection_lists(selection, function)) {
-            add_function(selection, &leaves, function, &tally);
+            add_function(selection, &leaves, function, &sums);
         }
-        ARRAY_EACH(line, &tally.lines)
+        ARRAY_EACH(line, &sums.lines)
             take(line, context);
-        INTERNER_EACH(id, &tally.others)
-            take(interner_at(&tally.others, id), context);
-        tally.lines.count = 0;
-        interner_free(&tally.others);
+        INTERNER_EACH(id, &sums.others)
+            take(interner_at(&sums.others, id), context);
+        sums.lines.count = 0;
+        interner_free(&sums.others);
     }
-    ARRAY_FREE(&tally.lines);
+    ARRAY_FREE(&sums.lines);
     free(leaves.first);
     free(leaves.next);
 }

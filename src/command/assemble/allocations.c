@@ -29,21 +29,21 @@ static StackId find_asker(const Assembly *assembly, StackId stack) {
 }
 
 static Block weigh(Assembly *assembly, const WireAllocation *wire, const WireFree *ending) {
-    const Account *account = assembly_account(assembly, wire->thread);
+    const ThreadSummary *summary = assembly_thread(assembly, wire->thread);
     const RawSample *raw = capture_stack(assembly->capture, wire->id);
     const StackId stack =
         raw ? find_asker(assembly, layering_stack(&assembly->layering, raw->stack)) : 0;
     const double objects = -1 / expm1(-(double)wire->size / (double)wire->interval);
     const int64_t time = raw ? raw->time - assembly->options->start : 0;
     return (Block){.entry = {.time = time > 0 ? time - time % MICROSECOND : 0,
-                             .thread = account->id,
-                             .stack = stack ? stack : assembly_unsampled(assembly, account),
+                             .thread = summary->id,
+                             .stack = stack ? stack : assembly_unsampled(assembly, summary),
                              .samples = 1},
                    .allocated_at = 2 * (Turn)wire->id,
                    .freed_at = ending ? 2 * (Turn)ending->last_id + 1 : NEVER,
                    .allocated_in = wire->phase,
                    .freed_in = ending ? ending->phase : WIRE_PHASE_WORK,
-                   .process = account->run ? account->run->process->wire.id : 0,
+                   .process = summary->execution ? summary->execution->process->wire.id : 0,
                    .bytes = objects * (double)wire->size,
                    .objects = objects};
 }

@@ -28,10 +28,10 @@ static void describe_timers(Assembly *assembly) {
 static void add_exact(Assembly *assembly) {
     Profile *profile = assembly->profile;
     ARRAY_EACH(node, &assembly->capture->tree_nodes)
-        node->thread = assembly_account(assembly, node->thread)->id;
+        node->thread = assembly_thread(assembly, node->thread)->id;
     ARRAY_EACH(moment, &assembly->capture->measures.moments)
         moment->wire.thread =
-            moment->wire.thread ? assembly_account(assembly, moment->wire.thread)->id : 0;
+            moment->wire.thread ? assembly_thread(assembly, moment->wire.thread)->id : 0;
     exact_add(&assembly->naming, assembly->options->tick_length);
     measure_log_write(&assembly->capture->measures, assembly->options->start, profile);
     if (assembly->options->period == 0 && profile->datasets.count > 1) {
@@ -43,7 +43,8 @@ static void add_exact(Assembly *assembly) {
 }
 
 static void warn_of_blind_shell(Assembly *assembly) {
-    const Run *root = assembly->family.runs.count > 0 ? assembly->family.runs.items[0] : NULL;
+    const Execution *root =
+        assembly->tree.executions.count > 0 ? assembly->tree.executions.items[0] : NULL;
     if (root && root->is_shell && !root->script.kind && !root->next) {
         CAPTURE_WARN(
             assembly->capture,
@@ -57,14 +58,14 @@ void assemble_profile(Capture *capture, const AssembleOptions *options, Profile 
     Assembly assembly = {.capture = capture,
                          .options = options,
                          .profile = profile,
-                         .accounts = INTERNER_OF(Account)};
+                         .summaries = INTERNER_OF(ThreadSummary)};
     source_choice_apply(capture, options->languages);
     code_history_apply(capture);
-    family_build(&assembly.family, capture,
-                 profile->recording.command.count > 0
-                     ? profile_string(profile, profile->recording.command.items[0])
-                     : NULL);
-    family_graft(&assembly.family, capture);
+    process_tree_build(&assembly.tree, capture,
+                       profile->recording.command.count > 0
+                           ? profile_string(profile, profile->recording.command.items[0])
+                           : NULL);
+    child_stacks_graft(&assembly.tree, capture);
     images_finish(&capture->images);
     naming_init(&assembly.naming, capture, &builder, options->languages);
     layering_init(&assembly.layering, &assembly.naming);
@@ -100,8 +101,8 @@ void assemble_profile(Capture *capture, const AssembleOptions *options, Profile 
         ARRAY_PUSH(&profile->recording.warnings,
                    profile_add_string(profile, interner_key(&capture->warnings, id)));
     layering_free(&assembly.layering);
-    family_free(&assembly.family);
-    interner_free(&assembly.accounts);
+    process_tree_free(&assembly.tree);
+    interner_free(&assembly.summaries);
     naming_free(&assembly.naming);
     builder_free(&builder);
 }

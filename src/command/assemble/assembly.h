@@ -6,11 +6,11 @@
 #include "naming/layers.h"
 
 /* What has been charged to one thread so far. */
-typedef struct Account {
+typedef struct ThreadSummary {
     ThreadId id;
     WireId thread;
-    const WireThread *wire; /* NULL if its description was lost */
-    const Run *run;         /* likewise */
+    const WireThread *wire;     /* NULL if its description was lost */
+    const Execution *execution; /* likewise */
     int64_t cpu_clock;
     int64_t cpu_time; /* exact, where it has said so as it ended */
     size_t sample_count;
@@ -25,7 +25,7 @@ typedef struct Account {
     int64_t exit_cost;
     int64_t exit_start;
     StackId exit_stack;
-} Account;
+} ThreadSummary;
 
 typedef struct Assembly {
     Capture *capture;
@@ -33,26 +33,26 @@ typedef struct Assembly {
     Profile *profile;
     Naming naming;
     Layering layering;
-    Family family;
-    Interner accounts;    /* by WireId; each one's id here is its ThreadId */
+    ProcessTree tree;
+    Interner summaries;   /* by WireId; each one's id here is its ThreadId */
     size_t reaped_count;  /* the processes whose parents are known to have waited for them */
     int64_t peak_objects; /* the blocks that make up the metric `peak` */
 } Assembly;
 
-Account *assembly_account(Assembly *assembly, WireId thread);
+ThreadSummary *assembly_thread(Assembly *assembly, WireId thread);
 
 #define UNSAMPLED "(unsampled)"
 
 /* Where a thread's time goes if it has no stack. */
-StackId assembly_unsampled(Assembly *assembly, const Account *account);
+StackId assembly_unsampled(Assembly *assembly, const ThreadSummary *summary);
 
 /* Adds CPU time. The entry's `time` is on the monotonic clock. */
-void assembly_add_entry(Assembly *assembly, const Account *account, Entry entry);
+void assembly_add_entry(Assembly *assembly, const ThreadSummary *summary, Entry entry);
 
 /* Call it when the CPU dataset has the samples, and nothing else. */
 void assembly_scale_brief_threads(Assembly *assembly);
 
-/* Sets `exit_cost` and `exit_start` in the accounts, and `reaped_count`. */
+/* Sets `exit_cost` and `exit_start` in the threads' summaries, and `reaped_count`. */
 void assembly_find_exits(Assembly *assembly);
 
 /* Each adds one dataset or table, in this order. */
@@ -66,5 +66,5 @@ void assembly_add_allocations(Assembly *assembly);
 /* Call it once all the datasets are there. */
 void assembly_add_balances(Assembly *assembly);
 
-/* When a thread's own life ended, as far as is known. */
-int64_t assembly_end_of(const Assembly *assembly, const Account *account);
+/* When a thread itself ended, as far as is known. */
+int64_t assembly_end_of(const Assembly *assembly, const ThreadSummary *summary);

@@ -10,7 +10,7 @@
 typedef struct Search {
     const Capture *capture;
     const LiveProcess *process;
-    const Life *life;
+    const ThreadHistory *history;
     const Wait *wait;
     RawStackId line; /* that a shell is on, if it shows that */
     LiveProcesses *candidates;
@@ -19,16 +19,16 @@ typedef struct Search {
 typedef bool Test(const Search *search, const LiveProcess *child);
 
 bool process_is_at_work(const LiveProcess *process) {
-    const NamedWait *wait = process->lives.items[0]->wait;
-    return process->lives.count > 1 || process->children.count > 0 || !wait ||
+    const NamedWait *wait = process->histories.items[0]->wait;
+    return process->histories.count > 1 || process->children.count > 0 || !wait ||
            wait->wait->kind != WAIT_PIPE;
 }
 
 /* Only a fork can be in the background: a shell that uses vfork does so for simple commands. */
 bool process_is_foreground(const LiveProcess *process) {
-    const Run *run = process->first;
-    return run->starter && run->starter->is_shell &&
-           !(process->is_background && run_is_forked(run));
+    const Execution *execution = process->first;
+    return execution->starter && execution->starter->is_shell &&
+           !(process->is_background && execution_is_forked(execution));
 }
 
 /* Keeps the candidates that pass the test, if any do, and returns whether any did. */
@@ -75,10 +75,11 @@ static bool is_on_line(const Search *search, const LiveProcess *child) {
 }
 
 /* How many lines above `last` a command was started, in the same call and at about that time. */
-static int64_t lines_above(const Capture *capture, const Run *run, const Run *last) {
-    const RawStackId upper = line_of(capture, run->origin);
+static int64_t lines_above(const Capture *capture, const Execution *execution,
+                           const Execution *last) {
+    const RawStackId upper = line_of(capture, execution->origin);
     const RawStackId lower = line_of(capture, last->origin);
-    if (!upper || !lower || llabs(last->start - run->start) > LONGEST_SETUP ||
+    if (!upper || !lower || llabs(last->start - execution->start) > LONGEST_SETUP ||
         capture_node(capture, upper)->parent != capture_node(capture, lower)->parent) {
         return 0;
     }
@@ -133,7 +134,7 @@ static void narrow_for_shell(const Search *search) {
 static bool is_command_of_thread(const Search *search, const LiveProcess *child) {
     const RawSample *origin = capture_stack(search->capture, child->first->origin_id);
     return !process_is_worker(child) && child->end <= search->process->end &&
-           (!origin || origin->thread == search->life->account->thread);
+           (!origin || origin->thread == search->history->summary->thread);
 }
 
 static int compare_wait_starts(const void *left, const void *right, void *context) {
@@ -143,12 +144,12 @@ static int compare_wait_starts(const void *left, const void *right, void *contex
 
 /* Whether the thread will be in this same call when the child exits, and so be woken by that. */
 static bool ends_this_wait(const Search *search, const LiveProcess *child) {
-    const Life *life = search->life;
+    const ThreadHistory *history = search->history;
     const NamedWait key = {&(Wait){.first = child->end}, .raw = 0};
-    for (size_t i = ARRAY_COUNT_UP_TO(&life->waits, &key, compare_wait_starts);
+    for (size_t i = ARRAY_COUNT_UP_TO(&history->waits, &key, compare_wait_starts);
          child->tick_before_exit && i-- > 0 &&
-         life->waits.items[i].wait->last >= child->tick_before_exit;) {
-        const NamedWait *last = &life->waits.items[i];
+         history->waits.items[i].wait->last >= child->tick_before_exit;) {
+        const NamedWait *last = &history->waits.items[i];
         if (last->wait->sp == search->wait->sp && last->wait->pc == search->wait->pc) {
             return true;
         }
@@ -176,7 +177,7 @@ static void narrow(const Search *search) {
     const WaitKind kind = search->wait->kind;
     if (search->wait->child > 0) {
         require(search, is_named);
-    } else if (search->life->account->run->is_shell) {
+    } else if (search->history->summary->execution->is_shell) {
         narrow_for_shell(search);
     } else if (kind == WAIT_PIPE || kind == WAIT_SEVERAL) {
         narrow_for_reader(search);
@@ -186,16 +187,16 @@ static void narrow(const Search *search) {
 }
 
 /* A shell that makes no progress while it has a foreground job is as good as waiting for that. */
-static bool is_stalled_shell(const Life *life) {
-    const bool is_stopped = life->wait && life->wait->wait->is_stopped;
-    return life->account->run->is_shell && (life->is_stalled || is_stopped);
+static bool is_stalled_shell(const ThreadHistory *history) {
+    const bool is_stopped = history->wait && history->wait->wait->is_stopped;
+    return history->summary->execution->is_shell && (history->is_stalled || is_stopped);
 }
 
-void awaited_find(const Capture *capture, const LiveProcess *process, const Life *life,
+void awaited_find(const Capture *capture, const LiveProcess *process, const ThreadHistory *history,
                   LiveProcesses *awaited) {
-    const bool may_await = life->wait && life->wait->wait->kind != WAIT_OTHER;
+    const bool may_await = history->wait && history->wait->wait->kind != WAIT_OTHER;
     awaited->count = 0;
-    if (process->children.count == 0 || !(may_await || is_stalled_shell(life))) {
+    if (process->children.count == 0 || !(may_await || is_stalled_shell(history))) {
         return;
     }
     ARRAY_EACH(child, &process->children) {
@@ -203,10 +204,11 @@ void awaited_find(const Capture *capture, const LiveProcess *process, const Life
             ARRAY_PUSH(awaited, *child);
         }
     }
-    Search search = {capture, process, life, .candidates = awaited};
+    Search search = {capture, process, history, .candidates = awaited};
     if (may_await) {
-        search.wait = life->wait->wait;
-        search.line = life->account->run->is_shell ? line_of(capture, life->wait->raw) : 0;
+        search.wait = history->wait->wait;
+        search.line =
+            history->summary->execution->is_shell ? line_of(capture, history->wait->raw) : 0;
         narrow(&search);
     } else {
         require(&search, is_foreground);

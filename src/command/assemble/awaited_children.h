@@ -8,7 +8,7 @@ typedef ARRAY(LiveProcess *) LiveProcesses;
 
 /* A process, through all its execs. */
 struct LiveProcess {
-    const Run *first;
+    const Execution *first;
     int64_t end;
     int64_t tick_before_exit; /* zero unless it has ended by itself */
     bool is_background; /* it has the marks of a shell's background job, maybe by inheritance */
@@ -19,7 +19,7 @@ struct LiveProcess {
 
     /* At one tick. */
     int64_t time;
-    ARRAY(Life *) lives;
+    ARRAY(ThreadHistory *) histories;
     const LiveProcess *parent;
     LiveProcesses children;
     bool is_awaited;
@@ -27,8 +27,9 @@ struct LiveProcess {
 
 /* A fork that goes on in its parent's program. Any other child, and any subshell, is a command. */
 static inline bool process_is_worker(const LiveProcess *process) {
-    const Run *run = process->first;
-    return run_is_forked(run) && !run->is_shell && !run->next && !run->last_exec;
+    const Execution *execution = process->first;
+    return execution_is_forked(execution) && !execution->is_shell && !execution->next &&
+           !execution->last_exec;
 }
 
 /* Whether it does anything but wait for the rest of its pipeline. */
@@ -38,8 +39,8 @@ bool process_is_at_work(const LiveProcess *process);
 bool process_is_foreground(const LiveProcess *process);
 
 /*
- * Fills `awaited` with the children that get the time of `life`, a thread of `process`. It sets
+ * Fills `awaited` with the children that get the time of `history`, a thread of `process`. It sets
  * their `is_awaited`, and that of the idle members of their pipeline.
  */
-void awaited_find(const Capture *capture, const LiveProcess *process, const Life *life,
+void awaited_find(const Capture *capture, const LiveProcess *process, const ThreadHistory *history,
                   LiveProcesses *awaited);

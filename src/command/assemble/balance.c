@@ -84,20 +84,21 @@ static int64_t total_of(const Dataset *dataset) {
 
 /* ---- CPU time ---- */
 
-static size_t find_process(const Audit *audit, const Account *account) {
-    const size_t *index = audit->usage && account->wire
-                              ? interner_get(&audit->usage->latest_by_pid, &account->wire->pid,
-                                             sizeof account->wire->pid)
+static size_t find_process(const Audit *audit, const ThreadSummary *summary) {
+    const size_t *index = audit->usage && summary->wire
+                              ? interner_get(&audit->usage->latest_by_pid, &summary->wire->pid,
+                                             sizeof summary->wire->pid)
                               : NULL;
     return index ? *index : 0;
 }
 
 static void sum_threads(Audit *audit) {
-    INTERNER_EACH(id, &audit->assembly->accounts) {
-        const Account *account = interner_at(&audit->assembly->accounts, id);
-        const size_t index = audit->threads[account->id].process = find_process(audit, account);
+    INTERNER_EACH(id, &audit->assembly->summaries) {
+        const ThreadSummary *summary = interner_at(&audit->assembly->summaries, id);
+        const size_t index = audit->threads[summary->id].process = find_process(audit, summary);
         audit->processes[index].threads++;
-        const RawExec *exec = account->run && !account->run->next ? account->run->last_exec : NULL;
+        const RawExec *exec =
+            summary->execution && !summary->execution->next ? summary->execution->last_exec : NULL;
         audit->processes[index].last_exec = exec ? exec : audit->processes[index].last_exec;
     }
 }
@@ -226,8 +227,8 @@ static void blame_shortfall(const Audit *audit, Balance *balance, const Gap *mis
 /* The kernel reports a child's time only to a parent that waits for it. */
 static bool may_kernel_lack_time(const Audit *audit) {
     size_t processes = 0;
-    ARRAY_EACH(run, &audit->assembly->family.runs)
-        processes += (*run)->first == *run;
+    ARRAY_EACH(execution, &audit->assembly->tree.executions)
+        processes += (*execution)->first == *execution;
     return !audit->usage->is_final || (processes > 1 && audit->assembly->reaped_count < processes);
 }
 

@@ -16,28 +16,28 @@ typedef struct Kind {
     int64_t sampled;
 } Kind;
 
-static int64_t exact_time(const Account *account) {
-    return account->cpu_clock - account->wire->cpu_clock;
+static int64_t exact_time(const ThreadSummary *summary) {
+    return summary->cpu_clock - summary->wire->cpu_clock;
 }
 
-static bool is_brief(const Assembly *assembly, const Account *account) {
+static bool is_brief(const Assembly *assembly, const ThreadSummary *summary) {
     const RawThread *raw =
-        interner_get(&assembly->capture->threads, &account->thread, sizeof(WireId));
-    return account->run && account->wire->origin != WIRE_BY_LIBRARY &&
-           (account->has_exited || account->has_called_exec) && !raw->starts_in_other_period &&
-           exact_time(account) >= 0 && exact_time(account) < LONGEST_BRIEF;
+        interner_get(&assembly->capture->threads, &summary->thread, sizeof(WireId));
+    return summary->execution && summary->wire->origin != WIRE_BY_LIBRARY &&
+           (summary->has_exited || summary->has_called_exec) && !raw->starts_in_other_period &&
+           exact_time(summary) >= 0 && exact_time(summary) < LONGEST_BRIEF;
 }
 
 void assembly_scale_brief_threads(Assembly *assembly) {
     Dataset *cpu = &assembly->profile->datasets.items[0];
     Interner kinds = INTERNER_OF(Kind);
     uint32_t *kind_of = memory_allocate(assembly->profile->threads.count, sizeof *kind_of);
-    INTERNER_EACH(id, &assembly->accounts) {
-        Account *account = interner_at(&assembly->accounts, id);
-        if (is_brief(assembly, account)) {
-            const uint64_t key[] = {account->run->name, account->wire->routine.pc};
-            kind_of[id] = account->brief_kind = interner_add(&kinds, key, sizeof key);
-            ((Kind *)interner_at(&kinds, kind_of[id]))->exact += exact_time(account);
+    INTERNER_EACH(id, &assembly->summaries) {
+        ThreadSummary *summary = interner_at(&assembly->summaries, id);
+        if (is_brief(assembly, summary)) {
+            const uint64_t key[] = {summary->execution->name, summary->wire->routine.pc};
+            kind_of[id] = summary->brief_kind = interner_add(&kinds, key, sizeof key);
+            ((Kind *)interner_at(&kinds, kind_of[id]))->exact += exact_time(summary);
         }
     }
     ARRAY_EACH(entry, &cpu->entries) {
@@ -52,14 +52,14 @@ void assembly_scale_brief_threads(Assembly *assembly) {
             entry->value = llround(fmax(value / MICROSECOND, 1)) * MICROSECOND;
         }
     }
-    INTERNER_EACH(id, &assembly->accounts) {
-        const Account *account = interner_at(&assembly->accounts, id);
+    INTERNER_EACH(id, &assembly->summaries) {
+        const ThreadSummary *summary = interner_at(&assembly->summaries, id);
         const Kind *kind = interner_value(&kinds, kind_of[id]);
         if (kind && kind->sampled == 0) {
-            assembly_add_entry(assembly, account,
-                               (Entry){.time = assembly_end_of(assembly, account),
-                                       .value = exact_time(account),
-                                       .stack = assembly_unsampled(assembly, account)});
+            assembly_add_entry(assembly, summary,
+                               (Entry){.time = assembly_end_of(assembly, summary),
+                                       .value = exact_time(summary),
+                                       .stack = assembly_unsampled(assembly, summary)});
         }
     }
     free(kind_of);

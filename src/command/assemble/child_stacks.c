@@ -37,60 +37,65 @@ static RawStackId push_command(Capture *capture, RawStackId parent, uint32_t nam
                         &(RawFrame){.kind = RAW_COMMAND, .id = name, .offset = is_shell});
 }
 
-static RawStackId find_origin(const Capture *capture, const Run *starter, WireId id) {
+static RawStackId find_origin(const Capture *capture, const Execution *starter, WireId id) {
     const RawSample *origin = capture_stack(capture, id);
     const RawStackId stack = origin && origin->stack ? origin->stack : starter->home;
     return depth_of(capture, stack) <= DEEPEST_ORIGIN ? stack : starter->above;
 }
 
-static bool is_brief(const Run *run) {
+static bool is_brief(const Execution *execution) {
     enum { LONGEST = 10 * MILLISECOND };
     int64_t time = 0;
-    ARRAY_EACH(sample, &run->stacks)
+    ARRAY_EACH(sample, &execution->stacks)
         time += (*sample)->weight;
-    return time < LONGEST && !run->has_children;
+    return time < LONGEST && !execution->has_children;
 }
 
 /* A script keeps its name when its "#!" line goes through `env`. */
-static void take_over(const Capture *capture, Run *run) {
-    Run *starter = run->starter;
-    if (starter && starter->next == run && !run_is_forked(starter) && is_brief(starter) &&
-        find_script(capture, run->origin, starter->base).kind != RAW_SCRIPT) {
+static void take_over(const Capture *capture, Execution *execution) {
+    Execution *starter = execution->starter;
+    if (starter && starter->next == execution && !execution_is_forked(starter) &&
+        is_brief(starter) &&
+        find_script(capture, execution->origin, starter->base).kind != RAW_SCRIPT) {
         starter->passes_on = true;
-        run->above = starter->above;
-        run->name = starter->is_script ? starter->name : run->name;
-        run->is_script = run->is_script || starter->is_script;
+        execution->above = starter->above;
+        execution->name = starter->is_script ? starter->name : execution->name;
+        execution->is_script = execution->is_script || starter->is_script;
     }
 }
 
 /* The first program needs no frame, and nor does a script that has its command's name. */
-static void place_program(Capture *capture, Run *run, const Run *root) {
-    for (size_t i = 0; run->is_shell && !run->script.kind && i < run->stacks.count; i++) {
-        run->script = find_script(capture, run->stacks.items[i]->stack, 0);
+static void place_program(Capture *capture, Execution *execution, const Execution *root) {
+    for (size_t i = 0;
+         execution->is_shell && !execution->script.kind && i < execution->stacks.count; i++) {
+        execution->script = find_script(capture, execution->stacks.items[i]->stack, 0);
     }
-    run->above = run->origin;
-    take_over(capture, run);
-    const char *script = name_of(capture, &run->script);
-    const bool is_first = run->first == root && !run->above;
-    const bool is_namesake =
-        script && run->name && strcmp(script, interner_key(&capture->strings, run->name)) == 0;
-    const bool has_frame = !is_namesake && (!is_first || (run->is_shell && !script));
-    run->base = has_frame || run->is_shell
-                    ? push_command(capture, run->above, has_frame ? run->name : 0, run->is_shell)
-                    : run->above;
-    run->home = run->script.kind ? capture_push(capture, run->base, &run->script) : run->base;
+    execution->above = execution->origin;
+    take_over(capture, execution);
+    const char *script = name_of(capture, &execution->script);
+    const bool is_first = execution->first == root && !execution->above;
+    const bool is_namesake = script && execution->name &&
+                             strcmp(script, interner_key(&capture->strings, execution->name)) == 0;
+    const bool has_frame = !is_namesake && (!is_first || (execution->is_shell && !script));
+    execution->base = has_frame || execution->is_shell
+                          ? push_command(capture, execution->above, has_frame ? execution->name : 0,
+                                         execution->is_shell)
+                          : execution->above;
+    execution->home = execution->script.kind
+                          ? capture_push(capture, execution->base, &execution->script)
+                          : execution->base;
 }
 
-static void place(Capture *capture, Run *run, const Run *root) {
-    const Run *starter = run->starter;
-    run->origin = starter ? find_origin(capture, starter, run->origin_id) : 0;
-    if (starter && run_is_forked(run)) {
-        run->above = starter->above;
-        run->base = starter->other_script.kind ? starter->home : starter->base;
-        run->script = starter->other_script.kind ? starter->other_script : starter->script;
-        run->home = run->origin;
+static void place(Capture *capture, Execution *execution, const Execution *root) {
+    const Execution *starter = execution->starter;
+    execution->origin = starter ? find_origin(capture, starter, execution->origin_id) : 0;
+    if (starter && execution_is_forked(execution)) {
+        execution->above = starter->above;
+        execution->base = starter->other_script.kind ? starter->home : starter->base;
+        execution->script = starter->other_script.kind ? starter->other_script : starter->script;
+        execution->home = execution->origin;
     } else {
-        place_program(capture, run, root);
+        place_program(capture, execution, root);
     }
 }
 
@@ -105,50 +110,55 @@ static RawStackId push_frames(Capture *capture, RawStackId stack, bool with_scri
 }
 
 /* A shell's native frames say nothing of its script's, so they go below all of those. */
-static RawStackId graft(Capture *capture, Run *run, RawStackId stack) {
+static RawStackId graft(Capture *capture, Execution *execution, RawStackId stack) {
     const RawFrame script = find_script(capture, stack, 0);
     capture_list_frames(capture, stack);
-    if (!run->is_shell) {
-        return push_frames(capture, run->base, true, true);
+    if (!execution->is_shell) {
+        return push_frames(capture, execution->base, true, true);
     }
     /* A subshell runs a script that has no "#!" itself, with no exec. */
-    const bool is_other_script = run_is_forked(run) && script.kind && run->script.kind &&
-                                 name_of(capture, &script) != name_of(capture, &run->script);
-    run->other_script = is_other_script ? script : run->other_script;
-    const RawStackId base = !script.kind || is_other_script ? run->home : run->base;
+    const bool is_other_script = execution_is_forked(execution) && script.kind &&
+                                 execution->script.kind &&
+                                 name_of(capture, &script) != name_of(capture, &execution->script);
+    execution->other_script = is_other_script ? script : execution->other_script;
+    const RawStackId base = !script.kind || is_other_script ? execution->home : execution->base;
     return push_frames(capture, push_frames(capture, base, true, false), false, true);
 }
 
-static void graft_all(Capture *capture, Run *run) {
+static void graft_all(Capture *capture, Execution *execution) {
     Interner grafted = INTERNER_OF(RawStackId);
-    ARRAY_EACH(sample, &run->stacks) {
+    ARRAY_EACH(sample, &execution->stacks) {
         RawStackId *known = interner_put(&grafted, &(*sample)->stack, sizeof(RawStackId));
-        *known = *known ? *known : graft(capture, run, (*sample)->stack);
+        *known = *known ? *known : graft(capture, execution, (*sample)->stack);
         (*sample)->stack = *known;
     }
     interner_free(&grafted);
 }
 
-void family_graft(Family *family, Capture *capture) {
-    ARRAY_EACH(each, &family->runs) {
-        Run *run = *each;
-        place(capture, run, family->runs.items[0]);
-        if (run->base) {
-            graft_all(capture, run);
+void child_stacks_graft(ProcessTree *tree, Capture *capture) {
+    ARRAY_EACH(each, &tree->executions) {
+        Execution *execution = *each;
+        place(capture, execution, tree->executions.items[0]);
+        if (execution->base) {
+            graft_all(capture, execution);
         }
     }
-    for (size_t i = family->runs.count; i-- > 0;) {
-        Run *run = family->runs.items[i];
-        const RawExec *exec = run->last_exec;
-        run->beyond = run->next ? run->next->home
-                      : exec    ? push_command(capture, find_origin(capture, run, exec->wire.stack),
-                                               exec->name, false)
-                                : run->home;
+    for (size_t i = tree->executions.count; i-- > 0;) {
+        Execution *execution = tree->executions.items[i];
+        const RawExec *exec = execution->last_exec;
+        execution->beyond =
+            execution->next ? execution->next->home
+            : exec ? push_command(capture, find_origin(capture, execution, exec->wire.stack),
+                                  exec->name, false)
+                   : execution->home;
         /* A fork that does nothing but exec is a cost of the command. */
-        run->home =
-            run->passes_on || (run_is_forked(run) && !run->has_samples) ? run->beyond : run->home;
-        for (size_t j = 0; run->passes_on && run->beyond && j < run->stacks.count; j++) {
-            run->stacks.items[j]->stack = run->beyond;
+        execution->home =
+            execution->passes_on || (execution_is_forked(execution) && !execution->has_samples)
+                ? execution->beyond
+                : execution->home;
+        for (size_t j = 0; execution->passes_on && execution->beyond && j < execution->stacks.count;
+             j++) {
+            execution->stacks.items[j]->stack = execution->beyond;
         }
     }
 }

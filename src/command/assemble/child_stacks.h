@@ -4,4 +4,4 @@
 #include "capture/process_tree.h"
 
 /* Rewrites the capture's stacks. */
-void family_graft(Family *family, Capture *capture);
+void child_stacks_graft(ProcessTree *tree, Capture *capture);

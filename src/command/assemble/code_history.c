@@ -1,37 +1,37 @@
 /*
  * Only sampled addresses matter, and there are few. So each address space's events are played over
- * a sorted array of those, and each address keeps the tenants that it had while it was sampled.
+ * a sorted array of those, and each address keeps the code that it held while it was sampled.
  */
 #include "assemble/code_history.h"
 
 #include "base/memory.h"
 
-typedef struct Tenant {
+typedef struct Occupancy {
     int64_t since;
     RawCodeId code;  /* zero while there is none */
     uint32_t offset; /* of the address in that code */
     bool is_late;
-} Tenant;
+} Occupancy;
 
-typedef ARRAY(Tenant) Tenants;
+typedef ARRAY(Occupancy) Occupancies;
 
 typedef struct Address {
     uint64_t pc;
     int64_t first_seen;
     int64_t last_seen;
-    Tenants tenants[WITNESS_COUNT];
+    Occupancies occupancies[CODE_SOURCE_COUNT];
 } Address;
 
-typedef struct Space {
+typedef struct ProcessSamples {
     const RawProcess *process;
     ARRAY(RawSample *) samples;
-} Space;
+} ProcessSamples;
 
 typedef struct History {
     Capture *capture;
     Interner by_pc; /* to Addresses */
     ARRAY(Address *) sorted;
-    Interner loaded[WITNESS_COUNT]; /* from where code starts now to its RawCodeId */
+    Interner loaded[CODE_SOURCE_COUNT]; /* from where code starts now to its RawCodeId */
 } History;
 
 static int compare_addresses(const void *left, const void *right, void *context) {
@@ -39,9 +39,9 @@ static int compare_addresses(const void *left, const void *right, void *context)
     return COMPARE((*(Address *const *)left)->pc, (*(Address *const *)right)->pc);
 }
 
-static int compare_tenants(const void *left, const void *right, void *context) {
+static int compare_occupancies(const void *left, const void *right, void *context) {
     (void)context;
-    return COMPARE(((const Tenant *)left)->since, ((const Tenant *)right)->since);
+    return COMPARE(((const Occupancy *)left)->since, ((const Occupancy *)right)->since);
 }
 
 static const RawProcess *parent_of(const Capture *capture, const RawProcess *process) {
@@ -65,8 +65,8 @@ static CodeEvents list_events(const Capture *capture, const RawProcess *process)
     return events;
 }
 
-static void list_addresses(History *history, const Space *space) {
-    ARRAY_EACH(sample, &space->samples) {
+static void list_addresses(History *history, const ProcessSamples *sampled) {
+    ARRAY_EACH(sample, &sampled->samples) {
         const int64_t time = (*sample)->time;
         capture_list_frames(history->capture, (*sample)->stack);
         ARRAY_EACH(frame, &history->capture->frames) {
@@ -86,43 +86,43 @@ static void list_addresses(History *history, const Space *space) {
 }
 
 /* Of those that come after the last sample only the first is kept, since it may be late. */
-static void add_tenant(const Address *address, Tenants *tenants, Tenant tenant) {
-    if (tenants->count > 0 &&
-        (tenant.since <= address->first_seen || tenant.since == ARRAY_LAST(tenants)->since)) {
-        *ARRAY_LAST(tenants) = tenant;
-    } else if (tenants->count == 0 || ARRAY_LAST(tenants)->since <= address->last_seen) {
-        ARRAY_PUSH(tenants, tenant);
+static void add_occupancy(const Address *address, Occupancies *occupancies, Occupancy occupancy) {
+    if (occupancies->count > 0 && (occupancy.since <= address->first_seen ||
+                                   occupancy.since == ARRAY_LAST(occupancies)->since)) {
+        *ARRAY_LAST(occupancies) = occupancy;
+    } else if (occupancies->count == 0 || ARRAY_LAST(occupancies)->since <= address->last_seen) {
+        ARRAY_PUSH(occupancies, occupancy);
     }
 }
 
 /* Moves `id` into the addresses from `start` on, or out of those that it still has. */
-static void change_tenants(History *history, const CodeEvent *event, RawCodeId id, uint64_t start,
-                           bool is_arriving) {
+static void change_occupancy(History *history, const CodeEvent *event, RawCodeId id, uint64_t start,
+                             bool is_arriving) {
     const RawCode *code = code_log_at(&history->capture->code, id);
     const Address *before = &(Address){.pc = start - 1};
     for (size_t i = ARRAY_COUNT_UP_TO(&history->sorted, &before, compare_addresses);
          i < history->sorted.count && history->sorted.items[i]->pc - start < code->length; i++) {
         Address *address = history->sorted.items[i];
-        Tenants *tenants = &address->tenants[event->witness];
+        Occupancies *occupancies = &address->occupancies[event->source];
         if (is_arriving) {
-            add_tenant(address, tenants,
-                       (Tenant){.since = event->time,
-                                .code = id,
-                                .offset = address->pc - start,
-                                .is_late = event->code && (code->flags & SEAM_CODE_LATE)});
-        } else if (tenants->count > 0 && ARRAY_LAST(tenants)->code == id &&
-                   ARRAY_LAST(tenants)->since <= address->last_seen) {
-            add_tenant(address, tenants, (Tenant){.since = event->time});
+            add_occupancy(address, occupancies,
+                          (Occupancy){.since = event->time,
+                                      .code = id,
+                                      .offset = address->pc - start,
+                                      .is_late = event->code && (code->flags & SEAM_CODE_LATE)});
+        } else if (occupancies->count > 0 && ARRAY_LAST(occupancies)->code == id &&
+                   ARRAY_LAST(occupancies)->since <= address->last_seen) {
+            add_occupancy(address, occupancies, (Occupancy){.since = event->time});
         }
     }
 }
 
 /* Returns the code that started there, or zero. */
 static RawCodeId vacate(History *history, const CodeEvent *event, uint64_t start) {
-    RawCodeId *loaded = interner_get(&history->loaded[event->witness], &start, sizeof start);
+    RawCodeId *loaded = interner_get(&history->loaded[event->source], &start, sizeof start);
     const RawCodeId id = loaded ? *loaded : 0;
     if (id) {
-        change_tenants(history, event, id, start, false);
+        change_occupancy(history, event, id, start, false);
         *loaded = 0;
     }
     return id;
@@ -132,31 +132,32 @@ static void play(History *history, const CodeEvent *event) {
     const RawCodeId id = event->code ? event->code : vacate(history, event, event->from);
     if (id && event->to) {
         vacate(history, event, event->to);
-        change_tenants(history, event, id, event->to, true);
-        *(RawCodeId *)interner_put(&history->loaded[event->witness], &event->to, sizeof event->to) =
+        change_occupancy(history, event, id, event->to, true);
+        *(RawCodeId *)interner_put(&history->loaded[event->source], &event->to, sizeof event->to) =
             id;
     }
 }
 
 /* A file may also list the VM's own code, whose names and layers its adapter knows better. */
-static size_t count_witnesses(const Capture *capture, const RawFrame *frame) {
+static size_t count_sources(const Capture *capture, const RawFrame *frame) {
     ARRAY_EACH(runtime, &capture->runtimes) {
         if (frame->id && frame->id == runtime->wire.module) {
             return BY_RUNTIME + 1;
         }
     }
-    return WITNESS_COUNT;
+    return CODE_SOURCE_COUNT;
 }
 
-static const Tenant *find_tenant(const Address *address, int64_t time, size_t witnesses) {
-    for (const Tenants *tenants = address->tenants; tenants < address->tenants + witnesses;
-         tenants++) {
-        const size_t next = ARRAY_COUNT_UP_TO(tenants, &(Tenant){.since = time}, compare_tenants);
-        if (next > 0 && tenants->items[next - 1].code) {
-            return &tenants->items[next - 1];
+static const Occupancy *find_occupancy(const Address *address, int64_t time, size_t source_count) {
+    for (const Occupancies *occupancies = address->occupancies;
+         occupancies < address->occupancies + source_count; occupancies++) {
+        const size_t next =
+            ARRAY_COUNT_UP_TO(occupancies, &(Occupancy){.since = time}, compare_occupancies);
+        if (next > 0 && occupancies->items[next - 1].code) {
+            return &occupancies->items[next - 1];
         }
-        if (next < tenants->count && tenants->items[next].is_late) {
-            return &tenants->items[next];
+        if (next < occupancies->count && occupancies->items[next].is_late) {
+            return &occupancies->items[next];
         }
     }
     return NULL;
@@ -166,40 +167,42 @@ static void rewrite(History *history, RawSample *sample) {
     Capture *capture = history->capture;
     capture_list_frames(capture, sample->stack);
     ARRAY_EACH(frame, &capture->frames) {
-        const Tenant *tenant =
+        const Occupancy *occupancy =
             raw_frame_may_be_generated(frame)
-                ? find_tenant(interner_get(&history->by_pc, &frame->pc, sizeof frame->pc),
-                              sample->time, count_witnesses(capture, frame))
+                ? find_occupancy(interner_get(&history->by_pc, &frame->pc, sizeof frame->pc),
+                                 sample->time, count_sources(capture, frame))
                 : NULL;
-        if (tenant) {
-            *frame = (RawFrame){.kind = RAW_GENERATED, .id = tenant->code, .pc = tenant->offset};
+        if (occupancy) {
+            *frame =
+                (RawFrame){.kind = RAW_GENERATED, .id = occupancy->code, .pc = occupancy->offset};
         }
     }
     sample->stack = capture_intern_frames(capture);
 }
 
-static void apply_to_space(Capture *capture, const Space *space, const CodeEvents *events) {
+static void apply_to_process(Capture *capture, const ProcessSamples *sampled,
+                             const CodeEvents *events) {
     History history = {.capture = capture, .by_pc = INTERNER_OF(Address)};
-    for (int witness = 0; witness < WITNESS_COUNT; witness++) {
-        history.loaded[witness] = INTERNER_OF(RawCodeId);
+    for (int source = 0; source < CODE_SOURCE_COUNT; source++) {
+        history.loaded[source] = INTERNER_OF(RawCodeId);
     }
-    list_addresses(&history, space);
+    list_addresses(&history, sampled);
     ARRAY_EACH(event, events)
         play(&history, event);
-    ARRAY_EACH(sample, &space->samples)
+    ARRAY_EACH(sample, &sampled->samples)
         rewrite(&history, *sample);
 
-    for (int witness = 0; witness < WITNESS_COUNT; witness++) {
+    for (int source = 0; source < CODE_SOURCE_COUNT; source++) {
         ARRAY_EACH(address, &history.sorted)
-            ARRAY_FREE(&(*address)->tenants[witness]);
-        interner_free(&history.loaded[witness]);
+            ARRAY_FREE(&(*address)->occupancies[source]);
+        interner_free(&history.loaded[source]);
     }
     ARRAY_FREE(&history.sorted);
     interner_free(&history.by_pc);
 }
 
 void code_history_apply(Capture *capture) {
-    Interner spaces = INTERNER_OF(Space);
+    Interner by_process = INTERNER_OF(ProcessSamples);
     for (size_t i = 0; capture->code.codes.count > 0 && i < capture->samples.count; i++) {
         RawSample *sample = &capture->samples.items[i];
         const RawThread *thread = interner_get(&capture->threads, &sample->thread, sizeof(WireId));
@@ -207,19 +210,19 @@ void code_history_apply(Capture *capture) {
                                         ? capture_process_of(capture, sample->thread)
                                         : NULL;
         if (process) {
-            Space *space = interner_put(&spaces, &process->wire.id, sizeof(WireId));
-            space->process = process;
-            ARRAY_PUSH(&space->samples, sample);
+            ProcessSamples *sampled = interner_put(&by_process, &process->wire.id, sizeof(WireId));
+            sampled->process = process;
+            ARRAY_PUSH(&sampled->samples, sample);
         }
     }
-    INTERNER_EACH(id, &spaces) {
-        Space *space = interner_at(&spaces, id);
-        CodeEvents events = list_events(capture, space->process);
+    INTERNER_EACH(id, &by_process) {
+        ProcessSamples *sampled = interner_at(&by_process, id);
+        CodeEvents events = list_events(capture, sampled->process);
         if (events.count > 0) {
-            apply_to_space(capture, space, &events);
+            apply_to_process(capture, sampled, &events);
         }
         ARRAY_FREE(&events);
-        ARRAY_FREE(&space->samples);
+        ARRAY_FREE(&sampled->samples);
     }
-    interner_free(&spaces);
+    interner_free(&by_process);
 }

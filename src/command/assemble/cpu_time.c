@@ -4,24 +4,25 @@
 #include "assemble/assembly.h"
 #include "base/clock.h"
 
-Account *assembly_account(Assembly *assembly, WireId thread) {
-    Account *account = interner_put(&assembly->accounts, &thread, sizeof thread);
-    if (!account->id) {
+ThreadSummary *assembly_thread(Assembly *assembly, WireId thread) {
+    ThreadSummary *summary = interner_put(&assembly->summaries, &thread, sizeof thread);
+    if (!summary->id) {
         Profile *profile = assembly->profile;
         const WireThread *wire = capture_thread(assembly->capture, thread);
         const RawThread *raw = interner_get(&assembly->capture->threads, &thread, sizeof thread);
-        *account = (Account){.id = profile->threads.count,
-                             .thread = thread,
-                             .wire = wire,
-                             .run = family_run_of(&assembly->family, assembly->capture, thread),
-                             .cpu_clock = wire ? wire->cpu_clock + raw->earlier_cpu_time : 0};
+        *summary = (ThreadSummary){
+            .id = profile->threads.count,
+            .thread = thread,
+            .wire = wire,
+            .execution = process_tree_execution_of(&assembly->tree, assembly->capture, thread),
+            .cpu_clock = wire ? wire->cpu_clock + raw->earlier_cpu_time : 0};
         ARRAY_PUSH(&profile->threads,
                    wire ? (ProfileThread){.pid = wire->pid,
                                           .tid = wire->tid,
                                           .name = profile_add_string(profile, wire->name)}
                         : (ProfileThread){0});
     }
-    return account;
+    return summary;
 }
 
 static int compare_ids(const void *left, const void *right, void *context) {
@@ -29,14 +30,14 @@ static int compare_ids(const void *left, const void *right, void *context) {
     return COMPARE(*(const WireId *)left, *(const WireId *)right);
 }
 
-/* Ids rise with time, so the accounts come in the order in which the threads started. */
-static void open_accounts(Assembly *assembly) {
+/* Ids rise with time, so the summaries come in the order in which the threads started. */
+static void list_threads(Assembly *assembly) {
     ARRAY(WireId) ids = {0};
     INTERNER_EACH(id, &assembly->capture->threads)
         ARRAY_PUSH(&ids, *(const WireId *)interner_key(&assembly->capture->threads, id));
     ARRAY_SORT(&ids, compare_ids, NULL);
     ARRAY_EACH(id, &ids)
-        assembly_account(assembly, *id);
+        assembly_thread(assembly, *id);
     ARRAY_FREE(&ids);
 }
 
@@ -47,8 +48,8 @@ static int64_t round_to_microseconds(int64_t time) {
                            (time % MICROSECOND >= MICROSECOND / 2 ? MICROSECOND : 0);
 }
 
-void assembly_add_entry(Assembly *assembly, const Account *account, Entry entry) {
-    entry.thread = account->id;
+void assembly_add_entry(Assembly *assembly, const ThreadSummary *summary, Entry entry) {
+    entry.thread = summary->id;
     entry.time = round_to_microseconds(entry.time - assembly->options->start);
     entry.value = round_to_microseconds(entry.value);
     if (entry.value > 0) {
@@ -57,22 +58,22 @@ void assembly_add_entry(Assembly *assembly, const Account *account, Entry entry)
 }
 
 /* In a process that has a place in another's stacks, that place says enough. */
-static StackId push_unseen(Assembly *assembly, const Account *account, RawStackId stack,
+static StackId push_unseen(Assembly *assembly, const ThreadSummary *summary, RawStackId stack,
                            const char *name, SeamLayer layer) {
-    const bool is_placed = account->run && account->run->home;
+    const bool is_placed = summary->execution && summary->execution->home;
     return (is_placed ? layering_push_hidden : layering_push_placeholder)(
         &assembly->naming, layering_stack(&assembly->layering, stack), name, layer);
 }
 
-StackId assembly_unsampled(Assembly *assembly, const Account *account) {
+StackId assembly_unsampled(Assembly *assembly, const ThreadSummary *summary) {
     const RawFrame routine =
-        account->wire ? raw_native_frame(&account->wire->routine) : (RawFrame){0};
-    const Run *run = account->run;
-    const RawStackId stack = routine.id
-                                 ? capture_push(assembly->capture, run ? run->base : 0, &routine)
-                             : run ? run->home
-                                   : 0;
-    return push_unseen(assembly, account, stack, UNSAMPLED, SEAM_LAYER_NATIVE);
+        summary->wire ? raw_native_frame(&summary->wire->routine) : (RawFrame){0};
+    const Execution *execution = summary->execution;
+    const RawStackId stack =
+        routine.id  ? capture_push(assembly->capture, execution ? execution->base : 0, &routine)
+        : execution ? execution->home
+                    : 0;
+    return push_unseen(assembly, summary, stack, UNSAMPLED, SEAM_LAYER_NATIVE);
 }
 
 static StackId push_kernel(Assembly *assembly, StackId stack) {
@@ -80,18 +81,18 @@ static StackId push_kernel(Assembly *assembly, StackId stack) {
 }
 
 static void add_sample(Assembly *assembly, const RawSample *sample) {
-    Account *account = assembly_account(assembly, sample->thread);
+    ThreadSummary *summary = assembly_thread(assembly, sample->thread);
     StackId stack = layering_stack(&assembly->layering, sample->stack);
     if (!stack) {
-        stack = assembly_unsampled(assembly, account);
+        stack = assembly_unsampled(assembly, summary);
     }
     if (sample->in_kernel) {
         stack = push_kernel(assembly, stack);
     }
-    *(sample->in_kernel ? &account->last_kernel : &account->last_user) = stack;
-    account->cpu_clock += sample->weight;
-    account->sample_count += sample->count;
-    assembly_add_entry(assembly, account,
+    *(sample->in_kernel ? &summary->last_kernel : &summary->last_user) = stack;
+    summary->cpu_clock += sample->weight;
+    summary->sample_count += sample->count;
+    assembly_add_entry(assembly, summary,
                        (Entry){.time = sample->time,
                                .value = sample->weight,
                                .stack = stack,
@@ -99,32 +100,32 @@ static void add_sample(Assembly *assembly, const RawSample *sample) {
 }
 
 /* A tail that is small beside its thread goes with the last sample. Any other says what it is. */
-static StackId tail_stack(Assembly *assembly, const Account *account, int64_t time) {
+static StackId tail_stack(Assembly *assembly, const ThreadSummary *summary, int64_t time) {
     enum { SMALL_SHARE = 20 };
     const bool is_small =
-        time / (assembly->options->period + 1) <= (int64_t)account->sample_count / SMALL_SHARE;
-    return account->last_user && is_small ? account->last_user
-                                          : assembly_unsampled(assembly, account);
+        time / (assembly->options->period + 1) <= (int64_t)summary->sample_count / SMALL_SHARE;
+    return summary->last_user && is_small ? summary->last_user
+                                          : assembly_unsampled(assembly, summary);
 }
 
 static void add_remainder(Assembly *assembly, const WireRemainder *remainder) {
-    Account *account = assembly_account(assembly, remainder->thread);
-    assembly_add_entry(assembly, account,
+    ThreadSummary *summary = assembly_thread(assembly, remainder->thread);
+    assembly_add_entry(assembly, summary,
                        (Entry){.time = remainder->time,
                                .value = remainder->user,
-                               .stack = tail_stack(assembly, account, remainder->user)});
+                               .stack = tail_stack(assembly, summary, remainder->user)});
     if (remainder->kernel > 0) {
         const StackId stack =
-            account->last_kernel
-                ? account->last_kernel
-                : push_kernel(assembly, tail_stack(assembly, account, remainder->kernel));
+            summary->last_kernel
+                ? summary->last_kernel
+                : push_kernel(assembly, tail_stack(assembly, summary, remainder->kernel));
         assembly_add_entry(
-            assembly, account,
+            assembly, summary,
             (Entry){.time = remainder->time, .value = remainder->kernel, .stack = stack});
     }
-    account->cpu_clock = remainder->cpu_clock;
-    account->has_called_exec = remainder->before_exec;
-    account->has_exited = !remainder->before_exec;
+    summary->cpu_clock = remainder->cpu_clock;
+    summary->has_called_exec = remainder->before_exec;
+    summary->has_exited = !remainder->before_exec;
 }
 
 static int compare_times(const void *left, const void *right, void *context) {
@@ -165,9 +166,9 @@ static void add_in_order(Assembly *assembly) {
  */
 static void add_startups(Assembly *assembly) {
     Interner charged_by_pid = INTERNER_OF(int64_t);
-    INTERNER_EACH(id, &assembly->accounts) {
-        Account *account = interner_at(&assembly->accounts, id);
-        const WireThread *wire = account->wire;
+    INTERNER_EACH(id, &assembly->summaries) {
+        ThreadSummary *summary = interner_at(&assembly->summaries, id);
+        const WireThread *wire = summary->wire;
         if (!wire || wire->origin == WIRE_BY_LIBRARY) {
             continue;
         }
@@ -177,15 +178,15 @@ static void add_startups(Assembly *assembly) {
             raw->starts_in_other_period
                 ? 0
                 : wire->cpu_clock - (wire->origin == WIRE_BY_EXEC ? *charged : 0);
-        const StackId stack = account->startup_stack =
-            push_unseen(assembly, account, account->run ? account->run->home : 0, "(startup)",
-                        SEAM_LAYER_NATIVE);
-        assembly_add_entry(assembly, account,
+        const StackId stack = summary->startup_stack =
+            push_unseen(assembly, summary, summary->execution ? summary->execution->home : 0,
+                        "(startup)", SEAM_LAYER_NATIVE);
+        assembly_add_entry(assembly, summary,
                            (Entry){.time = wire->time, .value = startup, .stack = stack});
-        account->cpu_time = account->cpu_clock - wire->cpu_clock - raw->earlier_cpu_time +
+        summary->cpu_time = summary->cpu_clock - wire->cpu_clock - raw->earlier_cpu_time +
                             (startup > 0 ? startup : 0);
-        if (wire->pid == wire->tid || account->has_called_exec) {
-            *charged = account->has_exited ? 0 : account->cpu_clock;
+        if (wire->pid == wire->tid || summary->has_called_exec) {
+            *charged = summary->has_exited ? 0 : summary->cpu_clock;
         }
     }
     interner_free(&charged_by_pid);
@@ -193,16 +194,16 @@ static void add_startups(Assembly *assembly) {
 
 static void add_exits(Assembly *assembly) {
     assembly_find_exits(assembly);
-    INTERNER_EACH(id, &assembly->accounts) {
-        Account *account = interner_at(&assembly->accounts, id);
-        if (account->exit_cost > 0) {
-            account->exit_stack =
-                push_unseen(assembly, account, account->run->home, "(exit)", SEAM_LAYER_KERNEL);
-            account->cpu_time += account->exit_cost;
-            assembly_add_entry(assembly, account,
-                               (Entry){.time = account->exit_start + account->exit_cost,
-                                       .value = account->exit_cost,
-                                       .stack = account->exit_stack});
+    INTERNER_EACH(id, &assembly->summaries) {
+        ThreadSummary *summary = interner_at(&assembly->summaries, id);
+        if (summary->exit_cost > 0) {
+            summary->exit_stack = push_unseen(assembly, summary, summary->execution->home, "(exit)",
+                                              SEAM_LAYER_KERNEL);
+            summary->cpu_time += summary->exit_cost;
+            assembly_add_entry(assembly, summary,
+                               (Entry){.time = summary->exit_start + summary->exit_cost,
+                                       .value = summary->exit_cost,
+                                       .stack = summary->exit_stack});
         }
     }
 }
@@ -211,7 +212,7 @@ void assembly_add_cpu(Assembly *assembly) {
     Profile *profile = assembly->profile;
     ARRAY_PUSH(&profile->datasets, (Dataset){.metric = profile_add_string(profile, "cpu"),
                                              .unit = profile_add_string(profile, "nanoseconds")});
-    open_accounts(assembly);
+    list_threads(assembly);
     add_in_order(assembly);
     if (profile->recording.lost_samples == 0) {
         assembly_scale_brief_threads(assembly);

@@ -22,12 +22,12 @@ static void pair_exits(Assembly *assembly, Interner *by_run) {
     ARRAY_EACH(each, &assembly->capture->exits) {
         const int32_t pids[] = {each->pid, each->parent_pid};
         const WireExit **exit = interner_put(&by_pids, pids, sizeof pids);
-        const Account *account =
+        const ThreadSummary *summary =
             *exit && !each->thread
-                ? interner_get(&assembly->accounts, &(*exit)->thread, sizeof(WireId))
+                ? interner_get(&assembly->summaries, &(*exit)->thread, sizeof(WireId))
                 : NULL;
-        if (account && account->run) {
-            *(Ending *)interner_put(by_run, &account->run->process->wire.id, sizeof(WireId)) =
+        if (summary && summary->execution) {
+            *(Ending *)interner_put(by_run, &summary->execution->process->wire.id, sizeof(WireId)) =
                 (Ending){*exit, each, .start = (*exit)->time};
         }
         *exit = each->thread ? each : NULL;
@@ -37,8 +37,10 @@ static void pair_exits(Assembly *assembly, Interner *by_run) {
 
 static void subtract_late_samples(Assembly *assembly, const Interner *by_run) {
     ARRAY_EACH(sample, &assembly->capture->samples) {
-        const Run *run = sample->id ? NULL : assembly_account(assembly, sample->thread)->run;
-        Ending *ending = run ? interner_get(by_run, &run->process->wire.id, sizeof(WireId)) : NULL;
+        const Execution *execution =
+            sample->id ? NULL : assembly_thread(assembly, sample->thread)->execution;
+        Ending *ending =
+            execution ? interner_get(by_run, &execution->process->wire.id, sizeof(WireId)) : NULL;
         if (ending && sample->time > ending->exit->time) {
             ending->sampled += sample->weight;
             ending->start = sample->time > ending->start ? sample->time : ending->start;
@@ -55,12 +57,12 @@ void assembly_find_exits(Assembly *assembly) {
         const Ending *ending = interner_at(&by_run, id);
         const int64_t cost = ending->reaping->cpu_time - ending->exit->cpu_time - ending->sampled;
         const int64_t room = ending->reaping->time - ending->start;
-        Account *account = assembly_account(assembly, ending->exit->thread);
+        ThreadSummary *summary = assembly_thread(assembly, ending->exit->thread);
         if (cost > 0 && room > 0) {
-            account->exit_start = ending->start;
-            account->exit_cost = cost < room ? cost : room;
-            capture_note_life(assembly->capture, account->thread,
-                              account->exit_start + account->exit_cost);
+            summary->exit_start = ending->start;
+            summary->exit_cost = cost < room ? cost : room;
+            capture_note_alive(assembly->capture, summary->thread,
+                               summary->exit_start + summary->exit_cost);
         }
     }
     interner_free(&by_run);

@@ -3,7 +3,7 @@
 #include "assemble/assemble.h"
 #include "wire/library_file.h"
 
-bool saved_recognize(const Bytes *contents) {
+bool library_file_recognize(const Bytes *contents) {
     return contents->count >= strlen(SAVED_MAGIC) &&
            memcmp(contents->items, SAVED_MAGIC, strlen(SAVED_MAGIC)) == 0;
 }
@@ -53,8 +53,8 @@ static void describe_run(const SavedHeader *header, const char *command, Profile
     recording->is_unfinished = true;
 }
 
-bool saved_read(const Bytes *contents, const SeamLanguage *const *languages, Profile *profile,
-                Error *error) {
+bool library_file_read(const Bytes *contents, const SeamLanguage *const *languages,
+                       Profile *profile, Error *error) {
     SavedHeader header;
     Capture capture;
     if (!read_header(contents, &header, error)) {

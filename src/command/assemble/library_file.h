@@ -4,8 +4,8 @@
 
 #include "model/profile.h"
 
-bool saved_recognize(const Bytes *contents);
+bool library_file_recognize(const Bytes *contents);
 
 /* Fills a new profile. The message continues a sentence that starts with the file's name. */
-bool saved_read(const Bytes *contents, const SeamLanguage *const *languages, Profile *profile,
-                Error *error);
+bool library_file_read(const Bytes *contents, const SeamLanguage *const *languages,
+                       Profile *profile, Error *error);

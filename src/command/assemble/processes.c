@@ -2,29 +2,31 @@
 #include "assemble/assembly.h"
 #include "base/memory.h"
 
-int64_t assembly_end_of(const Assembly *assembly, const Account *account) {
+int64_t assembly_end_of(const Assembly *assembly, const ThreadSummary *summary) {
     const RawThread *thread =
-        interner_get(&assembly->capture->threads, &account->thread, sizeof(WireId));
-    const Run *next = account->run ? account->run->next : NULL;
+        interner_get(&assembly->capture->threads, &summary->thread, sizeof(WireId));
+    const Execution *next = summary->execution ? summary->execution->next : NULL;
     return next && next->start < thread->last_seen ? next->start : thread->last_seen;
 }
 
 /* A fork that does nothing but exec is part of the program that it starts. */
-static const Run *program_of(const Run *run) {
-    while (run->next && (run->passes_on || (run_is_forked(run) && !run->has_samples))) {
-        run = run->next;
+static const Execution *program_of(const Execution *execution) {
+    while (execution->next &&
+           (execution->passes_on || (execution_is_forked(execution) && !execution->has_samples))) {
+        execution = execution->next;
     }
-    return run;
+    return execution;
 }
 
-static StringId name_of(const Assembly *assembly, const Run *run) {
-    const bool is_other = run->last_exec && !run->next && run_is_forked(run);
-    const uint32_t id = is_other ? run->last_exec->name : run->name;
+static StringId name_of(const Assembly *assembly, const Execution *execution) {
+    const bool is_other =
+        execution->last_exec && !execution->next && execution_is_forked(execution);
+    const uint32_t id = is_other ? execution->last_exec->name : execution->name;
     OWNED_STRING name =
         memory_format("%s%s", id ? (const char *)interner_key(&assembly->capture->strings, id) : "",
-                      !run_is_forked(run) || is_other ? ""
-                      : run->is_shell                 ? " (subshell)"
-                                                      : " (fork)");
+                      !execution_is_forked(execution) || is_other ? ""
+                      : execution->is_shell                       ? " (subshell)"
+                                                                  : " (fork)");
     return profile_add_string(assembly->profile, name);
 }
 
@@ -33,24 +35,24 @@ static int64_t within(int64_t time) {
 }
 
 /* Such a thread is only there to give others their place. */
-static bool is_of_other_period(const Assembly *assembly, const Account *account) {
+static bool is_of_other_period(const Assembly *assembly, const ThreadSummary *summary) {
     const RawThread *thread =
-        interner_get(&assembly->capture->threads, &account->thread, sizeof(WireId));
+        interner_get(&assembly->capture->threads, &summary->thread, sizeof(WireId));
     return thread->starts_in_other_period &&
-           assembly_end_of(assembly, account) <= assembly->options->start;
+           assembly_end_of(assembly, summary) <= assembly->options->start;
 }
 
 /*
  * A shell is a VM only if its script is part of the profile, and does more than launch a program.
  */
 static bool is_vm(const Assembly *assembly, const WireRuntime *runtime) {
-    const Family *family = &assembly->family;
-    const Run *run = interner_get(&family->by_process, &runtime->process, sizeof(WireId));
+    const ProcessTree *tree = &assembly->tree;
+    const Execution *execution = interner_get(&tree->by_process, &runtime->process, sizeof(WireId));
     const bool is_launcher =
-        run && run->next && run->first == family->runs.items[0] &&
+        execution && execution->next && execution->first == tree->executions.items[0] &&
         assembly->options->is_wall_assumed &&
         assembly->profile->datasets.items == profile_dataset(assembly->profile, "cpu");
-    return !runtime->is_shell || (run && run->script.kind && !is_launcher);
+    return !runtime->is_shell || (execution && execution->script.kind && !is_launcher);
 }
 
 void assembly_add_processes(Assembly *assembly) {
@@ -58,29 +60,29 @@ void assembly_add_processes(Assembly *assembly) {
     Profile *profile = assembly->profile;
     const int64_t origin = assembly->options->start;
     Interner rows = {0};
-    INTERNER_EACH(id, &assembly->accounts) {
-        const Account *account = interner_at(&assembly->accounts, id);
-        if (!account->run || account->wire->origin == WIRE_BY_LIBRARY ||
-            is_of_other_period(assembly, account)) {
+    INTERNER_EACH(id, &assembly->summaries) {
+        const ThreadSummary *summary = interner_at(&assembly->summaries, id);
+        if (!summary->execution || summary->wire->origin == WIRE_BY_LIBRARY ||
+            is_of_other_period(assembly, summary)) {
             continue;
         }
-        const Run *run = program_of(account->run);
-        const WireProcess *wire = &run->process->wire;
+        const Execution *execution = program_of(summary->execution);
+        const WireProcess *wire = &execution->process->wire;
         const uint32_t row = interner_add(&rows, &wire->id, sizeof wire->id) - 1;
         if (row == profile->processes.count) {
             ARRAY_PUSH(&profile->processes,
-                       (Process){.start = account->run->starter
-                                              ? within(within(account->run->start) - origin)
+                       (Process){.start = summary->execution->starter
+                                              ? within(within(summary->execution->start) - origin)
                                               : 0,
                                  .pid = wire->pid,
                                  .parent_pid = wire->parent_pid,
-                                 .command = name_of(assembly, run)});
+                                 .command = name_of(assembly, execution)});
         }
         Process *process = &profile->processes.items[row];
         const int64_t duration =
-            within(assembly_end_of(assembly, account) - origin) - process->start;
+            within(assembly_end_of(assembly, summary) - origin) - process->start;
         process->duration = duration > process->duration ? duration : process->duration;
-        process->cpu_time = within(process->cpu_time + within(account->cpu_time));
+        process->cpu_time = within(process->cpu_time + within(summary->cpu_time));
     }
     interner_free(&rows);
 }

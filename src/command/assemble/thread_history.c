@@ -4,10 +4,10 @@
 #include "base/memory.h"
 
 /* A thread that woke before its stack was read is taken to be where it was at that depth before. */
-static void borrow_stacks(Life *life, bool is_backward) {
+static void borrow_stacks(ThreadHistory *history, bool is_backward) {
     Interner by_place = INTERNER_OF(RawStackId);
-    for (size_t i = 0; i < life->waits.count; i++) {
-        NamedWait *named = &life->waits.items[is_backward ? life->waits.count - 1 - i : i];
+    for (size_t i = 0; i < history->waits.count; i++) {
+        NamedWait *named = &history->waits.items[is_backward ? history->waits.count - 1 - i : i];
         const uint64_t place[] = {named->wait->sp, named->wait->pc};
         RawStackId *known = interner_put(&by_place, place, sizeof place);
         *known = named->raw = named->raw ? named->raw : *known;
@@ -15,23 +15,23 @@ static void borrow_stacks(Life *life, bool is_backward) {
     interner_free(&by_place);
 }
 
-static int64_t start_of(const Assembly *assembly, const Account *account) {
-    const WireThread *wire = account->wire;
+static int64_t start_of(const Assembly *assembly, const ThreadSummary *summary) {
+    const WireThread *wire = summary->wire;
     if (wire->origin == WIRE_BY_THREAD) {
         return wire->time;
     }
-    return account->run == assembly->family.runs.items[0] ? assembly->options->start
-                                                          : account->run->start;
+    return summary->execution == assembly->tree.executions.items[0] ? assembly->options->start
+                                                                    : summary->execution->start;
 }
 
-static void add_child_starts(Assembly *assembly, Life *lives) {
-    ARRAY_EACH(run, &assembly->family.runs) {
-        const RawSample *origin = capture_stack(assembly->capture, (*run)->origin_id);
-        const Account *account =
-            origin ? interner_get(&assembly->accounts, &origin->thread, sizeof(WireId)) : NULL;
-        if (account && origin->stack && (*run)->first == *run) {
+static void add_child_starts(Assembly *assembly, ThreadHistory *histories) {
+    ARRAY_EACH(execution, &assembly->tree.executions) {
+        const RawSample *origin = capture_stack(assembly->capture, (*execution)->origin_id);
+        const ThreadSummary *summary =
+            origin ? interner_get(&assembly->summaries, &origin->thread, sizeof(WireId)) : NULL;
+        if (summary && origin->stack && (*execution)->first == *execution) {
             ARRAY_PUSH(
-                &lives[account->id].positions,
+                &histories[summary->id].positions,
                 (Position){.time = origin->time, .raw = origin->stack, .starts_child = true});
         }
     }
@@ -42,106 +42,111 @@ static int compare_positions(const void *left, const void *right, void *context)
     return COMPARE(((const Position *)left)->time, ((const Position *)right)->time);
 }
 
-static void add_samples(const Assembly *assembly, Life *life) {
-    ARRAY_EACH(entry, &life->running) {
+static void add_samples(const Assembly *assembly, ThreadHistory *history) {
+    ARRAY_EACH(entry, &history->running) {
         if (entry->samples > 0) {
-            ARRAY_PUSH(&life->positions, (Position){.time = assembly->options->start + entry->time,
-                                                    .stack = entry->stack,
-                                                    .cpu_time = entry->value});
+            ARRAY_PUSH(&history->positions,
+                       (Position){.time = assembly->options->start + entry->time,
+                                  .stack = entry->stack,
+                                  .cpu_time = entry->value});
         }
     }
-    ARRAY_SORT(&life->positions, compare_positions, NULL);
+    ARRAY_SORT(&history->positions, compare_positions, NULL);
 }
 
 /* The positions must not have the waits yet. */
-static void bound_waits(Life *life) {
-    const Position *positions = life->positions.items;
+static void bound_waits(ThreadHistory *history) {
+    const Position *positions = history->positions.items;
     size_t next = 0;
-    ARRAY_EACH(named, &life->waits) {
-        while (next < life->positions.count && positions[next].time < named->wait->first) {
+    ARRAY_EACH(named, &history->waits) {
+        while (next < history->positions.count && positions[next].time < named->wait->first) {
             next++;
         }
-        named->earliest = next > 0 ? positions[next - 1].time : life->start;
-        while (next < life->positions.count && positions[next].time <= named->wait->last) {
+        named->earliest = next > 0 ? positions[next - 1].time : history->start;
+        while (next < history->positions.count && positions[next].time <= named->wait->last) {
             next++;
         }
-        named->latest = next < life->positions.count ? positions[next].time : life->end;
+        named->latest = next < history->positions.count ? positions[next].time : history->end;
     }
 }
 
-static void add_waits(Life *life) {
-    ARRAY_EACH(named, &life->waits) {
+static void add_waits(ThreadHistory *history) {
+    ARRAY_EACH(named, &history->waits) {
         if (named->raw) {
-            ARRAY_PUSH(&life->positions, (Position){.time = named->wait->first, .raw = named->raw});
-            ARRAY_PUSH(&life->positions, (Position){.time = named->wait->last, .raw = named->raw});
+            ARRAY_PUSH(&history->positions,
+                       (Position){.time = named->wait->first, .raw = named->raw});
+            ARRAY_PUSH(&history->positions,
+                       (Position){.time = named->wait->last, .raw = named->raw});
         }
     }
-    ARRAY_SORT(&life->positions, compare_positions, NULL);
+    ARRAY_SORT(&history->positions, compare_positions, NULL);
 }
 
-static void share_samples(Life *life, Interner *all) {
-    const Account *account = life->account;
-    const uint32_t key[] = {account->brief_kind, account->run->home};
-    life->shared = interner_put(all, key, sizeof key);
-    life->shared->thread_count++;
-    ARRAY_EACH(entry, &life->running)
-        ARRAY_PUSH(&life->shared->entries, *entry);
+static void share_samples(ThreadHistory *history, Interner *all) {
+    const ThreadSummary *summary = history->summary;
+    const uint32_t key[] = {summary->brief_kind, summary->execution->home};
+    history->shared = interner_put(all, key, sizeof key);
+    history->shared->thread_count++;
+    ARRAY_EACH(entry, &history->running)
+        ARRAY_PUSH(&history->shared->entries, *entry);
 }
 
-Lives lives_create(Assembly *assembly) {
+ThreadHistories thread_histories_create(Assembly *assembly) {
     const Profile *profile = assembly->profile;
-    Life *lives = memory_allocate(profile->threads.count, sizeof *lives);
+    ThreadHistory *histories = memory_allocate(profile->threads.count, sizeof *histories);
     Interner shared = INTERNER_OF(SharedSamples);
     ARRAY_EACH(entry, &profile->datasets.items[0].entries) {
-        const Account *account = interner_at(&assembly->accounts, entry->thread);
-        if (entry->stack != account->startup_stack && entry->stack != account->exit_stack) {
-            ARRAY_PUSH(&lives[entry->thread].running, *entry);
+        const ThreadSummary *summary = interner_at(&assembly->summaries, entry->thread);
+        if (entry->stack != summary->startup_stack && entry->stack != summary->exit_stack) {
+            ARRAY_PUSH(&histories[entry->thread].running, *entry);
         }
     }
     ARRAY_EACH(wait, &assembly->options->waits->all) {
         const RawSample *stack = capture_stack(assembly->capture, wait->stack);
-        Life *life = &lives[assembly_account(assembly, wait->thread)->id];
-        ARRAY_PUSH(&life->waits, (NamedWait){.wait = wait, .raw = stack ? stack->stack : 0});
+        ThreadHistory *history = &histories[assembly_thread(assembly, wait->thread)->id];
+        ARRAY_PUSH(&history->waits, (NamedWait){.wait = wait, .raw = stack ? stack->stack : 0});
     }
-    add_child_starts(assembly, lives);
-    INTERNER_EACH(id, &assembly->accounts) {
-        Life *life = &lives[id];
-        const Account *account = life->account = interner_at(&assembly->accounts, id);
-        if (account->run && account->wire->origin != WIRE_BY_LIBRARY) {
-            life->start = start_of(assembly, account);
-            life->end = assembly_end_of(assembly, account);
+    add_child_starts(assembly, histories);
+    INTERNER_EACH(id, &assembly->summaries) {
+        ThreadHistory *history = &histories[id];
+        const ThreadSummary *summary = history->summary = interner_at(&assembly->summaries, id);
+        if (summary->execution && summary->wire->origin != WIRE_BY_LIBRARY) {
+            history->start = start_of(assembly, summary);
+            history->end = assembly_end_of(assembly, summary);
         }
-        borrow_stacks(life, false);
-        borrow_stacks(life, true);
-        add_samples(assembly, life);
-        bound_waits(life);
-        add_waits(life);
-        if (account->brief_kind) {
-            share_samples(life, &shared);
+        borrow_stacks(history, false);
+        borrow_stacks(history, true);
+        add_samples(assembly, history);
+        bound_waits(history);
+        add_waits(history);
+        if (summary->brief_kind) {
+            share_samples(history, &shared);
         }
     }
-    return (Lives){lives, profile->threads.count, shared};
+    return (ThreadHistories){histories, profile->threads.count, shared};
 }
 
-void lives_destroy(Lives *lives) {
-    for (Life *life = lives->by_thread; life < lives->by_thread + lives->count; life++) {
-        ARRAY_FREE(&life->waits);
-        ARRAY_FREE(&life->positions);
-        ARRAY_FREE(&life->running);
+void thread_histories_destroy(ThreadHistories *histories) {
+    for (ThreadHistory *history = histories->by_thread;
+         history < histories->by_thread + histories->count; history++) {
+        ARRAY_FREE(&history->waits);
+        ARRAY_FREE(&history->positions);
+        ARRAY_FREE(&history->running);
     }
-    INTERNER_EACH(id, &lives->shared)
-        ARRAY_FREE(&((SharedSamples *)interner_at(&lives->shared, id))->entries);
-    interner_free(&lives->shared);
-    free(lives->by_thread);
+    INTERNER_EACH(id, &histories->shared)
+        ARRAY_FREE(&((SharedSamples *)interner_at(&histories->shared, id))->entries);
+    interner_free(&histories->shared);
+    free(histories->by_thread);
 }
 
-static NamedWait *find_wait(Life *life, int64_t time, bool is_missed) {
-    NamedWait *waits = life->waits.items;
-    while (life->next_wait < life->waits.count && waits[life->next_wait].wait->last < time) {
-        life->next_wait++;
+static NamedWait *find_wait(ThreadHistory *history, int64_t time, bool is_missed) {
+    NamedWait *waits = history->waits.items;
+    while (history->next_wait < history->waits.count &&
+           waits[history->next_wait].wait->last < time) {
+        history->next_wait++;
     }
-    NamedWait *next = life->next_wait < life->waits.count ? &waits[life->next_wait] : NULL;
-    NamedWait *last = life->next_wait > 0 ? &waits[life->next_wait - 1] : NULL;
+    NamedWait *next = history->next_wait < history->waits.count ? &waits[history->next_wait] : NULL;
+    NamedWait *last = history->next_wait > 0 ? &waits[history->next_wait - 1] : NULL;
     if (next && next->wait->first <= time) {
         return next;
     }
@@ -152,49 +157,52 @@ static NamedWait *find_wait(Life *life, int64_t time, bool is_missed) {
 }
 
 /* A thread that has a processor is sampled at every period, or at the kernel's next tick. */
-static bool is_between_distant_positions(const Life *life, int64_t period) {
+static bool is_between_distant_positions(const ThreadHistory *history, int64_t period) {
     enum { LONGEST_JIFFY = 10 * MILLISECOND };
-    const Position *positions = life->positions.items;
-    const size_t next = life->next_position;
-    const bool has_next = next < life->positions.count;
-    const int64_t from = next > 0 ? positions[next - 1].time : life->start;
-    const int64_t to = has_next ? positions[next].time : life->end;
+    const Position *positions = history->positions.items;
+    const size_t next = history->next_position;
+    const bool has_next = next < history->positions.count;
+    const int64_t from = next > 0 ? positions[next - 1].time : history->start;
+    const int64_t to = has_next ? positions[next].time : history->end;
     const int64_t cpu_time = has_next ? positions[next].cpu_time : 0;
     return to - from - cpu_time > 2 * period + LONGEST_JIFFY;
 }
 
-void life_advance(const Assembly *assembly, Life *life, int64_t time, bool is_missed) {
-    life->cpu_time = 0;
-    while (life->next_position < life->positions.count &&
-           life->positions.items[life->next_position].time < time) {
-        life->cpu_time += life->positions.items[life->next_position++].cpu_time;
+void thread_history_advance(const Assembly *assembly, ThreadHistory *history, int64_t time,
+                            bool is_missed) {
+    history->cpu_time = 0;
+    while (history->next_position < history->positions.count &&
+           history->positions.items[history->next_position].time < time) {
+        history->cpu_time += history->positions.items[history->next_position++].cpu_time;
     }
-    life->wait = find_wait(life, time, is_missed);
-    life->is_stalled = !life->wait && is_between_distant_positions(life, assembly->options->period);
+    history->wait = find_wait(history, time, is_missed);
+    history->is_stalled =
+        !history->wait && is_between_distant_positions(history, assembly->options->period);
 }
 
 /*
  * A CPU sample comes at the end of the time that it stands for, and one in the kernel stands for
  * several ticks. So a tick takes the oldest recent one that has time left, and else the nearest.
  */
-static StackId running_stack(Life *life, int64_t time, int64_t weight, int64_t period) {
+static StackId running_stack(ThreadHistory *history, int64_t time, int64_t weight, int64_t period) {
     enum { LONGEST_LAG = 8 * MILLISECOND };
-    Entry *entries = life->running.items;
-    const size_t count = life->running.count;
-    while (life->next_entry < count && (entries[life->next_entry].value <= 0 ||
-                                        entries[life->next_entry].time < time - LONGEST_LAG)) {
-        life->next_entry++;
+    Entry *entries = history->running.items;
+    const size_t count = history->running.count;
+    while (history->next_entry < count &&
+           (entries[history->next_entry].value <= 0 ||
+            entries[history->next_entry].time < time - LONGEST_LAG)) {
+        history->next_entry++;
     }
-    Entry *oldest = life->next_entry < count ? &entries[life->next_entry] : NULL;
+    Entry *oldest = history->next_entry < count ? &entries[history->next_entry] : NULL;
     if (oldest && oldest->time - oldest->value - period <= time) {
         oldest->value -= weight;
         return oldest->stack;
     }
-    while (life->nearest_entry + 1 < count && entries[life->nearest_entry + 1].time - time <
-                                                  time - entries[life->nearest_entry].time) {
-        life->nearest_entry++;
+    while (history->nearest_entry + 1 < count && entries[history->nearest_entry + 1].time - time <
+                                                     time - entries[history->nearest_entry].time) {
+        history->nearest_entry++;
     }
-    return entries[life->nearest_entry].stack;
+    return entries[history->nearest_entry].stack;
 }
 
 /*
@@ -202,10 +210,10 @@ static StackId running_stack(Life *life, int64_t time, int64_t weight, int64_t p
  * child that it has just started is the usual cause. Otherwise a sample is the better sign, as it
  * stands for the CPU time around it.
  */
-static StackId stalled_stack(Assembly *assembly, const Life *life) {
-    const size_t index = life->next_position;
-    const Position *last = &life->positions.items[index - 1];
-    const Position *next = index < life->positions.count ? last + 1 : last;
+static StackId stalled_stack(Assembly *assembly, const ThreadHistory *history) {
+    const size_t index = history->next_position;
+    const Position *last = &history->positions.items[index - 1];
+    const Position *next = index < history->positions.count ? last + 1 : last;
     const Position *position = last->starts_child || (last->stack && !next->stack) ? last : next;
     return position->raw ? layering_stack(&assembly->layering, position->raw) : position->stack;
 }
@@ -220,20 +228,22 @@ static StackId take_shared(SharedSamples *shared, int64_t weight) {
     return entry->stack;
 }
 
-static StackId unblocked_stack(Assembly *assembly, Life *life, int64_t time, int64_t weight) {
-    const Account *account = life->account;
-    if (time <= account->wire->time && account->startup_stack) {
-        return account->startup_stack;
+static StackId unblocked_stack(Assembly *assembly, ThreadHistory *history, int64_t time,
+                               int64_t weight) {
+    const ThreadSummary *summary = history->summary;
+    if (time <= summary->wire->time && summary->startup_stack) {
+        return summary->startup_stack;
     }
-    if ((life->is_stalled || life->wait) && life->next_position > 0) {
-        return stalled_stack(assembly, life);
+    if ((history->is_stalled || history->wait) && history->next_position > 0) {
+        return stalled_stack(assembly, history);
     }
-    if (life->shared && life->shared->thread_count > 1 && life->shared->entries.count > 0) {
-        return take_shared(life->shared, weight);
+    if (history->shared && history->shared->thread_count > 1 &&
+        history->shared->entries.count > 0) {
+        return take_shared(history->shared, weight);
     }
-    return life->running.count > 0 ? running_stack(life, time - assembly->options->start, weight,
-                                                   assembly->options->period)
-                                   : assembly_unsampled(assembly, account);
+    return history->running.count > 0 ? running_stack(history, time - assembly->options->start,
+                                                      weight, assembly->options->period)
+                                      : assembly_unsampled(assembly, summary);
 }
 
 static StackId push_wait(Assembly *assembly, StackId parent, const Wait *wait) {
@@ -248,21 +258,22 @@ static StackId push_wait(Assembly *assembly, StackId parent, const Wait *wait) {
                     .layer = SEAM_LAYER_WAIT});
 }
 
-StackId life_stack(Assembly *assembly, Life *life, int64_t time, int64_t weight) {
-    const Run *run = life->account->run;
-    NamedWait *named = life->wait;
+StackId thread_history_stack(Assembly *assembly, ThreadHistory *history, int64_t time,
+                             int64_t weight) {
+    const Execution *execution = history->summary->execution;
+    NamedWait *named = history->wait;
     if (named && named->stack) {
         return named->stack;
     }
-    if (!named && life->account->exit_stack && time > life->account->exit_start) {
-        return life->account->exit_stack;
+    if (!named && history->summary->exit_stack && time > history->summary->exit_start) {
+        return history->summary->exit_stack;
     }
-    const bool is_beyond = run->last_exec && time > run->last_exec->wire.time;
-    const RawStackId raw = is_beyond ? run->beyond : named ? named->raw : 0;
+    const bool is_beyond = execution->last_exec && time > execution->last_exec->wire.time;
+    const RawStackId raw = is_beyond ? execution->beyond : named ? named->raw : 0;
     const bool was_running = !named || (named->wait->is_stopped && named->wait->syscall < 0);
     const StackId stack = raw           ? layering_stack(&assembly->layering, raw)
-                          : was_running ? unblocked_stack(assembly, life, time, weight)
-                                        : assembly_unsampled(assembly, life->account);
+                          : was_running ? unblocked_stack(assembly, history, time, weight)
+                                        : assembly_unsampled(assembly, history->summary);
     if (!named) {
         return stack;
     }

@@ -32,8 +32,8 @@ typedef struct SharedSamples {
     int64_t used; /* of that entry's value */
 } SharedSamples;
 
-typedef struct Life {
-    const Account *account;
+typedef struct ThreadHistory {
+    const ThreadSummary *summary;
     int64_t start;
     int64_t end;
     ARRAY(NamedWait) waits;
@@ -54,20 +54,22 @@ typedef struct Life {
     /* The children that it waits for, in a list of the caller's. */
     size_t first_awaited;
     size_t awaited_count;
-} Life;
+} ThreadHistory;
 
-typedef struct Lives {
-    Life *by_thread; /* one for each account, by ThreadId */
+typedef struct ThreadHistories {
+    ThreadHistory *by_thread; /* by ThreadId */
     size_t count;
     Interner shared; /* SharedSamples */
-} Lives;
+} ThreadHistories;
 
 /* The CPU dataset must be the profile's first. */
-Lives lives_create(Assembly *assembly);
-void lives_destroy(Lives *lives);
+ThreadHistories thread_histories_create(Assembly *assembly);
+void thread_histories_destroy(ThreadHistories *histories);
 
 /* Moves on to a tick. If Seam missed it, `is_missed` lets the waits on either side reach it. */
-void life_advance(const Assembly *assembly, Life *life, int64_t time, bool is_missed);
+void thread_history_advance(const Assembly *assembly, ThreadHistory *history, int64_t time,
+                            bool is_missed);
 
 /* Where it is at that tick, which stands for `weight` of its time. */
-StackId life_stack(Assembly *assembly, Life *life, int64_t time, int64_t weight);
+StackId thread_history_stack(Assembly *assembly, ThreadHistory *history, int64_t time,
+                             int64_t weight);

@@ -23,10 +23,10 @@ typedef struct Grant {
 typedef struct Wall {
     Assembly *assembly;
     Dataset dataset;
-    Interner processes; /* LiveProcesses, by the process id of the first Run */
-    ARRAY(Life *) by_start;
+    Interner processes; /* LiveProcesses, by the process id of the first Execution */
+    ARRAY(ThreadHistory *) by_start;
     size_t started; /* how many of those */
-    ARRAY(Life *) alive;
+    ARRAY(ThreadHistory *) alive;
     LiveProcesses living;
     LiveProcesses awaited; /* by all threads */
     LiveProcesses found;   /* by one */
@@ -36,13 +36,13 @@ typedef struct Wall {
     int64_t busy_time; /* in which a thread of the first process ran something that is no shell */
 } Wall;
 
-static LiveProcess *process_of(Wall *wall, const Run *run) {
+static LiveProcess *process_of(Wall *wall, const Execution *execution) {
     LiveProcess *process =
-        interner_put(&wall->processes, &run->first->process->wire.id, sizeof(WireId));
-    process->first = run->first;
+        interner_put(&wall->processes, &execution->first->process->wire.id, sizeof(WireId));
+    process->first = execution->first;
     if (process->time != wall->time) {
         process->time = wall->time;
-        process->lives.count = process->children.count = 0;
+        process->histories.count = process->children.count = 0;
         process->is_awaited = false;
     }
     return process;
@@ -57,22 +57,22 @@ static void arrange(Wall *wall, bool is_missed) {
     size_t kept = 0;
     wall->living.count = 0;
     ARRAY_EACH(each, &wall->alive) {
-        Life *life = *each;
-        if (life->end < wall->time) {
+        ThreadHistory *history = *each;
+        if (history->end < wall->time) {
             continue;
         }
-        wall->alive.items[kept++] = life;
-        life_advance(wall->assembly, life, wall->time, is_missed);
-        LiveProcess *process = process_of(wall, life->account->run);
-        if (process->lives.count == 0) {
+        wall->alive.items[kept++] = history;
+        thread_history_advance(wall->assembly, history, wall->time, is_missed);
+        LiveProcess *process = process_of(wall, history->summary->execution);
+        if (process->histories.count == 0) {
             ARRAY_PUSH(&wall->living, process);
         }
-        if (process->lives.count == 0 && process->first->starter) {
+        if (process->histories.count == 0 && process->first->starter) {
             LiveProcess *parent = process_of(wall, process->first->starter);
             process->parent = parent;
             ARRAY_PUSH(&parent->children, process);
         }
-        ARRAY_PUSH(&process->lives, life);
+        ARRAY_PUSH(&process->histories, history);
     }
     wall->alive.count = kept;
 }
@@ -83,25 +83,26 @@ static int64_t longest_entry(int64_t age) {
     return AT_FIRST + age / PARTS_OF_AGE;
 }
 
-static void charge(Wall *wall, Life *life, Share share) {
-    const StackId stack = life_stack(wall->assembly, life, wall->time, share.amount);
+static void charge(Wall *wall, ThreadHistory *history, Share share) {
+    const StackId stack = thread_history_stack(wall->assembly, history, wall->time, share.amount);
     const int64_t time = (wall->time - wall->assembly->options->start) / MICROSECOND * MICROSECOND;
-    Entry *last = life->last_entry ? &wall->dataset.entries.items[life->last_entry - 1] : NULL;
+    Entry *last =
+        history->last_entry ? &wall->dataset.entries.items[history->last_entry - 1] : NULL;
     if (!stack || share.amount == 0) {
         return;
     }
     if (last && last->stack == stack && time - last->time < longest_entry(time) &&
-        (life->wait || life->is_stalled)) {
+        (history->wait || history->is_stalled)) {
         last->value += share.amount;
         last->samples += share.is_sample;
         return;
     }
     ARRAY_PUSH(&wall->dataset.entries, (Entry){.time = time,
                                                .value = share.amount,
-                                               .thread = life->account->id,
+                                               .thread = history->summary->id,
                                                .stack = stack,
                                                .samples = share.is_sample});
-    life->last_entry = wall->dataset.entries.count;
+    history->last_entry = wall->dataset.entries.count;
 }
 
 /* The parts take turns at having the remainder, and at counting as the sample. */
@@ -112,24 +113,24 @@ static Share part_of(const Wall *wall, Share share, size_t index, size_t count) 
 }
 
 static void find_awaited(Wall *wall, const LiveProcess *process) {
-    ARRAY_EACH(life, &process->lives) {
-        awaited_find(wall->assembly->capture, process, *life, &wall->found);
-        (*life)->first_awaited = wall->awaited.count;
-        (*life)->awaited_count = wall->found.count;
+    ARRAY_EACH(history, &process->histories) {
+        awaited_find(wall->assembly->capture, process, *history, &wall->found);
+        (*history)->first_awaited = wall->awaited.count;
+        (*history)->awaited_count = wall->found.count;
         ARRAY_EACH(child, &wall->found)
             ARRAY_PUSH(&wall->awaited, *child);
     }
 }
 
 /* Charges a thread, or the commands that it waits for. Workers have their own time. */
-static void give(Wall *wall, Life *life, Share share) {
-    if (life->awaited_count == 0) {
-        charge(wall, life, share);
+static void give(Wall *wall, ThreadHistory *history, Share share) {
+    if (history->awaited_count == 0) {
+        charge(wall, history, share);
         return;
     }
-    LiveProcess *const *awaited = &wall->awaited.items[life->first_awaited];
+    LiveProcess *const *awaited = &wall->awaited.items[history->first_awaited];
     size_t commands = 0;
-    for (size_t i = 0; i < life->awaited_count; i++) {
+    for (size_t i = 0; i < history->awaited_count; i++) {
         commands += !process_is_worker(awaited[i]);
     }
     for (size_t i = 0, given = 0; given < commands; i++) {
@@ -142,16 +143,17 @@ static void give(Wall *wall, Life *life, Share share) {
 /* Threads that run come first. A futex is mostly a wait for another thread, and so comes last. */
 typedef enum Activity { ACTIVITY_ON_FUTEX, ACTIVITY_BLOCKED, ACTIVITY_ACTIVE } Activity;
 
-static Activity activity_of(const Life *life) {
-    return !life->wait || life->awaited_count > 0   ? ACTIVITY_ACTIVE
-           : life->wait->wait->syscall == SYS_futex ? ACTIVITY_ON_FUTEX
-                                                    : ACTIVITY_BLOCKED;
+static Activity activity_of(const ThreadHistory *history) {
+    return !history->wait || history->awaited_count > 0 ? ACTIVITY_ACTIVE
+           : history->wait->wait->syscall == SYS_futex  ? ACTIVITY_ON_FUTEX
+                                                        : ACTIVITY_BLOCKED;
 }
 
-static Life *busiest_thread(const LiveProcess *process) {
-    Life *busiest = process->lives.items[0];
-    ARRAY_EACH(life, &process->lives)
-        busiest = (*life)->account->sample_count > busiest->account->sample_count ? *life : busiest;
+static ThreadHistory *busiest_thread(const LiveProcess *process) {
+    ThreadHistory *busiest = process->histories.items[0];
+    ARRAY_EACH(history, &process->histories)
+        busiest =
+            (*history)->summary->sample_count > busiest->summary->sample_count ? *history : busiest;
     return busiest;
 }
 
@@ -160,18 +162,18 @@ static void share_in_command(Wall *wall, const Grant *grant) {
     const LiveProcess *process = grant->process;
     size_t counts[ACTIVITY_ACTIVE + 1] = {0};
     size_t given = 0;
-    ARRAY_EACH(life, &process->lives)
-        counts[activity_of(*life)]++;
+    ARRAY_EACH(history, &process->histories)
+        counts[activity_of(*history)]++;
     const Activity most = counts[ACTIVITY_ACTIVE] ? ACTIVITY_ACTIVE : ACTIVITY_BLOCKED;
-    const bool is_first_blocked = activity_of(process->lives.items[0]) == ACTIVITY_BLOCKED;
+    const bool is_first_blocked = activity_of(process->histories.items[0]) == ACTIVITY_BLOCKED;
     if (most == ACTIVITY_BLOCKED && (is_first_blocked || counts[most] == 0)) {
-        charge(wall, is_first_blocked ? process->lives.items[0] : busiest_thread(process),
+        charge(wall, is_first_blocked ? process->histories.items[0] : busiest_thread(process),
                grant->share);
         return;
     }
-    ARRAY_EACH(life, &process->lives) {
-        if (activity_of(*life) == most) {
-            give(wall, *life, part_of(wall, grant->share, given++, counts[most]));
+    ARRAY_EACH(history, &process->histories) {
+        if (activity_of(*history) == most) {
+            give(wall, *history, part_of(wall, grant->share, given++, counts[most]));
         }
     }
 }
@@ -183,9 +185,9 @@ static void share_in_command(Wall *wall, const Grant *grant) {
 static bool has_parent_gone_on(LiveProcess *command) {
     enum { SOME_WORK = 10 * MILLISECOND };
     bool is_running = false;
-    ARRAY_EACH(life, &command->parent->lives) {
-        is_running = is_running || !(*life)->wait;
-        command->parents_cpu_time += (*life)->cpu_time;
+    ARRAY_EACH(history, &command->parent->histories) {
+        is_running = is_running || !(*history)->wait;
+        command->parents_cpu_time += (*history)->cpu_time;
     }
     command->parents_cpu_time = is_running ? command->parents_cpu_time : SOME_WORK;
     return command->parents_cpu_time >= SOME_WORK;
@@ -196,7 +198,7 @@ static int64_t own_time(LiveProcess *process, int64_t weight) {
     if (!process->parent || process_is_worker(process)) {
         return weight;
     }
-    const bool is_idle_in_pipeline = process->parent->lives.count > 0 &&
+    const bool is_idle_in_pipeline = process->parent->histories.count > 0 &&
                                      process_is_foreground(process) && !process_is_at_work(process);
     if (process->is_awaited || is_idle_in_pipeline) {
         process->unpaid = process->parents_cpu_time = 0;
@@ -209,8 +211,8 @@ static int64_t own_time(LiveProcess *process, int64_t weight) {
 }
 
 static bool is_busy(const LiveProcess *process) {
-    ARRAY_EACH(life, &process->lives) {
-        if (!(*life)->wait && !(*life)->account->run->is_shell) {
+    ARRAY_EACH(history, &process->histories) {
+        if (!(*history)->wait && !(*history)->summary->execution->is_shell) {
             return true;
         }
     }
@@ -226,15 +228,16 @@ static void share_tick(Wall *wall, int64_t time, bool is_missed) {
         find_awaited(wall, *process);
     ARRAY_EACH(process, &wall->living) {
         const Share share = {own_time(*process, weight), !is_missed};
-        for (size_t i = 0; share.amount > 0 && i < (*process)->lives.count; i++) {
-            give(wall, (*process)->lives.items[i], share);
+        for (size_t i = 0; share.amount > 0 && i < (*process)->histories.count; i++) {
+            give(wall, (*process)->histories.items[i], share);
         }
     }
     while (wall->grants.count > 0) {
         const Grant grant = wall->grants.items[--wall->grants.count];
         share_in_command(wall, &grant);
     }
-    wall->busy_time += is_busy(process_of(wall, wall->assembly->family.runs.items[0])) ? weight : 0;
+    wall->busy_time +=
+        is_busy(process_of(wall, wall->assembly->tree.executions.items[0])) ? weight : 0;
 }
 
 /*
@@ -272,7 +275,7 @@ static void warn_of_starvation(const Wall *wall) {
 
 static int compare_starts(const void *left, const void *right, void *context) {
     (void)context;
-    return COMPARE((*(Life *const *)left)->start, (*(Life *const *)right)->start);
+    return COMPARE((*(ThreadHistory *const *)left)->start, (*(ThreadHistory *const *)right)->start);
 }
 
 static int compare_times(const void *left, const void *right, void *context) {
@@ -281,32 +284,33 @@ static int compare_times(const void *left, const void *right, void *context) {
 }
 
 /* A process that was killed has left no record. One without the recorder cannot leave any. */
-static void note_own_ending(const Wall *wall, LiveProcess *process, const Life *life) {
-    const Account *account = life->account;
+static void note_own_ending(const Wall *wall, LiveProcess *process, const ThreadHistory *history) {
+    const ThreadSummary *summary = history->summary;
     const Waits *waits = wall->assembly->options->waits;
-    if (account->wire->pid == account->wire->tid && !account->run->next &&
-        (account->has_exited || account->run->last_exec)) {
-        const int64_t time = account->exit_stack ? account->exit_start : life->end;
+    if (summary->wire->pid == summary->wire->tid && !summary->execution->next &&
+        (summary->has_exited || summary->execution->last_exec)) {
+        const int64_t time = summary->exit_stack ? summary->exit_start : history->end;
         const size_t count = ARRAY_COUNT_UP_TO(&waits->ticks, &time, compare_times);
         process->tick_before_exit = count > 1 ? waits->ticks.items[count - 2] : 1;
     }
 }
 
-static void prepare(Wall *wall, Life *lives) {
+static void prepare(Wall *wall, ThreadHistory *histories) {
     const Assembly *assembly = wall->assembly;
     for (size_t id = 1; id < assembly->profile->threads.count; id++) {
-        if (lives[id].end > 0) {
-            LiveProcess *process = process_of(wall, lives[id].account->run);
-            process->end = lives[id].end > process->end ? lives[id].end : process->end;
-            note_own_ending(wall, process, &lives[id]);
-            ARRAY_PUSH(&wall->by_start, &lives[id]);
+        if (histories[id].end > 0) {
+            LiveProcess *process = process_of(wall, histories[id].summary->execution);
+            process->end = histories[id].end > process->end ? histories[id].end : process->end;
+            note_own_ending(wall, process, &histories[id]);
+            ARRAY_PUSH(&wall->by_start, &histories[id]);
         }
     }
     ARRAY_SORT(&wall->by_start, compare_starts, NULL);
     ARRAY_EACH(thread, &assembly->options->waits->background) {
-        const Run *run = family_run_of(&assembly->family, assembly->capture, *thread);
-        if (run) {
-            process_of(wall, run)->is_background = true;
+        const Execution *execution =
+            process_tree_execution_of(&assembly->tree, assembly->capture, *thread);
+        if (execution) {
+            process_of(wall, execution)->is_background = true;
         }
     }
 }
@@ -314,7 +318,7 @@ static void prepare(Wall *wall, Life *lives) {
 static void free_wall(Wall *wall) {
     INTERNER_EACH(id, &wall->processes) {
         LiveProcess *process = interner_at(&wall->processes, id);
-        ARRAY_FREE(&process->lives);
+        ARRAY_FREE(&process->histories);
         ARRAY_FREE(&process->children);
     }
     interner_free(&wall->processes);
@@ -333,11 +337,11 @@ void assembly_add_wall(Assembly *assembly) {
                              .unit = profile_add_string(profile, "nanoseconds")},
                  .processes = INTERNER_OF(LiveProcess),
                  .time = assembly->options->start};
-    Lives lives = lives_create(assembly);
-    prepare(&wall, lives.by_thread);
+    ThreadHistories histories = thread_histories_create(assembly);
+    prepare(&wall, histories.by_thread);
     share_all(&wall);
     warn_of_starvation(&wall);
-    lives_destroy(&lives);
+    thread_histories_destroy(&histories);
     ARRAY_PUSH(&profile->datasets, wall.dataset);
     /* A script that only launches a busy program should profile as that program does. */
     if (!assembly->options->is_wall_assumed ||

@@ -243,10 +243,10 @@ void perf_events_drain(PerfEvents *events, int64_t until, PerfSink *sink, void *
         }
         const struct perf_event_header *record = first_record(events, oldest);
         if (!oldest->is_for_counts || record->type == PERF_RECORD_READ) {
-            PerfNews news = perf_news_parse(record);
-            news.time = oldest_time;
-            news.processor = (size_t)oldest->processor;
-            sink(context, &news);
+            PerfRecord parsed = perf_record_parse(record);
+            parsed.time = oldest_time;
+            parsed.processor = (size_t)oldest->processor;
+            sink(context, &parsed);
         }
         __atomic_store_n(&oldest->head->data_tail, oldest->head->data_tail + record->size,
                          __ATOMIC_RELEASE);

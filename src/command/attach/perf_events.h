@@ -1,6 +1,6 @@
 /*
- * The kernel's samples of other processes, and its news of them. A thread that is followed has two
- * events for each processor, which its later threads and children inherit: one samples, and one
+ * The kernel's samples of other processes, and its records of them. A thread that is followed has
+ * two events for each processor, which its later threads and children inherit: one samples, and one
  * counts. Each kind has its own ring on each processor. A ring is safe for one processor only, yet
  * a count is written from wherever its thread ends, and would now and then tear a sample.
  */
@@ -11,21 +11,21 @@
 #include "base/error.h"
 #include "remote/process_memory.h"
 
-typedef enum PerfNewsKind {
-    PERF_NEWS_SAMPLE,
-    PERF_NEWS_FORK, /* of a thread or a process */
-    PERF_NEWS_EXEC,
-    PERF_NEWS_NAME,
-    PERF_NEWS_MAPPING,
-    PERF_NEWS_EXIT,
-    PERF_NEWS_COUNT, /* after the exit of a thread that inherited: its time on one processor */
-    PERF_NEWS_LOSS,
-    PERF_NEWS_OTHER
-} PerfNewsKind;
+typedef enum PerfRecordKind {
+    RECORD_OF_SAMPLE,
+    RECORD_OF_FORK, /* of a thread or a process */
+    RECORD_OF_EXEC,
+    RECORD_OF_NAME,
+    RECORD_OF_MAPPING,
+    RECORD_OF_EXIT,
+    RECORD_OF_COUNT, /* after the exit of a thread that inherited: its time on one processor */
+    RECORD_OF_LOSS,
+    RECORD_OF_OTHER
+} PerfRecordKind;
 
 /* What it points to lasts until the next. */
-typedef struct PerfNews {
-    PerfNewsKind kind;
+typedef struct PerfRecord {
+    PerfRecordKind kind;
     int64_t time; /* CLOCK_MONOTONIC */
     pid_t pid;
     pid_t tid;
@@ -38,7 +38,7 @@ typedef struct PerfNews {
     bool in_kernel;
     bool is_32_bit;
     StackCopy copy; /* empty if the thread has no user space, or a 32-bit one */
-} PerfNews;
+} PerfRecord;
 
 typedef struct PerfRing {
     int processor;
@@ -72,11 +72,11 @@ int perf_counter_open(pid_t tid);
 /* The thread's CPU time since then. It can be read after the thread's end. */
 int64_t perf_counter_read(int counter);
 
-/* Gives `sink` all news up to `until`, the oldest first. */
-typedef void PerfSink(void *context, const PerfNews *news);
+/* Gives `sink` all records up to `until`, the oldest first. */
+typedef void PerfSink(void *context, const PerfRecord *parsed);
 void perf_events_drain(PerfEvents *events, int64_t until, PerfSink *sink, void *context);
 
-/* Returns as soon as there is news. */
+/* Returns as soon as there is a record. */
 void perf_events_wait(PerfEvents *events, int64_t timeout);
 
 /* Closes the events of threads that have ended with all their heirs. */
@@ -84,4 +84,4 @@ void perf_events_sweep(PerfEvents *events);
 
 /* For the files perf_*.c. `record` is whole. */
 struct perf_event_header;
-PerfNews perf_news_parse(const struct perf_event_header *record);
+PerfRecord perf_record_parse(const struct perf_event_header *record);

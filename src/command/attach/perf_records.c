@@ -9,12 +9,12 @@ typedef struct Ids {
     pid_t tid;
 } Ids;
 
-typedef struct TaskRecord {
+typedef struct ForkRecord {
     pid_t pid;
     pid_t parent_pid;
     pid_t tid;
     pid_t parent_tid;
-} TaskRecord;
+} ForkRecord;
 
 typedef struct MappingRecord {
     Ids ids;
@@ -52,12 +52,12 @@ static StackCopy parse_stack(const uint64_t *words, bool *is_32_bit) {
     return copy;
 }
 
-static PerfNews parse_task(PerfNewsKind kind, const TaskRecord *task) {
-    return (PerfNews){.kind = kind,
-                      .pid = task->pid,
-                      .tid = task->tid,
-                      .parent_pid = task->parent_pid,
-                      .parent_tid = task->parent_tid};
+static PerfRecord parse_fork(PerfRecordKind kind, const ForkRecord *sampled) {
+    return (PerfRecord){.kind = kind,
+                        .pid = sampled->pid,
+                        .tid = sampled->tid,
+                        .parent_pid = sampled->parent_pid,
+                        .parent_tid = sampled->parent_tid};
 }
 
 static Mapping parse_mapping(const MappingRecord *record) {
@@ -69,35 +69,36 @@ static Mapping parse_mapping(const MappingRecord *record) {
                      .path = (char *)record->path};
 }
 
-PerfNews perf_news_parse(const struct perf_event_header *record) {
+PerfRecord perf_record_parse(const struct perf_event_header *record) {
     const void *body = record + 1;
     const uint64_t *after_ids = (const uint64_t *)body + 1;
-    PerfNews news = {.pid = ((const Ids *)body)->pid, .tid = ((const Ids *)body)->tid};
+    PerfRecord parsed = {.pid = ((const Ids *)body)->pid, .tid = ((const Ids *)body)->tid};
     switch (record->type) {
     case PERF_RECORD_SAMPLE:
-        news.kind = PERF_NEWS_SAMPLE;
-        news.in_kernel = (record->misc & PERF_RECORD_MISC_CPUMODE_MASK) == PERF_RECORD_MISC_KERNEL;
-        news.copy = parse_stack(after_ids + 1, &news.is_32_bit); /* past the time */
-        return news;
+        parsed.kind = RECORD_OF_SAMPLE;
+        parsed.in_kernel =
+            (record->misc & PERF_RECORD_MISC_CPUMODE_MASK) == PERF_RECORD_MISC_KERNEL;
+        parsed.copy = parse_stack(after_ids + 1, &parsed.is_32_bit); /* past the time */
+        return parsed;
     case PERF_RECORD_FORK:
-        return parse_task(PERF_NEWS_FORK, body);
+        return parse_fork(RECORD_OF_FORK, body);
     case PERF_RECORD_EXIT:
-        return parse_task(PERF_NEWS_EXIT, body);
+        return parse_fork(RECORD_OF_EXIT, body);
     case PERF_RECORD_COMM:
-        news.kind = record->misc & PERF_RECORD_MISC_COMM_EXEC ? PERF_NEWS_EXEC : PERF_NEWS_NAME;
-        news.name = (const char *)after_ids;
-        return news;
+        parsed.kind = record->misc & PERF_RECORD_MISC_COMM_EXEC ? RECORD_OF_EXEC : RECORD_OF_NAME;
+        parsed.name = (const char *)after_ids;
+        return parsed;
     case PERF_RECORD_MMAP2:
-        news.kind = PERF_NEWS_MAPPING;
-        news.mapping = parse_mapping(body);
-        return news;
+        parsed.kind = RECORD_OF_MAPPING;
+        parsed.mapping = parse_mapping(body);
+        return parsed;
     case PERF_RECORD_READ:
-        news.kind = PERF_NEWS_COUNT;
-        news.amount = (int64_t)*after_ids;
-        return news;
+        parsed.kind = RECORD_OF_COUNT;
+        parsed.amount = (int64_t)*after_ids;
+        return parsed;
     case PERF_RECORD_LOST:
-        return (PerfNews){.kind = PERF_NEWS_LOSS, .amount = (int64_t)*after_ids};
+        return (PerfRecord){.kind = RECORD_OF_LOSS, .amount = (int64_t)*after_ids};
     default:
-        return (PerfNews){.kind = PERF_NEWS_OTHER};
+        return (PerfRecord){.kind = RECORD_OF_OTHER};
     }
 }

@@ -1,4 +1,4 @@
-/* Keeps up with the followed processes, by the kernel's news. */
+/* Keeps up with the followed processes, by the kernel's records. */
 #include "attach/perf_sampler.h"
 
 #include <limits.h>
@@ -9,270 +9,278 @@
 #include "base/memory.h"
 #include "capture/encode.h"
 
-bool outside_open(Outside *outside, Error *error) {
-    if (outside->is_open) {
+bool perf_sampler_open(PerfSampler *sampler, Error *error) {
+    if (sampler->is_open) {
         return true;
     }
-    outside->processes = INTERNER_OF(Followed);
-    outside->tasks = INTERNER_OF(Task);
-    outside->is_open = perf_events_open(&outside->events, outside->header->period, error);
-    if (!outside->is_open) {
-        perf_events_close(&outside->events);
+    sampler->processes = INTERNER_OF(SampledProcess);
+    sampler->threads = INTERNER_OF(SampledThread);
+    sampler->is_open = perf_events_open(&sampler->events, sampler->header->period, error);
+    if (!sampler->is_open) {
+        perf_events_close(&sampler->events);
     }
-    return outside->is_open;
+    return sampler->is_open;
 }
 
-Followed *outside_process(const Outside *outside, pid_t pid) {
-    Followed *process = interner_get(&outside->processes, &pid, sizeof pid);
+SampledProcess *perf_sampler_process(const PerfSampler *sampler, pid_t pid) {
+    SampledProcess *process = interner_get(&sampler->processes, &pid, sizeof pid);
     return process && process->living > 0 ? process : NULL;
 }
 
-Task *outside_task(const Outside *outside, pid_t tid) {
-    Task *task = interner_get(&outside->tasks, &tid, sizeof tid);
-    return task && task->wire.id ? task : NULL;
+SampledThread *perf_sampler_thread(const PerfSampler *sampler, pid_t tid) {
+    SampledThread *sampled = interner_get(&sampler->threads, &tid, sizeof tid);
+    return sampled && sampled->wire.id ? sampled : NULL;
 }
 
-static WireId new_id(const Outside *outside) {
-    return atomic_fetch_add(&outside->header->last_id, 1) + 1;
+static WireId new_id(const PerfSampler *sampler) {
+    return atomic_fetch_add(&sampler->header->last_id, 1) + 1;
 }
 
-static void close_accounts(Outside *outside, pid_t pid, int64_t time, const Task *calling_exec) {
-    for (size_t i = 0; outside_process(outside, pid) && i < outside->open.count; i++) {
-        Task *task = outside->open.items[i];
-        if (task->wire.id && task->wire.pid == pid) {
-            outside_close_account(outside, task, time, task == calling_exec);
+static void end_threads(PerfSampler *sampler, pid_t pid, int64_t time,
+                        const SampledThread *calling_exec) {
+    for (size_t i = 0; perf_sampler_process(sampler, pid) && i < sampler->open.count; i++) {
+        SampledThread *sampled = sampler->open.items[i];
+        if (sampled->wire.id && sampled->wire.pid == pid) {
+            perf_sampler_end_thread(sampler, sampled, time, sampled == calling_exec);
         }
     }
 }
 
-Followed *outside_add_process(Outside *outside, WireProcess wire) {
-    close_accounts(outside, wire.pid, wire.time, NULL);
-    Followed *process = interner_put(&outside->processes, &wire.pid, sizeof wire.pid);
-    wire.id = new_id(outside);
-    *process = (Followed){.wire = wire};
-    remote_follow(outside->remote, wire.id, wire.pid, wire.forked_from);
+SampledProcess *perf_sampler_add_process(PerfSampler *sampler, WireProcess wire) {
+    end_threads(sampler, wire.pid, wire.time, NULL);
+    SampledProcess *process = interner_put(&sampler->processes, &wire.pid, sizeof wire.pid);
+    wire.id = new_id(sampler);
+    *process = (SampledProcess){.wire = wire};
+    remote_follow(sampler->remote, wire.id, wire.pid, wire.forked_from);
     return process;
 }
 
-Task *outside_add_task(Outside *outside, WireThread wire) {
-    Task *task = interner_put(&outside->tasks, &wire.tid, sizeof wire.tid);
-    if (task->wire.id) {
-        outside_close_account(outside, task, wire.time, false);
+SampledThread *perf_sampler_add_thread(PerfSampler *sampler, WireThread wire) {
+    SampledThread *sampled = interner_put(&sampler->threads, &wire.tid, sizeof wire.tid);
+    if (sampled->wire.id) {
+        perf_sampler_end_thread(sampler, sampled, wire.time, false);
     }
-    if (!task->is_listed) {
-        ARRAY_PUSH(&outside->open, task);
+    if (!sampled->is_listed) {
+        ARRAY_PUSH(&sampler->open, sampled);
     }
-    wire.id = new_id(outside);
+    wire.id = new_id(sampler);
     wire.timer = WIRE_TIMER_PERF;
-    *task = (Task){.wire = wire,
-                   .files = task_files_of(wire.pid, wire.tid),
-                   .is_listed = true,
-                   .counter = -1,
-                   .charged = wire.cpu_clock,
-                   .clock = wire.cpu_clock,
-                   .look_time = wire.time};
-    ((Followed *)interner_put(&outside->processes, &wire.pid, sizeof wire.pid))->living++;
-    outside_announce(outside, task);
-    return task;
+    *sampled = (SampledThread){.wire = wire,
+                               .files = proc_thread_of(wire.pid, wire.tid),
+                               .is_listed = true,
+                               .counter = -1,
+                               .charged = wire.cpu_clock,
+                               .clock = wire.cpu_clock,
+                               .look_time = wire.time};
+    ((SampledProcess *)interner_put(&sampler->processes, &wire.pid, sizeof wire.pid))->living++;
+    perf_sampler_announce(sampler, sampled);
+    return sampled;
 }
 
-bool outside_announce(Outside *outside, Task *task) {
-    Followed *process = outside_process(outside, task->wire.pid);
+bool perf_sampler_announce(PerfSampler *sampler, SampledThread *sampled) {
+    SampledProcess *process = perf_sampler_process(sampler, sampled->wire.pid);
     if (!process || process->is_awaited) {
         return false;
     }
     if (!process->is_announced) {
-        capture_send(outside->capture, WIRE_PROCESS, &process->wire, sizeof process->wire, NULL, 0);
+        capture_send(sampler->capture, WIRE_PROCESS, &process->wire, sizeof process->wire, NULL, 0);
     }
-    if (!task->is_announced) {
-        capture_send(outside->capture, WIRE_THREAD, &task->wire, sizeof task->wire, NULL, 0);
+    if (!sampled->is_announced) {
+        capture_send(sampler->capture, WIRE_THREAD, &sampled->wire, sizeof sampled->wire, NULL, 0);
     }
-    return process->is_announced = task->is_announced = true;
+    return process->is_announced = sampled->is_announced = true;
 }
 
-static RemoteThread remote_thread(const Outside *outside, const Task *task) {
-    return (RemoteThread){.process = outside_process(outside, task->wire.pid)->wire.id,
-                          .thread = task->wire.id,
-                          .pid = task->wire.pid,
-                          .tid = task->wire.tid};
+static RemoteThread remote_thread(const PerfSampler *sampler, const SampledThread *sampled) {
+    return (RemoteThread){.process = perf_sampler_process(sampler, sampled->wire.pid)->wire.id,
+                          .thread = sampled->wire.id,
+                          .pid = sampled->wire.pid,
+                          .tid = sampled->wire.tid};
 }
 
-static void take_sample(Outside *outside, Task *task, const PerfNews *news) {
-    task->charged += outside->events.period;
-    task->unsent += outside->events.period;
-    task->processors |= UINT64_C(1) << news->processor % (CHAR_BIT * sizeof task->processors);
-    outside->sampled_time += outside->events.period;
-    if (task->unsent < outside_stride(outside)) {
+static void take_sample(PerfSampler *sampler, SampledThread *sampled, const PerfRecord *record) {
+    sampled->charged += sampler->events.period;
+    sampled->unsent += sampler->events.period;
+    sampled->processors |= UINT64_C(1)
+                           << record->processor % (CHAR_BIT * sizeof sampled->processors);
+    sampler->sampled_time += sampler->events.period;
+    if (sampled->unsent < perf_sampler_stride(sampler)) {
         return;
     }
-    if (news->is_32_bit) {
-        CAPTURE_WARN(outside->capture,
+    if (record->is_32_bit) {
+        CAPTURE_WARN(sampler->capture,
                      "%s is a 32-bit program, whose stacks Seam cannot read. It has only its time.",
-                     task->wire.name);
+                     sampled->wire.name);
     }
-    const RemoteThread thread = remote_thread(outside, task);
-    const bool has_run_on =
-        !remote_has_script(outside->remote, thread.process) ||
-        lateness_allows(&outside->lateness, outside->capture, news->time, &task->files);
-    remote_walk_sample(outside->remote, &thread, &news->copy, has_run_on);
-    remote_keep(
-        outside->remote, 0,
-        (WireSample){
-            .in_kernel = news->in_kernel, .time = news->time, .weight = task->unsent, .count = 1});
-    task->unsent = 0;
+    const RemoteThread thread = remote_thread(sampler, sampled);
+    const bool has_run_on = !remote_has_script(sampler->remote, thread.process) ||
+                            read_deadline_allows(&sampler->read_deadline, sampler->capture,
+                                                 record->time, &sampled->files);
+    remote_walk_sample(sampler->remote, &thread, &record->copy, has_run_on);
+    remote_keep(sampler->remote, 0,
+                (WireSample){.in_kernel = record->in_kernel,
+                             .time = record->time,
+                             .weight = sampled->unsent,
+                             .count = 1});
+    sampled->unsent = 0;
 }
 
 /* Only a shell stays at the place of its fork for long enough to be read there. */
-static WireId find_fork_stack(Outside *outside, Task *parent, int64_t time) {
-    if (!outside_announce(outside, parent)) {
+static WireId find_fork_stack(PerfSampler *sampler, SampledThread *parent, int64_t time) {
+    if (!perf_sampler_announce(sampler, parent)) {
         return 0;
     }
-    const RemoteThread thread = remote_thread(outside, parent);
-    if (clock_now(CLOCK_MONOTONIC) - time > LATENESS_LIMIT ||
-        !remote_walk_shell(outside->remote, &thread)) {
+    const RemoteThread thread = remote_thread(sampler, parent);
+    if (clock_now(CLOCK_MONOTONIC) - time > READ_DEADLINE ||
+        !remote_walk_shell(sampler->remote, &thread)) {
         return 0;
     }
-    const WireId id = new_id(outside);
-    remote_keep(outside->remote, id, (WireSample){.time = time});
+    const WireId id = new_id(sampler);
+    remote_keep(sampler->remote, id, (WireSample){.time = time});
     return id;
 }
 
-static void take_fork(Outside *outside, const PerfNews *news) {
-    Task *parent = outside_task(outside, news->parent_tid);
-    const Task *known = outside_task(outside, news->tid); /* attaching may have listed it */
+static void take_fork(PerfSampler *sampler, const PerfRecord *record) {
+    SampledThread *parent = perf_sampler_thread(sampler, record->parent_tid);
+    const SampledThread *known =
+        perf_sampler_thread(sampler, record->tid); /* attaching may have listed it */
     if (!parent || (known && !known->exit_time)) {
         return;
     }
-    WireThread thread = {.pid = news->pid,
-                         .tid = news->tid,
-                         .origin = news->pid == news->tid ? WIRE_BY_FORK : WIRE_BY_THREAD,
-                         .time = news->time};
+    WireThread thread = {.pid = record->pid,
+                         .tid = record->tid,
+                         .origin = record->pid == record->tid ? WIRE_BY_FORK : WIRE_BY_THREAD,
+                         .time = record->time};
     memcpy(thread.name, parent->wire.name, sizeof thread.name);
     if (thread.origin == WIRE_BY_FORK) {
-        const Followed *starter = outside_process(outside, parent->wire.pid);
+        const SampledProcess *starter = perf_sampler_process(sampler, parent->wire.pid);
         const WireProcess wire = {.forked_from = starter->wire.id,
-                                  .fork_stack = find_fork_stack(outside, parent, news->time),
-                                  .pid = news->pid,
+                                  .fork_stack = find_fork_stack(sampler, parent, record->time),
+                                  .pid = record->pid,
                                   .parent_pid = parent->wire.pid,
-                                  .time = news->time};
-        outside_add_process(outside, wire);
+                                  .time = record->time};
+        perf_sampler_add_process(sampler, wire);
     }
-    outside_add_task(outside, thread);
+    perf_sampler_add_thread(sampler, thread);
 }
 
 /* Whichever thread calls exec, it goes on as the first, and the others end. */
-static void take_exec(Outside *outside, const PerfNews *news) {
-    const Followed before = *outside_process(outside, news->pid);
-    const Task *old = outside_task(outside, news->tid);
-    const Task kept = old && !old->exit_time ? *old : (Task){.counter = -1};
-    WireThread thread = {.pid = news->pid,
-                         .tid = news->tid,
+static void take_exec(PerfSampler *sampler, const PerfRecord *record) {
+    const SampledProcess before = *perf_sampler_process(sampler, record->pid);
+    const SampledThread *old = perf_sampler_thread(sampler, record->tid);
+    const SampledThread kept = old && !old->exit_time ? *old : (SampledThread){.counter = -1};
+    WireThread thread = {.pid = record->pid,
+                         .tid = record->tid,
                          .origin = WIRE_BY_EXEC,
-                         .time = news->time,
+                         .time = record->time,
                          .cpu_clock = kept.charged};
-    snprintf(thread.name, sizeof thread.name, "%s", news->name);
-    close_accounts(outside, news->pid, news->time, kept.wire.id ? old : NULL);
+    snprintf(thread.name, sizeof thread.name, "%s", record->name);
+    end_threads(sampler, record->pid, record->time, kept.wire.id ? old : NULL);
     if (before.is_announced) {
-        const WireExec exec = {.time = news->time, .process = before.wire.id, .pid = news->pid};
+        const WireExec exec = {.time = record->time, .process = before.wire.id, .pid = record->pid};
         OWNED_STRING nowhere =
-            memory_format("/dev/null/%s", news->name); /* only its name is known */
-        capture_send(outside->capture, WIRE_EXEC, &exec, sizeof exec,
+            memory_format("/dev/null/%s", record->name); /* only its name is known */
+        capture_send(sampler->capture, WIRE_EXEC, &exec, sizeof exec,
                      (const char *[]){NULL, nowhere}, 2);
     }
-    outside_add_process(
-        outside,
-        (WireProcess){.pid = news->pid, .parent_pid = before.wire.parent_pid, .time = news->time});
-    Task *task = outside_add_task(outside, thread);
-    task->clock_base = kept.wire.id ? kept.clock_base : task_read_progress(&task->files).cpu_clock;
-    task->counter = kept.counter;
-    task->counted = kept.counted;
+    perf_sampler_add_process(sampler, (WireProcess){.pid = record->pid,
+                                                    .parent_pid = before.wire.parent_pid,
+                                                    .time = record->time});
+    SampledThread *sampled = perf_sampler_add_thread(sampler, thread);
+    sampled->clock_base =
+        kept.wire.id ? kept.clock_base : proc_thread_read_progress(&sampled->files).cpu_clock;
+    sampled->counter = kept.counter;
+    sampled->counted = kept.counted;
 }
 
-static void take_name(Outside *outside, Task *task, const char *name) {
-    const bool was_announced = task->is_announced;
-    snprintf(task->wire.name, sizeof task->wire.name, "%s", name);
-    task->wire.revision++;
-    task->is_announced = false;
+static void take_name(PerfSampler *sampler, SampledThread *sampled, const char *name) {
+    const bool was_announced = sampled->is_announced;
+    snprintf(sampled->wire.name, sizeof sampled->wire.name, "%s", name);
+    sampled->wire.revision++;
+    sampled->is_announced = false;
     if (was_announced) {
-        outside_announce(outside, task);
+        perf_sampler_announce(sampler, sampled);
     }
 }
 
-static void take_loss(Outside *outside, int64_t count) {
-    CAPTURE_WARN(outside->capture,
+static void take_loss(PerfSampler *sampler, int64_t count) {
+    CAPTURE_WARN(sampler->capture,
                  "Seam did not keep up with the samples from outside. Their time is under "
                  "(unsampled). Lower --hz, or raise ulimit -l; --buffer does not help with these.");
-    outside->lost_time += count * outside->events.period;
-    outside->header->lost_samples += (uint64_t)count;
-    outside->header->lost_time += count * outside->events.period;
+    sampler->lost_time += count * sampler->events.period;
+    sampler->header->lost_samples += (uint64_t)count;
+    sampler->header->lost_time += count * sampler->events.period;
 }
 
-static void take_news(void *context, const PerfNews *news) {
-    Outside *outside = context;
-    Followed *process = outside_process(outside, news->pid);
-    Task *task = process ? outside_task(outside, news->tid) : NULL;
-    if (news->kind == PERF_NEWS_LOSS) {
-        take_loss(outside, news->amount);
-    } else if (news->kind == PERF_NEWS_FORK) {
-        take_fork(outside, news);
-    } else if (news->kind == PERF_NEWS_EXEC && process) {
-        take_exec(outside, news);
-    } else if (news->kind == PERF_NEWS_MAPPING && process) {
-        space_add_mapping(remote_space(outside->remote, process->wire.id), &news->mapping);
-    } else if (news->kind == PERF_NEWS_SAMPLE && process) {
+static void take_record(void *context, const PerfRecord *record) {
+    PerfSampler *sampler = context;
+    SampledProcess *process = perf_sampler_process(sampler, record->pid);
+    SampledThread *sampled = process ? perf_sampler_thread(sampler, record->tid) : NULL;
+    if (record->kind == RECORD_OF_LOSS) {
+        take_loss(sampler, record->amount);
+    } else if (record->kind == RECORD_OF_FORK) {
+        take_fork(sampler, record);
+    } else if (record->kind == RECORD_OF_EXEC && process) {
+        take_exec(sampler, record);
+    } else if (record->kind == RECORD_OF_MAPPING && process) {
+        address_space_add_mapping(remote_space(sampler->remote, process->wire.id),
+                                  &record->mapping);
+    } else if (record->kind == RECORD_OF_SAMPLE && process) {
         const WireThread unheard = {
-            .pid = news->pid, .tid = news->tid, .origin = WIRE_BY_THREAD, .time = news->time};
-        task = task ? task : outside_add_task(outside, unheard); /* its fork was among the lost */
-        if (outside_announce(outside, task)) {
-            take_sample(outside, task, news);
+            .pid = record->pid, .tid = record->tid, .origin = WIRE_BY_THREAD, .time = record->time};
+        sampled = sampled
+                      ? sampled
+                      : perf_sampler_add_thread(sampler, unheard); /* its fork was among the lost */
+        if (perf_sampler_announce(sampler, sampled)) {
+            take_sample(sampler, sampled, record);
         }
-    } else if (news->kind == PERF_NEWS_NAME && task) {
-        take_name(outside, task, news->name);
-    } else if (news->kind == PERF_NEWS_EXIT && task) {
-        task->exit_time = news->time;
-    } else if (news->kind == PERF_NEWS_COUNT && task) {
-        task->counted += news->amount;
+    } else if (record->kind == RECORD_OF_NAME && sampled) {
+        take_name(sampler, sampled, record->name);
+    } else if (record->kind == RECORD_OF_EXIT && sampled) {
+        sampled->exit_time = record->time;
+    } else if (record->kind == RECORD_OF_COUNT && sampled) {
+        sampled->counted += record->amount;
     }
 }
 
-bool outside_await_program(Outside *outside, Error *error) {
-    if (!outside_open(outside, error)) {
+bool perf_sampler_await_program(PerfSampler *sampler, Error *error) {
+    if (!perf_sampler_open(sampler, error)) {
         return false;
     }
-    const int cause = perf_events_follow(&outside->events, 0);
+    const int cause = perf_events_follow(&sampler->events, 0);
     return cause == 0 || FAIL(error, "perf_event_open: %s", strerror(cause));
 }
 
-/* The first news will be of its exec, which replaces these two. */
-void outside_adopt(Outside *outside, pid_t pid, int64_t time) {
+/* The first record will be of its exec, which replaces these two. */
+void perf_sampler_adopt(PerfSampler *sampler, pid_t pid, int64_t time) {
     const WireProcess wire = {.pid = pid, .parent_pid = getpid(), .time = time};
-    outside_add_process(outside, wire)->is_awaited = true;
-    outside_add_task(outside, (WireThread){.pid = pid, .tid = pid, .time = time});
+    perf_sampler_add_process(sampler, wire)->is_awaited = true;
+    perf_sampler_add_thread(sampler, (WireThread){.pid = pid, .tid = pid, .time = time});
 }
 
-void outside_collect(Outside *outside, bool is_thorough) {
+void perf_sampler_collect(PerfSampler *sampler, bool is_thorough) {
     const int64_t now = clock_now(CLOCK_MONOTONIC);
-    const bool is_due = is_thorough || now >= outside->next_look;
-    if (!outside->is_open) {
+    const bool is_due = is_thorough || now >= sampler->next_look;
+    if (!sampler->is_open) {
         return;
     }
     /* Clocks come first, so that all samples of the time that they show are in. */
     if (is_due) {
-        perf_events_sweep(&outside->events);
-        outside_read_clocks(outside, now);
+        perf_events_sweep(&sampler->events);
+        perf_sampler_read_clocks(sampler, now);
     }
-    perf_events_drain(&outside->events, clock_now(CLOCK_MONOTONIC), take_news, outside);
+    perf_events_drain(&sampler->events, clock_now(CLOCK_MONOTONIC), take_record, sampler);
     if (is_due) {
-        outside_settle(outside, now, is_thorough);
+        perf_sampler_settle(sampler, now, is_thorough);
     }
 }
 
-void outside_wait(Outside *outside, int64_t deadline, pid_t pid) {
-    const Task *first = outside_task(outside, pid);
+void perf_sampler_wait(PerfSampler *sampler, int64_t deadline, pid_t pid) {
+    const SampledThread *first = perf_sampler_thread(sampler, pid);
     const bool was_alive = first && !first->exit_time;
     for (int64_t now = 0; (now = clock_now(CLOCK_MONOTONIC)) < deadline;) {
-        perf_events_wait(&outside->events, deadline - now);
-        perf_events_drain(&outside->events, clock_now(CLOCK_MONOTONIC), take_news, outside);
+        perf_events_wait(&sampler->events, deadline - now);
+        perf_events_drain(&sampler->events, clock_now(CLOCK_MONOTONIC), take_record, sampler);
         if (was_alive && first->exit_time) {
             return;
         }

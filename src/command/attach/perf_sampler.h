@@ -10,18 +10,18 @@
 #include "system/proc_thread.h"
 
 /* An address space. */
-typedef struct Followed {
+typedef struct SampledProcess {
     WireProcess wire;
     size_t living; /* threads */
     bool is_announced;
     bool is_awaited; /* it is still a copy of Seam, which will call exec */
-} Followed;
+} SampledProcess;
 
-typedef struct Task {
-    WireThread wire; /* blank once its account is closed */
-    TaskFiles files;
+typedef struct SampledThread {
+    WireThread wire; /* blank once its total has been sent */
+    ProcThread files;
     bool is_announced;
-    bool is_listed;      /* in Outside.open */
+    bool is_listed;      /* in PerfSampler.open */
     int counter;         /* if it did not inherit its events; or -1 */
     int64_t clock_base;  /* the kernel's clock for it, less ours */
     int64_t charged;     /* on our clock, which starts at wire.cpu_clock */
@@ -31,75 +31,76 @@ typedef struct Task {
     int64_t counted;     /* perf's count, on our clock; it is whole only after the exit */
     int64_t exit_time;   /* zero while it lives */
     uint64_t processors; /* a bit for each that has sampled it */
-} Task;
+} SampledThread;
 
 /* Zero but for the first three, it follows nothing. */
-typedef struct Outside {
+typedef struct PerfSampler {
     Capture *capture;
     WireHeader *header;
     Remote *remote;
 
     bool is_open;
     PerfEvents events;
-    Interner processes; /* by pid, to Followed */
-    Interner tasks;     /* by tid */
-    ARRAY(Task *) open; /* all whose accounts are, and some that were lately */
+    Interner processes;          /* by pid, to SampledProcess */
+    Interner threads;            /* by tid */
+    ARRAY(SampledThread *) open; /* all that have not ended, and some that just have */
     int64_t next_look;
     int64_t lost_time; /* of lost samples, which no thread has been charged yet */
-    Lateness lateness;
+    ReadDeadline read_deadline;
     int64_t sampled_time;
     int64_t unplaced_time; /* in the kernel */
-} Outside;
+} PerfSampler;
 
-/* The next program that we start will be followed from its exec. Then call outside_adopt. */
-bool outside_await_program(Outside *outside, Error *error);
-void outside_adopt(Outside *outside, pid_t pid, int64_t time);
+/* The next program that we start will be followed from its exec. Then call perf_sampler_adopt. */
+bool perf_sampler_await_program(PerfSampler *sampler, Error *error);
+void perf_sampler_adopt(PerfSampler *sampler, pid_t pid, int64_t time);
 
 /* Follows a running process and its present descendants. Their past is left out. */
-bool outside_attach(Outside *outside, pid_t pid, Error *error);
+bool perf_sampler_attach(PerfSampler *sampler, pid_t pid, Error *error);
 
 /* Follows one running process that has been part of the recording since `start`. */
-bool outside_join(Outside *outside, pid_t pid, int64_t start, Error *error);
+bool perf_sampler_join(PerfSampler *sampler, pid_t pid, int64_t start, Error *error);
 
 /* Takes in samples as they come, until a deadline or the end of the process `pid`. */
-void outside_wait(Outside *outside, int64_t deadline, pid_t pid);
+void perf_sampler_wait(PerfSampler *sampler, int64_t deadline, pid_t pid);
 
 /* Takes in all so far. `is_thorough`: it also brings each thread's CPU time up to date. */
-void outside_collect(Outside *outside, bool is_thorough);
+void perf_sampler_collect(PerfSampler *sampler, bool is_thorough);
 
 /* Frees the traces of those that have ended. */
-void outside_forget(Outside *outside);
+void perf_sampler_forget(PerfSampler *sampler);
 
 /* Closes the events, so that those that live on pay no more. */
-void outside_stop(Outside *outside);
+void perf_sampler_stop(PerfSampler *sampler);
 
-void outside_free(Outside *outside);
+void perf_sampler_free(PerfSampler *sampler);
 
-/* ---- For the files outside*.c ---- */
+/* ---- For thread_totals.c and running_threads.c ---- */
 
-bool outside_open(Outside *outside, Error *error);
+bool perf_sampler_open(PerfSampler *sampler, Error *error);
 
 /* NULL unless it is followed. */
-Followed *outside_process(const Outside *outside, pid_t pid);
-Task *outside_task(const Outside *outside, pid_t tid);
+SampledProcess *perf_sampler_process(const PerfSampler *sampler, pid_t pid);
+SampledThread *perf_sampler_thread(const PerfSampler *sampler, pid_t tid);
 
 /* These give `wire` its id. A process is added before its threads. */
-Followed *outside_add_process(Outside *outside, WireProcess wire);
-Task *outside_add_task(Outside *outside, WireThread wire);
+SampledProcess *perf_sampler_add_process(PerfSampler *sampler, WireProcess wire);
+SampledThread *perf_sampler_add_thread(PerfSampler *sampler, WireThread wire);
 
 /* Tells the capture of a thread and its process. False if they are not yet ours to sample. */
-bool outside_announce(Outside *outside, Task *task);
+bool perf_sampler_announce(PerfSampler *sampler, SampledThread *sampled);
 
 /*
  * The least that a sample stands for. Inherited events keep their period when the rate is halved.
  */
-static inline int64_t outside_stride(const Outside *outside) {
-    return outside->events.period << outside->header->halvings % (WIRE_MAX_HALVINGS + 1);
+static inline int64_t perf_sampler_stride(const PerfSampler *sampler) {
+    return sampler->events.period << sampler->header->halvings % (WIRE_MAX_HALVINGS + 1);
 }
 
-void outside_read_clocks(Outside *outside, int64_t now);
+void perf_sampler_read_clocks(PerfSampler *sampler, int64_t now);
 
-/* Charges what those clocks show beyond the samples, and closes the accounts of the dead. */
-void outside_settle(Outside *outside, int64_t now, bool is_thorough);
+/* Charges what those clocks show beyond the samples, and sends the totals of ended threads. */
+void perf_sampler_settle(PerfSampler *sampler, int64_t now, bool is_thorough);
 
-void outside_close_account(Outside *outside, Task *task, int64_t time, bool before_exec);
+void perf_sampler_end_thread(PerfSampler *sampler, SampledThread *sampled, int64_t time,
+                             bool before_exec);

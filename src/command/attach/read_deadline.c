@@ -30,23 +30,24 @@ static void ask_for_short_slice(void) {
     }
 }
 
-bool lateness_allows(Lateness *lateness, Capture *capture, int64_t time, TaskFiles *thread) {
+bool read_deadline_allows(ReadDeadline *read_deadline, Capture *capture, int64_t time,
+                          ProcThread *thread) {
     const int64_t delay = clock_now(CLOCK_MONOTONIC) - time;
-    if (!lateness->has_asked) {
-        lateness->has_asked = true;
+    if (!read_deadline->has_asked) {
+        read_deadline->has_asked = true;
         ask_for_short_slice();
     }
-    if (delay >= LATENESS_LIMIT || !task_is_running(thread)) {
+    if (delay >= READ_DEADLINE || !proc_thread_is_running(thread)) {
         return false;
     }
-    lateness->late_count += delay > PROMPT;
-    if (++lateness->read_count == JUDGED_READS) {
-        if (lateness->late_count > TOLERATED_LATE) {
+    read_deadline->late_count += delay > PROMPT;
+    if (++read_deadline->read_count == JUDGED_READS) {
+        if (read_deadline->late_count > TOLERATED_LATE) {
             CAPTURE_WARN(capture,
                          "The machine was busy, so script frames were read late. Functions "
                          "whose calls take under a few milliseconds may have wrong shares.");
         }
-        lateness->read_count = lateness->late_count = 0;
+        read_deadline->read_count = read_deadline->late_count = 0;
     }
     return true;
 }

@@ -10,14 +10,15 @@
 #include "system/proc_thread.h"
 
 /* A script that is read this long after its sample may be in another phase. */
-#define LATENESS_LIMIT (20 * MILLISECOND)
+#define READ_DEADLINE (20 * MILLISECOND)
 
 /* It starts as zero. */
-typedef struct Lateness {
+typedef struct ReadDeadline {
     bool has_asked;
     int64_t read_count; /* these two start again from time to time */
     int64_t late_count;
-} Lateness;
+} ReadDeadline;
 
 /* Whether the thread's script can still be read for its sample at `time`. */
-bool lateness_allows(Lateness *lateness, Capture *capture, int64_t time, TaskFiles *thread);
+bool read_deadline_allows(ReadDeadline *read_deadline, Capture *capture, int64_t time,
+                          ProcThread *thread);

@@ -11,7 +11,7 @@
 #define LOOK_INTERVAL (10 * MILLISECOND)
 #define LOOK_INTERVAL_A_THREAD (200 * MICROSECOND)
 
-/* perf's count of a thread comes just after the news of its exit. */
+/* perf's count of a thread comes just after the record of its exit. */
 #define COUNT_DELAY (5 * MILLISECOND)
 
 /* Time in the kernel is worth a word from this much on, if it is over a twentieth of the rest. */
@@ -22,153 +22,156 @@ static int64_t least(int64_t left, int64_t right) {
     return left < right ? left : right;
 }
 
-void outside_read_clocks(Outside *outside, int64_t now) {
-    outside->next_look =
-        now + LOOK_INTERVAL + (int64_t)outside->open.count * LOOK_INTERVAL_A_THREAD;
-    ARRAY_EACH(each, &outside->open) {
-        Task *task = *each;
-        if (!task->wire.id || task->exit_time) {
+void perf_sampler_read_clocks(PerfSampler *sampler, int64_t now) {
+    sampler->next_look =
+        now + LOOK_INTERVAL + (int64_t)sampler->open.count * LOOK_INTERVAL_A_THREAD;
+    ARRAY_EACH(each, &sampler->open) {
+        SampledThread *sampled = *each;
+        if (!sampled->wire.id || sampled->exit_time) {
             continue;
         }
-        const Progress progress = task_read_progress(&task->files);
-        const int64_t clock = progress.cpu_clock - task->clock_base;
+        const Progress progress = proc_thread_read_progress(&sampled->files);
+        const int64_t clock = progress.cpu_clock - sampled->clock_base;
         if (progress.turns > 0) {
-            task->clock = clock > task->clock ? clock : task->clock;
-            task->look_time = now;
-        } else if (task_read_state(&task->files, &(Wait){0}) == TASK_GONE) {
-            task->exit_time = now; /* in case that news is lost */
+            sampled->clock = clock > sampled->clock ? clock : sampled->clock;
+            sampled->look_time = now;
+        } else if (proc_thread_read_state(&sampled->files, &(Wait){0}) == THREAD_GONE) {
+            sampled->exit_time = now; /* in case that record is lost */
         }
     }
 }
 
 /* Each processor's event may have run for up to a period since its last sample. */
-static int64_t longest_tail(const Outside *outside, const Task *task) {
-    const int processors = __builtin_popcountll(task->processors);
-    return outside->events.period * (processors > 0 ? processors : 1);
+static int64_t longest_tail(const PerfSampler *sampler, const SampledThread *sampled) {
+    const int processors = __builtin_popcountll(sampled->processors);
+    return sampler->events.period * (processors > 0 ? processors : 1);
 }
 
 /* Of some time that no sample has, takes the part that is not the kernel's. */
-static int64_t take_unseen(Outside *outside, int64_t time) {
-    const int64_t lost = least(time, outside->lost_time);
-    outside->lost_time -= lost;
-    return outside->events.sees_kernel ? time : lost;
+static int64_t take_unseen(PerfSampler *sampler, int64_t time) {
+    const int64_t lost = least(time, sampler->lost_time);
+    sampler->lost_time -= lost;
+    return sampler->events.sees_kernel ? time : lost;
 }
 
-static void charge(Outside *outside, Task *task, int64_t time, int64_t weight, bool in_kernel) {
-    const WireSample sample = {.thread = task->wire.id,
+static void charge(PerfSampler *sampler, SampledThread *sampled, int64_t time, int64_t weight,
+                   bool in_kernel) {
+    const WireSample sample = {.thread = sampled->wire.id,
                                .in_kernel = in_kernel,
                                .whole = true,
                                .time = time,
                                .weight = weight};
     if (weight > 0) {
-        capture_add_sample(outside->capture, 0, &sample, &(WireNativeFrame){0});
-        task->charged += weight;
+        capture_add_sample(sampler->capture, 0, &sample, &(WireNativeFrame){0});
+        sampled->charged += weight;
     }
 }
 
 /* Leaves out as much as the next samples may stand for. */
-static void charge_gap(Outside *outside, Task *task, int64_t clock, int64_t time) {
-    const int64_t gap = clock - task->charged - longest_tail(outside, task);
+static void charge_gap(PerfSampler *sampler, SampledThread *sampled, int64_t clock, int64_t time) {
+    const int64_t gap = clock - sampled->charged - longest_tail(sampler, sampled);
     if (gap > 0) {
-        const int64_t unseen = take_unseen(outside, gap);
-        charge(outside, task, time, unseen, false);
-        charge(outside, task, time, gap - unseen, true);
-        outside->unplaced_time += gap - unseen;
+        const int64_t unseen = take_unseen(sampler, gap);
+        charge(sampler, sampled, time, unseen, false);
+        charge(sampler, sampled, time, gap - unseen, true);
+        sampler->unplaced_time += gap - unseen;
     }
 }
 
 /* perf's count also has the time that a hypervisor took, so it serves only since the last look. */
-static int64_t final_clock(const Task *task) {
+static int64_t final_clock(const SampledThread *sampled) {
     const int64_t counted =
-        task->counted + (task->counter >= 0 ? perf_counter_read(task->counter) : 0);
-    const int64_t since = least(counted - task->clock, task->exit_time - task->look_time);
-    return task->clock + (since > 0 ? since : 0);
+        sampled->counted + (sampled->counter >= 0 ? perf_counter_read(sampled->counter) : 0);
+    const int64_t since = least(counted - sampled->clock, sampled->exit_time - sampled->look_time);
+    return sampled->clock + (since > 0 ? since : 0);
 }
 
-void outside_close_account(Outside *outside, Task *task, int64_t time, bool before_exec) {
-    Followed *process = outside_process(outside, task->wire.pid);
-    time = task->exit_time ? task->exit_time : time;
-    if ((task->is_announced || !before_exec) && outside_announce(outside, task)) {
-        const int64_t clock = before_exec ? task->charged : final_clock(task);
-        charge_gap(outside, task, clock, time);
-        const int64_t tail = clock > task->charged ? clock - task->charged : 0;
+void perf_sampler_end_thread(PerfSampler *sampler, SampledThread *sampled, int64_t time,
+                             bool before_exec) {
+    SampledProcess *process = perf_sampler_process(sampler, sampled->wire.pid);
+    time = sampled->exit_time ? sampled->exit_time : time;
+    if ((sampled->is_announced || !before_exec) && perf_sampler_announce(sampler, sampled)) {
+        const int64_t clock = before_exec ? sampled->charged : final_clock(sampled);
+        charge_gap(sampler, sampled, clock, time);
+        const int64_t tail = clock > sampled->charged ? clock - sampled->charged : 0;
         const WireRemainder remainder = {.time = time,
-                                         .thread = task->wire.id,
+                                         .thread = sampled->wire.id,
                                          .before_exec = before_exec,
-                                         .cpu_clock = task->charged + tail,
-                                         .user = task->unsent + tail};
-        capture_send(outside->capture, WIRE_REMAINDER, &remainder, sizeof remainder, NULL, 0);
+                                         .cpu_clock = sampled->charged + tail,
+                                         .user = sampled->unsent + tail};
+        capture_send(sampler->capture, WIRE_REMAINDER, &remainder, sizeof remainder, NULL, 0);
     }
-    if (task->counter >= 0 && !before_exec) {
-        close(task->counter);
+    if (sampled->counter >= 0 && !before_exec) {
+        close(sampled->counter);
     }
-    task_files_close(&task->files);
-    task->wire.id = 0;
+    proc_thread_close(&sampled->files);
+    sampled->wire.id = 0;
     if (--process->living == 0) {
-        remote_drop(outside->remote, process->wire.id);
+        remote_drop(sampler->remote, process->wire.id);
     }
 }
 
-void outside_settle(Outside *outside, int64_t now, bool is_thorough) {
+void perf_sampler_settle(PerfSampler *sampler, int64_t now, bool is_thorough) {
     size_t kept = 0;
-    ARRAY_EACH(each, &outside->open) {
-        Task *task = *each;
-        if (task->wire.id && task->exit_time &&
-            (is_thorough || now > task->exit_time + COUNT_DELAY)) {
-            outside_close_account(outside, task, now, false);
-        } else if (task->wire.id && !task->exit_time && task->wire.time < now - MILLISECOND &&
-                   outside_announce(outside, task)) {
-            if (task->clock - task->charged > outside_stride(outside)) {
-                charge_gap(outside, task, task->clock, now);
+    ARRAY_EACH(each, &sampler->open) {
+        SampledThread *sampled = *each;
+        if (sampled->wire.id && sampled->exit_time &&
+            (is_thorough || now > sampled->exit_time + COUNT_DELAY)) {
+            perf_sampler_end_thread(sampler, sampled, now, false);
+        } else if (sampled->wire.id && !sampled->exit_time &&
+                   sampled->wire.time < now - MILLISECOND &&
+                   perf_sampler_announce(sampler, sampled)) {
+            if (sampled->clock - sampled->charged > perf_sampler_stride(sampler)) {
+                charge_gap(sampler, sampled, sampled->clock, now);
             }
-            capture_note_life(outside->capture, task->wire.id, now);
+            capture_note_alive(sampler->capture, sampled->wire.id, now);
         }
-        task->is_listed = task->wire.id != 0;
-        if (task->is_listed) {
-            outside->open.items[kept++] = task;
+        sampled->is_listed = sampled->wire.id != 0;
+        if (sampled->is_listed) {
+            sampler->open.items[kept++] = sampled;
         }
     }
-    outside->open.count = kept;
-    if (outside->unplaced_time > NOTABLE_TIME &&
-        outside->unplaced_time > outside->sampled_time / NOTABLE_SHARE) {
-        CAPTURE_WARN(outside->capture,
+    sampler->open.count = kept;
+    if (sampler->unplaced_time > NOTABLE_TIME &&
+        sampler->unplaced_time > sampler->sampled_time / NOTABLE_SHARE) {
+        CAPTURE_WARN(sampler->capture,
                      "From outside, time in the kernel has a stack only for root, or where "
                      "kernel.perf_event_paranoid is 1 or less.");
     }
 }
 
-void outside_forget(Outside *outside) {
-    Interner processes = outside->processes;
-    Interner tasks = outside->tasks;
-    outside->processes = INTERNER_OF(Followed);
-    outside->tasks = INTERNER_OF(Task);
-    ARRAY_EACH(each, &outside->open) {
+void perf_sampler_forget(PerfSampler *sampler) {
+    Interner processes = sampler->processes;
+    Interner threads = sampler->threads;
+    sampler->processes = INTERNER_OF(SampledProcess);
+    sampler->threads = INTERNER_OF(SampledThread);
+    ARRAY_EACH(each, &sampler->open) {
         const WireThread *wire = &(*each)->wire;
-        *(Followed *)interner_put(&outside->processes, &wire->pid, sizeof wire->pid) =
-            *(Followed *)interner_put(&processes, &wire->pid, sizeof wire->pid);
-        *each = memcpy(interner_put(&outside->tasks, &wire->tid, sizeof wire->tid), *each,
+        *(SampledProcess *)interner_put(&sampler->processes, &wire->pid, sizeof wire->pid) =
+            *(SampledProcess *)interner_put(&processes, &wire->pid, sizeof wire->pid);
+        *each = memcpy(interner_put(&sampler->threads, &wire->tid, sizeof wire->tid), *each,
                        sizeof **each);
     }
     interner_free(&processes);
-    interner_free(&tasks);
+    interner_free(&threads);
 }
 
-void outside_stop(Outside *outside) {
-    perf_events_close(&outside->events);
-    outside->is_open = false;
+void perf_sampler_stop(PerfSampler *sampler) {
+    perf_events_close(&sampler->events);
+    sampler->is_open = false;
 }
 
-void outside_free(Outside *outside) {
-    ARRAY_EACH(each, &outside->open) {
+void perf_sampler_free(PerfSampler *sampler) {
+    ARRAY_EACH(each, &sampler->open) {
         if ((*each)->wire.id) {
-            task_files_close(&(*each)->files);
+            proc_thread_close(&(*each)->files);
         }
         if ((*each)->wire.id && (*each)->counter >= 0) {
             close((*each)->counter);
         }
     }
-    ARRAY_FREE(&outside->open);
-    interner_free(&outside->processes);
-    interner_free(&outside->tasks);
-    outside_stop(outside);
+    ARRAY_FREE(&sampler->open);
+    interner_free(&sampler->processes);
+    interner_free(&sampler->threads);
+    perf_sampler_stop(sampler);
 }

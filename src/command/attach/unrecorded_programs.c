@@ -29,18 +29,19 @@ static const char *describe(unsigned obstacle) {
 }
 
 /* `reason` is why perf cannot stand in for the recorder. */
-static void warn_of_no_samples(const Strays *strays, const char *path, Obstacle obstacle,
-                               const char *reason) {
-    CAPTURE_WARN(strays->outside->capture,
+static void warn_of_no_samples(const UnrecordedPrograms *unrecorded, const char *path,
+                               Obstacle obstacle, const char *reason) {
+    CAPTURE_WARN(unrecorded->perf_sampler->capture,
                  "%s %s, so only perf can sample it and what it starts, and they have no samples: "
                  "%s.",
                  path, describe(obstacle), reason);
 }
 
-static void warn_of_no_hooks(const Strays *strays, const char *path, Obstacle obstacle) {
-    const WireHeader *header = strays->outside->header;
+static void warn_of_no_hooks(const UnrecordedPrograms *unrecorded, const char *path,
+                             Obstacle obstacle) {
+    const WireHeader *header = unrecorded->perf_sampler->header;
     if (header->wants_calls || header->wants_allocations) {
-        CAPTURE_WARN(strays->outside->capture,
+        CAPTURE_WARN(unrecorded->perf_sampler->capture,
                      "%s %s, so it and what it starts are sampled from outside, where calls and "
                      "allocations cannot be seen. If it is a launcher, have it run `seam record`.",
                      path, describe(obstacle));
@@ -48,29 +49,29 @@ static void warn_of_no_hooks(const Strays *strays, const char *path, Obstacle ob
 }
 
 /* Whether perf is worth a try. If there is a program to sample and it is not, this says why. */
-static bool may_sample(const Strays *strays, const char *path, Obstacle obstacle) {
+static bool may_sample(const UnrecordedPrograms *unrecorded, const char *path, Obstacle obstacle) {
     const bool has_privileges = obstacle == OBSTACLE_SETUID || obstacle == OBSTACLE_SETGID ||
                                 obstacle == OBSTACLE_CAPABILITIES;
     if (has_privileges) {
-        CAPTURE_WARN(strays->outside->capture,
+        CAPTURE_WARN(unrecorded->perf_sampler->capture,
                      "%s %s, so Seam cannot load its recorder into it, and has no samples of it.",
                      path, describe(obstacle));
-    } else if (describe(obstacle) && strays->refusal) {
-        warn_of_no_samples(strays, path, obstacle, strays->refusal);
+    } else if (describe(obstacle) && unrecorded->refusal) {
+        warn_of_no_samples(unrecorded, path, obstacle, unrecorded->refusal);
     }
-    return describe(obstacle) && !has_privileges && !strays->refusal;
+    return describe(obstacle) && !has_privileges && !unrecorded->refusal;
 }
 
-bool strays_await_command(Strays *strays, const char *path, Obstacle obstacle) {
+bool unrecorded_await_command(UnrecordedPrograms *unrecorded, const char *path, Obstacle obstacle) {
     Error error;
-    if (!may_sample(strays, path, obstacle)) {
+    if (!may_sample(unrecorded, path, obstacle)) {
         return false;
     }
-    if (!outside_await_program(strays->outside, &error)) {
-        warn_of_no_samples(strays, path, obstacle, error.message);
+    if (!perf_sampler_await_program(unrecorded->perf_sampler, &error)) {
+        warn_of_no_samples(unrecorded, path, obstacle, error.message);
         return false;
     }
-    warn_of_no_hooks(strays, path, obstacle);
+    warn_of_no_hooks(unrecorded, path, obstacle);
     return true;
 }
 
@@ -83,53 +84,55 @@ static char *path_of(const Capture *capture, const RawExec *exec) {
     return directory[0] ? path_join(directory, program) : memory_format("%s", program);
 }
 
-static bool shuns_recorder(Strays *strays, const RawExec *exec) {
-    strays->programs.value_size = sizeof(bool);
-    const uint32_t known = interner_count(&strays->programs);
-    bool *shuns = interner_put(&strays->programs, &exec->program, sizeof exec->program);
-    if (interner_count(&strays->programs) > known) {
-        OWNED_STRING path = path_of(strays->outside->capture, exec);
-        *shuns = program_shuns_recorder(path, strays->observers);
+static bool shuns_recorder(UnrecordedPrograms *unrecorded, const RawExec *exec) {
+    unrecorded->programs.value_size = sizeof(bool);
+    const uint32_t known = interner_count(&unrecorded->programs);
+    bool *shuns = interner_put(&unrecorded->programs, &exec->program, sizeof exec->program);
+    if (interner_count(&unrecorded->programs) > known) {
+        OWNED_STRING path = path_of(unrecorded->perf_sampler->capture, exec);
+        *shuns = program_shuns_recorder(path, unrecorded->observers);
     }
     return *shuns;
 }
 
-static void await_program(Strays *strays, RawExec *exec) {
-    if (!exec->wire.obstacle && shuns_recorder(strays, exec)) {
+static void await_program(UnrecordedPrograms *unrecorded, RawExec *exec) {
+    if (!exec->wire.obstacle && shuns_recorder(unrecorded, exec)) {
         exec->wire.obstacle = OBSTACLE_RUNTIME;
     }
     if (describe(exec->wire.obstacle)) {
-        ARRAY_PUSH(&strays->awaited, (Stray){exec->wire, path_of(strays->outside->capture, exec)});
+        ARRAY_PUSH(
+            &unrecorded->awaited,
+            (UnrecordedProgram){exec->wire, path_of(unrecorded->perf_sampler->capture, exec)});
     }
 }
 
-static void cancel_program(Strays *strays, const WireExec *failure) {
-    ARRAY_EACH(stray, &strays->awaited) {
-        if (stray->exec.pid == failure->pid && stray->exec.process == failure->process &&
-            stray->exec.time <= failure->time) {
-            stray->exec.start = WIRE_START_FAILED;
+static void cancel_program(UnrecordedPrograms *unrecorded, const WireExec *failure) {
+    ARRAY_EACH(program, &unrecorded->awaited) {
+        if (program->exec.pid == failure->pid && program->exec.process == failure->process &&
+            program->exec.time <= failure->time) {
+            program->exec.start = WIRE_START_FAILED;
         }
     }
 }
 
 /* Records come in any order, so failures are read last. */
-static void read_execs(Strays *strays) {
-    const Capture *capture = strays->outside->capture;
-    for (size_t i = strays->seen_execs; i < capture->execs.count; i++) {
+static void read_execs(UnrecordedPrograms *unrecorded) {
+    const Capture *capture = unrecorded->perf_sampler->capture;
+    for (size_t i = unrecorded->seen_execs; i < capture->execs.count; i++) {
         if (capture->execs.items[i].wire.start != WIRE_START_FAILED) {
-            await_program(strays, &capture->execs.items[i]);
+            await_program(unrecorded, &capture->execs.items[i]);
         }
     }
-    for (; strays->seen_execs < capture->execs.count; strays->seen_execs++) {
-        if (capture->execs.items[strays->seen_execs].wire.start == WIRE_START_FAILED) {
-            cancel_program(strays, &capture->execs.items[strays->seen_execs].wire);
+    for (; unrecorded->seen_execs < capture->execs.count; unrecorded->seen_execs++) {
+        if (capture->execs.items[unrecorded->seen_execs].wire.start == WIRE_START_FAILED) {
+            cancel_program(unrecorded, &capture->execs.items[unrecorded->seen_execs].wire);
         }
     }
 }
 
 static bool is_descendant(pid_t pid) {
     while (pid > 0 && pid != getpid()) {
-        pid = (pid_t)task_status_number(pid, "PPid");
+        pid = (pid_t)proc_status_number(pid, "PPid");
     }
     return pid > 0;
 }
@@ -137,30 +140,30 @@ static bool is_descendant(pid_t pid) {
 /* The kernel's name for a process is the start of its file's. */
 static bool is_named_after(pid_t pid, const char *path) {
     char name[WIRE_THREAD_NAME_SIZE];
-    target_thread_name(pid, name, sizeof name);
+    proc_thread_name(pid, name, sizeof name);
     return strncmp(path_base(path), name, sizeof name - 1) == 0;
 }
 
-/* Whether it has the stray's pid in its own namespace, and started when the stray can have. */
-static bool fits(const Strays *strays, const WireExec *exec, pid_t pid) {
+/* Whether it has the program's pid in its own namespace, and started when that can have. */
+static bool fits(const UnrecordedPrograms *unrecorded, const WireExec *exec, pid_t pid) {
     const bool is_spawned = exec->start == WIRE_START_SPAWN;
-    return pid != getpid() && task_status_number(pid, "NSpid") == exec->pid &&
-           target_started_between(pid, is_spawned ? exec->time : strays->start,
-                                  is_spawned ? INT64_MAX : exec->time);
+    return pid != getpid() && proc_status_number(pid, "NSpid") == exec->pid &&
+           process_started_between(pid, is_spawned ? exec->time : unrecorded->start,
+                                   is_spawned ? INT64_MAX : exec->time);
 }
 
 /* The pid by which we know the process, or zero. An orphan has to have the right name. */
-static pid_t find_process(const Strays *strays, const Stray *stray) {
-    const pid_t given = stray->exec.pid;
-    if (fits(strays, &stray->exec, given) &&
-        (is_descendant(given) || is_named_after(given, stray->path))) {
+static pid_t find_process(const UnrecordedPrograms *unrecorded, const UnrecordedProgram *program) {
+    const pid_t given = program->exec.pid;
+    if (fits(unrecorded, &program->exec, given) &&
+        (is_descendant(given) || is_named_after(given, program->path))) {
         return given;
     }
     pid_t found = 0;
-    Pids family = target_family(getpid());
-    ARRAY_EACH(pid, &family)
-        found = fits(strays, &stray->exec, *pid) ? *pid : found;
-    ARRAY_FREE(&family);
+    Pids descendants = process_descendants(getpid());
+    ARRAY_EACH(pid, &descendants)
+        found = fits(unrecorded, &program->exec, *pid) ? *pid : found;
+    ARRAY_FREE(&descendants);
     return found;
 }
 
@@ -168,104 +171,109 @@ static pid_t find_process(const Strays *strays, const Stray *stray) {
  * Whether it has the recorder, or may be about to: no thread is to be sampled both ways. The second
  * look is for an exec that was under way at the first.
  */
-static bool is_recorded(const Strays *strays, pid_t pid) {
+static bool is_recorded(const UnrecordedPrograms *unrecorded, pid_t pid) {
     OWNED_STRING program = memory_format("/proc/%d/exe", pid);
-    return !program_shuns_recorder(program, strays->observers) &&
-           (target_knows_file(pid, strays->recording) || target_is_changing(pid) ||
-            target_knows_file(pid, strays->recording));
+    return !program_shuns_recorder(program, unrecorded->observers) &&
+           (process_knows_file(pid, unrecorded->recording) || process_is_changing(pid) ||
+            process_knows_file(pid, unrecorded->recording));
 }
 
 /* A launcher may have become another program by now, whose name the stacks are to have. */
-static void note_later_exec(const Strays *strays, const Stray *stray, pid_t pid) {
+static void note_later_exec(const UnrecordedPrograms *unrecorded, const UnrecordedProgram *program,
+                            pid_t pid) {
     char name[WIRE_THREAD_NAME_SIZE];
-    target_thread_name(pid, name, sizeof name);
-    OWNED_STRING program = target_program(pid);
+    proc_thread_name(pid, name, sizeof name);
+    OWNED_STRING path = process_program(pid);
     /* A program that has only renamed itself keeps its file's name. */
-    if (program && name[0] && !is_named_after(pid, stray->path) &&
-        strncmp(path_base(program), name, strlen(name)) == 0) {
+    if (path && name[0] && !is_named_after(pid, program->path) &&
+        strncmp(path_base(path), name, strlen(name)) == 0) {
         OWNED_STRING nowhere = memory_format("/dev/null/%s", name);
-        WireExec exec = stray->exec;
+        WireExec exec = program->exec;
         exec.time++;
-        capture_send(strays->outside->capture, WIRE_EXEC, &exec, sizeof exec,
-                     (const char *[]){NULL, is_named_after(pid, program) ? program : nowhere}, 2);
+        capture_send(unrecorded->perf_sampler->capture, WIRE_EXEC, &exec, sizeof exec,
+                     (const char *[]){NULL, is_named_after(pid, path) ? path : nowhere}, 2);
     }
 }
 
 /* Those that it starts from now on inherit its events. */
-static void join_descendants(const Strays *strays, pid_t pid, int64_t start) {
-    Pids family = {0};
-    target_add_children(&family, pid);
-    for (size_t i = 0; i < family.count; i++) {
-        const pid_t member = family.items[i];
-        const int64_t birth = target_start_time(member);
+static void join_descendants(const UnrecordedPrograms *unrecorded, pid_t pid, int64_t start) {
+    Pids descendants = {0};
+    process_add_children(&descendants, pid);
+    for (size_t i = 0; i < descendants.count; i++) {
+        const pid_t member = descendants.items[i];
+        const int64_t birth = process_start_time(member);
         Error ignored; /* most likely it has ended */
-        outside_collect(strays->outside, false);
-        if (!outside_process(strays->outside, member) && !is_recorded(strays, member) &&
-            outside_join(strays->outside, member, birth > start ? birth : start, &ignored)) {
-            target_add_children(&family, member);
+        perf_sampler_collect(unrecorded->perf_sampler, false);
+        if (!perf_sampler_process(unrecorded->perf_sampler, member) &&
+            !is_recorded(unrecorded, member) &&
+            perf_sampler_join(unrecorded->perf_sampler, member, birth > start ? birth : start,
+                              &ignored)) {
+            process_add_children(&descendants, member);
         }
     }
-    ARRAY_FREE(&family);
+    ARRAY_FREE(&descendants);
 }
 
 /* Returns false if it is still to be waited for. */
-static bool settle(const Strays *strays, const Stray *stray) {
-    const WireExec *exec = &stray->exec;
+static bool settle(const UnrecordedPrograms *unrecorded, const UnrecordedProgram *program) {
+    const WireExec *exec = &program->exec;
     Error error;
-    if (exec->start == WIRE_START_FAILED || !may_sample(strays, stray->path, exec->obstacle)) {
+    if (exec->start == WIRE_START_FAILED ||
+        !may_sample(unrecorded, program->path, exec->obstacle)) {
         return true;
     }
-    if (!outside_open(strays->outside, &error)) {
-        warn_of_no_samples(strays, stray->path, exec->obstacle, error.message);
+    if (!perf_sampler_open(unrecorded->perf_sampler, &error)) {
+        warn_of_no_samples(unrecorded, program->path, exec->obstacle, error.message);
         return true;
     }
-    const pid_t pid = find_process(strays, stray);
-    if (pid && outside_process(strays->outside, pid)) {
+    const pid_t pid = find_process(unrecorded, program);
+    if (pid && perf_sampler_process(unrecorded->perf_sampler, pid)) {
         return true;
     }
-    if (pid && is_recorded(strays, pid)) {
+    if (pid && is_recorded(unrecorded, pid)) {
         return clock_now(CLOCK_MONOTONIC) - exec->time > LONGEST_EXEC;
     }
     if (pid) {
-        note_later_exec(strays, stray, pid);
+        note_later_exec(unrecorded, program, pid);
     }
-    if (pid && outside_join(strays->outside, pid, exec->time + 1, &error)) {
-        join_descendants(strays, pid, exec->time + 1);
-        warn_of_no_hooks(strays, stray->path, exec->obstacle);
-    } else if (pid && target_is_alive(pid)) {
-        warn_of_no_samples(strays, stray->path, exec->obstacle, error.message);
+    if (pid && perf_sampler_join(unrecorded->perf_sampler, pid, exec->time + 1, &error)) {
+        join_descendants(unrecorded, pid, exec->time + 1);
+        warn_of_no_hooks(unrecorded, program->path, exec->obstacle);
+    } else if (pid && process_is_alive(pid)) {
+        warn_of_no_samples(unrecorded, program->path, exec->obstacle, error.message);
     } else {
-        CAPTURE_WARN(strays->outside->capture,
+        CAPTURE_WARN(unrecorded->perf_sampler->capture,
                      "%s %s, so it is sampled from outside, and a run of it ended before that "
                      "could begin.",
-                     stray->path, describe(exec->obstacle));
+                     program->path, describe(exec->obstacle));
     }
     return true;
 }
 
-void strays_follow(Strays *strays) {
+void unrecorded_follow(UnrecordedPrograms *unrecorded) {
     size_t kept = 0;
-    read_execs(strays);
-    ARRAY_EACH(stray, &strays->awaited) {
-        if (settle(strays, stray)) {
-            free(stray->path);
+    read_execs(unrecorded);
+    ARRAY_EACH(program, &unrecorded->awaited) {
+        if (settle(unrecorded, program)) {
+            free(program->path);
         } else {
-            strays->awaited.items[kept++] = *stray;
+            unrecorded->awaited.items[kept++] = *program;
         }
     }
-    strays->awaited.count = kept;
-    strays->seen_execs = strays->outside->capture->execs.count; /* any new ones are our own */
+    unrecorded->awaited.count = kept;
+    unrecorded->seen_execs =
+        unrecorded->perf_sampler->capture->execs.count; /* any new ones are our own */
 }
 
-void strays_forget(Strays *strays) {
-    interner_free(&strays->programs);
-    strays->programs = (Interner){0};
-    strays->seen_execs = strays->outside->capture->execs.count;
+void unrecorded_forget(UnrecordedPrograms *unrecorded) {
+    interner_free(&unrecorded->programs);
+    unrecorded->programs = (Interner){0};
+    unrecorded->seen_execs = unrecorded->perf_sampler->capture->execs.count;
 }
 
-void strays_free(Strays *strays) {
-    ARRAY_EACH(stray, &strays->awaited)
-        free(stray->path);
-    ARRAY_FREE(&strays->awaited);
-    interner_free(&strays->programs);
+void unrecorded_free(UnrecordedPrograms *unrecorded) {
+    ARRAY_EACH(program, &unrecorded->awaited)
+        free(program->path);
+    ARRAY_FREE(&unrecorded->awaited);
+    interner_free(&unrecorded->programs);
 }

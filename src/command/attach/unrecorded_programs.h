@@ -8,14 +8,14 @@
 #include "attach/perf_sampler.h"
 #include "loader/loader.h"
 
-typedef struct Stray {
+typedef struct UnrecordedProgram {
     WireExec exec;
     char *path;
-} Stray;
+} UnrecordedProgram;
 
 /* Zero but for the first five, it has seen nothing. */
-typedef struct Strays {
-    Outside *outside;
+typedef struct UnrecordedPrograms {
+    PerfSampler *perf_sampler;
     const SeamObserver *const *observers;
     const char *recording; /* the shared memory's file */
     int64_t start;         /* of the recording */
@@ -23,16 +23,16 @@ typedef struct Strays {
 
     size_t seen_execs; /* of the capture's */
     Interner programs; /* from an id in Capture.programs to whether its runtime is an obstacle */
-    ARRAY(Stray) awaited;
-} Strays;
+    ARRAY(UnrecordedProgram) awaited;
+} UnrecordedPrograms;
 
-/* Call it before the command starts. If it returns true, call outside_adopt afterwards. */
-bool strays_await_command(Strays *strays, const char *path, Obstacle obstacle);
+/* Call it before the command starts. If it returns true, call perf_sampler_adopt afterwards. */
+bool unrecorded_await_command(UnrecordedPrograms *unrecorded, const char *path, Obstacle obstacle);
 
 /* Call it after each drain. */
-void strays_follow(Strays *strays);
+void unrecorded_follow(UnrecordedPrograms *unrecorded);
 
 /* Call it when the capture has forgotten a period. */
-void strays_forget(Strays *strays);
+void unrecorded_forget(UnrecordedPrograms *unrecorded);
 
-void strays_free(Strays *strays);
+void unrecorded_free(UnrecordedPrograms *unrecorded);

@@ -86,7 +86,7 @@ RawStackId capture_intern_frames(Capture *capture) {
     return frames->count > 0 ? *ARRAY_LAST(&capture->path) : 0;
 }
 
-void capture_note_life(Capture *capture, WireId id, int64_t time) {
+void capture_note_alive(Capture *capture, WireId id, int64_t time) {
     RawThread *thread = interner_put(&capture->threads, &id, sizeof id);
     thread->last_seen = time > thread->last_seen ? time : thread->last_seen;
 }
@@ -112,7 +112,7 @@ static void keep_sample(Capture *capture, const RawSample *sample) {
     }
     ARRAY_PUSH(&capture->samples, *sample);
     notice_unknown_code(capture, sample->thread);
-    capture_note_life(capture, sample->thread, sample->time);
+    capture_note_alive(capture, sample->thread, sample->time);
 }
 
 void capture_add_sample(Capture *capture, WireId id, const WireSample *sample,

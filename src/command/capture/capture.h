@@ -73,7 +73,7 @@ typedef struct RawThread {
 
 typedef struct RawProcess {
     WireProcess wire; /* zero until it is described */
-    WireStandIn stand_in;
+    WireWalkerThread walker_thread;
     bool is_shell;
     CodeEvents code_events;
 } RawProcess;
@@ -127,8 +127,8 @@ typedef struct Capture {
     ARRAY(RawRuntime) runtimes;
     ARRAY(RawInstruction) instructions;
     ARRAY(RawExec) execs;
-    Interner stacks_by_id;           /* from the id of each RawSample that has one to its index */
-    WireIds new_threads;             /* in the order of their arrival; the watcher empties it */
+    Interner stacks_by_id; /* from the id of each RawSample that has one to its index */
+    WireIds new_threads;   /* in the order of their arrival; the wall sampler empties it */
     WireIds threads_in_unknown_code; /* those that jit_files_poll has not seen yet */
     CodeLog code;
     MeasureLog measures;
@@ -176,7 +176,7 @@ void capture_copy(Capture *capture, WireType type, const void *body, size_t size
                   const char *const *strings);
 
 /* Says that a thread was alive at a time. */
-void capture_note_life(Capture *capture, WireId id, int64_t time);
+void capture_note_alive(Capture *capture, WireId id, int64_t time);
 
 /* The stack that has this id, or NULL. */
 const RawSample *capture_stack(const Capture *capture, WireId id);

@@ -5,7 +5,7 @@
 #include "wire/wire.h"
 
 /* Where two of these speak of one address, the first is believed. */
-typedef enum CodeWitness { BY_RUNTIME, BY_JITDUMP, BY_PERF_MAP, WITNESS_COUNT } CodeWitness;
+typedef enum CodeSource { BY_RUNTIME, BY_JITDUMP, BY_PERF_MAP, CODE_SOURCE_COUNT } CodeSource;
 
 /* From 1. */
 typedef uint32_t RawCodeId;
@@ -14,7 +14,7 @@ typedef struct RawCode {
     uint64_t start; /* at first */
     uint32_t length;
     uint32_t flags; /* of SeamCodeInfo */
-    CodeWitness witness;
+    CodeSource source;
     const char *name;
     const char *tier;
     /* From a runtime: as in WireCodeLoad. */
@@ -34,7 +34,7 @@ typedef struct CodeEvent {
     uint64_t to;
     RawCodeId code;
     uint32_t order; /* of its arrival, for equal times */
-    CodeWitness witness;
+    CodeSource source;
 } CodeEvent;
 
 typedef ARRAY(CodeEvent) CodeEvents;
@@ -59,15 +59,14 @@ static inline void code_log_load(CodeLog *log, CodeEvents *events, int64_t time,
                                    .to = code->start,
                                    .code = log->codes.count,
                                    .order = events->count,
-                                   .witness = code->witness});
+                                   .source = code->source});
 }
 
-static inline void code_log_move(CodeEvents *events, CodeWitness witness, int64_t time,
-                                 uint64_t from, uint64_t to) {
-    ARRAY_PUSH(
-        events,
-        (CodeEvent){
-            .time = time, .from = from, .to = to, .order = events->count, .witness = witness});
+static inline void code_log_move(CodeEvents *events, CodeSource source, int64_t time, uint64_t from,
+                                 uint64_t to) {
+    ARRAY_PUSH(events,
+               (CodeEvent){
+                   .time = time, .from = from, .to = to, .order = events->count, .source = source});
 }
 
 static inline const RawCode *code_log_at(const CodeLog *log, RawCodeId id) {

@@ -99,7 +99,7 @@ static bool add_remainder(Capture *capture, const Record *record) {
         return false;
     }
     ARRAY_PUSH(&capture->remainders, *remainder);
-    capture_note_life(capture, remainder->thread, remainder->time);
+    capture_note_alive(capture, remainder->thread, remainder->time);
     return true;
 }
 
@@ -250,9 +250,9 @@ static bool add_process(Capture *capture, const Record *record) {
     return true;
 }
 
-static bool add_stand_in(Capture *capture, const Record *record) {
-    const WireStandIn *wire = record->body;
-    WireStandIn *known = &put_process(capture, wire->process)->stand_in;
+static bool add_walker_thread(Capture *capture, const Record *record) {
+    const WireWalkerThread *wire = record->body;
+    WireWalkerThread *known = &put_process(capture, wire->process)->walker_thread;
     *known = wire->id > known->id ? *wire : *known;
     return true;
 }
@@ -293,7 +293,7 @@ static bool add_code_load(Capture *capture, const Record *record) {
                   &(RawCode){.start = load->start,
                              .length = load->length,
                              .flags = load->flags,
-                             .witness = BY_RUNTIME,
+                             .source = BY_RUNTIME,
                              .name = keep(capture, record->strings[0]),
                              .tier = keep(capture, record->strings[1]),
                              .function = load->function,
@@ -346,7 +346,7 @@ static const struct {
     [WIRE_CODE_CHANGE] = {sizeof(WireCodeChange), 0, add_code_change},
     [WIRE_SYMBOL] = {sizeof(WireSymbol), 3, add_symbol},
     [WIRE_STACK] = {sizeof(WireStack), 0, add_stack},
-    [WIRE_STAND_IN] = {sizeof(WireStandIn), 0, add_stand_in},
+    [WIRE_WALKER_THREAD] = {sizeof(WireWalkerThread), 0, add_walker_thread},
     [WIRE_THREAD_POINTER] = {sizeof(WireThreadPointer), 0, add_thread_pointer},
     [WIRE_SOURCE_FOLDER] = {0, 2, add_source_folder},
     [WIRE_ALLOCATION] = {sizeof(WireAllocation), 0, add_allocation},

@@ -77,7 +77,7 @@ static bool read_load(Reader *reader, const Load *load) {
                   &(RawCode){.start = load->start,
                              .length = load->length,
                              .flags = SEAM_CODE_LATE,
-                             .witness = BY_JITDUMP,
+                             .source = BY_JITDUMP,
                              .name = name,
                              .bytes = load->length < (size_t)(end - name_end) ? name_end + 1 : NULL,
                              .line_table = table ? *table : NULL});

@@ -43,7 +43,7 @@ bool perf_map_read(Bytes *contents, const MapGrowths *growths, CodeLog *log, Cod
         }
         next[next > line && next[-1] == '\r' ? -1 : 0] = '\0';
         line += strspn(line, " \t");
-        RawCode code = {.flags = SEAM_CODE_LATE, .witness = BY_PERF_MAP};
+        RawCode code = {.flags = SEAM_CODE_LATE, .source = BY_PERF_MAP};
         if (read_line(line, &code)) {
             code_log_load(log, events, growths->count ? growths->items[growth].time : 0, &code);
         } else if (line[0] && !malformed_line) {

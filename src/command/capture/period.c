@@ -39,7 +39,7 @@ void period_note_living(Capture *capture, bool is_by_wall) {
         const WireThread *thread = &((const RawThread *)interner_at(&capture->threads, id))->wire;
         if (thread->id && (!is_by_wall || thread->origin == WIRE_BY_LIBRARY) &&
             !ids_have(&exited, thread->id) && is_running(capture, thread)) {
-            capture_note_life(capture, thread->id, now);
+            capture_note_alive(capture, thread->id, now);
         }
     }
     interner_free(&exited);
@@ -68,7 +68,7 @@ void period_drop_later(Capture *capture, int64_t end) {
 }
 
 /* A remainder stays without its time, to tell how its thread ended. */
-static void settle_accounts(Capture *capture, int64_t end) {
+static void carry_cpu_time(Capture *capture, int64_t end) {
     ARRAY_EACH(sample, &capture->samples) {
         RawThread *thread = find_thread(capture, sample->thread);
         thread->earlier_cpu_time += sample->id || sample->time > end ? 0 : sample->weight;
@@ -107,22 +107,22 @@ static void keep_recent(const Capture *capture, const Ended *ended, Kept *kept) 
 
 /* Keeps what gives a process its place: those that led to it, and the calls that they made. */
 static void keep_ancestors(Capture *capture, const Ended *ended, Kept *kept) {
-    Family family;
+    ProcessTree tree;
     Interner starts = {0};
-    family_build(&family, capture, NULL);
-    for (size_t i = family.runs.count; i-- > 0;) {
-        const Run *run = family.runs.items[i];
-        if (!ids_have(&kept->processes, run->process->wire.id)) {
+    process_tree_build(&tree, capture, NULL);
+    for (size_t i = tree.executions.count; i-- > 0;) {
+        const Execution *execution = tree.executions.items[i];
+        if (!ids_have(&kept->processes, execution->process->wire.id)) {
             continue;
         }
-        ids_add(&kept->processes, run->starter ? run->starter->process->wire.id : 0);
-        ids_add(&kept->stacks, run->origin_id);
-        interner_add(&starts, &run->start, sizeof run->start);
-        if (run->last_exec) {
-            interner_add(&starts, &run->last_exec->wire.time, sizeof(int64_t));
+        ids_add(&kept->processes, execution->starter ? execution->starter->process->wire.id : 0);
+        ids_add(&kept->stacks, execution->origin_id);
+        interner_add(&starts, &execution->start, sizeof execution->start);
+        if (execution->last_exec) {
+            interner_add(&starts, &execution->last_exec->wire.time, sizeof(int64_t));
         }
     }
-    family_free(&family);
+    process_tree_free(&tree);
     ARRAY_KEEP_IF(exec, &capture->execs,
                   exec->wire.time > ended->start ||
                       interner_find(&starts, &exec->wire.time, sizeof(int64_t)));
@@ -235,7 +235,7 @@ void period_forget(Capture *capture, const Waits *waits, const Ended *ended) {
     Kept kept = {0};
     forget_warnings(capture);
     period_find_owners(capture);
-    settle_accounts(capture, ended->end);
+    carry_cpu_time(capture, ended->end);
     keep_recent(capture, ended, &kept);
 
     keep_ancestors(capture, ended, &kept);

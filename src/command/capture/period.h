@@ -13,7 +13,7 @@ typedef struct Ended {
     WireId last_earlier_id;
 } Ended;
 
-/* Notes the life of each thread that the kernel still has, unless the wall clock does that. */
+/* Notes as alive each thread that the kernel still has, unless the wall clock does that. */
 void period_note_living(Capture *capture, bool is_by_wall);
 
 /* Leaves only what belongs to a period that ends at `end`. */

@@ -52,11 +52,11 @@ static void merge_event(Interner *loads, CodeEvent *event) {
         *load = NULL;
     }
     if (event->to) {
-        CodeEvent **tenant = interner_put(loads, &event->to, sizeof event->to);
-        if (*tenant) {
-            **tenant = (CodeEvent){0};
+        CodeEvent **occupancy = interner_put(loads, &event->to, sizeof event->to);
+        if (*occupancy) {
+            **occupancy = (CodeEvent){0};
         }
-        *tenant = event->code ? event : NULL;
+        *occupancy = event->code ? event : NULL;
     }
 }
 

@@ -3,24 +3,25 @@
 #include "base/file.h"
 
 typedef struct Matcher {
-    Family *family;
+    ProcessTree *tree;
     Capture *capture;
-    Interner latest; /* from a pid to its Run so far */
+    Interner latest; /* from a pid to its Execution so far */
 } Matcher;
 
-static Run *run_of_process(const Family *family, WireId process) {
-    return interner_get(&family->by_process, &process, sizeof process);
+static Execution *execution_of_process(const ProcessTree *tree, WireId process) {
+    return interner_get(&tree->by_process, &process, sizeof process);
 }
 
-Run *family_run_of(const Family *family, const Capture *capture, WireId thread) {
+Execution *process_tree_execution_of(const ProcessTree *tree, const Capture *capture,
+                                     WireId thread) {
     const RawProcess *process = capture_process_of(capture, thread);
-    return process ? run_of_process(family, process->wire.id) : NULL;
+    return process ? execution_of_process(tree, process->wire.id) : NULL;
 }
 
-static int compare_runs(const void *left, const void *right, void *context) {
+static int compare_executions(const void *left, const void *right, void *context) {
     (void)context;
-    return COMPARE((*(Run *const *)left)->process->wire.id,
-                   (*(Run *const *)right)->process->wire.id);
+    return COMPARE((*(Execution *const *)left)->process->wire.id,
+                   (*(Execution *const *)right)->process->wire.id);
 }
 
 /* Those that do not know their pid go by their caller, and so stay out of the others' way. */
@@ -47,112 +48,119 @@ static RawExec *find_exec(const Capture *capture, WireExec wanted) {
                : NULL;
 }
 
-static Run *latest_of(const Matcher *matcher, int32_t pid) {
-    Run *const *run = interner_get(&matcher->latest, &pid, sizeof pid);
-    return run ? *run : NULL;
+static Execution *latest_of(const Matcher *matcher, int32_t pid) {
+    Execution *const *execution = interner_get(&matcher->latest, &pid, sizeof pid);
+    return execution ? *execution : NULL;
 }
 
-static Run *earlier(const Matcher *matcher, const Run *run, WireId process) {
-    return process < run->process->wire.id ? run_of_process(matcher->family, process) : NULL;
+static Execution *earlier(const Matcher *matcher, const Execution *execution, WireId process) {
+    return process < execution->process->wire.id ? execution_of_process(matcher->tree, process)
+                                                 : NULL;
 }
 
-static void match_exec(const Matcher *matcher, Run *run) {
-    const WireProcess *wire = &run->process->wire;
-    Run *parent = latest_of(matcher, wire->parent_pid);
+static void match_exec(const Matcher *matcher, Execution *execution) {
+    const WireProcess *wire = &execution->process->wire;
+    Execution *parent = latest_of(matcher, wire->parent_pid);
     RawExec *exec = find_exec(matcher->capture, (WireExec){.pid = wire->pid, .time = wire->time});
     if (!exec && parent) {
         exec = find_exec(matcher->capture,
                          (WireExec){.process = parent->process->wire.id, .time = wire->time});
     }
-    run->starter = exec ? earlier(matcher, run, exec->wire.process) : parent;
-    if (!exec || !run->starter) {
+    execution->starter = exec ? earlier(matcher, execution, exec->wire.process) : parent;
+    if (!exec || !execution->starter) {
         return;
     }
     exec->is_matched = true;
-    run->name = exec->name;
-    run->is_script = exec->is_script;
-    run->start = exec->wire.time;
-    run->origin_id = exec->wire.stack;
-    if (run->starter->process->wire.pid == wire->pid) {
-        run->first = run->starter->first;
-        run->starter->next = run;
-        run->starter->last_exec = exec;
+    execution->name = exec->name;
+    execution->is_script = exec->is_script;
+    execution->start = exec->wire.time;
+    execution->origin_id = exec->wire.stack;
+    if (execution->starter->process->wire.pid == wire->pid) {
+        execution->first = execution->starter->first;
+        execution->starter->next = execution;
+        execution->starter->last_exec = exec;
     }
 }
 
-static void match(Matcher *matcher, Run *run) {
-    const WireProcess *wire = &run->process->wire;
-    run->first = run;
-    run->start = wire->time;
-    run->is_shell = run->process->is_shell;
-    if (run_is_forked(run)) {
-        run->starter = earlier(matcher, run, wire->forked_from);
-        run->origin_id = wire->fork_stack;
-        run->name = run->starter ? run->starter->name : 0;
-        run->is_shell = run->is_shell || (run->starter && run->starter->is_shell);
+static void match(Matcher *matcher, Execution *execution) {
+    const WireProcess *wire = &execution->process->wire;
+    execution->first = execution;
+    execution->start = wire->time;
+    execution->is_shell = execution->process->is_shell;
+    if (execution_is_forked(execution)) {
+        execution->starter = earlier(matcher, execution, wire->forked_from);
+        execution->origin_id = wire->fork_stack;
+        execution->name = execution->starter ? execution->starter->name : 0;
+        execution->is_shell =
+            execution->is_shell || (execution->starter && execution->starter->is_shell);
     } else {
-        match_exec(matcher, run);
+        match_exec(matcher, execution);
     }
-    if (run->starter && run->starter->next != run) {
-        run->starter->has_children = true;
+    if (execution->starter && execution->starter->next != execution) {
+        execution->starter->has_children = true;
     }
-    *(Run **)interner_put(&matcher->latest, &wire->pid, sizeof wire->pid) = run;
+    *(Execution **)interner_put(&matcher->latest, &wire->pid, sizeof wire->pid) = execution;
 }
 
 /* A program whose start nobody saw goes by the kernel's name for it. */
-static void name_by_threads(const Family *family, Capture *capture) {
+static void name_by_threads(const ProcessTree *tree, Capture *capture) {
     INTERNER_EACH(id, &capture->threads) {
         const WireThread *thread = &((const RawThread *)interner_at(&capture->threads, id))->wire;
-        Run *run = thread->pid == thread->tid ? family_run_of(family, capture, thread->id) : NULL;
-        if (run && (!run->name || !*(const char *)interner_key(&capture->strings, run->name))) {
-            run->name = interner_add_string(&capture->strings, thread->name);
+        Execution *execution = thread->pid == thread->tid
+                                   ? process_tree_execution_of(tree, capture, thread->id)
+                                   : NULL;
+        if (execution && (!execution->name ||
+                          !*(const char *)interner_key(&capture->strings, execution->name))) {
+            execution->name = interner_add_string(&capture->strings, thread->name);
         }
     }
 }
 
-static void match_all(Family *family, Capture *capture, const char *command) {
-    Matcher matcher = {family, capture, INTERNER_OF(Run *)};
+static void match_all(ProcessTree *tree, Capture *capture, const char *command) {
+    Matcher matcher = {tree, capture, INTERNER_OF(Execution *)};
     ARRAY_SORT(&capture->execs, compare_execs, NULL);
-    if (family->runs.count > 0 && command) {
-        family->runs.items[0]->name = interner_add_string(&capture->strings, path_base(command));
-        family->runs.items[0]->is_script = capture->is_command_a_script;
+    if (tree->executions.count > 0 && command) {
+        tree->executions.items[0]->name =
+            interner_add_string(&capture->strings, path_base(command));
+        tree->executions.items[0]->is_script = capture->is_command_a_script;
     }
-    ARRAY_EACH(run, &family->runs)
-        match(&matcher, *run);
+    ARRAY_EACH(execution, &tree->executions)
+        match(&matcher, *execution);
     ARRAY_EACH(exec, &capture->execs) {
-        Run *run = run_of_process(family, exec->wire.process);
-        if (run && !run->next && run->process->wire.pid == exec->wire.pid) {
-            run->last_exec = exec->wire.start == WIRE_START_EXEC ? exec : NULL;
+        Execution *execution = execution_of_process(tree, exec->wire.process);
+        if (execution && !execution->next && execution->process->wire.pid == exec->wire.pid) {
+            execution->last_exec = exec->wire.start == WIRE_START_EXEC ? exec : NULL;
         }
     }
-    name_by_threads(family, capture);
+    name_by_threads(tree, capture);
     interner_free(&matcher.latest);
 }
 
-void family_build(Family *family, Capture *capture, const char *command) {
-    *family = (Family){.by_process = INTERNER_OF(Run)};
+void process_tree_build(ProcessTree *tree, Capture *capture, const char *command) {
+    *tree = (ProcessTree){.by_process = INTERNER_OF(Execution)};
     INTERNER_EACH(id, &capture->processes) {
         const RawProcess *process = interner_at(&capture->processes, id);
         if (process->wire.id) {
-            Run *run = interner_put(&family->by_process, &process->wire.id, sizeof(WireId));
-            run->process = process;
-            ARRAY_PUSH(&family->runs, run);
+            Execution *execution =
+                interner_put(&tree->by_process, &process->wire.id, sizeof(WireId));
+            execution->process = process;
+            ARRAY_PUSH(&tree->executions, execution);
         }
     }
-    ARRAY_SORT(&family->runs, compare_runs, NULL);
-    match_all(family, capture, command);
+    ARRAY_SORT(&tree->executions, compare_executions, NULL);
+    match_all(tree, capture, command);
     ARRAY_EACH(sample, &capture->samples) {
-        Run *run = family_run_of(family, capture, sample->thread);
-        if (run) {
-            ARRAY_PUSH(&run->stacks, sample);
-            run->has_samples = run->has_samples || !sample->id;
+        Execution *execution = process_tree_execution_of(tree, capture, sample->thread);
+        if (execution) {
+            ARRAY_PUSH(&execution->stacks, sample);
+            execution->has_samples = execution->has_samples || !sample->id;
         }
     }
 }
 
-void family_free(Family *family) {
-    ARRAY_EACH(run, &family->runs)
-        ARRAY_FREE(&(*run)->stacks);
-    ARRAY_FREE(&family->runs);
-    interner_free(&family->by_process);
+void process_tree_free(ProcessTree *tree) {
+    ARRAY_EACH(execution, &tree->executions)
+        ARRAY_FREE(&(*execution)->stacks);
+    ARRAY_FREE(&tree->executions);
+    interner_free(&tree->by_process);
 }

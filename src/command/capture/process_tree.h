@@ -3,15 +3,15 @@
 
 #include "capture/capture.h"
 
-typedef struct Run Run;
+typedef struct Execution Execution;
 
 /* One address space: a process from its fork or exec until its end or its next exec. */
-struct Run {
+struct Execution {
     const RawProcess *process;
-    Run *starter;             /* that forked it, spawned it, or was it before an exec; or NULL */
-    Run *first;               /* of its process, and so `this` unless it came by an exec in place */
-    Run *next;                /* of its process */
-    const RawExec *last_exec; /* if that has not failed. A static program gives no next Run */
+    Execution *starter;       /* that forked it, spawned it, or was it before an exec; or NULL */
+    Execution *first;         /* of its process, and so `this` unless it came by an exec in place */
+    Execution *next;          /* of its process */
+    const RawExec *last_exec; /* if that has not failed. A static program gives no next Execution */
     uint32_t name;            /* an id in Capture.strings */
     int64_t start;
     bool is_shell;
@@ -32,18 +32,19 @@ struct Run {
     RawFrame other_script; /* the same, of a script without "#!" that this subshell has become */
 };
 
-typedef struct Family {
-    Interner by_process; /* from a WireId to a Run */
-    ARRAY(Run *) runs;   /* each after its starter */
-} Family;
+typedef struct ProcessTree {
+    Interner by_process;           /* from a WireId to a Execution */
+    ARRAY(Execution *) executions; /* each after its starter */
+} ProcessTree;
 
 /* `command` is what the first process was started by. */
-void family_build(Family *family, Capture *capture, const char *command);
-void family_free(Family *family);
+void process_tree_build(ProcessTree *tree, Capture *capture, const char *command);
+void process_tree_free(ProcessTree *tree);
 
 /* NULL if the thread or its process has not been described. */
-Run *family_run_of(const Family *family, const Capture *capture, WireId thread);
+Execution *process_tree_execution_of(const ProcessTree *tree, const Capture *capture,
+                                     WireId thread);
 
-static inline bool run_is_forked(const Run *run) {
-    return run->process->wire.forked_from != 0;
+static inline bool execution_is_forked(const Execution *execution) {
+    return execution->process->wire.forked_from != 0;
 }

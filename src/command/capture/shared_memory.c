@@ -58,7 +58,7 @@ bool shared_memory_create(SharedMemory *shared, WireTimer timer, int64_t period,
     const size_t lane_limit = (size_limit < allowed ? size_limit : allowed) / WIRE_LANE_SIZE;
     *shared =
         (SharedMemory){.lane_limit = lane_limit < WIRE_MAX_LANES ? lane_limit : WIRE_MAX_LANES};
-    shared->fd = leftovers_create(DIRECTORY, ENDING, &shared->path);
+    shared->fd = temp_files_create(DIRECTORY, ENDING, &shared->path);
     int cause = shared->fd < 0 ? errno : reserve(shared, FIRST_LANES);
     cause = cause ? cause : map(shared);
     if (!shared->header) {
@@ -73,12 +73,12 @@ bool shared_memory_create(SharedMemory *shared, WireTimer timer, int64_t period,
 }
 
 Strings shared_memory_list(const char *token) {
-    return leftovers_list(DIRECTORY, token, ENDING);
+    return temp_files_list(DIRECTORY, token, ENDING);
 }
 
 bool shared_memory_claim(SharedMemory *shared, const char *path, bool waits_for_maker) {
     struct stat status;
-    *shared = (SharedMemory){.fd = leftovers_claim(path, waits_for_maker)};
+    *shared = (SharedMemory){.fd = temp_files_claim(path, waits_for_maker)};
     if (shared->fd < 0) {
         return false;
     }

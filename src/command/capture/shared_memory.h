@@ -25,7 +25,7 @@ typedef void LaneSink(void *context, const unsigned char *records, size_t size);
 bool shared_memory_create(SharedMemory *shared, WireTimer timer, int64_t period, size_t size_limit,
                           Error *error);
 
-/* These two find and take what a killed collector has left, as in leftovers.h. */
+/* These two find and take what a killed collector has left, as in system/temp_files.h. */
 Strings shared_memory_list(const char *token);
 
 /* The header is NULL if it never came to have one. */

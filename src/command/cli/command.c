@@ -91,7 +91,7 @@ static int refuse(const Command *command, const Parser *parser, int value, const
         return COMMAND_FAIL(error, "--%s takes no value", option->name);
     }
     OWNED_STRING letter = memory_format("-%c", optopt);
-    return mistake_in_option(command, optopt ? letter : word, error);
+    return suggest_for_option(command, optopt ? letter : word, error);
 }
 
 static int parse_and_run(const Command *command, const Parser *parser, int argc, char **argv,

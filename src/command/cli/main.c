@@ -39,7 +39,7 @@ static int dispatch(int argc, char **argv, Error *error) {
             return command_run(commands[i], argc - 1, argv + 1, error);
         }
     }
-    return mistake_in_command(argv[1], error);
+    return suggest_for_command(argv[1], error);
 }
 
 static int run(int argc, char **argv) {

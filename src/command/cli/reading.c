@@ -83,7 +83,7 @@ const Option filter_options[] = {
 };
 
 static bool read_saved(const Bytes *contents, Profile *profile, Error *error) {
-    return saved_read(contents, adapter_languages, profile, error);
+    return library_file_read(contents, adapter_languages, profile, error);
 }
 
 static bool load(const char *path, const Reading *reading, Profile *profile, Error *error) {
@@ -95,8 +95,8 @@ static bool load(const char *path, const Reading *reading, Profile *profile, Err
         return FAIL(error, "cannot read %s: %s; `seam merge` makes one profile of those in it",
                     path, strerror(EISDIR));
     }
-    if (!profile_load_needed(path, &(ProfileReader){saved_recognize, read_saved}, needs, profile,
-                             error)) {
+    if (!profile_load_needed(path, &(ProfileReader){library_file_recognize, read_saved}, needs,
+                             profile, error)) {
         return false;
     }
     progress_step("analyzing", 0);

@@ -122,7 +122,7 @@ static bool choose_process(char **operands, Error *error) {
     if (options->timer == TIMER_POSIX) {
         return FAIL(error, "--pid needs perf, so it cannot go with --timer posix");
     }
-    const bool exists = target_command(options->pid, &attached_command, error);
+    const bool exists = process_command(options->pid, &attached_command, error);
     options->command = attached_command.items;
     return exists;
 }
@@ -157,7 +157,7 @@ bool recording_prepare(const char *name, char **operands, Error *error) {
     choose_rate(&recording_settings.collect);
     ARRAY_PUSH(&labels, NULL);
     recording_settings.collect.labels = labels.items;
-    recording_settings.collect.spool = keeper_start(
+    recording_settings.collect.spool = watchdog_start(
         recording_settings.output, recording_settings.is_in_periods, recording_settings.is_quiet);
     return output_check(recording_settings.output, error);
 }
@@ -209,7 +209,7 @@ static void print_warnings(const Profile *profile) {
 
 bool recording_save(const Profile *profile, const char *path, Error *error) {
     const bool is_saved = save(profile, path, error);
-    keeper_stop();
+    watchdog_stop();
     if (!is_saved) {
         return false;
     }

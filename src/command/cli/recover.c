@@ -32,7 +32,7 @@ static char *choose_path(const Recovered *recovered) {
 
 /* Sets `saved` to the profile's path, unless the spool is not ours to take or has nothing in it. */
 static bool recover(const char *spool, bool waits_for_maker, char **saved, Error *error) {
-    const int fd = leftovers_claim(spool, waits_for_maker);
+    const int fd = temp_files_claim(spool, waits_for_maker);
     if (fd < 0) {
         return true;
     }
@@ -54,8 +54,8 @@ static bool recover(const char *spool, bool waits_for_maker, char **saved, Error
 
 void recover_parents(bool is_quiet) {
     const Terminal terminal = {stderr, SIZE_MAX, false};
-    spool_sweep(leftovers_token(), true);
-    Strings spools = spool_list(leftovers_token());
+    spool_sweep(temp_files_token(), true);
+    Strings spools = spool_list(temp_files_token());
     ARRAY_EACH(spool, &spools) {
         OWNED_STRING saved = NULL;
         Error error;
@@ -75,8 +75,8 @@ static int run(char **operands, Error *error) {
     bool has_failed = false;
     (void)operands;
     signal(SIGXFSZ, SIG_IGN);
-    spool_sweep(LEFTOVERS_ANY_TOKEN, false);
-    Strings spools = spool_list(LEFTOVERS_ANY_TOKEN);
+    spool_sweep(TEMP_FILES_ANY_TOKEN, false);
+    Strings spools = spool_list(TEMP_FILES_ANY_TOKEN);
     for (size_t i = spools.count; i-- > 0 && !(has_found && chosen_output);) {
         OWNED_STRING saved = NULL;
         Error failure;

@@ -58,7 +58,7 @@ static void guess_missing_command(const char *word, Bytes *guesses) {
     }
 }
 
-int mistake_in_command(const char *word, Error *error) {
+int suggest_for_command(const char *word, Error *error) {
     if (word[0] == '-') {
         return COMMAND_FAIL(error, "a command must come before %s; `seam --help` lists them", word);
     }
@@ -87,7 +87,7 @@ static void guess_option(const Option *option, const char *typed, Bytes *guesses
     }
 }
 
-int mistake_in_option(const Command *command, const char *word, Error *error) {
+int suggest_for_option(const Command *command, const char *word, Error *error) {
     const int dashes = (int)strspn(word, "-");
     OWNED_STRING typed = memory_format("%.*s", (int)strcspn(word + dashes, "="), word + dashes);
     Bytes guesses = {0};

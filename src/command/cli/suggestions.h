@@ -4,5 +4,5 @@
 #include "cli/command.h"
 
 /* Each returns the exit status. */
-int mistake_in_command(const char *word, Error *error);
-int mistake_in_option(const Command *command, const char *word, Error *error);
+int suggest_for_command(const char *word, Error *error);
+int suggest_for_option(const Command *command, const char *word, Error *error);

@@ -16,14 +16,14 @@
 #include "system/temp_files.h"
 
 static Spool *spool;
-static pid_t keeper;
+static pid_t watchdog;
 static int lifeline; /* a pipe's end, which only our death closes */
 
 static _Noreturn void keep_watch(int pipe, bool is_quiet) {
     sigset_t all;
     sigfillset(&all);
     sigprocmask(SIG_BLOCK, &all, NULL);
-    prctl(PR_SET_NAME, "profile keeper"); /* so that `killall seam` misses it */
+    prctl(PR_SET_NAME, "spool watchdog"); /* so that `killall seam` misses it */
     while (read(pipe, &(char){0}, 1) > 0) {
     }
     recover_parents(is_quiet);
@@ -35,21 +35,21 @@ static void start_process(bool is_quiet) {
     if (pipe2(ends, O_CLOEXEC) != 0) {
         return;
     }
-    leftovers_token();
-    keeper = fork();
-    close(ends[keeper == 0]);
-    if (keeper == 0) {
+    temp_files_token();
+    watchdog = fork();
+    close(ends[watchdog == 0]);
+    if (watchdog == 0) {
         keep_watch(ends[0], is_quiet);
     }
-    if (keeper < 0) {
+    if (watchdog < 0) {
         close(ends[1]);
         return;
     }
-    setpgid(keeper, keeper);
+    setpgid(watchdog, watchdog);
     lifeline = ends[1];
 }
 
-/* Our caller must not go on while the program runs. The keeper then saves what there is. */
+/* Our caller must not go on while the program runs. The watchdog then saves what there is. */
 static _Noreturn void give_up(void) {
     child_await_running();
     _exit(EXIT_ERROR);
@@ -91,15 +91,15 @@ static void catch_crashes(void) {
 static void check_exit(int status, void *unused) {
     (void)unused;
     if (status == EXIT_ERROR) {
-        keeper_stop();
-    } else if (keeper > 0) {
+        watchdog_stop();
+    } else if (watchdog > 0) {
         give_up();
     }
 }
 
-Spool *keeper_start(const char *output, bool is_in_periods, bool is_quiet) {
+Spool *watchdog_start(const char *output, bool is_in_periods, bool is_quiet) {
     struct stat status;
-    if (spool_sweep(LEFTOVERS_ANY_TOKEN, false) && !is_quiet) {
+    if (spool_sweep(TEMP_FILES_ANY_TOKEN, false) && !is_quiet) {
         fputs("seam: an earlier recording was killed; `seam recover` saves what it gathered\n",
               stderr);
     }
@@ -113,13 +113,13 @@ Spool *keeper_start(const char *output, bool is_in_periods, bool is_quiet) {
     return spool;
 }
 
-void keeper_stop(void) {
+void watchdog_stop(void) {
     spool_destroy(spool);
     spool = NULL;
-    if (keeper > 0) {
-        kill(keeper, SIGKILL);
-        waitpid(keeper, NULL, 0);
+    if (watchdog > 0) {
+        kill(watchdog, SIGKILL);
+        waitpid(watchdog, NULL, 0);
         close(lifeline);
     }
-    keeper = 0;
+    watchdog = 0;
 }

@@ -1,25 +1,25 @@
 #include "base/memory.h"
 #include "manual/manual.h"
 
-Offer offer_for_value(const Option *option) {
-    static const char *const placeholders[] = {[OFFER_FILE] = "FILE",
-                                               [OFFER_DIRECTORY] = "DIRECTORY",
-                                               [OFFER_COMMAND] = "COMMAND",
-                                               [OFFER_PID] = "PID"};
+Completion completion_for_value(const Option *option) {
+    static const char *const placeholders[] = {[COMPLETE_FILE] = "FILE",
+                                               [COMPLETE_DIRECTORY] = "DIRECTORY",
+                                               [COMPLETE_COMMAND] = "COMMAND",
+                                               [COMPLETE_PID] = "PID"};
     if (option->choices) {
-        return option->choices->is_list ? OFFER_LIST : OFFER_WORD;
+        return option->choices->is_list ? COMPLETE_LIST : COMPLETE_WORD;
     }
-    for (Offer offer = OFFER_FILE; offer < COUNT_OF(placeholders); offer++) {
-        if (strcmp(option->argument, placeholders[offer]) == 0) {
-            return offer;
+    for (Completion completion = COMPLETE_FILE; completion < COUNT_OF(placeholders); completion++) {
+        if (strcmp(option->argument, placeholders[completion]) == 0) {
+            return completion;
         }
     }
-    return OFFER_NOTHING;
+    return COMPLETE_NOTHING;
 }
 
-Offer offer_for_operands(const Command *command) {
+Completion completion_for_operands(const Command *command) {
     if (command->max_operands == 0) {
-        return OFFER_NOTHING;
+        return COMPLETE_NOTHING;
     }
-    return command->max_operands == SIZE_MAX ? OFFER_COMMAND : OFFER_FILE;
+    return command->max_operands == SIZE_MAX ? COMPLETE_COMMAND : COMPLETE_FILE;
 }

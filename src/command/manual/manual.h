@@ -4,18 +4,18 @@
 #include "cli/command.h"
 
 /* What a shell offers for an option's value, or for a command's operands. */
-typedef enum Offer {
-    OFFER_NOTHING,
-    OFFER_FILE,
-    OFFER_DIRECTORY,
-    OFFER_COMMAND,
-    OFFER_PID,
-    OFFER_WORD,
-    OFFER_LIST
-} Offer;
+typedef enum Completion {
+    COMPLETE_NOTHING,
+    COMPLETE_FILE,
+    COMPLETE_DIRECTORY,
+    COMPLETE_COMMAND,
+    COMPLETE_PID,
+    COMPLETE_WORD,
+    COMPLETE_LIST
+} Completion;
 
-Offer offer_for_value(const Option *option);
-Offer offer_for_operands(const Command *command);
+Completion completion_for_value(const Option *option);
+Completion completion_for_operands(const Command *command);
 
 /* `command` is NULL for seam(1). */
 void man_write_title(const Command *command, const char *date, FILE *stream);

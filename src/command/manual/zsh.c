@@ -2,11 +2,11 @@
 #include "base/memory.h"
 #include "manual/manual.h"
 
-static const char *const actions[] = {[OFFER_NOTHING] = " ",
-                                      [OFFER_FILE] = "_files",
-                                      [OFFER_DIRECTORY] = "_files -/",
-                                      [OFFER_COMMAND] = "_cmdstring",
-                                      [OFFER_PID] = "_pids"};
+static const char *const actions[] = {[COMPLETE_NOTHING] = " ",
+                                      [COMPLETE_FILE] = "_files",
+                                      [COMPLETE_DIRECTORY] = "_files -/",
+                                      [COMPLETE_COMMAND] = "_cmdstring",
+                                      [COMPLETE_PID] = "_pids"};
 
 /* For inside single quotes, with a backslash before each of `specials`. */
 static void put_quoted(const char *text, const char *specials, FILE *stream) {
@@ -48,7 +48,7 @@ static void put_option(const Option *option, FILE *stream) {
     } else if (option->argument) {
         fputc(':', stream);
         put_quoted(option->argument, "\\:", stream);
-        fprintf(stream, ":%s", actions[offer_for_value(option)]);
+        fprintf(stream, ":%s", actions[completion_for_value(option)]);
     }
     fputc('\'', stream);
 }
@@ -65,9 +65,9 @@ static void put_command(const Command *command, FILE *stream) {
     ARRAY_EACH(option, &options)
         put_option(option, stream);
     ARRAY_FREE(&options);
-    if (offer_for_operands(command) == OFFER_COMMAND) {
+    if (completion_for_operands(command) == COMPLETE_COMMAND) {
         fputs(" \\\n        '(-)1:command:_command_names -e' '*::argument:_seam_program'", stream);
-    } else if (offer_for_operands(command) == OFFER_FILE) {
+    } else if (completion_for_operands(command) == COMPLETE_FILE) {
         fputs(" \\\n        '*:profile:_files'", stream);
     }
     fputs("\n}\n", stream);

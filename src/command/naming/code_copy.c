@@ -2,14 +2,15 @@
 
 #include "base/memory.h"
 
-Copier copier_open(Naming *naming) {
+CodeCopier code_copy_open(Naming *naming) {
     Profile *profile = naming->builder->profile;
-    return (Copier){.naming = naming,
-                    .profile = profile,
-                    .disassembler = memory_checked(disassembler_open(profile->recording.machine))};
+    return (CodeCopier){.naming = naming,
+                        .profile = profile,
+                        .disassembler =
+                            memory_checked(disassembler_open(profile->recording.machine))};
 }
 
-void copier_close(Copier *copier) {
+void code_copy_close(CodeCopier *copier) {
     disassembler_close(copier->disassembler);
     ARRAY_FREE(&copier->arrivals);
 }
@@ -23,7 +24,7 @@ static int compare_arrivals(const void *left, const void *right, void *context) 
     return a->address != b->address ? COMPARE(a->address, b->address) : COMPARE(a->code, b->code);
 }
 
-static void list_arrivals(Copier *copier) {
+static void list_arrivals(CodeCopier *copier) {
     const Interner *processes = &copier->naming->capture->processes;
     INTERNER_EACH(id, processes) {
         ARRAY_EACH(event, &((const RawProcess *)interner_at(processes, id))->code_events) {
@@ -36,7 +37,7 @@ static void list_arrivals(Copier *copier) {
 }
 
 /* NULL where code has come more than once, since the profile has no time for a call's target. */
-static const RawCode *find_only_code(Copier *copier, uint64_t address) {
+static const RawCode *find_only_code(CodeCopier *copier, uint64_t address) {
     if (copier->arrivals.count == 0) {
         list_arrivals(copier);
     }
@@ -55,7 +56,7 @@ static const RawCode *find_only_code(Copier *copier, uint64_t address) {
     return address - code->start < code->length && !is_shared ? code : NULL;
 }
 
-static StringId name_generated(Copier *copier, const RawCode *code) {
+static StringId name_generated(CodeCopier *copier, const RawCode *code) {
     const FunctionId id =
         code->function ? naming_script(copier->naming, code->function)->counted : 0;
     const Profile *profile = copier->profile;
@@ -67,7 +68,7 @@ static StringId name_generated(Copier *copier, const RawCode *code) {
 }
 
 /* It looks only in modules that samples have had loaded. */
-static const char *find_native_name(const Copier *copier, uint64_t address) {
+static const char *find_native_name(const CodeCopier *copier, uint64_t address) {
     const Interner *modules = &copier->naming->capture->modules;
     INTERNER_EACH(id, modules) {
         const RawModule *module = interner_at(modules, id);
@@ -82,7 +83,7 @@ static const char *find_native_name(const Copier *copier, uint64_t address) {
     return NULL;
 }
 
-static StringId name_target(Copier *copier, const CodeBytes *code,
+static StringId name_target(CodeCopier *copier, const CodeBytes *code,
                             const MachineInstruction *instruction) {
     const uint64_t target = instruction->target;
     if (target ? target - code->address < code->size : !instruction->slot) {
@@ -100,7 +101,7 @@ static StringId name_target(Copier *copier, const CodeBytes *code,
 
 /* ---- Copying ---- */
 
-static CodeOrigin find_origin(const Copier *copier, const CodeBytes *code, uint32_t offset) {
+static CodeOrigin find_origin(const CodeCopier *copier, const CodeBytes *code, uint32_t offset) {
     if (code->image) {
         const SourceFrame frame = binary_line(code->image->binary, code->address + offset);
         return (CodeOrigin){.file = naming_native_file(copier->naming, code->image, frame.file),
@@ -115,7 +116,7 @@ static CodeOrigin find_origin(const Copier *copier, const CodeBytes *code, uint3
                         .bytecode = inner->bytecode};
 }
 
-static void add_notes(Copier *copier, const CodeBytes *code, CodeId id, uint32_t offset,
+static void add_notes(CodeCopier *copier, const CodeBytes *code, CodeId id, uint32_t offset,
                       const MachineInstruction *instruction) {
     Profile *profile = copier->profile;
     const bool has_before =
@@ -135,7 +136,7 @@ static void add_notes(Copier *copier, const CodeBytes *code, CodeId id, uint32_t
     }
 }
 
-static CodeId add_native_code(const Copier *copier, const CodeBytes *code) {
+static CodeId add_native_code(const CodeCopier *copier, const CodeBytes *code) {
     const Module module = {.path = naming_string(copier->naming, code->image->path),
                            .build_id = naming_string(copier->naming, code->image->build_id)};
     ARRAY_PUSH(&copier->profile->codes,
@@ -146,22 +147,22 @@ static CodeId add_native_code(const Copier *copier, const CodeBytes *code) {
     return copier->profile->codes.count - 1;
 }
 
-static MachineInstruction decode(const Copier *copier, const CodeBytes *code, uint32_t offset) {
+static MachineInstruction decode(const CodeCopier *copier, const CodeBytes *code, uint32_t offset) {
     return disassembler_decode(copier->disassembler, code->bytes + offset, code->size - offset,
                                code->address + offset);
 }
 
-void copier_add(Copier *copier, const CodeBytes *code, const Stretches *stretches) {
+void code_copy_add(CodeCopier *copier, const CodeBytes *code, const ByteRanges *ranges) {
     Profile *profile = copier->profile;
     const CodeId id = code->image ? add_native_code(copier, code) : code->id;
     uint32_t offset = 0;
-    ARRAY_EACH(stretch, stretches) {
+    ARRAY_EACH(range, ranges) {
         /* Only decoding from the code's start shows where instructions begin. */
-        while (offset < stretch->start) {
+        while (offset < range->start) {
             offset += decode(copier, code, offset).size;
         }
         const uint32_t start = offset;
-        while (offset < stretch->end) {
+        while (offset < range->end) {
             const MachineInstruction instruction = decode(copier, code, offset);
             add_notes(copier, code, id, offset, &instruction);
             offset += instruction.size;

@@ -1,4 +1,4 @@
-/* Copies stretches of machine code into the profile, with their lines and what they call. */
+/* Copies ranges of machine code into the profile, with their lines and what they call. */
 #pragma once
 
 #include "naming/naming.h"
@@ -15,12 +15,12 @@ typedef struct CodeBytes {
     FunctionId function;
 } CodeBytes;
 
-typedef struct Stretch {
+typedef struct ByteRange {
     uint32_t start;
     uint32_t end;
-} Stretch;
+} ByteRange;
 
-typedef ARRAY(Stretch) Stretches;
+typedef ARRAY(ByteRange) ByteRanges;
 
 /* Where code was loaded, or moved to. */
 typedef struct Arrival {
@@ -28,18 +28,18 @@ typedef struct Arrival {
     RawCodeId code; /* zero for a move */
 } Arrival;
 
-typedef struct Copier {
+typedef struct CodeCopier {
     Naming *naming;
     Profile *profile;
     Disassembler *disassembler;
     ARRAY(Arrival) arrivals; /* by address, once one is needed */
-} Copier;
+} CodeCopier;
 
-Copier copier_open(Naming *naming);
-void copier_close(Copier *copier);
+CodeCopier code_copy_open(Naming *naming);
+void code_copy_close(CodeCopier *copier);
 
 /*
- * Copies the instructions that start in the stretches, which are sorted. Generated code must come
+ * Copies the instructions that start in the ranges, which are sorted. Generated code must come
  * first, in the order of its ids.
  */
-void copier_add(Copier *copier, const CodeBytes *code, const Stretches *stretches);
+void code_copy_add(CodeCopier *copier, const CodeBytes *code, const ByteRanges *ranges);

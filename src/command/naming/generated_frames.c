@@ -66,7 +66,7 @@ const CodeSite *naming_code(Naming *naming, RawCodeId code) {
         return site;
     }
     const RawCode *raw = code_log_at(&naming->capture->code, code);
-    (raw->witness == BY_RUNTIME ? name_by_runtime : name_by_file)(naming, raw, site);
+    (raw->source == BY_RUNTIME ? name_by_runtime : name_by_file)(naming, raw, site);
     site->whole.code = id;
     site->whole.address = raw->start <= UINT64_MAX - raw->length ? raw->start : 0;
     site->whole.layer = raw->flags & SEAM_CODE_INTERPRETS ? SEAM_LAYER_SCRIPT : SEAM_LAYER_JIT;

@@ -166,24 +166,23 @@ static void keep_worthiest(Chooser *chooser, int64_t budget) {
     ARRAY_FREE(&ranking);
 }
 
-static void copy_kept(const Chooser *chooser, Copier *copier, const Candidate *candidate) {
+static void copy_kept(const Chooser *chooser, CodeCopier *copier, const Candidate *candidate) {
     const size_t count = count_pieces(candidate);
-    Stretches stretches = {0};
+    ByteRanges ranges = {0};
     for (size_t start = 0, end = 0; start < count; start = end + 1) {
         for (end = start;
              end < count && chooser->pieces.items[candidate->first_piece + end].is_kept;) {
             end++;
         }
         if (end > start) {
-            ARRAY_PUSH(&stretches,
-                       (Stretch){start * PIECE_SIZE,
-                                 end < count ? end * PIECE_SIZE : candidate->code.size});
+            ARRAY_PUSH(&ranges, (ByteRange){start * PIECE_SIZE,
+                                            end < count ? end * PIECE_SIZE : candidate->code.size});
         }
     }
-    if (stretches.count > 0) {
-        copier_add(copier, &candidate->code, &stretches);
+    if (ranges.count > 0) {
+        code_copy_add(copier, &candidate->code, &ranges);
     }
-    ARRAY_FREE(&stretches);
+    ARRAY_FREE(&ranges);
 }
 
 /* A sample or a stack takes three to five bytes of the file, so a large one grows by a fifth. */
@@ -213,10 +212,10 @@ void machine_code_add(Naming *naming) {
     add_native(&chooser);
     weigh_pieces(&chooser, cpu);
     keep_worthiest(&chooser, choose_budget(profile, cpu));
-    Copier copier = copier_open(naming);
+    CodeCopier copier = code_copy_open(naming);
     ARRAY_EACH(candidate, &chooser.candidates)
         copy_kept(&chooser, &copier, candidate);
-    copier_close(&copier);
+    code_copy_close(&copier);
     ARRAY_FREE(&chooser.candidates);
     ARRAY_FREE(&chooser.pieces);
     interner_free(&chooser.by_site);

@@ -1,6 +1,6 @@
 /*
  * Puts machine code into the profile, so that it can be shown when its program is gone. A profile
- * must stay small, so it gets the stretches that have most samples, up to a budget.
+ * must stay small, so it gets the ranges that have most samples, up to a budget.
  */
 #pragma once
 

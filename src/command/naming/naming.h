@@ -73,7 +73,7 @@ size_t code_site_places(const CodeSite *site, uint32_t offset, const CodePlace *
 /* A function that is no code, such as "(gc)". */
 FunctionId naming_placeholder(Naming *naming, const char *name, SeamLayer layer);
 
-/* ---- For the files naming_*.c ---- */
+/* ---- For the files *_frames.c ---- */
 
 void naming_prepare_native(Naming *naming);
 void naming_prepare_scripts(Naming *naming);

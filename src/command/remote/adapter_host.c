@@ -18,7 +18,7 @@ static struct {
     Observation *observation; /* while a module is shown */
 } current;
 
-static Space *current_space(void) {
+static AddressSpace *current_space(void) {
     return current.observed->observatory->memory->space;
 }
 
@@ -27,7 +27,7 @@ static const SeamMemory *current_memory(void) {
 }
 
 void observatory_free(Observatory *observatory) {
-    ARRAY_FREE(&observatory->memo);
+    ARRAY_FREE(&observatory->cache);
 }
 
 void observed_free(Observed *observed) {
@@ -61,7 +61,7 @@ void observed_select(Observed *observed, WireId thread) {
     current.thread = thread;
 }
 
-void observed_show(Observed *observed, SpaceModule *module) {
+void observed_show(Observed *observed, MappedModule *module) {
     if (module->is_observed || !module->file) {
         return;
     }
@@ -103,15 +103,15 @@ static const SeamRemoteWalker *find_remote_walker(const Observatory *observatory
 
 static uint64_t read_salt(const WireWalkers *table) {
     uint64_t salt = 0;
-    return current_memory()->read(current_memory(), table->memo_salt, &salt, sizeof salt) ? salt
-                                                                                          : 0;
+    return current_memory()->read(current_memory(), table->cache_salt, &salt, sizeof salt) ? salt
+                                                                                           : 0;
 }
 
 void observed_copy_walkers(Observed *observed, const WireWalkers *table) {
     observed_free(observed);
-    observed->memo = table->memo;
+    observed->cache = table->cache;
     observed->loads = table->loads;
-    observed->memo_salt = read_salt(table);
+    observed->cache_salt = read_salt(table);
     for (const WireWalker *wire = table->walkers; wire < table->walkers + WIRE_MAX_WALKERS;
          wire++) {
         const SeamRemoteWalker *walker =
@@ -143,7 +143,7 @@ static pid_t own_tid(pid_t tid) {
     const uint64_t key = seam_key_add((uintptr_t)own_tid, current.thread);
     pid_t own = (pid_t)seam_recall(key);
     if (!own) {
-        own = (pid_t)task_status_number(tid, "NSpid");
+        own = (pid_t)proc_status_number(tid, "NSpid");
         own = own ? own : tid;
         seam_remember(key, (uint32_t)own);
     }
@@ -180,9 +180,9 @@ bool observed_is_in_vm(const Observed *observed, uintptr_t address) {
 /* ---- runtime.h. Observers are built with the command, so their structs have its sizes. ---- */
 
 static Remembered *find_remembered(uint64_t *key) {
-    enum { MEMO_SIZE = 1 << 16 };
-    *key = seam_key_add(*key ^ current.observed->memo_salt, current_space()->process);
-    return ARRAY_AT(&current.observed->observatory->memo, *key % MEMO_SIZE);
+    enum { CACHE_SIZE = 1 << 16 };
+    *key = seam_key_add(*key ^ current.observed->cache_salt, current_space()->process);
+    return ARRAY_AT(&current.observed->observatory->cache, *key % CACHE_SIZE);
 }
 
 void seam_remember(uint64_t key, uint32_t handle) {
@@ -192,12 +192,12 @@ void seam_remember(uint64_t key, uint32_t handle) {
 
 /* A function that the program has defined keeps its handle, and so all that is known of it. */
 static uint32_t recall_in_program(uint64_t key) {
-    const uintptr_t memo = current.observed->memo;
-    WireMemoSet set;
-    return memo && current_memory()->read(current_memory(),
-                                          memo + key % WIRE_MEMO_SETS * sizeof set, (void *)set,
-                                          sizeof set)
-               ? wire_memo_find(set, key)
+    const uintptr_t cache = current.observed->cache;
+    WireCacheSet set;
+    return cache && current_memory()->read(current_memory(),
+                                           cache + key % WIRE_CACHE_SETS * sizeof set, (void *)set,
+                                           sizeof set)
+               ? wire_cache_find(set, key)
                : 0;
 }
 
@@ -205,19 +205,20 @@ uint32_t seam_recall(uint64_t key) {
     uint64_t own_key = key;
     const Remembered *entry = find_remembered(&own_key);
     return entry->key == own_key ? entry->handle
-                                 : recall_in_program(key ^ current.observed->memo_salt);
+                                 : recall_in_program(key ^ current.observed->cache_salt);
 }
 
-#define SEND(type, body, ...)                                                 \
-    capture_send(current_space()->atlas->capture, type, body, sizeof *(body), \
+#define SEND(type, body, ...)                                               \
+    capture_send(current_space()->all->capture, type, body, sizeof *(body), \
                  (const char *[]){__VA_ARGS__}, COUNT_OF(((const char *[]){__VA_ARGS__})))
 
 static WireId new_id(void) {
-    return atlas_new_id(current_space()->atlas);
+    return address_spaces_new_id(current_space()->all);
 }
 
 static WireId module_of(uintptr_t address) {
-    const SpaceModule *module = space_find_module(current_space(), current_memory(), address);
+    const MappedModule *module =
+        address_space_find_module(current_space(), current_memory(), address);
     return module ? module->unwind.id : 0;
 }
 
@@ -239,7 +240,7 @@ SeamFunction seam_function_define(const SeamFunctionInfo *info) {
     OWNED_STRING link = memory_format("/proc/%d/cwd", current_space()->pid);
     OWNED_STRING directory = info->file && info->file[0] != '/' ? realpath(link, NULL) : NULL;
     OWNED_STRING first_directory = directory ? remote_first_directory(current_space()->pid) : NULL;
-    remote_loads_send(current_space()->atlas->capture, current_loads(), info, wire.id);
+    remote_loads_send(current_space()->all->capture, current_loads(), info, wire.id);
     SEND(WIRE_FUNCTION, &wire, info->name, info->prefix, info->separator, info->file,
          info->language, info->parameters, directory, first_directory);
     return wire.id;
@@ -254,7 +255,7 @@ static WireId add_blob(uintptr_t start, size_t length) {
     *blob = (WireBlob){.total_length = length, .length = length};
     if (current_memory()->read(current_memory(), start, blob + 1, length)) {
         blob->id = new_id();
-        capture_send(current_space()->atlas->capture, WIRE_BLOB, blob, sizeof *blob + length, NULL,
+        capture_send(current_space()->all->capture, WIRE_BLOB, blob, sizeof *blob + length, NULL,
                      0);
     }
     const WireId id = blob->id;
@@ -291,7 +292,7 @@ bool seam_instruction_define(const SeamInstruction *instruction) {
 
 bool seam_runtime_register(const SeamRuntimeInfo *info) {
     Observation *observation = current.observation;
-    const SpaceModule *vm = space_module_at(current_space(), info->address);
+    const MappedModule *vm = address_space_module_at(current_space(), info->address);
     const WireRuntime wire = {new_id(), module_of(info->address), current_space()->process,
                               info->is_shell};
     if (observation) {
@@ -339,7 +340,7 @@ void seam_warn(const char *message) {
 }
 
 void *seam_module_symbol(const SeamModule *shown, const char *name) {
-    const SpaceModule *module = space_module_at(current_space(), shown->start);
+    const MappedModule *module = address_space_module_at(current_space(), shown->start);
     MappedFile *file = module ? module->file : NULL;
     const uintptr_t address = !file            ? 0
                               : name[0] == '.' ? elf_section_named(file->elf, name).sh_addr

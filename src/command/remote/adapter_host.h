@@ -15,7 +15,7 @@ typedef struct Remembered {
 typedef struct Observatory {
     const SeamObserver *const *observers; /* NULL, or ended by NULL */
     ProcessMemory *memory;
-    ARRAY(Remembered) memo; /* for seam_remember */
+    ARRAY(Remembered) cache; /* for seam_remember */
 } Observatory;
 
 /* What one observer has of a process. */
@@ -32,9 +32,9 @@ typedef struct Observed {
     Observatory *observatory;
     ARRAY(Observation) observations; /* by observer, or by the process's WireWalker */
     bool is_shell;
-    uintptr_t memo;     /* as in WireWalkers; zero if it has no recorder */
-    uintptr_t loads;    /* likewise */
-    uint64_t memo_salt; /* its value */
+    uintptr_t cache;     /* as in WireWalkers; zero if it has no recorder */
+    uintptr_t loads;     /* likewise */
+    uint64_t cache_salt; /* its value */
 } Observed;
 
 void observatory_free(Observatory *observatory);
@@ -47,7 +47,7 @@ void observed_inherit(Observed *observed, const Observed *parent);
 void observed_select(Observed *observed, WireId thread);
 
 /* Shows a module to the observers, unless they have seen it. */
-void observed_show(Observed *observed, SpaceModule *module);
+void observed_show(Observed *observed, MappedModule *module);
 
 /* For a process that has the recorder: copies the state of each of its remote walkers. */
 void observed_copy_walkers(Observed *observed, const WireWalkers *table);

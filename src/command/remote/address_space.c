@@ -6,20 +6,20 @@
 #include "system/eh_frame_index.h"
 #include "walk/headers.h"
 
-static void free_module(SpaceModule *module) {
+static void free_module(MappedModule *module) {
     if (module->file) {
         module->file->users--;
     }
     free(module->mapping.path);
 }
 
-void space_free(Space *space) {
+void address_space_free(AddressSpace *space) {
     ARRAY_EACH(module, &space->modules)
         free_module(module);
     ARRAY_FREE(&space->modules);
 }
 
-void space_add_mapping(Space *space, const Mapping *mapping) {
+void address_space_add_mapping(AddressSpace *space, const Mapping *mapping) {
     bool is_known = false;
     size_t kept = 0;
     if (!mapping->inode && strcmp(mapping->path, VDSO_NAME) != 0) {
@@ -44,7 +44,7 @@ void space_add_mapping(Space *space, const Mapping *mapping) {
     }
     space->modules.count = kept;
     if (!is_known) {
-        ARRAY_PUSH(&space->modules, (SpaceModule){.mapping = *mapping});
+        ARRAY_PUSH(&space->modules, (MappedModule){.mapping = *mapping});
         ARRAY_LAST(&space->modules)->mapping.path = memory_format("%s", mapping->path);
     }
 }
@@ -62,7 +62,7 @@ static bool parse_mapping(char *line, Mapping *mapping) {
     return is_code;
 }
 
-void space_read_maps(Space *space, pid_t tid) {
+void address_space_read_maps(AddressSpace *space, pid_t tid) {
     OWNED_STRING path = memory_format("/proc/%d/maps", tid);
     OWNED_STRING line = NULL;
     size_t capacity = 0;
@@ -70,7 +70,7 @@ void space_read_maps(Space *space, pid_t tid) {
     FILE *maps = fopen(path, "re");
     while (maps && getline(&line, &capacity, maps) > 0) {
         if (parse_mapping(line, &mapping)) {
-            space_add_mapping(space, &mapping);
+            address_space_add_mapping(space, &mapping);
         }
     }
     if (maps) {
@@ -78,12 +78,12 @@ void space_read_maps(Space *space, pid_t tid) {
     }
 }
 
-void space_open_module(Space *space, SpaceModule *module) {
+void address_space_open_module(AddressSpace *space, MappedModule *module) {
     if (module->is_opened) {
         return;
     }
     module->is_opened = true;
-    module->file = mapped_files_open(&space->atlas->files, space->pid, &module->mapping);
+    module->file = mapped_files_open(&space->all->files, space->pid, &module->mapping);
     module->unwind = (UnwindModule){.start = module->mapping.first, .end = module->mapping.end};
     if (module->file) {
         const GElf_Phdr *first = &module->file->loads.items[0];
@@ -95,10 +95,10 @@ void space_open_module(Space *space, SpaceModule *module) {
     }
 }
 
-SpaceModule *space_module_at(const Space *space, uintptr_t address) {
-    SpaceModule *end = space->modules.items ? space->modules.items + space->modules.count : NULL;
+MappedModule *address_space_module_at(const AddressSpace *space, uintptr_t address) {
+    MappedModule *end = space->modules.items ? space->modules.items + space->modules.count : NULL;
     /* The latest first: one that has been unloaded is only known to be gone from its code. */
-    for (SpaceModule *after = end; after != space->modules.items; after--) {
+    for (MappedModule *after = end; after != space->modules.items; after--) {
         if (address >= after[-1].unwind.start && address < after[-1].unwind.end) {
             return after - 1;
         }
@@ -106,12 +106,12 @@ SpaceModule *space_module_at(const Space *space, uintptr_t address) {
     return NULL;
 }
 
-static bool describe(Space *space, const SeamMemory *memory, SpaceModule *module) {
+static bool describe(AddressSpace *space, const SeamMemory *memory, MappedModule *module) {
     const char *path = module->mapping.path;
     MappedFile *file = module->file;
     WireModule wire = {.pid = space->pid,
                        .is_vdso = strcmp(path, VDSO_NAME) == 0,
-                       .is_recorder = strcmp(path, space->atlas->recorder) == 0};
+                       .is_recorder = strcmp(path, space->all->recorder) == 0};
     UnwindModule found = {.is_unloadable = true}; /* one cache of rules serves all processes */
     if (!headers_read(memory, module->unwind.start, &wire, &found)) {
         return false;
@@ -121,24 +121,25 @@ static bool describe(Space *space, const SeamMemory *memory, SpaceModule *module
         wire.modified = file->modified;
     }
     if (file && !found.eh_frame_hdr && wire.bias == 0) {
-        found.eh_frame_hdr = search_table_make(file, memory);
+        found.eh_frame_hdr = eh_frame_index_make(file, memory);
     }
-    found.id = wire.id = atlas_new_id(space->atlas);
+    found.id = wire.id = address_spaces_new_id(space->all);
     module->unwind = found;
     if (file) {
-        images_add_opened(&space->atlas->capture->images, &wire, path, file->fd);
+        images_add_opened(&space->all->capture->images, &wire, path, file->fd);
     }
-    capture_add_module(space->atlas->capture, &wire, "", path);
+    capture_add_module(space->all->capture, &wire, "", path);
     return true;
 }
 
-SpaceModule *space_find_module(Space *space, const SeamMemory *memory, uintptr_t address) {
-    SpaceModule *found = NULL;
+MappedModule *address_space_find_module(AddressSpace *space, const SeamMemory *memory,
+                                        uintptr_t address) {
+    MappedModule *found = NULL;
     ARRAY_EACH(module, &space->modules) {
         if (address >= module->mapping.start && address < module->mapping.end) {
-            space_open_module(space, found = module);
+            address_space_open_module(space, found = module);
         }
     }
-    found = found ? found : space_module_at(space, address);
+    found = found ? found : address_space_module_at(space, address);
     return found && (found->unwind.id || describe(space, memory, found)) ? found : NULL;
 }

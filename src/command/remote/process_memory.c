@@ -6,20 +6,21 @@
 
 enum { PAGE = PROCESS_PAGE_SIZE, WORD = sizeof(uintptr_t), BELOW_STACK = 32 * WORD };
 
-static bool load_search_table(const Space *space, ProcessPage *page) {
+static bool load_eh_frame_index(const AddressSpace *space, ProcessPage *page) {
     ARRAY_EACH(module, &space->modules) {
         const MappedFile *file = module->bias == 0 ? module->file : NULL;
-        const size_t offset = file ? page->address - file->search_table_address : 0;
-        if (file && offset < file->search_table.count) {
-            const size_t left = file->search_table.count - offset;
-            memcpy(page->bytes, file->search_table.items + offset, left < PAGE ? left : PAGE);
+        const size_t offset = file ? page->address - file->eh_frame_index_address : 0;
+        if (file && offset < file->eh_frame_index.count) {
+            const size_t left = file->eh_frame_index.count - offset;
+            memcpy(page->bytes, file->eh_frame_index.items + offset, left < PAGE ? left : PAGE);
             return true;
         }
     }
     return false;
 }
 
-static bool load_from_file(const SpaceModule *module, const GElf_Phdr *segment, ProcessPage *page) {
+static bool load_from_file(const MappedModule *module, const GElf_Phdr *segment,
+                           ProcessPage *page) {
     const uint64_t offset = page->address - module->bias - segment->p_vaddr + segment->p_offset;
     return pread(module->file->fd, page->bytes, PAGE, (off_t)offset) > 0;
 }
@@ -34,14 +35,14 @@ static bool load_from_process(ProcessMemory *memory, ProcessPage *page) {
 
 /* Variables that cannot be read as they are now are taken as they started. */
 static bool load(ProcessMemory *memory, ProcessPage *page) {
-    const SpaceModule *module = space_module_at(memory->space, page->address);
+    const MappedModule *module = address_space_module_at(memory->space, page->address);
     const GElf_Phdr *segment = module && module->file
                                    ? mapped_file_segment(module->file, page->address - module->bias)
                                    : NULL;
     if (segment && !(segment->p_flags & PF_W)) {
         return load_from_file(module, segment, page);
     }
-    if (load_search_table(memory->space, page) || load_from_process(memory, page)) {
+    if (load_eh_frame_index(memory->space, page) || load_from_process(memory, page)) {
         return true;
     }
     memory->is_stale |= segment != NULL;
@@ -100,7 +101,7 @@ static bool read_process(const SeamMemory *shown, uintptr_t address, void *to, s
     return true;
 }
 
-void process_memory_open(ProcessMemory *memory, Space *space, pid_t tid) {
+void process_memory_open(ProcessMemory *memory, AddressSpace *space, pid_t tid) {
     memory->shown.read = read_process;
     memory->space = space;
     memory->tid = tid;

@@ -27,7 +27,7 @@ typedef struct ProcessPage {
 
 typedef struct ProcessMemory {
     SeamMemory shown; /* first, so that its `read` can find the rest */
-    Space *space;
+    AddressSpace *space;
     pid_t tid;
     const StackCopy *copy; /* if it is set, read in place of the stack as it is now */
     uint64_t moment;
@@ -37,4 +37,4 @@ typedef struct ProcessMemory {
 } ProcessMemory;
 
 /* Starts a moment, with no copy. */
-void process_memory_open(ProcessMemory *memory, Space *space, pid_t tid);
+void process_memory_open(ProcessMemory *memory, AddressSpace *space, pid_t tid);

@@ -31,7 +31,7 @@ uintptr_t seam_walk_register(const SeamWalk *shown, size_t frame, unsigned kept)
 
 void seam_walk_relocate(SeamWalk *shown, size_t frame, uintptr_t pc) {
     RemoteWalk *walk = (RemoteWalk *)shown;
-    const SpaceModule *module = space_find_module(walk->memory->space, shown->memory, pc);
+    const MappedModule *module = address_space_find_module(walk->memory->space, shown->memory, pc);
     if (module && frame < shown->native_count) {
         SeamNativeFrame *copy = &walk->native.frames[walk->returned + frame];
         copy->pc = pc;
@@ -137,7 +137,7 @@ void remote_script_add_late(RemoteWalk *walk, Observed *observed, const StackCop
         return;
     }
     walk->copy = copy;
-    walk->shown.weight = memory->space->atlas->header->period;
+    walk->shown.weight = memory->space->all->header->period;
     /* A shell that has stopped is waiting for the command that it was preparing. */
     if (!has_run_on && !observed->is_shell) {
         mark_unreadable(walk, observed);

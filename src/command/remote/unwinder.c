@@ -7,13 +7,13 @@
 #include "walk/encode.h"
 
 typedef struct RemoteProcess {
-    Space space; /* blank once it is forgotten */
+    AddressSpace space; /* blank once it is forgotten */
     Observed observed;
 } RemoteProcess;
 
 struct Remote {           /* NOLINT(clang-analyzer-optin.performance.Padding): there is only one */
     ProcessMemory memory; /* first, so that the unwinder's callbacks can find the rest */
-    Atlas atlas;
+    AddressSpaces all;
     Observatory observatory;
     Interner processes; /* by WireId */
     RuleCache rules;
@@ -29,12 +29,12 @@ struct Remote {           /* NOLINT(clang-analyzer-optin.performance.Padding): t
 
 static bool find_module(const SeamMemory *memory, uintptr_t pc, UnwindModule *found) {
     Remote *remote = (Remote *)memory;
-    Space *space = &remote->process->space;
-    SpaceModule *module = space_find_module(space, memory, pc);
+    AddressSpace *space = &remote->process->space;
+    MappedModule *module = address_space_find_module(space, memory, pc);
     if (!module && !space->is_followed && remote->last_search != remote->memory.moment) {
         remote->last_search = remote->memory.moment;
-        space_read_maps(space, remote->memory.tid);
-        module = space_find_module(space, memory, pc);
+        address_space_read_maps(space, remote->memory.tid);
+        module = address_space_find_module(space, memory, pc);
     }
     if (!module) {
         return false;
@@ -127,15 +127,15 @@ Remote *remote_create(Capture *capture, WireHeader *header, const char *recorder
                       const SeamObserver *const *observers) {
     Remote *remote =
         memset(memory_checked(aligned_alloc(_Alignof(Remote), sizeof *remote)), 0, sizeof *remote);
-    remote->atlas = (Atlas){.capture = capture, .header = header, .recorder = recorder};
-    mapped_files_init(&remote->atlas.files);
+    remote->all = (AddressSpaces){.capture = capture, .header = header, .recorder = recorder};
+    mapped_files_init(&remote->all.files);
     remote->observatory = (Observatory){.observers = observers, .memory = &remote->memory};
     remote->processes = INTERNER_OF(RemoteProcess);
     return remote;
 }
 
 static void free_process(RemoteProcess *process) {
-    space_free(&process->space);
+    address_space_free(&process->space);
     observed_free(&process->observed);
     *process = (RemoteProcess){0};
 }
@@ -144,7 +144,7 @@ void remote_destroy(Remote *remote) {
     INTERNER_EACH(id, &remote->processes)
         free_process(interner_at(&remote->processes, id));
     interner_free(&remote->processes);
-    mapped_files_free(&remote->atlas.files);
+    mapped_files_free(&remote->all.files);
     observatory_free(&remote->observatory);
     ARRAY_FREE(&remote->given);
     free(remote);
@@ -152,8 +152,8 @@ void remote_destroy(Remote *remote) {
 
 static RemoteProcess *put_process(Remote *remote, WireId id, pid_t pid) {
     RemoteProcess *process = interner_put(&remote->processes, &id, sizeof id);
-    if (!process->space.atlas) {
-        process->space = (Space){.atlas = &remote->atlas, .process = id, .pid = pid};
+    if (!process->space.all) {
+        process->space = (AddressSpace){.all = &remote->all, .process = id, .pid = pid};
         process->observed = (Observed){.observatory = &remote->observatory};
     }
     return process;
@@ -163,19 +163,19 @@ static RemoteProcess *find_process(const Remote *remote, WireId id) {
     return interner_get(&remote->processes, &id, sizeof id);
 }
 
-Space *remote_follow(Remote *remote, WireId id, pid_t pid, WireId forked_from) {
+AddressSpace *remote_follow(Remote *remote, WireId id, pid_t pid, WireId forked_from) {
     RemoteProcess *process = put_process(remote, id, pid);
     const RemoteProcess *parent = find_process(remote, forked_from);
     process->space.is_followed = true;
     if (parent) {
         ARRAY_EACH(module, &parent->space.modules)
-            space_add_mapping(&process->space, &module->mapping);
+            address_space_add_mapping(&process->space, &module->mapping);
         observed_inherit(&process->observed, &parent->observed);
     }
     return &process->space;
 }
 
-Space *remote_space(Remote *remote, WireId process) {
+AddressSpace *remote_space(Remote *remote, WireId process) {
     return &find_process(remote, process)->space;
 }
 
@@ -197,7 +197,7 @@ static Unwinder begin_walk(Remote *remote, const RemoteThread *thread) {
 /* Takes what the thread's recorder knows, if it has one. */
 static void consult_recorder(Remote *remote, Unwinder *unwinder) {
     const RawThread *thread =
-        interner_get(&remote->atlas.capture->threads, &remote->thread, sizeof(WireId));
+        interner_get(&remote->all.capture->threads, &remote->thread, sizeof(WireId));
     WireWalkers table;
     if (thread && thread->walkers && !remote->process->space.is_followed &&
         unwinder->memory->read(unwinder->memory, thread->walkers, &table, sizeof table)) {
@@ -240,7 +240,7 @@ void remote_walk_sample(Remote *remote, const RemoteThread *thread, const StackC
     remote_script_add_late(&remote->walk, &remote->process->observed, copy, has_run_on);
     if (remote->memory.is_forbidden) {
         CAPTURE_WARN(
-            remote->atlas.capture,
+            remote->all.capture,
             "Seam may not read the process's memory, so it has no script frames or deep stacks. "
             "kernel.yama.ptrace_scope or a seccomp filter forbids it.");
     }
@@ -274,7 +274,7 @@ void remote_keep(Remote *remote, WireId id, WireSample sample) {
         frames[i] = unwind_encode(&walk->native.frames[i]);
     }
     memcpy(frames + walk->native.count, walk->script, walk->script_count * sizeof *walk->script);
-    capture_add_sample(remote->atlas.capture, id, &sample, frames);
+    capture_add_sample(remote->all.capture, id, &sample, frames);
 }
 
 bool remote_has_script(Remote *remote, WireId id) {
@@ -301,10 +301,10 @@ void remote_compact(Remote *remote) {
     remote->processes = INTERNER_OF(RemoteProcess);
     INTERNER_EACH(id, &old) {
         const RemoteProcess *process = interner_at(&old, id);
-        if (process->space.atlas) {
+        if (process->space.all) {
             *put_process(remote, process->space.process, process->space.pid) = *process;
         }
     }
     interner_free(&old);
-    mapped_files_forget(&remote->atlas.files);
+    mapped_files_forget(&remote->all.files);
 }

@@ -23,8 +23,8 @@ typedef struct RemoteThread {
  * Starts on a process that has no recorder, and so gets script frames here. It has the mappings of
  * `forked_from`, or none. Tell the space of each new one. It lasts until remote_drop.
  */
-Space *remote_follow(Remote *remote, WireId process, pid_t pid, WireId forked_from);
-Space *remote_space(Remote *remote, WireId process);
+AddressSpace *remote_follow(Remote *remote, WireId process, pid_t pid, WireId forked_from);
+AddressSpace *remote_space(Remote *remote, WireId process);
 void remote_drop(Remote *remote, WireId process);
 
 /* Walks a blocked thread, script frames included. Returns false if its memory cannot be read. */

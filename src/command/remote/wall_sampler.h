@@ -7,37 +7,37 @@
 #include "remote/unwinder.h"
 #include "system/proc_thread.h"
 
-typedef struct Watched {
+typedef struct WallThread {
     WireId thread;
     WireId process;
-    TaskFiles files;
+    ProcThread files;
     Progress progress;
     size_t wait;        /* its index plus one, while the thread is blocked */
     int64_t next_walk;  /* when to try again for that wait's stack */
     int64_t next_check; /* when to look for the marks of a background job */
     bool is_background;
-} Watched;
+} WallThread;
 
-typedef struct Watcher {
+typedef struct WallSampler {
     Capture *capture;
     WireHeader *header;
     Remote *remote;
     int64_t period;
-    ARRAY(Watched) threads;
+    ARRAY(WallThread) threads;
     size_t request_count;
     Waits waits;
 
     /* Of Seam's own thread, at the last tick. */
-    TaskFiles own_files;
+    ProcThread own_files;
     Progress own_progress;
     int64_t last_tick;
-} Watcher;
+} WallSampler;
 
-void watcher_init(Watcher *watcher, Capture *capture, WireHeader *header, Remote *remote);
-void watcher_free(Watcher *watcher);
+void wall_sampler_init(WallSampler *sampler, Capture *capture, WireHeader *header, Remote *remote);
+void wall_sampler_free(WallSampler *sampler);
 
 /* `now` is from before the last drain, so that every thread that is older is known. */
-void watcher_tick(Watcher *watcher, int64_t now);
+void wall_sampler_tick(WallSampler *sampler, int64_t now);
 
 /* Forgets the ticks so far, and the waits that are over. */
-void watcher_forget(Watcher *watcher);
+void wall_sampler_forget(WallSampler *sampler);

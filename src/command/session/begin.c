@@ -31,7 +31,7 @@ static bool find_files(Session *session, Error *error) {
     const CollectOptions *options = session->options;
     const char *name = options->with_allocations ? SEAM_ALLOC_RECORDER_NAME : SEAM_RECORDER_NAME;
     session->path =
-        options->pid ? target_program(options->pid) : program_find("", options->command[0], error);
+        options->pid ? process_program(options->pid) : program_find("", options->command[0], error);
     session->library = session->path || options->pid ? collect_find_library(name, error) : NULL;
     return session->library != NULL;
 }
@@ -64,15 +64,15 @@ static void prepare_collector(Session *session) {
     jit_files_init(&session->jit_files);
     session->remote =
         remote_create(&session->capture, header, session->library, session->options->observers);
-    session->outside =
-        (Outside){.capture = &session->capture, .header = header, .remote = session->remote};
-    session->strays = (Strays){
-        .outside = &session->outside,
+    session->perf_sampler =
+        (PerfSampler){.capture = &session->capture, .header = header, .remote = session->remote};
+    session->unrecorded = (UnrecordedPrograms){
+        .perf_sampler = &session->perf_sampler,
         .observers = session->options->observers,
         .recording = session->shared.path,
         .start = clock_now(CLOCK_MONOTONIC),
         .refusal = session->options->timer == TIMER_POSIX ? "--timer posix rules perf out" : NULL};
-    watcher_init(&session->watcher, &session->capture, header, session->remote);
+    wall_sampler_init(&session->wall_sampler, &session->capture, header, session->remote);
 }
 
 static void choose_metrics(Session *session, bool is_shell) {
@@ -95,7 +95,7 @@ static bool launch(Session *session, Error *error) {
     const bool is_shell = program_is_shell(session->path, options->languages);
     const Obstacle obstacle = program_obstacle(session->path, options->command, options->observers);
     choose_metrics(session, is_shell);
-    const bool is_outside = strays_await_command(&session->strays, session->path, obstacle);
+    const bool is_outside = unrecorded_await_command(&session->unrecorded, session->path, obstacle);
     start_clocks(session);
     if (!child_start(&session->child,
                      &(Launch){.path = session->path,
@@ -109,7 +109,7 @@ static bool launch(Session *session, Error *error) {
     }
     adjust_own_process(options);
     if (is_outside) {
-        outside_adopt(&session->outside, session->child.pid, session->start);
+        perf_sampler_adopt(&session->perf_sampler, session->child.pid, session->start);
     }
     session->capture.is_command_a_script = program_is_script(session->path);
     return true;
@@ -118,15 +118,15 @@ static bool launch(Session *session, Error *error) {
 static bool attach(Session *session, Error *error) {
     const CollectOptions *options = session->options;
     adjust_own_process(options);
-    if (outside_open(&session->outside, error) &&
-        target_open(&session->target, options->pid, error)) {
+    if (perf_sampler_open(&session->perf_sampler, error) &&
+        running_process_open(&session->target, options->pid, error)) {
         choose_metrics(session,
                        session->path && program_is_shell(session->path, options->languages));
         start_clocks(session);
-        if (outside_attach(&session->outside, options->pid, error)) {
+        if (perf_sampler_attach(&session->perf_sampler, options->pid, error)) {
             return true;
         }
-        target_close(&session->target);
+        running_process_close(&session->target);
     }
     return FAIL(error, "cannot attach to process %d: %s", options->pid, error->message);
 }
@@ -142,9 +142,9 @@ bool session_begin(Session *session, Error *error) {
 
 void session_destroy(Session *session) {
     if (session->remote) {
-        strays_free(&session->strays);
-        outside_free(&session->outside);
-        watcher_free(&session->watcher);
+        unrecorded_free(&session->unrecorded);
+        perf_sampler_free(&session->perf_sampler);
+        wall_sampler_free(&session->wall_sampler);
         remote_destroy(session->remote);
         capture_free(&session->capture);
     }

@@ -83,17 +83,17 @@ static void describe_period(Session *session, int64_t end, const Losses *losses,
 
 void session_assemble(Session *session, int64_t end, const Losses *losses, Profile *profile) {
     const CollectOptions *options = session->options;
-    const AssembleOptions assembly = {.languages = options->languages,
-                                      .start = session->period.start,
-                                      .period = perf_timer_period(options->rate),
-                                      .tick_length =
-                                          (double)(clock_now(CLOCK_MONOTONIC) - session->start) /
-                                          (double)(arch_ticks() - session->first_tick),
-                                      .with_source = !options->without_source,
-                                      .waits = session->is_by_wall ? &session->watcher.waits : NULL,
-                                      .is_wall_assumed = options->clock == CLOCK_CHOICE_USUAL,
-                                      .usage = &session->usage,
-                                      .is_from_outside = session->outside.sampled_time > 0};
+    const AssembleOptions assembly = {
+        .languages = options->languages,
+        .start = session->period.start,
+        .period = perf_timer_period(options->rate),
+        .tick_length = (double)(clock_now(CLOCK_MONOTONIC) - session->start) /
+                       (double)(arch_ticks() - session->first_tick),
+        .with_source = !options->without_source,
+        .waits = session->is_by_wall ? &session->wall_sampler.waits : NULL,
+        .is_wall_assumed = options->clock == CLOCK_CHOICE_USUAL,
+        .usage = &session->usage,
+        .is_from_outside = session->perf_sampler.sampled_time > 0};
     jit_files_finish(&session->jit_files, &session->capture,
                      &(TickClock){session->first_tick, session->start, assembly.tick_length});
     describe_period(session, end, losses, profile);

@@ -124,14 +124,14 @@ static int spawn(Child *child, const Launch *launch) {
 }
 
 bool child_start(Child *child, const Launch *launch, Error *error) {
-    *child = (Child){.witness.socket = -1, .watched = watched_signals(launch)};
+    *child = (Child){.probe.socket = -1, .watched = watched_signals(launch)};
     if (!link_library(child, launch, error)) {
         return false;
     }
     sigprocmask(SIG_BLOCK, &child->watched, &child->mask);
     /* If it came to us ignored, the child's status would be thrown away. */
     sigaction(SIGCHLD, &(struct sigaction){.sa_handler = SIG_DFL}, &child->child_action);
-    child->witness = witness_start();
+    child->probe = signal_probe_start();
     const int cause = spawn(child, launch);
     if (cause == 0) {
         running = launch->terminal ? NULL : child;
@@ -148,11 +148,11 @@ static bool is_for_child(const Child *child, const siginfo_t *info) {
     const int number = info->si_signo;
     const pid_t sender = info->si_code <= SI_USER ? info->si_pid : -1;
     if ((number == SIGCHLD && sender < 0) || (number == SIGXCPU && sender < 0) ||
-        sender == getpid() || (number == SIGCONT && sender == child->witness.pid)) {
+        sender == getpid() || (number == SIGCONT && sender == child->probe.pid)) {
         return false;
     }
     const bool reached_child =
-        witness_saw(&child->witness, number) && getpgid(child->pid) == getpgrp();
+        signal_probe_saw(&child->probe, number) && getpgid(child->pid) == getpgrp();
     return !reached_child && sender != child->pid;
 }
 
@@ -190,11 +190,11 @@ static void stop_too(Child *child) {
     sigset_t before;
     sigemptyset(&stop);
     sigaddset(&stop, child->stop_signal);
-    witness_watch(&child->witness, child->pid);
+    signal_probe_watch(&child->probe, child->pid);
     raise(child->stop_signal);
     sigprocmask(SIG_UNBLOCK, &stop, &before);
     sigprocmask(SIG_SETMASK, &before, NULL);
-    witness_watch(&child->witness, 0);
+    signal_probe_watch(&child->probe, 0);
     child->stop_signal = 0;
 }
 
@@ -226,7 +226,7 @@ void child_await_running(void) {
 
 /* All are listed first, since a parent's death would hide its children. */
 void child_signal_all(const Child *child, int number) {
-    Pids pids = target_family(child->pid);
+    Pids pids = process_descendants(child->pid);
     ARRAY_EACH(pid, &pids) {
         if (*pid > 0) {
             kill(*pid, number);
@@ -237,7 +237,7 @@ void child_signal_all(const Child *child, int number) {
 
 void child_release(Child *child) {
     running = NULL;
-    witness_stop(&child->witness);
+    signal_probe_stop(&child->probe);
     /* Whatever is pending was meant for the child. */
     while (sigtimedwait(&child->watched, NULL, &(struct timespec){0}) > 0) {
     }

@@ -20,7 +20,7 @@ typedef struct Launch {
 typedef struct Child {
     pid_t pid;
     char *library_link;
-    Witness witness;
+    SignalProbe probe;
     sigset_t watched;
     int stop_signal; /* it has been stopped by this, and the next child_wait will stop us too */
     /* As they were before child_start. */

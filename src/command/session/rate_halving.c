@@ -1,8 +1,8 @@
 #include "session/rate_halving.h"
 
-unsigned pace_update(WireHeader *header, Capture *capture, const Waits *waits) {
+unsigned rate_halving_update(WireHeader *header, Capture *capture, const Waits *waits) {
     const size_t samples = capture->samples.count + waits->ticks.count + waits->all.count;
-    const size_t due = samples / PACE_SAMPLES_A_HALVING;
+    const size_t due = samples / SAMPLES_A_HALVING;
     const unsigned halvings = due < WIRE_MAX_HALVINGS ? (unsigned)due : WIRE_MAX_HALVINGS;
     header->halvings = halvings;
     if (halvings > 0) {

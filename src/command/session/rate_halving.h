@@ -7,7 +7,7 @@
 #include "capture/capture.h"
 #include "system/waits.h"
 
-enum { PACE_SAMPLES_A_HALVING = 1 << 19 };
+enum { SAMPLES_A_HALVING = 1 << 19 };
 
-/* Tells the recorders the pace, and returns how many times the rate has been halved. */
-unsigned pace_update(WireHeader *header, Capture *capture, const Waits *waits);
+/* Tells the recorders the rate, and returns how many times the rate has been halved. */
+unsigned rate_halving_update(WireHeader *header, Capture *capture, const Waits *waits);

@@ -13,7 +13,7 @@
 
 static void begin_spool(Session *session) {
     const Spooled spooled = {session->options, &session->capture,
-                             session->is_by_wall ? &session->watcher.waits : NULL,
+                             session->is_by_wall ? &session->wall_sampler.waits : NULL,
                              session->shared.header};
     spool_begin(session->options->spool, &spooled, session->period.start,
                 session->period.start_time);
@@ -33,11 +33,11 @@ Session *session_start(const CollectOptions *options, Error *error) {
 }
 
 static void drain(Session *session) {
-    outside_collect(&session->outside, false);
+    perf_sampler_collect(&session->perf_sampler, false);
     shared_memory_drain(&session->shared, capture_add_records, &session->capture);
-    strays_follow(&session->strays);
-    session->halvings =
-        pace_update(session->shared.header, &session->capture, &session->watcher.waits);
+    unrecorded_follow(&session->unrecorded);
+    session->halvings = rate_halving_update(session->shared.header, &session->capture,
+                                            &session->wall_sampler.waits);
     if (!session->is_by_wall) {
         session->capture.new_threads.count = 0;
     }
@@ -47,7 +47,7 @@ static void drain(Session *session) {
 static void collect(Session *session, int64_t now) {
     drain(session);
     if (session->is_by_wall) {
-        watcher_tick(&session->watcher, now);
+        wall_sampler_tick(&session->wall_sampler, now);
     }
 }
 
@@ -55,7 +55,7 @@ static void tick(Session *session, int64_t now) {
     enum { TIME_PER_WORK = 4 }; /* with very many threads, ticks come less often than was asked */
     const int64_t period = perf_timer_period(session->options->rate) << session->halvings;
     const int64_t cpu_before = clock_now(CLOCK_THREAD_CPUTIME_ID);
-    watcher_tick(&session->watcher, now);
+    wall_sampler_tick(&session->wall_sampler, now);
     const int64_t least = TIME_PER_WORK * (clock_now(CLOCK_THREAD_CPUTIME_ID) - cpu_before);
     session->next_tick = now + (least > period ? least : period);
 }
@@ -67,13 +67,14 @@ static bool rest_for(Session *session, int64_t pause) {
     if (options->pid) {
         const int64_t left =
             options->duration ? options->duration - (now - session->start) : INT64_MAX;
-        outside_wait(&session->outside, now + (left < pause ? left : pause), options->pid);
-        return left > 0 && !target_is_over(&session->target);
+        perf_sampler_wait(&session->perf_sampler, now + (left < pause ? left : pause),
+                          options->pid);
+        return left > 0 && !running_process_is_over(&session->target);
     }
     /* Samples from outside are read as they come, and the child's signals then wait their turn. */
-    const Task *first = outside_task(&session->outside, session->child.pid);
-    if (session->outside.open.count > 0 && !(first && first->exit_time)) {
-        outside_wait(&session->outside, now + pause, session->child.pid);
+    const SampledThread *first = perf_sampler_thread(&session->perf_sampler, session->child.pid);
+    if (session->perf_sampler.open.count > 0 && !(first && first->exit_time)) {
+        perf_sampler_wait(&session->perf_sampler, now + pause, session->child.pid);
         pause = 0;
     }
     return !child_wait(&session->child, pause);
@@ -100,18 +101,18 @@ void session_finish(Session *session, Profile *profile) {
     const int64_t end = clock_now(CLOCK_MONOTONIC);
     collect(session, end);
     usage_read_all(&session->usage, &session->capture);
-    outside_collect(&session->outside, true);
-    outside_stop(&session->outside);
+    perf_sampler_collect(&session->perf_sampler, true);
+    perf_sampler_stop(&session->perf_sampler);
     shared_memory_finish(&session->shared, capture_add_records, &session->capture);
     spool_write(session->options->spool);
     const Losses losses = session_losses(session);
     if (!session->options->pid) {
         session_describe_ending(session, end, profile);
-        survivors_warn(&session->capture, session->start);
+        surviving_processes_warn(&session->capture, session->start);
     }
     session_assemble(session, end, &losses, profile);
     if (session->options->pid) {
-        target_close(&session->target);
+        running_process_close(&session->target);
     } else {
         child_release(&session->child);
     }
@@ -159,12 +160,12 @@ pid_t session_snapshot(Session *session, SnapshotKind kind, SnapshotSink *sink, 
         become_snapshot(session, end, &losses, sink, context);
     }
     if (pid > 0 && kind == SNAPSHOT_END_OF_PERIOD) {
-        watcher_forget(&session->watcher);
-        period_forget(&session->capture, &session->watcher.waits,
+        wall_sampler_forget(&session->wall_sampler);
+        period_forget(&session->capture, &session->wall_sampler.waits,
                       &(Ended){session->period.start, end, session->last_earlier_id});
         usage_begin_period(&session->usage);
-        outside_forget(&session->outside);
-        strays_forget(&session->strays);
+        perf_sampler_forget(&session->perf_sampler);
+        unrecorded_forget(&session->unrecorded);
         remote_compact(session->remote);
         jit_files_forget(&session->jit_files, &session->capture);
         session->period = (Period){.start = end, .start_time = end_time};

@@ -20,18 +20,18 @@ typedef struct Request {
 } Request;
 
 static void watch_until_next_request(int socket, pid_t parent, pid_t watched) {
-    TaskFiles files = task_files_of(watched, watched);
+    ProcThread files = proc_thread_of(watched, watched);
     while (poll(&(struct pollfd){.fd = socket, .events = POLLIN}, 1, WATCH_MILLISECONDS) == 0) {
-        if (!task_is_stopped(&files)) {
+        if (!proc_thread_is_stopped(&files)) {
             kill(parent, SIGCONT);
         }
     }
-    task_files_close(&files);
+    proc_thread_close(&files);
 }
 
 static _Noreturn void answer_until_closed(int socket, pid_t parent) {
     /* `pkill seam` has to miss us, or its signal would seem to have reached the group. */
-    prctl(PR_SET_NAME, "witness");
+    prctl(PR_SET_NAME, "signal probe");
     memset(program_invocation_name, ' ', strlen(program_invocation_name));
     for (Request request; read(socket, &request, sizeof request) > 0;) {
         if (request.number) {
@@ -47,10 +47,10 @@ static _Noreturn void answer_until_closed(int socket, pid_t parent) {
     _exit(0);
 }
 
-Witness witness_start(void) {
+SignalProbe signal_probe_start(void) {
     int ends[2];
     if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) != 0) {
-        return (Witness){.socket = -1};
+        return (SignalProbe){.socket = -1};
     }
     const pid_t parent = getpid();
     const pid_t pid = fork();
@@ -58,36 +58,36 @@ Witness witness_start(void) {
     if (pid == 0) {
         answer_until_closed(ends[1], parent);
     }
-    return (Witness){.pid = pid, .socket = ends[0]};
+    return (SignalProbe){.pid = pid, .socket = ends[0]};
 }
 
-static bool ask(const Witness *witness, int number) {
+static bool ask(const SignalProbe *probe, int number) {
     bool saw = false;
-    return send(witness->socket, &(Request){.number = number}, sizeof(Request), MSG_NOSIGNAL) > 0 &&
-           read(witness->socket, &saw, sizeof saw) > 0 && saw;
+    return send(probe->socket, &(Request){.number = number}, sizeof(Request), MSG_NOSIGNAL) > 0 &&
+           read(probe->socket, &saw, sizeof saw) > 0 && saw;
 }
 
-bool witness_saw(const Witness *witness, int number) {
+bool signal_probe_saw(const SignalProbe *probe, int number) {
     /* The group may have been stopped, and only we continued. */
     siginfo_t stop = {0};
-    if (witness->pid > 0 && waitid(P_PID, (id_t)witness->pid, &stop, WSTOPPED | WNOHANG) == 0 &&
+    if (probe->pid > 0 && waitid(P_PID, (id_t)probe->pid, &stop, WSTOPPED | WNOHANG) == 0 &&
         stop.si_pid) {
-        kill(witness->pid, SIGCONT);
-        ask(witness, SIGCONT);
+        kill(probe->pid, SIGCONT);
+        ask(probe, SIGCONT);
     }
-    return ask(witness, number);
+    return ask(probe, number);
 }
 
-void witness_watch(const Witness *witness, pid_t pid) {
-    send(witness->socket, &(Request){.watched = pid}, sizeof(Request), MSG_NOSIGNAL);
+void signal_probe_watch(const SignalProbe *probe, pid_t pid) {
+    send(probe->socket, &(Request){.watched = pid}, sizeof(Request), MSG_NOSIGNAL);
 }
 
-void witness_stop(Witness *witness) {
-    if (witness->socket >= 0) {
-        close(witness->socket);
+void signal_probe_stop(SignalProbe *probe) {
+    if (probe->socket >= 0) {
+        close(probe->socket);
     }
-    if (witness->pid > 0 && kill(witness->pid, SIGKILL) == 0) {
-        waitpid(witness->pid, NULL, 0);
+    if (probe->pid > 0 && kill(probe->pid, SIGKILL) == 0) {
+        waitpid(probe->pid, NULL, 0);
     }
-    *witness = (Witness){.socket = -1};
+    *probe = (SignalProbe){.socket = -1};
 }

@@ -214,7 +214,7 @@ void spool_write(Spool *spool) {
 
 static void open_file(Spool *spool) {
     const CollectOptions *options = spool->spooled.options;
-    spool->fd = leftovers_create(spool_folder(), SPOOL_ENDING, &spool->path);
+    spool->fd = temp_files_create(spool_folder(), SPOOL_ENDING, &spool->path);
     spool->run = (SpoolRun){.first_time = clock_now(CLOCK_MONOTONIC),
                             .first_tick = arch_ticks(),
                             .rate = options->rate,

@@ -33,7 +33,7 @@ void spool_write(Spool *spool);
 /* Removes the file, once the profile is safe. */
 void spool_destroy(Spool *spool);
 
-/* ---- After a kill. A token is as in leftovers.h ---- */
+/* ---- After a kill. A token is as in system/temp_files.h ---- */
 
 /*
  * Removes the shared memory that killed recordings have left, and moves what was in it to their

@@ -21,7 +21,7 @@ typedef struct Replay {
 } Replay;
 
 Strings spool_list(const char *token) {
-    return leftovers_list(spool_folder(), token, SPOOL_ENDING);
+    return temp_files_list(spool_folder(), token, SPOOL_ENDING);
 }
 
 void spool_remove(const char *path) {
@@ -37,7 +37,7 @@ static void write_lane(void *fd, const unsigned char *records, size_t size) {
 
 /* Gives -1 if the recording that had this shared memory has no spool. */
 static int create_rest(const char *shared_path) {
-    OWNED_STRING token = leftovers_token_of(shared_path);
+    OWNED_STRING token = temp_files_token_of(shared_path);
     Strings spools = spool_list(token);
     int fd = -1;
     ARRAY_EACH(path, &spools) {
@@ -175,7 +175,7 @@ static bool replay_pages(Replay *replay, int fd, Recovered *recovered, Error *er
 
 static void replay_rest(Replay *replay, const char *spool) {
     OWNED_STRING path = memory_format("%s" SPOOL_REST_ENDING, spool);
-    const int fd = leftovers_claim(path, false);
+    const int fd = temp_files_claim(path, false);
     Bytes records = {0};
     Error ignored;
     if (fd >= 0 && read_claimed(fd, &records, &ignored)) {
@@ -188,13 +188,13 @@ static void replay_rest(Replay *replay, const char *spool) {
 }
 
 /* Returns the last moment that anything is known of. */
-static int64_t settle_lives(Replay *replay) {
+static int64_t find_last_time(Replay *replay) {
     const Waits *waits = &replay->waits;
     const int64_t last_tick = waits->ticks.count > 0 ? *ARRAY_LAST(&waits->ticks) : 0;
     int64_t end = replay->last.time;
     ARRAY_EACH(wait, &waits->all) {
         wait->last = wait->last == STILL_WAITING ? last_tick : wait->last;
-        capture_note_life(&replay->capture, wait->thread, wait->last);
+        capture_note_alive(&replay->capture, wait->thread, wait->last);
     }
     INTERNER_EACH(id, &replay->capture.threads) {
         RawThread *thread = interner_at(&replay->capture.threads, id);
@@ -206,7 +206,7 @@ static int64_t settle_lives(Replay *replay) {
 
 static void describe_run(Replay *replay, Recording *recording) {
     recording->start_time = replay->run.start_time;
-    recording->duration = settle_lives(replay) - replay->run.start;
+    recording->duration = find_last_time(replay) - replay->run.start;
     recording->requested_rate = replay->run.rate;
     recording->lost_samples = replay->last.lost_samples > 0 ? replay->last.lost_samples : 0;
     recording->lost_time = replay->last.lost_time > 0 ? replay->last.lost_time : 0;

@@ -1,4 +1,4 @@
-/* What the files session*.c share. */
+/* What session.c, begin.c and finish.c share. */
 #pragma once
 
 #include "attach/unrecorded_programs.h"
@@ -28,12 +28,12 @@ struct Session {
     Child child;
     Capture capture;
     JitFiles jit_files;
-    Watcher watcher;
+    WallSampler wall_sampler;
     Remote *remote;
-    Outside outside;
+    PerfSampler perf_sampler;
     Usage usage;
-    Strays strays;
-    Target target; /* in place of the child, if the options have a pid */
+    UnrecordedPrograms unrecorded;
+    RunningProcess target; /* in place of the child, if the options have a pid */
 
     int64_t start; /* CLOCK_MONOTONIC */
     int64_t first_tick;

@@ -12,8 +12,8 @@
  */
 static bool is_running(const WireThread *thread, int64_t start) {
     const pid_t own = getpid();
-    return target_started_between(thread->pid, start, thread->time) && thread->pid != own &&
-           (own == 1 || task_status_number(thread->pid, "PPid") != own);
+    return process_started_between(thread->pid, start, thread->time) && thread->pid != own &&
+           (own == 1 || proc_status_number(thread->pid, "PPid") != own);
 }
 
 /* Helpers, such as those of Python's multiprocessing, end as soon as they see the command gone. */
@@ -28,7 +28,7 @@ static bool outlasts(const WireThread *thread, int64_t start, int64_t deadline) 
     return false;
 }
 
-void survivors_warn(Capture *capture, int64_t start) {
+void surviving_processes_warn(Capture *capture, int64_t start) {
     const int64_t deadline = clock_now(CLOCK_MONOTONIC) + 150 * MILLISECOND;
     Interner ended = {0};
     ARRAY_EACH(remainder, &capture->remainders) {

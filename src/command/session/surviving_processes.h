@@ -4,4 +4,4 @@
 #include "capture/capture.h"
 
 /* Warns of each one. Call it when the command, which began at `start`, has ended. */
-void survivors_warn(Capture *capture, int64_t start);
+void surviving_processes_warn(Capture *capture, int64_t start);

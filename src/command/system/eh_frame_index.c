@@ -47,25 +47,25 @@ static Rows list_entries(const SeamMemory *memory, GElf_Shdr section) {
     return rows;
 }
 
-uintptr_t search_table_make(MappedFile *file, const SeamMemory *memory) {
-    if (file->search_table_address) {
-        return file->search_table_address;
+uintptr_t eh_frame_index_make(MappedFile *file, const SeamMemory *memory) {
+    if (file->eh_frame_index_address) {
+        return file->eh_frame_index_address;
     }
     Rows rows = list_entries(memory, elf_section_named(file->elf, ".eh_frame"));
     const size_t size = sizeof(Head) + rows.count * sizeof(int32_t[2]);
     const uintptr_t page = (uintptr_t)getpagesize();
     const uintptr_t lowest = file->loads.items[0].p_vaddr & -page;
     if (rows.count > 0 && size + page <= lowest) {
-        const uintptr_t address = file->search_table_address = (lowest - size) & -page;
+        const uintptr_t address = file->eh_frame_index_address = (lowest - size) & -page;
         const Head head = {1, EH_PE_SDATA4,       EH_PE_SDATA4, EH_PE_DATAREL | EH_PE_SDATA4,
                            0, (int32_t)rows.count};
-        bytes_append(&file->search_table, &head, sizeof head);
+        bytes_append(&file->eh_frame_index, &head, sizeof head);
         ARRAY_EACH(row, &rows) {
             const int32_t offsets[] = {(int32_t)(row->function - address),
                                        (int32_t)(row->entry - address)};
-            bytes_append(&file->search_table, offsets, sizeof offsets);
+            bytes_append(&file->eh_frame_index, offsets, sizeof offsets);
         }
     }
     ARRAY_FREE(&rows);
-    return file->search_table_address;
+    return file->eh_frame_index_address;
 }

@@ -6,7 +6,7 @@
 #include "system/mapped_file.h"
 
 /*
- * `memory` has the file at its own addresses. Returns the file's `search_table_address`, which is
+ * `memory` has the file at its own addresses. Returns the file's `eh_frame_index_address`, which is
  * just below those, where such a program has nothing; or zero if it has no entries.
  */
-uintptr_t search_table_make(MappedFile *file, const SeamMemory *memory);
+uintptr_t eh_frame_index_make(MappedFile *file, const SeamMemory *memory);

@@ -49,7 +49,7 @@ static void close_file(MappedFile *file) {
         close(file->fd);
     }
     ARRAY_FREE(&file->loads);
-    ARRAY_FREE(&file->search_table);
+    ARRAY_FREE(&file->eh_frame_index);
     interner_free(&file->symbols);
     *file = (MappedFile){0};
 }
@@ -152,7 +152,7 @@ GElf_Shdr elf_section_named(Elf *elf, const char *name) {
 }
 
 /* A static variable of that name would be some other thing. */
-static uintptr_t search_table(Elf *elf, Elf_Scn *table, size_t names, const char *name) {
+static uintptr_t eh_frame_index(Elf *elf, Elf_Scn *table, size_t names, const char *name) {
     Elf_Data *data = elf_getdata(table, NULL);
     GElf_Sym symbol;
     for (int i = 0; data && gelf_getsym(data, i, &symbol); i++) {
@@ -175,7 +175,7 @@ uintptr_t mapped_file_symbol(MappedFile *file, const char *name) {
          is_new && !*address && (section = elf_nextscn(file->elf, section));) {
         if (gelf_getshdr(section, &header) &&
             (header.sh_type == SHT_DYNSYM || header.sh_type == SHT_SYMTAB)) {
-            *address = search_table(file->elf, section, header.sh_link, name);
+            *address = eh_frame_index(file->elf, section, header.sh_link, name);
         }
     }
     return *address;

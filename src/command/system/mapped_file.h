@@ -28,8 +28,8 @@ typedef struct MappedFile {
     ARRAY(GElf_Phdr) loads; /* at least one */
     Interner symbols;       /* those that have been asked for */
     /* Stands in for a missing .eh_frame_hdr, as though it lay at this address. */
-    Bytes search_table;
-    uintptr_t search_table_address;
+    Bytes eh_frame_index;
+    uintptr_t eh_frame_index_address;
 } MappedFile;
 
 typedef struct MappedFiles {

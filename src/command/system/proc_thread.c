@@ -15,7 +15,7 @@
 enum { TEXT_SIZE = 1024, ARGUMENT_COUNT = 6 };
 
 /* Opens `*fd` if need be. It stays open unless descriptors are getting short. */
-static bool read_text(const TaskFiles *files, const char *name, int *fd, char text[TEXT_SIZE]) {
+static bool read_text(const ProcThread *files, const char *name, int *fd, char text[TEXT_SIZE]) {
     static long most_kept;
     most_kept = most_kept ? most_kept : sysconf(_SC_OPEN_MAX) / 2;
     if (*fd < 0) {
@@ -31,7 +31,7 @@ static bool read_text(const TaskFiles *files, const char *name, int *fd, char te
     return length > 0;
 }
 
-void task_files_close(TaskFiles *files) {
+void proc_thread_close(ProcThread *files) {
     const int fds[] = {files->schedstat, files->syscall, files->stat};
     for (size_t i = 0; i < COUNT_OF(fds); i++) {
         if (fds[i] >= 0) {
@@ -40,7 +40,7 @@ void task_files_close(TaskFiles *files) {
     }
 }
 
-Progress task_read_progress(TaskFiles *files) {
+Progress proc_thread_read_progress(ProcThread *files) {
     char text[TEXT_SIZE];
     char *rest = text;
     read_text(files, "schedstat", &files->schedstat, text);
@@ -54,13 +54,13 @@ static bool is_one_of(const char *name, const char *list) {
     return strstr(list, word) != NULL;
 }
 
-static bool is_pipe(const TaskFiles *files, uint64_t fd) {
+static bool is_pipe(const ProcThread *files, uint64_t fd) {
     OWNED_STRING path = memory_format("/proc/%d/fd/%d", files->tid, (int)fd);
     struct stat status;
     return stat(path, &status) == 0 && S_ISFIFO(status.st_mode);
 }
 
-static void classify(const TaskFiles *files, const uint64_t *arguments, Wait *wait) {
+static void classify(const ProcThread *files, const uint64_t *arguments, Wait *wait) {
     const char *name = syscall_name(wait->syscall);
     if (!name) {
         return;
@@ -86,12 +86,12 @@ static void classify(const TaskFiles *files, const uint64_t *arguments, Wait *wa
  * The fields of `stat` that follow the name, starting with the state's letter. Empty if it has
  * gone.
  */
-static const char *read_stat(TaskFiles *files, char text[TEXT_SIZE]) {
+static const char *read_stat(ProcThread *files, char text[TEXT_SIZE]) {
     const char *name_end = read_text(files, "stat", &files->stat, text) ? strrchr(text, ')') : NULL;
     return name_end && name_end[1] ? name_end + 2 : "";
 }
 
-static char read_letter(TaskFiles *files) {
+static char read_letter(ProcThread *files) {
     char text[TEXT_SIZE];
     return *read_stat(files, text);
 }
@@ -101,22 +101,22 @@ static bool means_stopped(char letter) {
 }
 
 /* Anyone may read this much. */
-static TaskState read_public_state(TaskFiles *files, Wait *wait) {
+static ThreadState read_public_state(ProcThread *files, Wait *wait) {
     const char letter = read_letter(files);
     wait->syscall = NO_SYSCALL;
     wait->kind = WAIT_CHILD; /* the likeliest, if it has any */
     wait->is_stopped = means_stopped(letter);
     if (!letter || strchr("ZXx", letter)) {
-        return TASK_GONE;
+        return THREAD_GONE;
     }
-    return letter == 'R' ? TASK_RUNNING : TASK_BLOCKED_UNSEEN;
+    return letter == 'R' ? THREAD_RUNNING : THREAD_BLOCKED_UNREADABLE;
 }
 
-bool task_is_running(TaskFiles *files) {
+bool proc_thread_is_running(ProcThread *files) {
     return read_letter(files) == 'R';
 }
 
-bool task_is_stopped(TaskFiles *files) {
+bool proc_thread_is_stopped(ProcThread *files) {
     return means_stopped(read_letter(files));
 }
 
@@ -129,7 +129,7 @@ static uint64_t stat_number(const char *fields, int number) {
     return fields ? strtoull(fields, NULL, 10) : 0;
 }
 
-bool task_looks_like_background_job(TaskFiles *files) {
+bool proc_thread_looks_like_background_job(ProcThread *files) {
     enum { GROUP = 5, IGNORED_SIGNALS = 33 };
     char text[TEXT_SIZE];
     const char *fields = read_stat(files, text);
@@ -137,7 +137,7 @@ bool task_looks_like_background_job(TaskFiles *files) {
            stat_number(fields, GROUP) == (uint64_t)files->pid;
 }
 
-long task_status_number(pid_t tid, const char *field) {
+long proc_status_number(pid_t tid, const char *field) {
     OWNED_STRING path = memory_format("/proc/%d/status", tid);
     OWNED_STRING line = NULL;
     size_t capacity = 0;
@@ -154,14 +154,14 @@ long task_status_number(pid_t tid, const char *field) {
 }
 
 /* The file has "running", or the call's number, its arguments unless that is -1, sp and pc. */
-TaskState task_read_state(TaskFiles *files, Wait *wait) {
+ThreadState proc_thread_read_state(ProcThread *files, Wait *wait) {
     char text[TEXT_SIZE];
     uint64_t arguments[ARGUMENT_COUNT] = {0};
     if (!read_text(files, "syscall", &files->syscall, text)) {
-        return errno == ESRCH ? TASK_GONE : read_public_state(files, wait);
+        return errno == ESRCH ? THREAD_GONE : read_public_state(files, wait);
     }
     if (text[0] == 'r') {
-        return TASK_RUNNING;
+        return THREAD_RUNNING;
     }
     char *rest = text;
     wait->syscall = (int32_t)strtol(rest, &rest, 10);
@@ -172,5 +172,7 @@ TaskState task_read_state(TaskFiles *files, Wait *wait) {
     wait->pc = strtoull(rest, &rest, 16);
     wait->is_stopped = means_stopped(read_letter(files));
     classify(files, arguments, wait);
-    return !wait->sp ? TASK_GONE : wait->syscall == SYS_exit_group ? TASK_RUNNING : TASK_BLOCKED;
+    return !wait->sp                         ? THREAD_GONE
+           : wait->syscall == SYS_exit_group ? THREAD_RUNNING
+                                             : THREAD_BLOCKED;
 }

@@ -5,14 +5,14 @@
 
 #include "system/waits.h"
 
-typedef struct TaskFiles {
+typedef struct ProcThread {
     pid_t pid;
     pid_t tid;
     /* Each is -1 until it is read. */
     int schedstat;
     int syscall;
     int stat;
-} TaskFiles;
+} ProcThread;
 
 /* It changes whenever the thread has run. All are zero where the kernel does not count them. */
 typedef struct Progress {
@@ -21,26 +21,31 @@ typedef struct Progress {
     int64_t turns;
 } Progress;
 
-typedef enum TaskState { TASK_GONE, TASK_RUNNING, TASK_BLOCKED, TASK_BLOCKED_UNSEEN } TaskState;
+typedef enum ThreadState {
+    THREAD_GONE,
+    THREAD_RUNNING,
+    THREAD_BLOCKED,
+    THREAD_BLOCKED_UNREADABLE
+} ThreadState;
 
-static inline TaskFiles task_files_of(pid_t pid, pid_t tid) {
-    return (TaskFiles){pid, tid, -1, -1, -1};
+static inline ProcThread proc_thread_of(pid_t pid, pid_t tid) {
+    return (ProcThread){pid, tid, -1, -1, -1};
 }
 
-void task_files_close(TaskFiles *files);
+void proc_thread_close(ProcThread *files);
 
 /* Whether it is on a processor, or waiting for one. */
-bool task_is_running(TaskFiles *files);
+bool proc_thread_is_running(ProcThread *files);
 
-bool task_is_stopped(TaskFiles *files);
+bool proc_thread_is_stopped(ProcThread *files);
 
 /* A shell makes such a job ignore SIGINT or, with job control, gives it a process group. */
-bool task_looks_like_background_job(TaskFiles *files);
+bool proc_thread_looks_like_background_job(ProcThread *files);
 
 /* The last number on a line of its status, such as "Tgid"; or zero. */
-long task_status_number(pid_t tid, const char *field);
+long proc_status_number(pid_t tid, const char *field);
 
-Progress task_read_progress(TaskFiles *files);
+Progress proc_thread_read_progress(ProcThread *files);
 
 /* For a blocked thread it fills in `wait` from `sp` on, unless this user may not see that. */
-TaskState task_read_state(TaskFiles *files, Wait *wait);
+ThreadState proc_thread_read_state(ProcThread *files, Wait *wait);

@@ -28,7 +28,7 @@ typedef struct Mapping {
 } Mapping;
 
 int64_t resident_anonymous(pid_t pid) {
-    return (int64_t)task_status_number(pid, "RssAnon") * KIBIBYTE;
+    return (int64_t)proc_status_number(pid, "RssAnon") * KIBIBYTE;
 }
 
 /* The kernel names only the first stack. Any other lies just above its guard. */

@@ -37,9 +37,9 @@ static sigset_t ending_signals(void) {
     return set;
 }
 
-bool target_open(Target *target, pid_t pid, Error *error) {
+bool running_process_open(RunningProcess *target, pid_t pid, Error *error) {
     const sigset_t ending = ending_signals();
-    *target = (Target){.fd = (int)syscall(SYS_pidfd_open, pid, 0)};
+    *target = (RunningProcess){.fd = (int)syscall(SYS_pidfd_open, pid, 0)};
     if (target->fd < 0) {
         return FAIL(error, "pidfd_open: %s", strerror(errno));
     }
@@ -47,7 +47,7 @@ bool target_open(Target *target, pid_t pid, Error *error) {
     return true;
 }
 
-void target_close(Target *target) {
+void running_process_close(RunningProcess *target) {
     const sigset_t ending = ending_signals();
     while (sigtimedwait(&ending, NULL, &(struct timespec){0}) > 0) {
     }
@@ -55,14 +55,14 @@ void target_close(Target *target) {
     close(target->fd);
 }
 
-bool target_is_over(Target *target) {
+bool running_process_is_over(RunningProcess *target) {
     const sigset_t ending = ending_signals();
     target->is_left |= sigtimedwait(&ending, NULL, &(struct timespec){0}) > 0;
     return target->is_left || poll(&(struct pollfd){.fd = target->fd, .events = POLLIN}, 1, 0) > 0;
 }
 
-bool target_command(pid_t pid, Strings *command, Error *error) {
-    const long process = task_status_number(pid, "Tgid");
+bool process_command(pid_t pid, Strings *command, Error *error) {
+    const long process = proc_status_number(pid, "Tgid");
     if (process == 0) {
         return FAIL(error, "there is no process %d", pid);
     }
@@ -88,12 +88,12 @@ bool target_command(pid_t pid, Strings *command, Error *error) {
     return true;
 }
 
-char *target_program(pid_t pid) {
+char *process_program(pid_t pid) {
     OWNED_STRING link = memory_format("/proc/%d/exe", pid);
     return realpath(link, NULL);
 }
 
-int64_t target_start_time(pid_t pid) {
+int64_t process_start_time(pid_t pid) {
     enum { FIELDS_AFTER_NAME = 20 }; /* up to `starttime`, which is in ticks since the boot */
     Bytes stat = read_entry(pid, "stat");
     const char *field = strrchr(stat.items, ')');
@@ -108,23 +108,23 @@ int64_t target_start_time(pid_t pid) {
     return start > 0 ? start : 0;
 }
 
-bool target_is_alive(pid_t pid) {
-    TaskFiles files = task_files_of(pid, pid);
-    const TaskState state = task_read_state(&files, &(Wait){0});
-    task_files_close(&files);
-    return state != TASK_GONE;
+bool process_is_alive(pid_t pid) {
+    ProcThread files = proc_thread_of(pid, pid);
+    const ThreadState state = proc_thread_read_state(&files, &(Wait){0});
+    proc_thread_close(&files);
+    return state != THREAD_GONE;
 }
 
-bool target_started_between(pid_t pid, int64_t earliest, int64_t latest) {
+bool process_started_between(pid_t pid, int64_t earliest, int64_t latest) {
     if (pid <= 0 || (kill(pid, 0) != 0 && errno == ESRCH)) {
         return false;
     }
-    const int64_t start = target_start_time(pid); /* rounded down to a tick */
+    const int64_t start = process_start_time(pid); /* rounded down to a tick */
     return start + SECOND / sysconf(_SC_CLK_TCK) > earliest && start <= latest &&
-           target_is_alive(pid);
+           process_is_alive(pid);
 }
 
-bool target_is_changing(pid_t pid) {
+bool process_is_changing(pid_t pid) {
     Bytes words = read_entry(pid, "cmdline");
     const bool is_empty = words.count == 0;
     ARRAY_FREE(&words);
@@ -139,11 +139,11 @@ static bool entry_has(pid_t pid, const char *name, const char *text) {
 }
 
 /* An exec between the two looks drops the mapping, so the environment comes second. */
-bool target_knows_file(pid_t pid, const char *path) {
+bool process_knows_file(pid_t pid, const char *path) {
     return entry_has(pid, "maps", path) || entry_has(pid, "environ", path);
 }
 
-Pids target_threads(pid_t pid) {
+Pids process_threads(pid_t pid) {
     OWNED_STRING path = memory_format("/proc/%d/task", pid);
     DIR *folder = opendir(path);
     Pids tids = {0};
@@ -158,14 +158,14 @@ Pids target_threads(pid_t pid) {
     return tids;
 }
 
-void target_thread_name(pid_t tid, char *name, size_t capacity) {
+void proc_thread_name(pid_t tid, char *name, size_t capacity) {
     Bytes text = read_entry(tid, "comm");
     snprintf(name, capacity, "%.*s", (int)strcspn(text.items, "\n"), text.items);
     ARRAY_FREE(&text);
 }
 
-void target_add_children(Pids *pids, pid_t parent) {
-    Pids tids = target_threads(parent);
+void process_add_children(Pids *pids, pid_t parent) {
+    Pids tids = process_threads(parent);
     ARRAY_EACH(tid, &tids) {
         OWNED_STRING name = memory_format("task/%d/children", *tid);
         Bytes list = read_entry(parent, name);
@@ -178,11 +178,11 @@ void target_add_children(Pids *pids, pid_t parent) {
     ARRAY_FREE(&tids);
 }
 
-Pids target_family(pid_t pid) {
+Pids process_descendants(pid_t pid) {
     Pids pids = {0};
     ARRAY_PUSH(&pids, pid);
     for (size_t i = 0; i < pids.count; i++) {
-        target_add_children(&pids, pids.items[i]);
+        process_add_children(&pids, pids.items[i]);
     }
     return pids;
 }

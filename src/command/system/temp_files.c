@@ -15,7 +15,7 @@
 
 #define PREFIX "seam-"
 
-const char *leftovers_token(void) {
+const char *temp_files_token(void) {
     static char token[sizeof "0123456789abcdef.2147483647"];
     if (!token[0]) {
         snprintf(token, sizeof token, "%" PRIx64 ".%d", clock_now(CLOCK_REALTIME), getpid());
@@ -23,7 +23,7 @@ const char *leftovers_token(void) {
     return token;
 }
 
-char *leftovers_token_of(const char *path) {
+char *temp_files_token_of(const char *path) {
     const char *token = path_base(path) + strlen(PREFIX);
     return memory_format("%.*s", (int)strcspn(token, "-"), token);
 }
@@ -33,9 +33,9 @@ static bool is_removed(int fd) {
     return fstat(fd, &status) == 0 && status.st_nlink == 0;
 }
 
-int leftovers_create(const char *folder, const char *ending, char **path) {
+int temp_files_create(const char *folder, const char *ending, char **path) {
     for (;;) {
-        *path = memory_format("%s/" PREFIX "%s-XXXXXX%s", folder, leftovers_token(), ending);
+        *path = memory_format("%s/" PREFIX "%s-XXXXXX%s", folder, temp_files_token(), ending);
         const int fd = mkostemps(*path, (int)strlen(ending), O_CLOEXEC);
         /* Until it is locked, another Seam can take it for a leftover. */
         if (fd < 0 || flock(fd, LOCK_EX) != 0 || !is_removed(fd)) {
@@ -51,7 +51,7 @@ static int compare_paths(const void *left, const void *right, void *context) {
     return strcmp(*(char *const *)left, *(char *const *)right);
 }
 
-Strings leftovers_list(const char *folder, const char *token, const char *ending) {
+Strings temp_files_list(const char *folder, const char *token, const char *ending) {
     OWNED_STRING pattern = memory_format(PREFIX "%s-??????%s", token, ending);
     Strings paths = {0};
     DIR *entries = opendir(folder);
@@ -73,7 +73,7 @@ static bool is_private(const struct stat *status) {
            !(status->st_mode & (S_IWGRP | S_IWOTH));
 }
 
-int leftovers_claim(const char *path, bool waits_for_maker) {
+int temp_files_claim(const char *path, bool waits_for_maker) {
     struct stat status;
     const int fd = open(path, O_RDWR | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK);
     if (fd < 0 || (fstat(fd, &status) == 0 && is_private(&status) &&

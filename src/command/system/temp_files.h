@@ -9,22 +9,22 @@
 
 #include "base/array.h"
 
-#define LEFTOVERS_ANY_TOKEN "*"
+#define TEMP_FILES_ANY_TOKEN "*"
 
 /* This process's. A child that is forked after the first call has the same. */
-const char *leftovers_token(void);
+const char *temp_files_token(void);
 
 /* The token in a file's name, which the caller frees. */
-char *leftovers_token_of(const char *path);
+char *temp_files_token_of(const char *path);
 
 /* Makes a locked file, and sets `path` for the caller to free. On failure, -1 and errno. */
-int leftovers_create(const char *folder, const char *ending, char **path);
+int temp_files_create(const char *folder, const char *ending, char **path);
 
 /* The paths that have this token and ending, oldest first. They may be anyone's. */
-Strings leftovers_list(const char *folder, const char *token, const char *ending);
+Strings temp_files_list(const char *folder, const char *token, const char *ending);
 
 /*
  * Opens and locks a file, for the caller to remove and then close. Gives -1 if it is in use, is
  * gone, or is not a plain file that only this user can have written.
  */
-int leftovers_claim(const char *path, bool waits_for_maker);
+int temp_files_claim(const char *path, bool waits_for_maker);

@@ -1,4 +1,4 @@
-/* All of the screen but the board's rows. */
+/* All of the screen but the table's rows. */
 #include "base/memory.h"
 #include "model/numbers.h"
 #include "top/row_writer.h"
@@ -12,24 +12,25 @@ size_t top_list_height(const Top *top) {
 }
 
 static void draw_title(const Top *top) {
-    const Board *board = &top->board;
+    const LiveTable *table = &top->table;
     const int64_t elapsed = top->is_paused
                                 ? top->profile.recording.duration
                                 : clock_now(CLOCK_MONOTONIC) - session_period(top->session).start;
-    const int seconds = elapsed > top->feed.since ? (int)((elapsed - top->feed.since) / SECOND) : 0;
+    const int seconds =
+        elapsed > top->snapshots.since ? (int)((elapsed - top->snapshots.since) / SECOND) : 0;
     OWNED_STRING totals =
-        board->metric ? memory_format("%s %s, %s sample%s, ", board->metric,
-                                      number_amount(board->wholes[BY_SELF], board->unit).text,
-                                      number_count(board->samples).text, plural(board->samples))
+        table->metric ? memory_format("%s %s, %s sample%s, ", table->metric,
+                                      number_amount(table->wholes[BY_SELF], table->unit).text,
+                                      number_count(table->samples).text, plural(table->samples))
                       : memory_format("%s", "");
     OWNED_STRING facts = memory_format("  %s%d:%02d%s", totals, seconds / 60, seconds % 60,
-                                       top->feed.since ? " since reset" : "");
+                                       top->snapshots.since ? " since reset" : "");
     const char *state = top->stop_count ? " STOPPING " : top->is_paused ? " PAUSED " : "";
     const int room = COLS - (int)(text_width(facts) + strlen(state));
-    Pen pen = pen_start(TITLE_ROW, A_NORMAL);
-    pen_cell(&pen, A_BOLD, room > COLS / 4 ? room : COLS / 4, CUT_END, top->command);
-    pen_write(&pen, A_REVERSE | A_BOLD, "%s", state);
-    pen_write(&pen, A_NORMAL, "%s", facts);
+    RowWriter writer = row_writer_start(TITLE_ROW, A_NORMAL);
+    row_writer_cell(&writer, A_BOLD, room > COLS / 4 ? room : COLS / 4, CUT_END, top->command);
+    row_writer_write(&writer, A_REVERSE | A_BOLD, "%s", state);
+    row_writer_write(&writer, A_NORMAL, "%s", facts);
 }
 
 static int compare_layers(const void *left, const void *right, void *values) {
@@ -40,60 +41,65 @@ static int compare_layers(const void *left, const void *right, void *values) {
 /* Neighbours differ in texture too, for eyes and terminals that have no colours. */
 static void draw_layers(const Top *top) {
     static const char *const textures[] = {"█", "▓"};
-    const Board *board = &top->board;
+    const LiveTable *table = &top->table;
     uint32_t layers[LAYER_COUNT];
     for (uint32_t layer = 0; layer < LAYER_COUNT; layer++) {
         layers[layer] = layer;
     }
-    array_sort(layers, LAYER_COUNT, sizeof *layers, compare_layers, board->layers);
-    Pen bar = pen_start(BAR_ROW, A_NORMAL);
-    Pen legend = pen_start(LEGEND_ROW, A_NORMAL);
+    array_sort(layers, LAYER_COUNT, sizeof *layers, compare_layers, table->layers);
+    RowWriter bar = row_writer_start(BAR_ROW, A_NORMAL);
+    RowWriter legend = row_writer_start(LEGEND_ROW, A_NORMAL);
     int64_t sum = 0;
-    for (size_t i = 0; i < LAYER_COUNT && board->layers[layers[i]] > 0; i++) {
+    for (size_t i = 0; i < LAYER_COUNT && table->layers[layers[i]] > 0; i++) {
         const uint32_t layer = layers[i];
         const bool is_chosen = top->layers == 1U << layer;
         const char *texture = top->layers && !is_chosen ? "░" : textures[i % COUNT_OF(textures)];
-        sum += board->layers[layer];
-        const int end = (int)(fraction_of(sum, board->wholes[BY_SELF]) * COLS + 0.5);
+        sum += table->layers[layer];
+        const int end = (int)(fraction_of(sum, table->wholes[BY_SELF]) * COLS + 0.5);
         while (bar.column < end && bar.column < COLS) {
-            pen_cell(&bar, pen_color(layer), 1, CUT_END, texture);
+            row_writer_cell(&bar, row_writer_color(layer), 1, CUT_END, texture);
         }
-        pen_write(&legend, pen_color(layer) | (is_chosen ? A_REVERSE : 0), "%s", layer_name(layer));
-        pen_write(&legend, A_NORMAL, " %s  ",
-                  number_percent(fraction_of(board->layers[layer], board->wholes[BY_SELF])).text);
+        row_writer_write(&legend, row_writer_color(layer) | (is_chosen ? A_REVERSE : 0), "%s",
+                         layer_name(layer));
+        row_writer_write(
+            &legend, A_NORMAL, " %s  ",
+            number_percent(fraction_of(table->layers[layer], table->wholes[BY_SELF])).text);
     }
 }
 
 static void draw_warning(const Top *top) {
     const Recording *recording = &top->profile.recording;
-    Pen pen = pen_start(LEGEND_ROW + 1, pen_color(SEAM_LAYER_COMPILER));
+    RowWriter writer = row_writer_start(LEGEND_ROW + 1, row_writer_color(SEAM_LAYER_COMPILER));
     if (recording->lost_samples > 0) {
-        pen_write(&pen, A_NORMAL, "Lost %s sample%s. ", number_count(recording->lost_samples).text,
-                  plural(recording->lost_samples));
+        row_writer_write(&writer, A_NORMAL, "Lost %s sample%s. ",
+                         number_count(recording->lost_samples).text,
+                         plural(recording->lost_samples));
     }
     ARRAY_EACH(warning, &recording->warnings)
-        pen_write(&pen, A_NORMAL, "%s ", profile_string(&top->profile, *warning));
+        row_writer_write(&writer, A_NORMAL, "%s ", profile_string(&top->profile, *warning));
 }
 
 static void draw_tabs(const Top *top) {
     static const char *const names[TAB_COUNT] = {"Functions", "Lines", "Output"};
-    Pen pen = pen_start(TABS_ROW, A_NORMAL);
+    RowWriter writer = row_writer_start(TABS_ROW, A_NORMAL);
     for (Tab tab = 0; tab < TAB_COUNT; tab++) {
-        pen_write(&pen, tab == top->tab ? A_REVERSE | A_BOLD : A_DIM, " %d %s ", tab + 1,
-                  names[tab]);
+        row_writer_write(&writer, tab == top->tab ? A_REVERSE | A_BOLD : A_DIM, " %d %s ", tab + 1,
+                         names[tab]);
     }
     ARRAY_EACH(page, &top->pages) {
         if (page->function) {
-            pen_write(&pen, A_BOLD, " › %.*s", (int)strcspn(page->function, "\n"), page->function);
+            row_writer_write(&writer, A_BOLD, " › %.*s", (int)strcspn(page->function, "\n"),
+                             page->function);
         }
     }
     for (uint32_t layer = 0; layer < LAYER_COUNT; layer++) {
         if (top->layers == 1U << layer) {
-            pen_write(&pen, pen_color(layer), "  only %s", layer_name(layer));
+            row_writer_write(&writer, row_writer_color(layer), "  only %s", layer_name(layer));
         }
     }
-    pen_write(&pen, A_NORMAL, "%s%s%s", top->with_internal ? "  with the VM's frames" : "",
-              top->search.count > 0 ? "  /" : "", top->search.items);
+    row_writer_write(&writer, A_NORMAL, "%s%s%s",
+                     top->with_internal ? "  with the VM's frames" : "",
+                     top->search.count > 0 ? "  /" : "", top->search.items);
 }
 
 static void draw_output(Top *top) {
@@ -102,12 +108,12 @@ static void draw_output(Top *top) {
     const size_t count = tail.count < height ? tail.count : height;
     top->output_scroll = tail.count - count;
     for (size_t i = 0; i < count; i++) {
-        Pen pen = pen_start(BODY_ROW + (int)i, A_NORMAL);
-        pen_write(&pen, A_NORMAL, "%s", tail.items[tail.count - 1 - i]);
+        RowWriter writer = row_writer_start(BODY_ROW + (int)i, A_NORMAL);
+        row_writer_write(&writer, A_NORMAL, "%s", tail.items[tail.count - 1 - i]);
     }
     if (count == 0) {
-        Pen pen = pen_start(BODY_ROW + 1, A_DIM);
-        pen_write(&pen, A_NORMAL, "  The program has written nothing to the terminal.");
+        RowWriter writer = row_writer_start(BODY_ROW + 1, A_DIM);
+        row_writer_write(&writer, A_NORMAL, "  The program has written nothing to the terminal.");
     }
     strings_free(&tail);
 }
@@ -115,8 +121,8 @@ static void draw_output(Top *top) {
 static void draw_last_output(Top *top) {
     Strings tail = console_tail(&top->console, top->output_size, 1);
     ARRAY_EACH(line, &tail) {
-        Pen pen = pen_start(LINES - 2, A_DIM);
-        pen_write(&pen, A_NORMAL, "│ %s", *line);
+        RowWriter writer = row_writer_start(LINES - 2, A_DIM);
+        row_writer_write(&writer, A_NORMAL, "│ %s", *line);
     }
     strings_free(&tail);
 }
@@ -145,10 +151,10 @@ static void draw_help(void) {
         {"now", "its own share of the last three seconds"},
         {"self, total", "its share of all so far, without and with its calls"}};
     for (int i = 0; i < (int)COUNT_OF(hints); i++) {
-        Pen pen = pen_start(BODY_ROW + 1 + i, A_NORMAL);
-        pen.column = 2;
-        pen_cell(&pen, A_BOLD, KEYS_WIDTH, CUT_END, hints[i].keys);
-        pen_write(&pen, A_NORMAL, "%s", hints[i].meaning);
+        RowWriter writer = row_writer_start(BODY_ROW + 1 + i, A_NORMAL);
+        writer.column = 2;
+        row_writer_cell(&writer, A_BOLD, KEYS_WIDTH, CUT_END, hints[i].keys);
+        row_writer_write(&writer, A_NORMAL, "%s", hints[i].meaning);
     }
 }
 
@@ -183,13 +189,13 @@ static const Hint *choose_hints(const Top *top) {
 }
 
 static void draw_hints(const Top *top) {
-    Pen pen = pen_start(LINES - 1, A_NORMAL);
+    RowWriter writer = row_writer_start(LINES - 1, A_NORMAL);
     for (const Hint *hint = choose_hints(top);
-         hint->keys && pen.column + (int)(text_width(hint->keys) + strlen(hint->meaning)) < COLS;
+         hint->keys && writer.column + (int)(text_width(hint->keys) + strlen(hint->meaning)) < COLS;
          hint++) {
-        pen_write(&pen, A_BOLD, "%s ", hint->keys);
-        pen_write(&pen, A_DIM, "%s", hint->meaning);
-        pen.column += 2;
+        row_writer_write(&writer, A_BOLD, "%s ", hint->keys);
+        row_writer_write(&writer, A_DIM, "%s", hint->meaning);
+        writer.column += 2;
     }
 }
 
@@ -207,7 +213,7 @@ void top_draw(Top *top) {
     } else if (top->tab == TAB_OUTPUT) {
         draw_output(top);
     } else {
-        draw_board(top, BODY_ROW);
+        draw_table(top, BODY_ROW);
         draw_last_output(top);
     }
     draw_hints(top);

@@ -9,19 +9,19 @@ enum { ESCAPE = 033, DELETE = 0177, FAR = 1 << 30 };
 
 void top_refresh(Top *top) {
     Page *page = ARRAY_LAST(&top->pages);
-    board_free(&top->board);
+    live_table_free(&top->table);
     if (top->has_profile) {
-        top->board = board_make(&top->profile, &(Question){.function = page->function,
-                                                           .is_by_line = top->tab == TAB_LINES,
-                                                           .order = top->order,
-                                                           .metric = top->metric,
-                                                           .layers = top->layers,
-                                                           .with_internal = top->with_internal,
-                                                           .search = top->search.items});
+        top->table = live_table_make(&top->profile, &(Question){.function = page->function,
+                                                                .is_by_line = top->tab == TAB_LINES,
+                                                                .order = top->order,
+                                                                .metric = top->metric,
+                                                                .layers = top->layers,
+                                                                .with_internal = top->with_internal,
+                                                                .search = top->search.items});
     }
     page->cursor = 0;
-    for (size_t i = 0; page->chosen && i < top->board.rows.count; i++) {
-        page->cursor = strcmp(top->board.rows.items[i].key, page->chosen) == 0 ? i : page->cursor;
+    for (size_t i = 0; page->chosen && i < top->table.rows.count; i++) {
+        page->cursor = strcmp(top->table.rows.items[i].key, page->chosen) == 0 ? i : page->cursor;
     }
 }
 
@@ -41,7 +41,7 @@ static void show_tab(Top *top, Tab tab) {
 
 static void move_cursor(Top *top, long steps) {
     Page *page = ARRAY_LAST(&top->pages);
-    const long last = (long)top->board.rows.count - 1;
+    const long last = (long)top->table.rows.count - 1;
     if (top->tab == TAB_OUTPUT) {
         const long scroll = (long)top->output_scroll - steps;
         top->output_scroll = scroll > 0 ? (size_t)scroll : 0;
@@ -49,12 +49,12 @@ static void move_cursor(Top *top, long steps) {
     }
     long cursor = (long)page->cursor + steps;
     cursor = cursor < last ? cursor : last;
-    while (cursor > 0 && top->board.rows.items[cursor].kind == ROW_HEADING) {
+    while (cursor > 0 && top->table.rows.items[cursor].kind == ROW_HEADING) {
         cursor += steps > 0 ? 1 : -1; /* a heading is never last */
     }
     page->cursor = cursor > 0 ? (size_t)cursor : 0;
     free(page->chosen);
-    page->chosen = cursor > 0 ? memory_format("%s", top->board.rows.items[cursor].key) : NULL;
+    page->chosen = cursor > 0 ? memory_format("%s", top->table.rows.items[cursor].key) : NULL;
 }
 
 static long steps_of(const Top *top, int key) {
@@ -85,8 +85,8 @@ static void open_function(Top *top) {
     if (top->tab == TAB_OUTPUT) {
         top->mode = MODE_INPUT;
         top->output_scroll = 0;
-    } else if (cursor < top->board.rows.count && top->board.rows.items[cursor].function[0]) {
-        const Row *row = &top->board.rows.items[cursor];
+    } else if (cursor < top->table.rows.count && top->table.rows.items[cursor].function[0]) {
+        const Row *row = &top->table.rows.items[cursor];
         ARRAY_PUSH(&top->pages, (Page){.function = memory_format("%s", row->function),
                                        .chosen = memory_format("%s", row->key)});
     }
@@ -111,7 +111,7 @@ static void go_back(Top *top) {
 /* Each layer that has any cost, and then all of them again. */
 static void choose_next_layer(Top *top) {
     uint32_t layer = 0;
-    while (layer < LAYER_COUNT && (1U << layer <= top->layers || !top->board.layers[layer])) {
+    while (layer < LAYER_COUNT && (1U << layer <= top->layers || !top->table.layers[layer])) {
         layer++;
     }
     top->layers = layer < LAYER_COUNT ? 1U << layer : 0;
@@ -119,7 +119,7 @@ static void choose_next_layer(Top *top) {
 
 static void choose_next_metric(Top *top) {
     const Profile *profile = &top->profile;
-    const Dataset *shown = top->board.metric ? profile_dataset(profile, top->board.metric) : NULL;
+    const Dataset *shown = top->table.metric ? profile_dataset(profile, top->table.metric) : NULL;
     if (shown) {
         const size_t next = (size_t)(shown + 1 - profile->datasets.items) % profile->datasets.count;
         free(top->metric);
@@ -130,7 +130,7 @@ static void choose_next_metric(Top *top) {
 }
 
 static void reset(Top *top) {
-    feed_reset(&top->feed, top->session);
+    snapshots_reset(&top->snapshots, top->session);
     top->has_profile = top->is_paused = false;
 }
 

@@ -37,49 +37,49 @@ static void condense(Dataset *dataset, int64_t since, int64_t recent) {
 }
 
 static bool send_profile(Profile *profile, void *context) {
-    const Feed *feed = context;
-    OWNED_STRING path = memory_format("/proc/self/fd/%d", feed->pipe[WRITE_END]);
+    const Snapshots *snapshots = context;
+    OWNED_STRING path = memory_format("/proc/self/fd/%d", snapshots->pipe[WRITE_END]);
     Error ignored; /* the screen keeps the last one */
-    close(feed->pipe[READ_END]);
+    close(snapshots->pipe[READ_END]);
     ARRAY_EACH(dataset, &profile->datasets)
-        condense(dataset, feed->since, profile->recording.duration - RECENT_TIME);
+        condense(dataset, snapshots->since, profile->recording.duration - RECENT_TIME);
     profile->processes.count = profile->moments.count = 0;
     return profile_save(profile, path, &ignored);
 }
 
-static void start(Feed *feed, Session *session) {
-    if (pipe2(feed->pipe, O_CLOEXEC) != 0) {
+static void start(Snapshots *snapshots, Session *session) {
+    if (pipe2(snapshots->pipe, O_CLOEXEC) != 0) {
         return;
     }
-    feed->is_outdated = false;
-    feed->maker = session_snapshot(session, SNAPSHOT_PREVIEW, send_profile, feed);
-    close(feed->pipe[WRITE_END]);
-    if (!feed->maker) {
-        close(feed->pipe[READ_END]);
+    snapshots->is_outdated = false;
+    snapshots->maker = session_snapshot(session, SNAPSHOT_PREVIEW, send_profile, snapshots);
+    close(snapshots->pipe[WRITE_END]);
+    if (!snapshots->maker) {
+        close(snapshots->pipe[READ_END]);
     }
 }
 
 /* Returns the CPU time that it took. */
-static int64_t stop(Feed *feed) {
+static int64_t stop(Snapshots *snapshots) {
     struct rusage usage = {0};
-    kill(feed->maker, SIGKILL);
-    wait4(feed->maker, NULL, 0, &usage);
-    close(feed->pipe[READ_END]);
-    feed->maker = 0;
+    kill(snapshots->maker, SIGKILL);
+    wait4(snapshots->maker, NULL, 0, &usage);
+    close(snapshots->pipe[READ_END]);
+    snapshots->maker = 0;
     return (usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) * SECOND +
            (usage.ru_utime.tv_usec + usage.ru_stime.tv_usec) * MICROSECOND;
 }
 
-static bool receive(Feed *feed, Profile *profile) {
+static bool receive(Snapshots *snapshots, Profile *profile) {
     enum { REST_PER_WORK = 9 };
-    OWNED_STRING path = memory_format("/proc/self/fd/%d", feed->pipe[READ_END]);
+    OWNED_STRING path = memory_format("/proc/self/fd/%d", snapshots->pipe[READ_END]);
     Error ignored;
     profile_init(profile);
     const bool is_loaded =
-        !feed->is_outdated && profile_load_needed(path, NULL, (Needs){0}, profile, &ignored);
-    const int64_t rest = REST_PER_WORK * stop(feed);
-    if (!feed->is_outdated) {
-        feed->due =
+        !snapshots->is_outdated && profile_load_needed(path, NULL, (Needs){0}, profile, &ignored);
+    const int64_t rest = REST_PER_WORK * stop(snapshots);
+    if (!snapshots->is_outdated) {
+        snapshots->due =
             clock_now(CLOCK_MONOTONIC) + (rest > SHORTEST_INTERVAL ? rest : SHORTEST_INTERVAL);
     }
     if (!is_loaded) {
@@ -88,27 +88,27 @@ static bool receive(Feed *feed, Profile *profile) {
     return is_loaded;
 }
 
-bool feed_step(Feed *feed, Session *session, bool is_wanted, Profile *profile) {
+bool snapshots_step(Snapshots *snapshots, Session *session, bool is_wanted, Profile *profile) {
     const int64_t now = clock_now(CLOCK_MONOTONIC);
-    feed->due = feed->due ? feed->due : now + FIRST_DELAY;
-    if (feed->maker) {
-        return poll(&(struct pollfd){feed->pipe[READ_END], POLLIN, 0}, 1, 0) > 0 &&
-               receive(feed, profile);
+    snapshots->due = snapshots->due ? snapshots->due : now + FIRST_DELAY;
+    if (snapshots->maker) {
+        return poll(&(struct pollfd){snapshots->pipe[READ_END], POLLIN, 0}, 1, 0) > 0 &&
+               receive(snapshots, profile);
     }
-    if (is_wanted && now >= feed->due) {
-        start(feed, session);
+    if (is_wanted && now >= snapshots->due) {
+        start(snapshots, session);
     }
     return false;
 }
 
-void feed_reset(Feed *feed, Session *session) {
-    feed->since = clock_now(CLOCK_MONOTONIC) - session_period(session).start;
-    feed->is_outdated = true;
-    feed->due = 0;
+void snapshots_reset(Snapshots *snapshots, Session *session) {
+    snapshots->since = clock_now(CLOCK_MONOTONIC) - session_period(session).start;
+    snapshots->is_outdated = true;
+    snapshots->due = 0;
 }
 
-void feed_close(Feed *feed) {
-    if (feed->maker) {
-        stop(feed);
+void snapshots_close(Snapshots *snapshots) {
+    if (snapshots->maker) {
+        stop(snapshots);
     }
 }

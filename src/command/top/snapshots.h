@@ -8,18 +8,18 @@
 #define FEED_RECENT SECOND
 
 /* It starts as zero. */
-typedef struct Feed {
+typedef struct Snapshots {
     int64_t since; /* what is before this time of the recording is left out */
     int64_t due;
     pid_t maker;
     int pipe[2];
     bool is_outdated;
-} Feed;
+} Snapshots;
 
 /* Returns true if it has filled a new profile. It starts on the next one only if that is wanted. */
-bool feed_step(Feed *feed, Session *session, bool is_wanted, Profile *profile);
+bool snapshots_step(Snapshots *snapshots, Session *session, bool is_wanted, Profile *profile);
 
 /* Later profiles start now. */
-void feed_reset(Feed *feed, Session *session);
+void snapshots_reset(Snapshots *snapshots, Session *session);
 
-void feed_close(Feed *feed);
+void snapshots_close(Snapshots *snapshots);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "top/console.h"
-#include "top/rows.h"
+#include "top/live_table.h"
 #include "top/snapshots.h"
 
 typedef enum Tab { TAB_FUNCTIONS, TAB_LINES, TAB_OUTPUT, TAB_COUNT } Tab;
@@ -23,10 +23,10 @@ typedef struct Top {
     char *command;
     int terminal;
     Console console;
-    Feed feed;
+    Snapshots snapshots;
     Profile profile;
     bool has_profile;
-    Board board;
+    LiveTable table;
 
     Tab tab;
     Mode mode;
@@ -49,7 +49,7 @@ size_t top_list_height(const Top *top);
 void top_draw(Top *top);
 void top_press(Top *top, int key);
 
-/* Makes the board anew, after any change to the profile or to what is asked of it. */
+/* Makes the table anew, after any change to the profile or to what is asked of it. */
 void top_refresh(Top *top);
 
 /* Leaves `count` pages. */

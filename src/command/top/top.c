@@ -11,7 +11,7 @@
 
 static bool take_profile(Top *top) {
     Profile profile;
-    if (!feed_step(&top->feed, top->session, !top->is_paused, &profile)) {
+    if (!snapshots_step(&top->snapshots, top->session, !top->is_paused, &profile)) {
         return false;
     }
     if (top->is_paused) {
@@ -56,11 +56,11 @@ static void show(Top *top, char *const *command) {
     bytes_append_text(&top->search, "");
     ARRAY_PUSH(&top->pages, (Page){0});
     watch(top);
-    feed_close(&top->feed);
+    snapshots_close(&top->snapshots);
     top_close_pages(top, 0);
     ARRAY_FREE(&top->pages);
     ARRAY_FREE(&top->search);
-    board_free(&top->board);
+    live_table_free(&top->table);
     profile_free(&top->profile);
     free(top->metric);
     free(top->command);

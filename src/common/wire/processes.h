@@ -42,11 +42,11 @@ static inline int64_t wire_cpu_time(const struct rusage *usage) {
            1000;
 }
 
-typedef struct WireStandIn {
+typedef struct WireWalkerThread {
     WireId id; /* the highest is the latest */
     WireId process;
     uint32_t is_running;
-} WireStandIn;
+} WireWalkerThread;
 
 /* Where a thread's own variables are. Only the wall clock needs it. */
 typedef struct WireThreadPointer {

@@ -6,8 +6,8 @@
 enum {
     WIRE_MAX_WALKERS = 8 + 1, /* one is for scopes */
     WIRE_WALKER_NAME_SIZE = 16,
-    WIRE_MEMO_SETS = 1 << 13,
-    WIRE_MEMO_WAYS = 4,
+    WIRE_CACHE_SETS = 1 << 13,
+    WIRE_CACHE_WAYS = 4,
 };
 
 typedef struct WireWalker {
@@ -16,9 +16,9 @@ typedef struct WireWalker {
 } WireWalker;
 
 typedef struct WireWalkers {
-    uint64_t memo;      /* the address of seam_remember's sets */
-    uint64_t memo_salt; /* of a word that is XORed with each key */
-    uint64_t loads;     /* of the buckets of walk/load_table.h */
+    uint64_t cache;      /* the address of seam_remember's sets */
+    uint64_t cache_salt; /* of a word that is XORed with each key */
+    uint64_t loads;      /* of the buckets of walk/load_table.h */
     /* These two are as in Unwinder. */
     uint64_t initial_sp;
     uint64_t context_return;
@@ -38,14 +38,14 @@ typedef struct WireScopes {
 } WireScopes;
 
 /* A key's low bits pick a set. An entry is one word, with the key's high half beside the handle. */
-typedef _Atomic uint64_t WireMemoSet[WIRE_MEMO_WAYS];
+typedef _Atomic uint64_t WireCacheSet[WIRE_CACHE_WAYS];
 
-static inline uint64_t wire_memo_entry(uint64_t key, uint32_t handle) {
+static inline uint64_t wire_cache_entry(uint64_t key, uint32_t handle) {
     return (key & ~(uint64_t)UINT32_MAX) | handle;
 }
 
-static inline uint32_t wire_memo_find(const _Atomic uint64_t *set, uint64_t key) {
-    for (int way = 0; way < WIRE_MEMO_WAYS; way++) {
+static inline uint32_t wire_cache_find(const _Atomic uint64_t *set, uint64_t key) {
+    for (int way = 0; way < WIRE_CACHE_WAYS; way++) {
         const uint64_t entry = atomic_load_explicit(&set[way], memory_order_relaxed);
         if ((entry ^ key) <= UINT32_MAX) {
             return (uint32_t)entry;

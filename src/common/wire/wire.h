@@ -43,10 +43,11 @@ typedef enum WireTimer {
     WIRE_TIMER_PUT_OFF = 4 /* the POSIX timer, until its first tick shows that perf's is worth it */
 } WireTimer;
 
-/* Asks a process's stand-in (record/walker_thread.h) for the stack of one of its blocked threads.
+/* Asks a process's walker thread (record/walker_thread.h) for the stack of one of its blocked
+ * threads.
  */
 typedef struct WireRequest {
-    _Atomic WireId process; /* set last, and cleared by the stand-in that takes it */
+    _Atomic WireId process; /* set last, and cleared by the walker thread that takes it */
     WireId stack;           /* the id to give the answer */
     WireId thread;
     int32_t tid;
@@ -56,7 +57,7 @@ typedef struct WireRequest {
     uint64_t pc;
 } WireRequest;
 
-/* Stand-ins wait on WireHeader.requests_made, each for its own bit. */
+/* Walker threads wait on WireHeader.requests_made, each for its own bit. */
 static inline uint32_t wire_request_bit(WireId process) {
     return UINT32_C(1) << process % 31;
 }
@@ -82,7 +83,7 @@ typedef struct WireHeader {
     atomic_uint lost_code; /* loads, moves and unloads that found no room */
     _Atomic uint64_t lost_samples;
     _Atomic int64_t lost_time;
-    _Atomic int64_t recorder_time; /* the CPU time of stand-ins, which no sample has */
+    _Atomic int64_t recorder_time; /* the CPU time of walker threads, which no sample has */
     atomic_uint requests_made;
     WireRequest requests[WIRE_MAX_REQUESTS];
     WireLane lanes[WIRE_MAX_LANES];
@@ -124,7 +125,7 @@ typedef enum WireType {
     WIRE_SYMBOL,
     WIRE_SOURCE_FOLDER, /* strings: the working directory, and a path from there */
     WIRE_STACK,         /* wire/processes.h */
-    WIRE_STAND_IN,
+    WIRE_WALKER_THREAD,
     WIRE_THREAD_POINTER,
     WIRE_ALLOCATION, /* wire/allocations.h */
     WIRE_FREE,

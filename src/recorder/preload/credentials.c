@@ -1,4 +1,5 @@
-/* libc changes the user and groups of the threads that it knows, and the stand-in is not one. */
+/* libc changes the user and groups of the threads that it knows, and the walker thread is not one.
+ */
 #include <errno.h>
 
 #include "preload/preload.h"
@@ -8,7 +9,7 @@
 static int pass_on(int result) {
     const int error = errno;
     if (result == 0) {
-        stand_in_renew();
+        walker_thread_renew();
     }
     errno = error;
     return result;
@@ -52,15 +53,15 @@ WRAPPER int setgroups(size_t count, const gid_t *groups) {
 
 /* The kernel refuses some namespaces to a process that has two threads. */
 WRAPPER int unshare(int flags) {
-    stand_in_pause();
+    walker_thread_pause();
     const int result = next()->unshare(flags);
-    stand_in_end_pause();
+    walker_thread_end_pause();
     return result;
 }
 
 WRAPPER int setns(int fd, int type) {
-    stand_in_pause();
+    walker_thread_pause();
     const int result = next()->setns(fd, type);
-    stand_in_end_pause();
+    walker_thread_end_pause();
     return result;
 }

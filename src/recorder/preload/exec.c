@@ -109,7 +109,7 @@ static WireExec note_start(WireStart start, Obstacle obstacle) {
     return (WireExec){.time = seam_now(),
                       .process = process_id(),
                       .stack = start == WIRE_START_FAILED ? 0 : thread_send_stack(),
-                      .pid = start == WIRE_START_SPAWN ? 0 : system_pid(),
+                      .pid = start == WIRE_START_SPAWN ? 0 : sys_pid(),
                       .start = start,
                       .obstacle = obstacle};
 }

@@ -96,6 +96,6 @@ WRAPPER sighandler_t sigset(int number, sighandler_t handler) {
         return SIG_ERR;
     }
     const SignalBits bit = signal_bit(number);
-    return system_mask(handler == SIG_HOLD ? SIG_BLOCK : SIG_UNBLOCK, bit) & bit ? SIG_HOLD
-                                                                                 : old.sa_handler;
+    return sys_mask(handler == SIG_HOLD ? SIG_BLOCK : SIG_UNBLOCK, bit) & bit ? SIG_HOLD
+                                                                              : old.sa_handler;
 }

@@ -121,7 +121,7 @@ static bool has_shown_first_modules;
 void module_initialized(void) {
     if (preload_start() && has_shown_first_modules &&
         !modules_is_permanent(__builtin_return_address(0))) {
-        thread_run_unseen(notice_module, __builtin_return_address(0));
+        thread_run_unsampled(notice_module, __builtin_return_address(0));
     }
 }
 
@@ -129,7 +129,7 @@ __attribute__((constructor)) static void start(void) {
     if (!preload_start()) {
         return;
     }
-    thread_run_unseen(notice_first_modules, _r_debug.r_map);
+    thread_run_unsampled(notice_first_modules, _r_debug.r_map);
     has_shown_first_modules = true;
 }
 

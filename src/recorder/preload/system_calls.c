@@ -38,14 +38,14 @@ static long set_dispatch(long mode, uintptr_t start, uintptr_t length, volatile 
     }
     const SignalBits mask = thread_block_signals();
     if (is_on) {
-        stand_in_forbid(); /* it would change the selector of a thread that it walks */
+        walker_thread_forbid(); /* it would change the selector of a thread that it walks */
     }
     const long result =
         next()->syscall(SYS_prctl, PR_SET_SYSCALL_USER_DISPATCH, mode, start, length, selector);
     if (result == 0) {
-        system_set_dispatch_selector(is_on ? selector : NULL);
+        sys_set_dispatch_selector(is_on ? selector : NULL);
     }
-    system_mask(SIG_SETMASK, mask);
+    sys_mask(SIG_SETMASK, mask);
     if (allows_ticks == (result == 0)) {
         thread_exclude(false);
     }
@@ -65,7 +65,7 @@ static long pass_on(long number, const long *a) {
 
 static long change_mask(const long *arguments) {
     const long result = pass_on(SYS_rt_sigprocmask, arguments);
-    system_mask(SIG_UNBLOCK, signal_bit(TICK_SIGNAL)); /* as libc's own functions leave it */
+    sys_mask(SIG_UNBLOCK, signal_bit(TICK_SIGNAL)); /* as libc's own functions leave it */
     return result;
 }
 

@@ -44,7 +44,7 @@ static uint64_t bound(uint64_t interval) {
     return larger(FINEST_INTERVAL, smaller(interval, COARSEST_INTERVAL));
 }
 
-uint64_t spacing_interval(void) {
+uint64_t allocation_interval(void) {
     const uint64_t bytes = total;
     const uint64_t root = UINT64_C(1) << (64 - __builtin_clzll(bytes | 1) + ROOT_SCALE_BITS) / 2;
     return bound(smaller(paced_interval, larger(root, bytes / SHARES_OF_TOTAL)));
@@ -58,7 +58,7 @@ static uint64_t wanted_gap(void) {
                   stretch > 1 ? stretch * STRETCHED_GAP : 0);
 }
 
-uint64_t spacing_note_walk(int64_t cost) {
+uint64_t allocation_interval_note_walk(int64_t cost) {
     static THREAD_LOCAL uint64_t last_cost;
     /* One slow walk alone may have met a page fault, or a function to describe. */
     stretch = smaller(smaller((uint64_t)cost, last_cost) / USUAL_WALK, MOST_STRETCH);
@@ -66,18 +66,18 @@ uint64_t spacing_note_walk(int64_t cost) {
     return stretch;
 }
 
-void spacing_note_sample(uint64_t size, uint64_t interval) {
+void allocation_interval_note_sample(uint64_t size, uint64_t interval) {
     enum { FRACTION_BITS = 12 };
     const int64_t tick = arch_ticks();
     const int64_t gap = tick - atomic_exchange(&last_tick, tick);
     const uint64_t wanted = wanted_gap();
     const uint64_t factor = ((SAMPLES_TO_SETTLE + 1) * wanted << FRACTION_BITS) /
                             (SAMPLES_TO_SETTLE * wanted + (gap > 1 ? (uint64_t)gap : 1));
-    paced_interval = bound(spacing_interval() * factor >> FRACTION_BITS);
+    paced_interval = bound(allocation_interval() * factor >> FRACTION_BITS);
     total += smaller(larger(size, interval), COARSEST_INTERVAL);
 }
 
-uint64_t spacing_draw(uint64_t interval, uint64_t random) {
+uint64_t allocation_interval_draw(uint64_t interval, uint64_t random) {
     enum { FRACTION_BITS = 24 };
     const uint64_t ln_2 = UINT64_C(0xb17217f8); /* in 32 fractional bits */
     /* -log2 of `random` as a fraction: squaring a mantissa shifts its logarithm by one bit. */

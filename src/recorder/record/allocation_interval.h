@@ -8,15 +8,15 @@
 #include <stdint.h>
 
 /* The mean for the next draw, in this process. */
-uint64_t spacing_interval(void);
+uint64_t allocation_interval(void);
 
 /*
  * Takes the processor's ticks that a sample's stack took to walk. Returns how many times longer the
  * thread's next interval must be: a deep stack gets fewer samples, which each stand for more.
  */
-uint64_t spacing_note_walk(int64_t cost);
+uint64_t allocation_interval_note_walk(int64_t cost);
 
-void spacing_note_sample(uint64_t size, uint64_t interval);
+void allocation_interval_note_sample(uint64_t size, uint64_t interval);
 
 /* An exponential variate, at least one. It keeps off the program's floating-point flags. */
-uint64_t spacing_draw(uint64_t interval, uint64_t random);
+uint64_t allocation_interval_draw(uint64_t interval, uint64_t random);

@@ -21,19 +21,19 @@ static void draw(uint64_t interval) {
     static THREAD_LOCAL uint64_t state;
     state = seam_key_add(seam_key_add(state + 1, (uint64_t)arch_ticks()), (uintptr_t)&state);
     drawn_interval = interval;
-    seam_gate_.countdown = spacing_draw(drawn_interval, state);
+    seam_gate_.countdown = allocation_interval_draw(drawn_interval, state);
 }
 
 /* The interval with which the request is sampled, or zero if it is not. */
 static uint64_t choose(size_t size) {
     if (seam_gate_.countdown == 0) {
-        draw(spacing_interval());
+        draw(allocation_interval());
     }
     if (seam_allocation_passes(size)) {
         return 0;
     }
     const uint64_t interval = drawn_interval;
-    draw(spacing_interval());
+    draw(allocation_interval());
     if (!seam_wants_allocations()) {
         seam_gate_.countdown = process_id() ? UINT64_MAX : 0; /* or the recorder is yet to start */
         return 0;
@@ -44,7 +44,7 @@ static uint64_t choose(size_t size) {
 static WireId send_stack(void) {
     const int64_t start = arch_ticks();
     const WireId stack = thread_send_stack();
-    const uint64_t stretch = spacing_note_walk(arch_ticks() - start);
+    const uint64_t stretch = allocation_interval_note_walk(arch_ticks() - start);
     if (stretch > 1) {
         draw(drawn_interval * stretch);
     }
@@ -82,7 +82,7 @@ void allocations_end(const WireAllocation *allocation, const void *block) {
     if (allocation->id && block) {
         track(block, allocation->id);
         send(WIRE_ALLOCATION, allocation, sizeof *allocation);
-        spacing_note_sample(allocation->size, allocation->interval);
+        allocation_interval_note_sample(allocation->size, allocation->interval);
     }
 }
 

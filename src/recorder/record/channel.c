@@ -30,7 +30,7 @@ bool channel_open(const char *path) {
         return false;
     }
     WireHeader *mapped =
-        is_ours(fd) ? system_map(FIRST_SIZE, PROT_READ | PROT_WRITE, MAP_SHARED, fd) : NULL;
+        is_ours(fd) ? sys_map(FIRST_SIZE, PROT_READ | PROT_WRITE, MAP_SHARED, fd) : NULL;
     SYSCALL(close, fd);
     if (!mapped) {
         return false;
@@ -134,7 +134,7 @@ void *channel_hold(WireType type, WireLane **lane) {
     if (body) {
         memset(body, 0, SIZE);
         draft.lane->used = draft.used_after;
-        draft.lane->holder = system_pid();
+        draft.lane->holder = sys_pid();
     }
     return body;
 }
@@ -172,7 +172,7 @@ static const char *read_directory(char *buffer, size_t size, char **mapped) {
     if (SYSCALL(getcwd, (long)buffer, (long)size) > 0) {
         return buffer;
     }
-    *mapped = *mapped ? *mapped : system_allocate(PATH_MAX);
+    *mapped = *mapped ? *mapped : sys_allocate(PATH_MAX);
     return *mapped && SYSCALL(getcwd, (long)*mapped, PATH_MAX) > 0 ? *mapped : "";
 }
 
@@ -189,7 +189,7 @@ static bool write_record(Beginner *begin, WireType type, const void *body, size_
                                 : "";
     }
     const bool is_written = write_texts(begin, type, body, size, texts, string_count);
-    system_free(long_directory, PATH_MAX);
+    sys_free(long_directory, PATH_MAX);
     return is_written;
 }
 

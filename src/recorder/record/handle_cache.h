@@ -3,8 +3,8 @@
 #include <stdint.h>
 
 /* Where seam_remember keeps its entries, for the collector to read. */
-uintptr_t memo_address(void);
-uintptr_t memo_salt_address(void);
+uintptr_t handle_cache_address(void);
+uintptr_t handle_cache_salt_address(void);
 
 /* Drops every entry, so that adapters define anew the functions that they meet. */
-void memo_forget(void);
+void handle_cache_forget(void);

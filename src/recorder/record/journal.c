@@ -10,9 +10,9 @@ static atomic_size_t used;
 static char *segment_at(size_t position) {
     char *_Atomic *slot = &segments[position / SEGMENT_SIZE];
     char *none = NULL;
-    char *fresh = *slot ? NULL : system_allocate(SEGMENT_SIZE);
+    char *fresh = *slot ? NULL : sys_allocate(SEGMENT_SIZE);
     if (fresh && !atomic_compare_exchange_strong(slot, &none, fresh)) {
-        system_free(fresh, SEGMENT_SIZE);
+        sys_free(fresh, SEGMENT_SIZE);
     }
     return *slot;
 }

@@ -5,10 +5,10 @@
 #include "record/thread.h"
 
 int64_t seam_now(void) {
-    return system_clock(CLOCK_MONOTONIC);
+    return sys_clock(CLOCK_MONOTONIC);
 }
 
-void timeline_add(WireMeasure measure, const char *name) {
+void measure_send(WireMeasure measure, const char *name) {
     measure.thread = thread_id();
     measure.time = measure.time ? measure.time : seam_now();
     measure.count = measure.count ? measure.count : 1;
@@ -22,7 +22,7 @@ void seam_measure(const SeamMeasure *measure) {
                           (unsigned)given.layer <= SEAM_LAYER_WAIT &&
                           (given.count | given.time) >= 0;
     if (is_valid && (thread_is_sampling() || given.kind == SEAM_MEASURE_FACT)) {
-        timeline_add((WireMeasure){.kind = given.kind,
+        measure_send((WireMeasure){.kind = given.kind,
                                    .layer = given.layer,
                                    .time = given.time,
                                    .value = given.value,

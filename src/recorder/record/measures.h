@@ -4,4 +4,4 @@
 #include "wire/wire.h"
 
 /* Fills in the thread, and the time and the count unless they are given. */
-void timeline_add(WireMeasure measure, const char *name);
+void measure_send(WireMeasure measure, const char *name);

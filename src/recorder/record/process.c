@@ -9,9 +9,9 @@ void process_begin(WireId fork_stack) {
     const WireProcess process = {.id = channel_new_id(),
                                  .forked_from = current,
                                  .fork_stack = fork_stack,
-                                 .pid = system_pid(),
+                                 .pid = sys_pid(),
                                  .parent_pid = (pid_t)SYSCALL(getppid, 0),
-                                 .time = system_clock(CLOCK_MONOTONIC)};
+                                 .time = sys_clock(CLOCK_MONOTONIC)};
     current = process.id;
     channel_send(WIRE_PROCESS, &process, sizeof process, NULL, 0);
 }
@@ -21,7 +21,7 @@ WireId process_id(void) {
 }
 
 static void send_exit(WireExit exit) {
-    exit.time = system_clock(CLOCK_MONOTONIC);
+    exit.time = sys_clock(CLOCK_MONOTONIC);
     if (channel_is_open() && channel_is_shared()) {
         channel_send(WIRE_EXIT, &exit, sizeof exit, NULL, 0);
     }
@@ -34,11 +34,10 @@ void process_note_exit(WireId thread) {
     SYSCALL(getrusage, RUSAGE_CHILDREN, (long)&children);
     send_exit((WireExit){.cpu_time = wire_cpu_time(&own) + wire_cpu_time(&children),
                          .thread = thread,
-                         .pid = system_pid(),
+                         .pid = sys_pid(),
                          .parent_pid = (pid_t)SYSCALL(getppid, 0)});
 }
 
 void process_note_reaping(pid_t child, const struct rusage *usage) {
-    send_exit(
-        (WireExit){.cpu_time = wire_cpu_time(usage), .pid = child, .parent_pid = system_pid()});
+    send_exit((WireExit){.cpu_time = wire_cpu_time(usage), .pid = child, .parent_pid = sys_pid()});
 }

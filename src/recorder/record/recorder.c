@@ -32,7 +32,7 @@ static void begin_thread(Thread *thread, WireOrigin origin) {
  */
 static void prepare_fork(void) {
     if (!sample_is_in_shell()) {
-        stand_in_pause();
+        walker_thread_pause();
     }
     fork_stack = thread_send_stack();
 }
@@ -40,7 +40,7 @@ static void prepare_fork(void) {
 /* The child has neither timer, and a copy of everything else. */
 static void continue_in_child(void) {
     signals_after_fork();
-    stand_in_after_fork();
+    walker_thread_after_fork();
     process_begin(fork_stack);
 
     Thread *thread = thread_current();
@@ -68,7 +68,7 @@ static bool start_sampling(WireOrigin origin) {
     }
     recorder_prepare();
     signals_start(thread_handle_tick, thread_handle_overflow);
-    pthread_atfork(prepare_fork, stand_in_end_pause, continue_in_child);
+    pthread_atfork(prepare_fork, walker_thread_end_pause, continue_in_child);
     begin_thread(thread, origin);
     return true;
 }

@@ -77,8 +77,8 @@ static uintptr_t find_context_return_address(void) {
 void sample_start(void) {
     unwinder_template.initial_sp = (uintptr_t)libc_stack_end;
     unwinder_template.context_return = find_context_return_address();
-    remote.memo = memo_address();
-    remote.memo_salt = memo_salt_address();
+    remote.cache = handle_cache_address();
+    remote.cache_salt = handle_cache_salt_address();
     remote.loads = loads_address();
     remote.initial_sp = unwinder_template.initial_sp;
     remote.context_return = unwinder_template.context_return;
@@ -165,7 +165,7 @@ bool seam_runtime_register(const SeamRuntimeInfo *info) {
         memcpy(walker->name, given.remote, strnlen(given.remote, sizeof walker->name - 1));
         walker->state = (uintptr_t)given.remote_state;
     } else {
-        stand_in_want();
+        walker_thread_want();
     }
     return true;
 }
@@ -252,7 +252,7 @@ static WireSample describe(const Sample *sample, WireId thread) {
                         .native_cut = sample->walk.native.is_cut ? cut : 0,
                         .script_cut = sample->walk.script_is_cut ? cut : 0,
                         .whole = sample->walk.native.is_whole,
-                        .time = system_clock(CLOCK_MONOTONIC),
+                        .time = sys_clock(CLOCK_MONOTONIC),
                         .weight = sample->walk.weight,
                         .count = 1};
 }

@@ -24,128 +24,129 @@ enum {
     COST_SMOOTHING = 16,
 };
 
-static int64_t whole_periods(const Ledger *ledger, int64_t time) {
-    return time - time % ledger->period;
+static int64_t whole_periods(const SampleWeights *weights, int64_t time) {
+    return time - time % weights->period;
 }
 
-static bool is_long_silence(const Ledger *ledger, int64_t elapsed) {
-    return elapsed >= LONGEST_SILENCE * ledger->jiffy + 2 * ledger->period;
+static bool is_long_silence(const SampleWeights *weights, int64_t elapsed) {
+    return elapsed >= LONGEST_SILENCE * weights->jiffy + 2 * weights->period;
 }
 
-static int64_t take(int64_t *account) {
-    const int64_t amount = *account;
-    *account = 0;
+static int64_t take(int64_t *pending) {
+    const int64_t amount = *pending;
+    *pending = 0;
     return amount;
 }
 
-static void add_unconfirmed(Ledger *ledger, int64_t change) {
-    const int64_t sum = ledger->unconfirmed + change;
-    ledger->unconfirmed = sum > 0 ? sum : 0;
-    ledger->is_throttled = sum > (ledger->is_throttled ? 0 : MOST_UNCONFIRMED * ledger->jiffy);
+static void add_unconfirmed(SampleWeights *weights, int64_t change) {
+    const int64_t sum = weights->unconfirmed + change;
+    weights->unconfirmed = sum > 0 ? sum : 0;
+    weights->is_throttled = sum > (weights->is_throttled ? 0 : MOST_UNCONFIRMED * weights->jiffy);
 }
 
-static void book_user(Ledger *ledger, int64_t elapsed) {
+static void book_user(SampleWeights *weights, int64_t elapsed) {
     int64_t skipped = 0;
-    if (ledger->has_perf && elapsed > ledger->period && !is_long_silence(ledger, elapsed)) {
-        skipped = whole_periods(ledger, elapsed - ledger->period / 2);
+    if (weights->has_perf && elapsed > weights->period && !is_long_silence(weights, elapsed)) {
+        skipped = whole_periods(weights, elapsed - weights->period / 2);
     }
-    const bool was_throttled = ledger->is_throttled;
-    *(was_throttled ? &ledger->user : &ledger->kernel) += skipped;
-    ledger->user += elapsed - skipped;
-    ledger->clock += elapsed;
-    add_unconfirmed(ledger, skipped - elapsed / TIME_ALLOWANCE);
-    if (ledger->is_throttled && !was_throttled) {
-        ledger->user += take(&ledger->kernel);
+    const bool was_throttled = weights->is_throttled;
+    *(was_throttled ? &weights->user : &weights->kernel) += skipped;
+    weights->user += elapsed - skipped;
+    weights->clock += elapsed;
+    add_unconfirmed(weights, skipped - elapsed / TIME_ALLOWANCE);
+    if (weights->is_throttled && !was_throttled) {
+        weights->user += take(&weights->kernel);
     }
 }
 
-static void book_kernel(Ledger *ledger, int64_t elapsed) {
+static void book_kernel(SampleWeights *weights, int64_t elapsed) {
     /* The period that has begun belongs to the perf tick that ends it. */
-    const int64_t skipped = whole_periods(ledger, elapsed);
-    ledger->kernel += skipped;
-    ledger->clock += skipped;
+    const int64_t skipped = whole_periods(weights, elapsed);
+    weights->kernel += skipped;
+    weights->clock += skipped;
 }
 
-static int64_t elapsed_until(const Ledger *ledger, int64_t now) {
-    return now > ledger->clock ? now - ledger->clock : 0;
+static int64_t elapsed_until(const SampleWeights *weights, int64_t now) {
+    return now > weights->clock ? now - weights->clock : 0;
 }
 
 /* A long system call ends between ticks, so the clock alone would give it the next one's time. */
-static void book_without_perf(Ledger *ledger, const Tick *tick, int64_t *account) {
-    const int64_t least = elapsed_until(ledger, tick->now - ledger->jiffy);
-    const int64_t most = elapsed_until(ledger, tick->now + ledger->jiffy);
+static void book_without_perf(SampleWeights *weights, const Tick *tick, int64_t *pending) {
+    const int64_t least = elapsed_until(weights, tick->now - weights->jiffy);
+    const int64_t most = elapsed_until(weights, tick->now + weights->jiffy);
     const int64_t weight = tick->charged < least  ? least
                            : tick->charged > most ? most
                                                   : tick->charged;
-    *account += weight;
-    ledger->clock += weight;
+    *pending += weight;
+    weights->clock += weight;
 }
 
-static bool is_kernel_time_overdue(Ledger *ledger, const Tick *tick) {
+static bool is_kernel_time_overdue(SampleWeights *weights, const Tick *tick) {
     const bool is_overdue =
-        ledger->placed && tick->now - ledger->placed > LONGEST_WAIT * ledger->jiffy;
-    if (tick->in_kernel || is_overdue || ledger->kernel == 0 || !ledger->placed) {
-        ledger->placed = tick->now;
+        weights->placed && tick->now - weights->placed > LONGEST_WAIT * weights->jiffy;
+    if (tick->in_kernel || is_overdue || weights->kernel == 0 || !weights->placed) {
+        weights->placed = tick->now;
     }
-    return is_overdue && ledger->kernel > 0;
+    return is_overdue && weights->kernel > 0;
 }
 
-static void book_kernel_tick(Ledger *ledger, const Tick *tick) {
-    const int64_t elapsed = elapsed_until(ledger, tick->now);
-    const int64_t before = ledger->kernel;
-    if (ledger->is_throttled) {
-        book_without_perf(ledger, tick, &ledger->kernel);
+static void book_kernel_tick(SampleWeights *weights, const Tick *tick) {
+    const int64_t elapsed = elapsed_until(weights, tick->now);
+    const int64_t before = weights->kernel;
+    if (weights->is_throttled) {
+        book_without_perf(weights, tick, &weights->kernel);
     } else {
-        book_kernel(ledger, elapsed);
+        book_kernel(weights, elapsed);
     }
-    add_unconfirmed(ledger,
-                    ledger->kernel - before - tick->charged - tick->charged / COUNT_ALLOWANCE);
+    add_unconfirmed(weights,
+                    weights->kernel - before - tick->charged - tick->charged / COUNT_ALLOWANCE);
 }
 
-int64_t ledger_tick(Ledger *ledger, Tick *tick) {
-    if (ledger->has_perf) {
+int64_t sample_weights_tick(SampleWeights *weights, Tick *tick) {
+    if (weights->has_perf) {
         if (tick->in_kernel) {
-            book_kernel_tick(ledger, tick);
+            book_kernel_tick(weights, tick);
         } else {
-            book_user(ledger, elapsed_until(ledger, tick->now));
+            book_user(weights, elapsed_until(weights, tick->now));
         }
-        tick->in_kernel = is_kernel_time_overdue(ledger, tick) || tick->in_kernel;
+        tick->in_kernel = is_kernel_time_overdue(weights, tick) || tick->in_kernel;
     } else {
-        book_without_perf(ledger, tick, tick->in_kernel ? &ledger->kernel : &ledger->user);
+        book_without_perf(weights, tick, tick->in_kernel ? &weights->kernel : &weights->user);
     }
-    int64_t *account = tick->in_kernel ? &ledger->kernel : &ledger->user;
-    const int64_t stride = ledger->period << ledger->halvings;
+    int64_t *pending = tick->in_kernel ? &weights->kernel : &weights->user;
+    const int64_t stride = weights->period << weights->halvings;
     /* The POSIX timer fires every jiffy, however low a rate was asked for. */
-    const int64_t least = stride - (ledger->has_perf ? ledger->period * 3 / 4 : ledger->jiffy / 2);
-    return *account < least || *account < COST_SHARE * ledger->cost ? 0 : take(account);
+    const int64_t least =
+        stride - (weights->has_perf ? weights->period * 3 / 4 : weights->jiffy / 2);
+    return *pending < least || *pending < COST_SHARE * weights->cost ? 0 : take(pending);
 }
 
-int64_t ledger_skip(Ledger *ledger, int64_t now) {
-    book_kernel(ledger, elapsed_until(ledger, now));
-    return ledger->period - elapsed_until(ledger, now);
+int64_t sample_weights_skip(SampleWeights *weights, int64_t now) {
+    book_kernel(weights, elapsed_until(weights, now));
+    return weights->period - elapsed_until(weights, now);
 }
 
-int64_t ledger_take_silence(Ledger *ledger, int64_t now) {
-    const int64_t elapsed = elapsed_until(ledger, now);
-    ledger->clock += elapsed;
+int64_t sample_weights_take_silence(SampleWeights *weights, int64_t now) {
+    const int64_t elapsed = elapsed_until(weights, now);
+    weights->clock += elapsed;
     return elapsed;
 }
 
-void ledger_spend(Ledger *ledger, int64_t cost) {
+void sample_weights_spend(SampleWeights *weights, int64_t cost) {
     /* Ticks during a long sample are discarded. They were not in the kernel. */
-    const int64_t merged = ledger->has_perf ? whole_periods(ledger, cost) : 0;
-    ledger->user += merged;
-    ledger->clock += merged;
-    ledger->cost += (cost - ledger->cost) / COST_SMOOTHING;
+    const int64_t merged = weights->has_perf ? whole_periods(weights, cost) : 0;
+    weights->user += merged;
+    weights->clock += merged;
+    weights->cost += (cost - weights->cost) / COST_SMOOTHING;
 }
 
-void ledger_settle(Ledger *ledger, int64_t now, int64_t *user, int64_t *kernel) {
-    const int64_t elapsed = elapsed_until(ledger, now);
-    if (is_long_silence(ledger, elapsed) || ledger->is_throttled) {
-        book_user(ledger, elapsed);
-    } else if (ledger->has_perf) {
-        book_kernel(ledger, elapsed);
+void sample_weights_settle(SampleWeights *weights, int64_t now, int64_t *user, int64_t *kernel) {
+    const int64_t elapsed = elapsed_until(weights, now);
+    if (is_long_silence(weights, elapsed) || weights->is_throttled) {
+        book_user(weights, elapsed);
+    } else if (weights->has_perf) {
+        book_kernel(weights, elapsed);
     }
-    *user = take(&ledger->user);
-    *kernel = take(&ledger->kernel);
+    *user = take(&weights->user);
+    *kernel = take(&weights->kernel);
 }

@@ -18,7 +18,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-typedef struct Ledger {
+typedef struct SampleWeights {
     int64_t period;
     int64_t jiffy; /* the kernel's tick, which is the POSIX timer's period */
     bool has_perf;
@@ -32,7 +32,7 @@ typedef struct Ledger {
 
     int64_t unconfirmed; /* the time of skipped ticks that POSIX ticks have not borne out */
     bool is_throttled;   /* there was too much of it, and POSIX ticks alone give kernel time */
-} Ledger;
+} SampleWeights;
 
 typedef struct Tick {
     int64_t now;     /* on the CPU clock */
@@ -41,16 +41,16 @@ typedef struct Tick {
 } Tick;
 
 /* Returns the weight of the sample to take, or zero for none. It may make it one in the kernel. */
-int64_t ledger_tick(Ledger *ledger, Tick *tick);
+int64_t sample_weights_tick(SampleWeights *weights, Tick *tick);
 
 /* Books the perf ticks up to `now` as skipped. Returns how long it is until the next is due. */
-int64_t ledger_skip(Ledger *ledger, int64_t now);
+int64_t sample_weights_skip(SampleWeights *weights, int64_t now);
 
 /* Returns the time up to `now` that is not booked yet, for which no tick came. */
-int64_t ledger_take_silence(Ledger *ledger, int64_t now);
+int64_t sample_weights_take_silence(SampleWeights *weights, int64_t now);
 
 /* Books the CPU time that taking a sample used. */
-void ledger_spend(Ledger *ledger, int64_t cost);
+void sample_weights_spend(SampleWeights *weights, int64_t cost);
 
 /* Books all ticks up to `now`, and hands over what no sample has carried. */
-void ledger_settle(Ledger *ledger, int64_t now, int64_t *user, int64_t *kernel);
+void sample_weights_settle(SampleWeights *weights, int64_t now, int64_t *user, int64_t *kernel);

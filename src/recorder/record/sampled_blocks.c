@@ -19,10 +19,10 @@ static Table *_Atomic table;
 static atomic_uint count;
 
 static bool make_table(void) {
-    Table *made = system_allocate(sizeof *made);
+    Table *made = sys_allocate(sizeof *made);
     Table *none = NULL;
     if (!atomic_compare_exchange_strong(&table, &none, made)) {
-        system_free(made, sizeof *made);
+        sys_free(made, sizeof *made);
     }
     return table != NULL;
 }

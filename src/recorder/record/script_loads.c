@@ -30,7 +30,7 @@ static LoadTable own_table(void) {
     return (LoadTable){&memory, used > 0 ? loads_address() : 0};
 }
 
-/* Under this key the memo says that a function is the top level of a file of that path. */
+/* Under this key the handle cache says that a function is the top level of a file of that path. */
 static uint64_t top_level_key(uint64_t path, SeamFunction function) {
     return seam_key_add(path, function);
 }
@@ -43,15 +43,15 @@ static uint16_t count_running(uint64_t path) {
     for (size_t i = 0; walk && i < walk->script_count; i++) {
         count += seam_recall(top_level_key(path, walk->script[i].function)) != 0;
     }
-    system_mask(SIG_SETMASK, mask);
+    sys_mask(SIG_SETMASK, mask);
     return count;
 }
 
 static bool has_entries(void) {
     char *none = NULL;
-    char *fresh = entries ? NULL : system_allocate(TABLE_SIZE);
+    char *fresh = entries ? NULL : sys_allocate(TABLE_SIZE);
     if (fresh && !atomic_compare_exchange_strong(&entries, &none, fresh)) {
-        system_free(fresh, TABLE_SIZE);
+        sys_free(fresh, TABLE_SIZE);
     }
     return entries != NULL;
 }
@@ -92,7 +92,7 @@ __attribute__((noinline)) static void add_relative(uint64_t path) {
     const bool is_noted = has_directory && insert(&load, directory);
     if (latest) {
         latest->is_outdated = !is_noted;
-        memo_forget(); /* the new file's functions may look just like the old one's */
+        handle_cache_forget(); /* the new file's functions may look just like the old one's */
     }
 }
 

@@ -106,9 +106,9 @@ static int change_installed(const stack_t *wanted, stack_t *before) {
 
 int signal_stack_change(const stack_t *wanted, stack_t *old) {
     stack_t before = {0};
-    const SignalBits mask = system_mask(SIG_BLOCK, ~(SignalBits)0);
+    const SignalBits mask = sys_mask(SIG_BLOCK, ~(SignalBits)0);
     const int result = (is_ours_installed() ? change_hidden : change_installed)(wanted, &before);
-    system_mask(SIG_SETMASK, mask);
+    sys_mask(SIG_SETMASK, mask);
     if (result == 0 && old) {
         *old = before;
     }

@@ -86,8 +86,8 @@ static bool is_shared(int number) {
 
 /* The program dies as we return, with its own registers and fault address in the core. */
 static void take_default_action(const siginfo_t *info) {
-    system_action(info->si_signo, &(KernelAction){0});
-    system_resend(info);
+    sys_action(info->si_signo, &(KernelAction){0});
+    sys_resend(info);
 }
 
 static bool takes_fault(int number, const siginfo_t *info, ucontext_t *context) {
@@ -125,7 +125,7 @@ static SignalTarget dispatch(int number, siginfo_t *info, void *context, char *f
 }
 
 void signals_reclaim_tick(void) {
-    const KernelAction found = system_action(TICK_SIGNAL, &tick_action);
+    const KernelAction found = sys_action(TICK_SIGNAL, &tick_action);
     if (found.handler != tick_action.handler) {
         keep_action(
             TICK_SIGNAL,
@@ -146,7 +146,7 @@ void signals_start(SignalHandler *on_tick, void (*on_overflow)(void)) {
     }
     /* libc refuses this signal, so its way to return from a handler is taken from another's. */
     const unsigned restorer_flag = 0x04000000;
-    tick_action = system_action(SIGSEGV, NULL);
+    tick_action = sys_action(SIGSEGV, NULL);
     tick_action.handler = on_tick;
     tick_action.flags = (tick_action.flags & restorer_flag) | SA_SIGINFO | SA_ONSTACK | SA_RESTART;
     tick_action.mask = ~signals_faults();
@@ -159,11 +159,11 @@ void signals_set_fault_escape(void (*escape)(void)) {
 }
 
 void signals_after_fork(void) {
-    owner = system_pid();
+    owner = sys_pid();
 }
 
 bool signals_own_process(void) {
-    return owner == system_pid();
+    return owner == sys_pid();
 }
 
 bool signals_is_shared(int number) {
@@ -221,8 +221,8 @@ uintptr_t signals_return_address(void) {
 void signals_pass_on(siginfo_t *info, ucontext_t *context) {
     const Action action = get_action(TICK_SIGNAL);
     if (has_handler(action)) {
-        system_mask(SIG_SETMASK,
-                    *signal_bits(&context->uc_sigmask) | action.mask | signal_bit(TICK_SIGNAL));
+        sys_mask(SIG_SETMASK,
+                 *signal_bits(&context->uc_sigmask) | action.mask | signal_bit(TICK_SIGNAL));
         action.handler(TICK_SIGNAL, info, context);
     } else if (action.plain == SIG_DFL) {
         take_default_action(info);
@@ -240,7 +240,7 @@ static bool read_through_kernel(const SeamMemory *memory, uintptr_t address, voi
 
 /* A program can replace our handlers behind libc's back, so ask the kernel each time. */
 static bool is_guarded(int number) {
-    return system_action(number, NULL).handler == arch_signal_entry;
+    return sys_action(number, NULL).handler == arch_signal_entry;
 }
 
 const SeamMemory *signals_guarded_memory(SignalBits blocked) {

@@ -59,5 +59,5 @@ static inline SignalBits signals_faults(void) {
 
 /* The same reader, for a caller that does not know its mask. */
 static inline const SeamMemory *signals_current_memory(void) {
-    return signals_guarded_memory(system_mask(SIG_BLOCK, 0));
+    return signals_guarded_memory(sys_mask(SIG_BLOCK, 0));
 }

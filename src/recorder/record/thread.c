@@ -22,8 +22,8 @@ static THREAD_LOCAL Thread *current;
 static atomic_bool is_sampling = true;
 
 Thread *thread_create(void) {
-    char *mapping = system_map(MAPPING_SIZE, PROT_READ | PROT_WRITE,
-                               MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK, -1);
+    char *mapping = sys_map(MAPPING_SIZE, PROT_READ | PROT_WRITE,
+                            MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK, -1);
     if (!mapping) {
         return NULL;
     }
@@ -65,18 +65,18 @@ enum { SHORTEST_DELAY = 40000 };
 /* `covered` is the CPU time from now on that an earlier sample already stands for. */
 static WireTimer start_timers(Thread *thread, WireTimer first_choice, int64_t covered) {
     const WireHeader *header = channel_header();
-    const uint64_t random = seam_key_add(0, (uint64_t)system_clock(CLOCK_MONOTONIC));
+    const uint64_t random = seam_key_add(0, (uint64_t)sys_clock(CLOCK_MONOTONIC));
     const int64_t delay = covered + SHORTEST_DELAY + (int64_t)(random % (uint64_t)header->period);
     const WireTimer timer = timers_start(&thread->timers, first_choice, delay);
     const bool has_perf = timer == WIRE_TIMER_PERF;
-    const int64_t now = system_clock(CLOCK_THREAD_CPUTIME_ID);
+    const int64_t now = sys_clock(CLOCK_THREAD_CPUTIME_ID);
     thread->first_delay = has_perf ? delay : 0;
     thread->first_due = now + delay;
-    thread->ledger =
-        (Ledger){.period = header->period,
-                 .jiffy = timers_jiffy(),
-                 .has_perf = has_perf,
-                 .clock = has_perf ? thread->first_due - header->period : now + covered};
+    thread->weights =
+        (SampleWeights){.period = header->period,
+                        .jiffy = timers_jiffy(),
+                        .has_perf = has_perf,
+                        .clock = has_perf ? thread->first_due - header->period : now + covered};
     thread->is_paused = false;
     return timer;
 }
@@ -87,12 +87,12 @@ static WireTimer start_timers(Thread *thread, WireTimer first_choice, int64_t co
  */
 static bool finish_first_period(Thread *thread, int64_t now) {
     const bool is_true_tick = now - thread->first_due < thread->first_delay / 2;
-    const int64_t delay = is_true_tick ? 0 : ledger_skip(&thread->ledger, now);
+    const int64_t delay = is_true_tick ? 0 : sample_weights_skip(&thread->weights, now);
     thread->first_delay = is_true_tick || delay > SHORTEST_DELAY ? delay : SHORTEST_DELAY;
-    thread->ledger.has_perf = timers_restart_perf(
-        &thread->timers, is_true_tick ? thread->ledger.period : thread->first_delay);
-    thread->first_delay = thread->ledger.has_perf ? thread->first_delay : 0;
-    thread->first_due = system_clock(CLOCK_THREAD_CPUTIME_ID) + thread->first_delay;
+    thread->weights.has_perf = timers_restart_perf(
+        &thread->timers, is_true_tick ? thread->weights.period : thread->first_delay);
+    thread->first_delay = thread->weights.has_perf ? thread->first_delay : 0;
+    thread->first_due = sys_clock(CLOCK_THREAD_CPUTIME_ID) + thread->first_delay;
     return is_true_tick;
 }
 
@@ -115,7 +115,7 @@ static void start_first_timers(Thread *thread) {
 }
 
 static void start_put_off_timer(Thread *thread) {
-    const int64_t covered = thread->ledger.clock - system_clock(CLOCK_THREAD_CPUTIME_ID);
+    const int64_t covered = thread->weights.clock - sys_clock(CLOCK_THREAD_CPUTIME_ID);
     timers_stop(&thread->timers);
     thread->description.timer = start_timers(thread, WIRE_TIMER_PERF, covered > 0 ? covered : 0);
     thread->is_described = false;
@@ -130,27 +130,28 @@ void thread_begin(Thread *thread, WireOrigin origin) {
     const SignalBits mask = thread_block_signals() & ~signal_bit(TICK_SIGNAL);
     thread->is_excluded = false;
     thread->description = (WireThread){.id = channel_new_id(),
-                                       .pid = system_pid(),
+                                       .pid = sys_pid(),
                                        .tid = (pid_t)SYSCALL(gettid, 0),
                                        .origin = origin,
-                                       .time = system_clock(CLOCK_MONOTONIC),
+                                       .time = sys_clock(CLOCK_MONOTONIC),
                                        .routine = modules_locate_function(thread->routine)};
     start_first_timers(thread);
     thread->description.cpu_clock =
-        thread->ledger.has_perf ? system_clock(CLOCK_THREAD_CPUTIME_ID) : thread->ledger.clock;
+        thread->weights.has_perf ? sys_clock(CLOCK_THREAD_CPUTIME_ID) : thread->weights.clock;
     thread->is_described = false;
     thread->sample_count = 0;
     describe(thread);
     current = thread;
-    system_mask(SIG_SETMASK, mask);
+    sys_mask(SIG_SETMASK, mask);
 }
 
 static void send_remainder(Thread *thread, bool before_exec) {
     WireRemainder remainder = {.thread = thread->description.id,
                                .before_exec = before_exec,
-                               .time = system_clock(CLOCK_MONOTONIC),
-                               .cpu_clock = system_clock(CLOCK_THREAD_CPUTIME_ID)};
-    ledger_settle(&thread->ledger, remainder.cpu_clock, &remainder.user, &remainder.kernel);
+                               .time = sys_clock(CLOCK_MONOTONIC),
+                               .cpu_clock = sys_clock(CLOCK_THREAD_CPUTIME_ID)};
+    sample_weights_settle(&thread->weights, remainder.cpu_clock, &remainder.user,
+                          &remainder.kernel);
     describe(thread);
     if (is_sampling && !channel_send(WIRE_REMAINDER, &remainder, sizeof remainder, NULL, 0)) {
         channel_count_loss(remainder.user + remainder.kernel);
@@ -161,8 +162,8 @@ static void send_remainder(Thread *thread, bool before_exec) {
 static void send_unsampled(Thread *thread, int64_t now) {
     const WireSample sample = {.thread = thread->description.id,
                                .whole = true,
-                               .time = system_clock(CLOCK_MONOTONIC),
-                               .weight = ledger_take_silence(&thread->ledger, now)};
+                               .time = sys_clock(CLOCK_MONOTONIC),
+                               .weight = sample_weights_take_silence(&thread->weights, now)};
     if (is_sampling && sample.weight > 0 &&
         !channel_send(WIRE_SAMPLE, &sample, sizeof sample, NULL, 0)) {
         channel_count_loss(sample.weight);
@@ -189,7 +190,7 @@ void thread_settle(bool before_exec) {
     if (!before_exec) {
         process_note_exit(thread->description.id);
     }
-    system_mask(SIG_SETMASK, mask);
+    sys_mask(SIG_SETMASK, mask);
 }
 
 void thread_end(void) {
@@ -202,9 +203,9 @@ void thread_end(void) {
     timers_stop(&thread->timers);
     send_remainder(thread, false);
     signal_stack_remove();
-    stand_in_await();
+    walker_thread_await();
     thread_destroy(thread);
-    system_mask(SIG_SETMASK, mask);
+    sys_mask(SIG_SETMASK, mask);
 }
 
 void thread_resume(void) {
@@ -213,15 +214,15 @@ void thread_resume(void) {
         return;
     }
     const SignalBits mask = thread_block_signals();
-    send_unsampled(thread, system_clock(CLOCK_THREAD_CPUTIME_ID));
+    send_unsampled(thread, sys_clock(CLOCK_THREAD_CPUTIME_ID));
     start_timers(thread, channel_header()->timer, 0);
-    system_mask(SIG_SETMASK, mask);
+    sys_mask(SIG_SETMASK, mask);
 }
 
 static void pause_this_thread(void) {
     const SignalBits mask = thread_block_signals();
     pause_timers(current);
-    system_mask(SIG_SETMASK, mask);
+    sys_mask(SIG_SETMASK, mask);
 }
 
 void thread_exclude(bool is_excluded) {
@@ -241,15 +242,15 @@ void thread_set_sampling(bool is_wanted) {
     }
 }
 
-void thread_run_unseen(void (*work)(const void *argument), const void *argument) {
+void thread_run_unsampled(void (*work)(const void *argument), const void *argument) {
     const SignalBits mask = thread_block_signals();
-    const int64_t start = system_clock(CLOCK_THREAD_CPUTIME_ID);
+    const int64_t start = sys_clock(CLOCK_THREAD_CPUTIME_ID);
     work(argument);
     if (current) {
         timers_discard_ticks();
-        current->ledger.clock += system_clock(CLOCK_THREAD_CPUTIME_ID) - start;
+        current->weights.clock += sys_clock(CLOCK_THREAD_CPUTIME_ID) - start;
     }
-    system_mask(SIG_SETMASK, mask);
+    sys_mask(SIG_SETMASK, mask);
 }
 
 typedef struct Caller {
@@ -289,7 +290,7 @@ void thread_call_with_room(void (*work)(void *argument), void *argument) {
     probe_stack();
     const SignalBits mask = thread_block_signals();
     arch_call_on_stack(work, argument, current);
-    system_mask(SIG_SETMASK, mask);
+    sys_mask(SIG_SETMASK, mask);
 }
 
 char *thread_path_room(void) {
@@ -309,7 +310,7 @@ WireId thread_send_stack(void) {
     } else {
         arch_call_on_stack(send_own_stack, &caller, current);
     }
-    system_mask(SIG_SETMASK, mask);
+    sys_mask(SIG_SETMASK, mask);
     return caller.id;
 }
 
@@ -324,7 +325,7 @@ static void take_sample(Thread *thread, const Registers *registers, const uconte
                         int64_t weight, bool in_kernel) {
     enum { NAME_CHECK_INTERVAL = 64 };
     if (*signal_bits(&context->uc_sigmask) & signals_faults()) {
-        system_mask(SIG_UNBLOCK, signals_faults()); /* until the handler returns */
+        sys_mask(SIG_UNBLOCK, signals_faults()); /* until the handler returns */
     }
     if (thread->sample_count++ % NAME_CHECK_INTERVAL == 0) {
         describe(thread);
@@ -342,22 +343,22 @@ static void take_sample(Thread *thread, const Registers *registers, const uconte
  */
 static bool was_blocked(const Thread *thread, WireTimer sender, const Tick *tick) {
     enum { FEWEST_TICKS = 3 };
-    const Ledger *ledger = &thread->ledger;
+    const SampleWeights *weights = &thread->weights;
     if (sender == WIRE_TIMER_POSIX) {
-        return !tick->in_kernel && tick->charged > FEWEST_TICKS * ledger->jiffy;
+        return !tick->in_kernel && tick->charged > FEWEST_TICKS * weights->jiffy;
     }
-    return tick->now - ledger->clock > FEWEST_TICKS * ledger->period &&
+    return tick->now - weights->clock > FEWEST_TICKS * weights->period &&
            timers_discard_ticks() >= FEWEST_TICKS;
 }
 
 static void handle_own_tick(Thread *thread, WireTimer sender, const ucontext_t *context) {
     Tick tick = sender == WIRE_TIMER_POSIX ? timers_read_tick(&thread->timers) : (Tick){0};
-    if (thread->ledger.has_perf && sender == WIRE_TIMER_POSIX && !tick.in_kernel) {
+    if (thread->weights.has_perf && sender == WIRE_TIMER_POSIX && !tick.in_kernel) {
         return;
     }
     Registers registers;
     arch_registers_from_context(&registers, context);
-    tick.now = system_clock(CLOCK_THREAD_CPUTIME_ID);
+    tick.now = sys_clock(CLOCK_THREAD_CPUTIME_ID);
     if (was_blocked(thread, sender, &tick)) {
         send_unsampled(thread, tick.now);
         return;
@@ -367,17 +368,17 @@ static void handle_own_tick(Thread *thread, WireTimer sender, const ucontext_t *
         return;
     }
 
-    thread->ledger.halvings = channel_header()->halvings % (WIRE_MAX_HALVINGS + 1);
-    const int64_t weight = ledger_tick(&thread->ledger, &tick);
+    thread->weights.halvings = channel_header()->halvings % (WIRE_MAX_HALVINGS + 1);
+    const int64_t weight = sample_weights_tick(&thread->weights, &tick);
     if (weight > 0 && is_sampling) {
         take_sample(thread, &registers, context, weight, tick.in_kernel);
     }
-    const int64_t end = system_clock(CLOCK_THREAD_CPUTIME_ID);
+    const int64_t end = sys_clock(CLOCK_THREAD_CPUTIME_ID);
     if (weight > 0) {
-        ledger_spend(&thread->ledger, end - tick.now);
+        sample_weights_spend(&thread->weights, end - tick.now);
     }
     /* Ticks that queue up faster than we take them would leave the program no time to run. */
-    if (thread->ledger.has_perf && end - tick.now > thread->ledger.period / 2) {
+    if (thread->weights.has_perf && end - tick.now > thread->weights.period / 2) {
         timers_discard_ticks();
     }
     if (sender == WIRE_TIMER_PERF) {
@@ -400,7 +401,7 @@ void thread_handle_tick(int number, siginfo_t *info, void *context) {
         if (thread->description.timer == WIRE_TIMER_PUT_OFF) {
             start_put_off_timer(thread);
         }
-        stand_in_resume();
+        walker_thread_resume();
     }
 }
 
@@ -409,7 +410,7 @@ void thread_handle_overflow(void) {
         const SignalBits mask = thread_block_signals();
         timers_stop_perf(&current->timers);
         current->first_delay = 0;
-        current->ledger.has_perf = false;
-        system_mask(SIG_SETMASK, mask);
+        current->weights.has_perf = false;
+        sys_mask(SIG_SETMASK, mask);
     }
 }

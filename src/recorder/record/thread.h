@@ -20,7 +20,7 @@ typedef struct Thread {
     bool is_excluded;  /* it cannot take ticks */
     uint64_t sample_count;
     Timers timers;
-    Ledger ledger;
+    SampleWeights weights;
     /* Until its first tick the perf timer has this shorter period; zero afterwards. */
     int64_t first_delay;
     int64_t first_due; /* on the CPU clock */
@@ -70,11 +70,11 @@ bool thread_is_sampling(void);
 
 /* Keeps ticks and the program's handlers away. Returns the mask to restore. */
 static inline SignalBits thread_block_signals(void) {
-    return system_mask(SIG_BLOCK, ~signals_faults());
+    return sys_mask(SIG_BLOCK, ~signals_faults());
 }
 
 /* Calls `work` without sampling it or charging its time to the program. */
-void thread_run_unseen(void (*work)(const void *argument), const void *argument);
+void thread_run_unsampled(void (*work)(const void *argument), const void *argument);
 
 /* For signals_start. */
 SignalHandler thread_handle_tick;

@@ -53,7 +53,7 @@ static void *start_perf(pid_t tid, int64_t period) {
     if (SYSCALL(fcntl, fd, F_SETSIG, TICK_SIGNAL) == 0 &&
         SYSCALL(fcntl, fd, F_SETOWN_EX, (long)&owner) == 0 &&
         SYSCALL(fcntl, fd, F_SETFL, O_ASYNC) == 0) {
-        page = system_map(PERF_PAGE_SIZE, PROT_READ, MAP_SHARED, fd);
+        page = sys_map(PERF_PAGE_SIZE, PROT_READ, MAP_SHARED, fd);
     }
     SYSCALL(close, fd);
     return page;
@@ -101,14 +101,14 @@ unsigned timers_discard_ticks(void) {
         }
     }
     if (cancellation.si_signo) {
-        system_resend(&cancellation);
+        sys_resend(&cancellation);
     }
     return count;
 }
 
 void timers_stop_perf(Timers *timers) {
     if (timers->perf_page) {
-        system_free(timers->perf_page, PERF_PAGE_SIZE);
+        sys_free(timers->perf_page, PERF_PAGE_SIZE);
         timers->perf_page = NULL;
         timers_discard_ticks();
     }
@@ -138,8 +138,8 @@ WireTimer timers_sender(const siginfo_t *info) {
 }
 
 Tick timers_read_tick(Timers *timers) {
-    const int64_t user_time = system_clock(CLOCK_USER);
-    const int64_t system_time = system_clock(CLOCK_USER_AND_SYSTEM) - user_time;
+    const int64_t user_time = sys_clock(CLOCK_USER);
+    const int64_t system_time = sys_clock(CLOCK_USER_AND_SYSTEM) - user_time;
     const int64_t user = user_time - timers->user_time;
     const int64_t system = system_time - timers->system_time;
     timers->user_time = user_time;

@@ -16,15 +16,15 @@ enum { STACK_SIZE = 128 << 10 };
 
 typedef enum State { UNWANTED, PAUSED, CHANGING, RUNNING, FORBIDDEN } State;
 
-typedef struct StandIn {
+typedef struct WalkerThread {
     _Alignas(16) char stack[STACK_SIZE];
     ThreadBlock block;
     void *escape[5]; /* for __builtin_longjmp */
     Sample sample;
-} StandIn;
+} WalkerThread;
 
 static _Atomic State state;
-static StandIn *stand_in;
+static WalkerThread *walker_thread;
 static pid_t tid;
 static atomic_bool must_end;
 static atomic_bool is_walking;
@@ -33,13 +33,14 @@ static THREAD_LOCAL int64_t pause_end; /* on the thread's CPU clock */
 /* The kernel's id of a thread's CPUCLOCK_SCHED. */
 static int64_t cpu_clock_of(pid_t thread) {
     enum { PER_THREAD_SCHED = 6 };
-    return system_clock((clockid_t)(~(unsigned)thread << 3 | PER_THREAD_SCHED));
+    return sys_clock((clockid_t)(~(unsigned)thread << 3 | PER_THREAD_SCHED));
 }
 
 /* A walker that reads the VM directly can fault here, if the thread has woken meanwhile. */
 static void escape_fault(void) {
-    if (stand_in && (uintptr_t)__builtin_frame_address(0) - (uintptr_t)stand_in < STACK_SIZE) {
-        __builtin_longjmp(stand_in->escape, 1);
+    if (walker_thread &&
+        (uintptr_t)__builtin_frame_address(0) - (uintptr_t)walker_thread < STACK_SIZE) {
+        __builtin_longjmp(walker_thread->escape, 1);
     }
 }
 
@@ -47,11 +48,11 @@ __attribute__((noinline)) static void walk(const WireRequest *request) {
     Registers registers = {0};
     registers_set(&registers, ARCH_PC, request->pc);
     registers_set(&registers, ARCH_SP, request->sp);
-    stand_in->sample.walk.reach = REACH_BLOCKED;
-    if (__builtin_setjmp(stand_in->escape) == 0) {
-        sample_take(&stand_in->sample, signals_guarded_memory(0), &registers);
+    walker_thread->sample.walk.reach = REACH_BLOCKED;
+    if (__builtin_setjmp(walker_thread->escape) == 0) {
+        sample_take(&walker_thread->sample, signals_guarded_memory(0), &registers);
         if (cpu_clock_of(request->tid) == request->cpu_clock) {
-            sample_send_stack(&stand_in->sample, request->thread, request->stack);
+            sample_send_stack(&walker_thread->sample, request->thread, request->stack);
         }
     }
 }
@@ -68,11 +69,11 @@ static void answer(WireRequest *shared) {
     is_walking = true;
     if (atomic_compare_exchange_strong(&shared->process, &process, 0) &&
         cpu_clock_of(request.tid) == request.cpu_clock) {
-        system_mask(SIG_UNBLOCK, signals_faults());
+        sys_mask(SIG_UNBLOCK, signals_faults());
         arch_set_thread_pointer(request.thread_pointer);
         walk(&request);
-        arch_set_thread_pointer((uintptr_t)&stand_in->block);
-        system_mask(SIG_BLOCK, signals_faults());
+        arch_set_thread_pointer((uintptr_t)&walker_thread->block);
+        sys_mask(SIG_BLOCK, signals_faults());
     }
     is_walking = false;
 }
@@ -88,7 +89,7 @@ static int serve(void *unused) {
                 answer(&header->requests[i]);
             }
         }
-        const int64_t used = system_clock(CLOCK_THREAD_CPUTIME_ID);
+        const int64_t used = sys_clock(CLOCK_THREAD_CPUTIME_ID);
         header->recorder_time += used - reported;
         reported = used;
         SYSCALL(futex, (long)&header->requests_made, FUTEX_WAIT_BITSET, seen, 0, 0,
@@ -103,8 +104,8 @@ static bool change_from(State expected) {
 }
 
 static void change_to(State reached) {
-    const WireStandIn wire = {channel_new_id(), process_id(), reached == RUNNING};
-    channel_send(WIRE_STAND_IN, &wire, sizeof wire, NULL, 0);
+    const WireWalkerThread wire = {channel_new_id(), process_id(), reached == RUNNING};
+    channel_send(WIRE_WALKER_THREAD, &wire, sizeof wire, NULL, 0);
     state = reached;
 }
 
@@ -116,24 +117,24 @@ static void start(void) {
     if (!change_from(PAUSED)) {
         return;
     }
-    const SignalBits mask = system_mask(SIG_BLOCK, ~(SignalBits)0);
+    const SignalBits mask = sys_mask(SIG_BLOCK, ~(SignalBits)0);
     signals_set_fault_escape(escape_fault);
     must_end = false;
-    stand_in = stand_in ? stand_in : system_allocate(sizeof *stand_in);
-    tid = stand_in ? clone(serve, stand_in->stack + STACK_SIZE, AS_A_THREAD, NULL, NULL,
-                           arch_copy_thread_block(&stand_in->block))
-                   : -1;
+    walker_thread = walker_thread ? walker_thread : sys_allocate(sizeof *walker_thread);
+    tid = walker_thread ? clone(serve, walker_thread->stack + STACK_SIZE, AS_A_THREAD, NULL, NULL,
+                                arch_copy_thread_block(&walker_thread->block))
+                        : -1;
     change_to(tid > 0 ? RUNNING : UNWANTED);
-    system_mask(SIG_SETMASK, mask);
+    sys_mask(SIG_SETMASK, mask);
 }
 
-void stand_in_resume(void) {
-    if (state == PAUSED && system_clock(CLOCK_THREAD_CPUTIME_ID) >= pause_end) {
+void walker_thread_resume(void) {
+    if (state == PAUSED && sys_clock(CLOCK_THREAD_CPUTIME_ID) >= pause_end) {
         start();
     }
 }
 
-void stand_in_want(void) {
+void walker_thread_want(void) {
     State unwanted = UNWANTED;
     if (state == UNWANTED && channel_header()->wants_wall &&
         atomic_compare_exchange_strong(&state, &unwanted, PAUSED)) {
@@ -150,32 +151,32 @@ static void stop(void) {
     header->requests_made++;
     SYSCALL(futex, (long)&header->requests_made, FUTEX_WAKE_BITSET, INT_MAX, 0, 0,
             wire_request_bit(process_id()));
-    while (SYSCALL(tgkill, system_pid(), tid, 0) == 0) {
+    while (SYSCALL(tgkill, sys_pid(), tid, 0) == 0) {
         SYSCALL(sched_yield, 0);
     }
     change_to(PAUSED);
 }
 
-void stand_in_pause(void) {
+void walker_thread_pause(void) {
     pause_end = INT64_MAX;
     stop();
 }
 
-void stand_in_end_pause(void) {
+void walker_thread_end_pause(void) {
     enum { TIME_TO_LOOK = 2000000 }; /* Python counts its threads only once the fork is over */
     if (pause_end == INT64_MAX) {
-        pause_end = system_clock(CLOCK_THREAD_CPUTIME_ID) + TIME_TO_LOOK;
+        pause_end = sys_clock(CLOCK_THREAD_CPUTIME_ID) + TIME_TO_LOOK;
     }
 }
 
-void stand_in_renew(void) {
+void walker_thread_renew(void) {
     if (state == RUNNING) {
         stop();
         start();
     }
 }
 
-void stand_in_forbid(void) {
+void walker_thread_forbid(void) {
     for (State seen = state; seen != FORBIDDEN; seen = state) {
         if (seen == RUNNING || seen == CHANGING) {
             stop();
@@ -185,7 +186,7 @@ void stand_in_forbid(void) {
     }
 }
 
-void stand_in_after_fork(void) {
+void walker_thread_after_fork(void) {
     pause_end = 0;
     if (state != UNWANTED && state != FORBIDDEN) {
         state = PAUSED;
@@ -193,7 +194,7 @@ void stand_in_after_fork(void) {
     }
 }
 
-void stand_in_await(void) {
+void walker_thread_await(void) {
     while (is_walking) {
         SYSCALL(sched_yield, 0);
     }

@@ -7,24 +7,24 @@
 #pragma once
 
 /* Starts it, unless it runs already or the clock is not the wall's. */
-void stand_in_want(void);
+void walker_thread_want(void);
 
 /*
- * These two go round a call for which the process must have only its own threads. The stand-in
+ * These two go round a call for which the process must have only its own threads. The walker thread
  * ends, and the caller's ticks do not bring it back until a little after the second.
  */
-void stand_in_pause(void);
-void stand_in_end_pause(void);
+void walker_thread_pause(void);
+void walker_thread_end_pause(void);
 
 /* Ends it for good. Blocked threads then have only the frames that the collector can walk. */
-void stand_in_forbid(void);
+void walker_thread_forbid(void);
 
-/* Each tick calls this. A forked child has no stand-in until then. */
-void stand_in_resume(void);
-void stand_in_after_fork(void);
+/* Each tick calls this. A forked child has no walker thread until then. */
+void walker_thread_resume(void);
+void walker_thread_after_fork(void);
 
 /* Replaces one that runs, so that it has the caller's user and groups. */
-void stand_in_renew(void);
+void walker_thread_renew(void);
 
-/* A thread calls this before it ends, since the stand-in may be using its variables. */
-void stand_in_await(void);
+/* A thread calls this before it ends, since the walker thread may be using its variables. */
+void walker_thread_await(void);

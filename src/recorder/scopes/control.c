@@ -26,7 +26,7 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER; /* guards the rest */
 static bool is_started; /* by the program, which `seam record` leaves to it */
 static bool has_been_started;
 static Moment origin;
-static Run run;
+static RunInfo run;
 static int64_t run_start; /* on the forest's clock */
 
 static bool reports_at_exit;
@@ -38,7 +38,7 @@ static Moment read_moment(void) {
     Moment best = {0};
     for (int64_t i = 0, shortest = INT64_MAX; i < 3; i++) {
         const int64_t before = arch_ticks();
-        const int64_t time = system_clock(CLOCK_MONOTONIC);
+        const int64_t time = sys_clock(CLOCK_MONOTONIC);
         const int64_t span = arch_ticks() - before;
         best = span < shortest ? (Moment){before + span / 2, time} : best;
         shortest = span < shortest ? span : shortest;
@@ -48,8 +48,8 @@ static Moment read_moment(void) {
 
 static void begin_run(void) {
     origin = origin.time ? origin : read_moment();
-    run.start_time = system_clock(CLOCK_REALTIME);
-    run.start = system_clock(CLOCK_MONOTONIC);
+    run.start_time = sys_clock(CLOCK_REALTIME);
+    run.start = sys_clock(CLOCK_MONOTONIC);
     run_start = forest_now();
 }
 
@@ -177,10 +177,10 @@ static void measure_tick(void) {
     measured_at = forest_now();
 }
 
-Run control_run(void) {
+RunInfo control_run(void) {
     pthread_mutex_lock(&lock);
     measure_tick();
-    Run result = run;
+    RunInfo result = run;
     result.duration =
         run_start ? (int64_t)((double)(forest_now() - run_start) * result.tick_length) : 0;
     pthread_mutex_unlock(&lock);

@@ -14,12 +14,12 @@ void control_hand_over(void);
 void control_measure_probes(void);
 
 /* The stretch that the figures cover: since the first start, or the last clear. */
-typedef struct Run {
+typedef struct RunInfo {
     int64_t start_time; /* since 1970 */
     int64_t start;      /* on CLOCK_MONOTONIC */
     int64_t duration;   /* for which profiling was on */
     double tick_length; /* in nanoseconds */
     uint32_t rate;      /* zero unless this process keeps samples */
-} Run;
+} RunInfo;
 
-Run control_run(void);
+RunInfo control_run(void);

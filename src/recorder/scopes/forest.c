@@ -29,7 +29,7 @@ static SignalBits lock(void) {
 
 static void unlock(SignalBits mask) {
     atomic_flag_clear_explicit(&is_locked, memory_order_release);
-    system_mask(SIG_SETMASK, mask);
+    sys_mask(SIG_SETMASK, mask);
 }
 
 /* NOLINTBEGIN(bugprone-macro-parentheses) */
@@ -39,7 +39,7 @@ static void unlock(SignalBits mask) {
 /* NOLINTEND(bugprone-macro-parentheses) */
 
 Tree *forest_plant(void) {
-    Tree *tree = system_allocate(sizeof *tree);
+    Tree *tree = sys_allocate(sizeof *tree);
     if (tree) {
         const SignalBits mask = lock();
         tree->next = trees;
@@ -55,7 +55,7 @@ static void describe_block(WireNodes *block, const Tree *tree) {
     block->thread = thread ? thread->description
                            : (WireThread){.id = block->tree,
                                           .revision = 1,
-                                          .pid = system_pid(),
+                                          .pid = sys_pid(),
                                           .tid = (pid_t)SYSCALL(gettid, 0),
                                           .origin = WIRE_BY_LIBRARY};
     SYSCALL(prctl, PR_GET_NAME, (long)block->thread.name);
@@ -70,7 +70,7 @@ bool forest_add_block(Tree *tree) {
         return false;
     }
     block.nodes = channel_hold(WIRE_NODES, &block.lane);
-    block.nodes = block.nodes ? block.nodes : system_allocate(WIRE_LANE_SIZE);
+    block.nodes = block.nodes ? block.nodes : sys_allocate(WIRE_LANE_SIZE);
     if (!block.nodes) {
         return false;
     }
@@ -104,7 +104,7 @@ static void retire_block(const Block *block) {
         channel_release(block->lane, block->nodes, size);
     } else {
         send_copy(block->nodes);
-        system_free(block->nodes, WIRE_LANE_SIZE);
+        sys_free(block->nodes, WIRE_LANE_SIZE);
     }
 }
 
@@ -119,7 +119,7 @@ void forest_retire(Tree *tree) {
         retire_block(&tree->blocks[i]);
     }
     unlock(mask);
-    system_free(tree, sizeof *tree);
+    sys_free(tree, sizeof *tree);
 }
 
 void forest_switch(bool is_on) {

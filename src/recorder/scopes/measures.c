@@ -55,7 +55,7 @@ static void add_to_timeline(WireNode *node, SeamMeasureKind kind, int64_t value)
     const bool is_due = (tick ^ node->last_tick) >> STRETCH_BITS && channel_is_shared();
     node->last_tick = tick;
     if (is_due || node->sums.count <= FIRST_VALUES) {
-        timeline_add((WireMeasure){.function = node->function, .kind = kind, .value = value}, NULL);
+        measure_send((WireMeasure){.function = node->function, .kind = kind, .value = value}, NULL);
     }
 }
 

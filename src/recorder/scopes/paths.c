@@ -27,11 +27,11 @@ static void end_thread(void *unused) {
         calls_pop_to(calls.frames);
         forest_retire(calls.tree);
         edges_free(&calls.edges);
-        system_free(calls.frames, frames_size(&calls));
+        sys_free(calls.frames, frames_size(&calls));
         calls = (Calls){0};
         seam_stack_ = (SeamStack_){0};
     }
-    system_mask(SIG_SETMASK, mask);
+    sys_mask(SIG_SETMASK, mask);
 }
 
 /* The child's open scopes go on, in a tree of its own. */
@@ -50,7 +50,7 @@ static void continue_in_child(void) {
             calls_push_again(frame, frame->node->function);
         }
     }
-    system_mask(SIG_SETMASK, mask);
+    sys_mask(SIG_SETMASK, mask);
 }
 
 static void prepare_process(void) {
@@ -63,7 +63,7 @@ static void prepare_process(void) {
 static bool begin_thread(void) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, prepare_process);
-    Calls fresh = {.frames = system_allocate(FIRST_FRAMES * sizeof(Frame))};
+    Calls fresh = {.frames = sys_allocate(FIRST_FRAMES * sizeof(Frame))};
     fresh.tree = fresh.frames ? forest_plant() : NULL;
     /* An edge that nothing finds, so that the table exists. */
     if (!fresh.tree ||
@@ -102,7 +102,7 @@ bool calls_make_room(void) {
     }
     const SignalBits mask = thread_block_signals();
     const bool has_room = calls.tree ? grow_frames() : begin_thread();
-    system_mask(SIG_SETMASK, mask);
+    sys_mask(SIG_SETMASK, mask);
     if (has_room) {
         control_measure_probes();
     }
@@ -201,7 +201,7 @@ Edge calls_find_edge(Identity identity, unsigned flags, const Subject *subject) 
     if (edge.node && (has_room || !edge.is_flat)) {
         edges_add(&calls.edges, calls.tree, &edge);
     }
-    system_mask(SIG_SETMASK, mask);
+    sys_mask(SIG_SETMASK, mask);
     return edge;
 }
 
@@ -223,6 +223,6 @@ WireNode *calls_find_measure(const char *name, WireNodeKind kind) {
                      &(Subject){.site = &(SeamSite_){.name = name, .layer = SEAM_LAYER_NATIVE}}),
         kind);
     edge.node = edge.node && edges_add(&calls.edges, tree, &edge) ? edge.node : NULL;
-    system_mask(SIG_SETMASK, mask);
+    sys_mask(SIG_SETMASK, mask);
     return edge.node;
 }

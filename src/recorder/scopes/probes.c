@@ -258,7 +258,7 @@ void seam_watch(SeamToken token, SeamLocator *locate, const void *activation) {
     atomic_signal_fence(memory_order_release);
     frame->flags |= locate ? FRAME_IS_WATCHED : 0;
     if (locate) {
-        stand_in_want(); /* the collector cannot call it */
+        walker_thread_want(); /* the collector cannot call it */
     }
 }
 

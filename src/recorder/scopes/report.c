@@ -89,18 +89,19 @@ static int compare_rows(const void *left, const void *right, void *sort) {
 
 #define SCOPE_COLUMNS "%12s %11s %7s %11s %11s %14s  "
 
-static void print_scopes(FILE *stream, const Tally *tally, size_t count, size_t top) {
-    const int64_t duration = tally->snapshot.run.duration;
-    const double tick_length = tally->snapshot.run.tick_length;
+static void print_scopes(FILE *stream, const Totals *totals, size_t count, size_t top) {
+    const int64_t duration = totals->snapshot.run.duration;
+    const double tick_length = totals->snapshot.run.tick_length;
     double cost = 0;
     fprintf(stream, SCOPE_COLUMNS "name\n", "count", "inclusive", "of run", "exclusive", "average",
             "volume");
-    for (const Row *row = tally->rows; row < tally->rows + count; row++) {
+    for (const Row *row = totals->rows; row < totals->rows + count; row++) {
         const SeamFigures *figures = &row->figures;
         const bool is_sampled = !figures->is_timed;
         cost += (double)figures->count *
-                (double)(is_sampled ? tally->counted_cost : tally->timed_cost) * tick_length / 1000;
-        if (top && row >= tally->rows + top) {
+                (double)(is_sampled ? totals->counted_cost : totals->timed_cost) * tick_length /
+                1000;
+        if (top && row >= totals->rows + top) {
             continue;
         }
         fprintf(stream, SCOPE_COLUMNS, format_number(figures->count, true).bytes,
@@ -108,7 +109,7 @@ static void print_scopes(FILE *stream, const Tally *tally, size_t count, size_t 
                 is_sampled && !figures->inclusive
                     ? "-"
                     : format_share(figures->inclusive,
-                                   is_sampled ? tally->snapshot.sampled.time : duration)
+                                   is_sampled ? totals->snapshot.sampled.time : duration)
                           .bytes,
                 format_time(figures->exclusive, is_sampled).bytes,
                 figures->count ? format_time(figures->inclusive / figures->count, is_sampled).bytes
@@ -131,11 +132,11 @@ static void print_scopes(FILE *stream, const Tally *tally, size_t count, size_t 
             format_time((int64_t)cost, false).bytes);
 }
 
-static void print_measures(FILE *stream, const Tally *tally, size_t first) {
+static void print_measures(FILE *stream, const Totals *totals, size_t first) {
 #define MEASURE_COLUMNS "%12s %14s %14s %14s %14s  "
     fprintf(stream, "%s" MEASURE_COLUMNS "name\n", first > 0 ? "\n" : "", "count", "total",
             "average", "largest", "last");
-    for (const Row *row = tally->rows + first; row < tally->rows + tally->count; row++) {
+    for (const Row *row = totals->rows + first; row < totals->rows + totals->count; row++) {
         const SeamFigures *figures = &row->figures;
         const bool has_values = row->kind == WIRE_NODE_COUNTER || row->kind == WIRE_NODE_GAUGE;
         fprintf(stream, MEASURE_COLUMNS,
@@ -151,15 +152,15 @@ static void print_measures(FILE *stream, const Tally *tally, size_t first) {
 }
 
 /* The command's own limit and words, from report/warnings.c. */
-static void warn_of_few_samples(FILE *stream, const Tally *tally) {
+static void warn_of_few_samples(FILE *stream, const Totals *totals) {
     enum { FEWEST_TRUSTED_SAMPLES = 100, MARGIN_OF_ONE_SAMPLE = 98 };
-    const int64_t samples = tally->snapshot.sampled.count;
+    const int64_t samples = totals->snapshot.sampled.count;
     bool needs_samples = false;
-    for (const Row *row = tally->rows; row < tally->rows + tally->count; row++) {
+    for (const Row *row = totals->rows; row < totals->rows + totals->count; row++) {
         needs_samples = needs_samples || row->kind == WIRE_NODE_COUNTED;
     }
     if (!needs_samples || samples >= FEWEST_TRUSTED_SAMPLES ||
-        !(tally->snapshot.run.rate || channel_is_shared())) {
+        !(totals->snapshot.run.rate || channel_is_shared())) {
         return;
     }
     if (samples == 0) {
@@ -177,11 +178,11 @@ static void warn_of_few_samples(FILE *stream, const Tally *tally) {
             (int)samples, samples == 1 ? "" : "s", points);
 }
 
-static void print_warnings(FILE *stream, const Tally *tally) {
+static void print_warnings(FILE *stream, const Totals *totals) {
     enum { MOST_WARNINGS = 64 };
     const char *printed[MOST_WARNINGS];
     size_t count = 0;
-    SNAPSHOT_EACH(record, &tally->snapshot) {
+    SNAPSHOT_EACH(record, &totals->snapshot) {
         const char *warning = (const char *)(record + 1);
         bool is_new = record->type == WIRE_WARNING && count < MOST_WARNINGS;
         for (size_t i = 0; is_new && i < count; i++) {
@@ -194,34 +195,34 @@ static void print_warnings(FILE *stream, const Tally *tally) {
             fputc('\n', stream);
         }
     }
-    warn_of_few_samples(stream, tally);
+    warn_of_few_samples(stream, totals);
 }
 
 void seam_report_warnings(FILE *stream) {
-    Tally tally = tally_take();
-    print_warnings(stream, &tally);
-    tally_free(&tally);
+    Totals totals = totals_take();
+    print_warnings(stream, &totals);
+    totals_free(&totals);
 }
 
 void seam_report(FILE *stream, const SeamReportOptions *options) {
     SeamReportOptions given;
     COPY_SIZED(&given, options);
-    Tally tally = tally_take();
+    Totals totals = totals_take();
     size_t scope_count = 0;
-    if (tally.count == 0) {
+    if (totals.count == 0) {
         fputs("no profiling data\n", stream);
     } else {
-        qsort_r(tally.rows, tally.count, sizeof *tally.rows, compare_rows, &given.sort);
-        while (scope_count < tally.count && !row_is_measure(&tally.rows[scope_count])) {
+        qsort_r(totals.rows, totals.count, sizeof *totals.rows, compare_rows, &given.sort);
+        while (scope_count < totals.count && !row_is_measure(&totals.rows[scope_count])) {
             scope_count++;
         }
         if (scope_count > 0) {
-            print_scopes(stream, &tally, scope_count, given.top);
+            print_scopes(stream, &totals, scope_count, given.top);
         }
-        if (scope_count < tally.count) {
-            print_measures(stream, &tally, scope_count);
+        if (scope_count < totals.count) {
+            print_measures(stream, &totals, scope_count);
         }
     }
-    print_warnings(stream, &tally);
-    tally_free(&tally);
+    print_warnings(stream, &totals);
+    totals_free(&totals);
 }

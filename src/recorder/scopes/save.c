@@ -23,7 +23,7 @@ static uint32_t read_command(char command[LONGEST_COMMAND]) {
 static bool write_snapshot(const Snapshot *snapshot, FILE *stream) {
     char command[LONGEST_COMMAND] = {0};
     const WireHeader *own = channel_header();
-    const Run *run = &snapshot->run;
+    const RunInfo *run = &snapshot->run;
     SavedHeader header = {.version = SAVED_VERSION,
                           .command_size = read_command(command),
                           .start_time = run->start_time,

@@ -8,7 +8,7 @@ typedef struct Snapshot {
     char *bytes; /* from malloc */
     size_t size;
     size_t capacity;
-    Run run;
+    RunInfo run;
     Sampled sampled;
 } Snapshot;
 

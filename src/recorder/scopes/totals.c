@@ -75,10 +75,10 @@ static const char *next_string(const char *text) {
     return text + strlen(text) + 1;
 }
 
-static Row key_of(const Tally *tally, const WireNode *node) {
+static Row key_of(const Totals *totals, const WireNode *node) {
     const WireFunction *wanted = &(WireFunction){.id = node->function};
-    const WireFunction **found = bsearch(&wanted, tally->functions, tally->function_count,
-                                         sizeof *tally->functions, compare_functions);
+    const WireFunction **found = bsearch(&wanted, totals->functions, totals->function_count,
+                                         sizeof *totals->functions, compare_functions);
     Row key = {.prefix = "",
                .separator = "",
                .name = "",
@@ -103,18 +103,18 @@ static Row key_of(const Tally *tally, const WireNode *node) {
 }
 
 /* Leaves the items in their places. */
-static void assign_rows(Work *work, Tally *tally) {
+static void assign_rows(Work *work, Totals *totals) {
     qsort(work->functions, work->function_count, sizeof *work->functions, compare_functions);
     for (size_t i = 0; i < work->item_count; i++) {
-        work->items[i].key = key_of(tally, &work->items[i].node);
+        work->items[i].key = key_of(totals, &work->items[i].node);
     }
     qsort(work->items, work->item_count, sizeof *work->items, compare_keys);
     for (Item *item = work->items; item < work->items + work->item_count; item++) {
         if (item == work->items || compare_keys(item - 1, item) != 0) {
-            tally->rows[tally->count++] = item->key;
+            totals->rows[totals->count++] = item->key;
         }
-        item->row = tally->count - 1;
-        Row *row = &tally->rows[item->row];
+        item->row = totals->count - 1;
+        Row *row = &totals->rows[item->row];
         row->kind = item->key.kind > row->kind ? item->key.kind : row->kind;
     }
     qsort(work->items, work->item_count, sizeof *work->items, compare_places);
@@ -176,13 +176,13 @@ static void add_item(const Work *work, Item *item, Row *row, double tick_length)
     }
 }
 
-static void add_up(Work *work, Tally *tally) {
+static void add_up(Work *work, Totals *totals) {
     for (size_t i = work->item_count; i-- > 0;) {
         Item *item = &work->items[i];
         Item *parent = parent_of(work, item);
         const bool is_cut = item->node.kind == WIRE_NODE_CUT;
         if (!is_cut) {
-            add_item(work, item, &tally->rows[item->row], tally->snapshot.run.tick_length);
+            add_item(work, item, &totals->rows[item->row], totals->snapshot.run.tick_length);
         }
         if (parent && item->node.function) {
             parent->sampled_below += item->node.sums.sampled + item->sampled_below;
@@ -191,49 +191,49 @@ static void add_up(Work *work, Tally *tally) {
         }
     }
     size_t kept = 0;
-    for (size_t i = 0; i < tally->count; i++) {
-        Row *row = &tally->rows[i];
+    for (size_t i = 0; i < totals->count; i++) {
+        Row *row = &totals->rows[i];
         row->figures.largest = row->figures.largest == INT64_MIN ? 0 : row->figures.largest;
         if (row->name[0] && (row->figures.count || row->figures.inclusive || row->figures.volume)) {
-            tally->rows[kept++] = *row;
+            totals->rows[kept++] = *row;
         }
     }
-    tally->count = kept;
+    totals->count = kept;
     for (size_t i = 1; i < kept; i++) {
-        Row *row = &tally->rows[i];
+        Row *row = &totals->rows[i];
         if (strcmp(row[-1].name, row->name) == 0 && strcmp(row[-1].prefix, row->prefix) == 0) {
             row[-1].has_namesake = row->has_namesake = true;
         }
     }
 }
 
-Tally tally_take(void) {
+Totals totals_take(void) {
     Snapshot snapshot;
     Work work = {0};
     if (!snapshot_take(&snapshot, false)) {
-        return (Tally){0};
+        return (Totals){0};
     }
     gather(&snapshot, &work);
-    Tally tally = {
+    Totals totals = {
         .snapshot = snapshot, .counted_cost = work.counted_cost, .timed_cost = work.timed_cost};
-    tally.functions = work.functions = calloc(work.function_count + 1, sizeof *work.functions);
+    totals.functions = work.functions = calloc(work.function_count + 1, sizeof *work.functions);
     work.items = calloc(work.item_count + 1, sizeof *work.items);
-    tally.rows = calloc(work.item_count + 1, sizeof *tally.rows);
-    if (work.functions && work.items && tally.rows) {
+    totals.rows = calloc(work.item_count + 1, sizeof *totals.rows);
+    if (work.functions && work.items && totals.rows) {
         gather(&snapshot, &work);
-        tally.function_count = work.function_count;
-        assign_rows(&work, &tally);
-        add_up(&work, &tally);
+        totals.function_count = work.function_count;
+        assign_rows(&work, &totals);
+        add_up(&work, &totals);
     }
 
     free(work.items);
-    return tally;
+    return totals;
 }
 
-void tally_free(Tally *tally) {
-    free(tally->rows);
-    free(tally->functions);
-    free(tally->snapshot.bytes);
+void totals_free(Totals *totals) {
+    free(totals->rows);
+    free(totals->functions);
+    free(totals->snapshot.bytes);
 }
 
 /* With its prefix. */
@@ -252,27 +252,28 @@ static void copy_figures(SeamFigures *to, const Row *row) {
 }
 
 void seam_read_functions(const SeamFunction *functions, SeamFigures *figures, size_t count) {
-    Tally tally = tally_take();
+    Totals totals = totals_take();
     for (size_t i = 0; i < count; i++) {
         const Row key =
-            tally.count ? key_of(&tally, &(WireNode){.function = functions[i]}) : (Row){0};
+            totals.count ? key_of(&totals, &(WireNode){.function = functions[i]}) : (Row){0};
         copy_figures((SeamFigures *)((char *)figures + i * figures->size),
-                     tally.count ? bsearch(&key, tally.rows, tally.count, sizeof key, compare_keys)
-                                 : NULL);
+                     totals.count
+                         ? bsearch(&key, totals.rows, totals.count, sizeof key, compare_keys)
+                         : NULL);
     }
-    tally_free(&tally);
+    totals_free(&totals);
 }
 
 bool seam_read(const char *name, SeamFigures *figures) {
-    Tally tally = tally_take();
+    Totals totals = totals_take();
     const Row *found = NULL;
-    for (size_t i = 0; i < tally.count && !(found && is_called(found, name)); i++) {
-        const Row *row = &tally.rows[i];
+    for (size_t i = 0; i < totals.count && !(found && is_called(found, name)); i++) {
+        const Row *row = &totals.rows[i];
         if (is_called(row, name) || (!found && strcmp(name, row->name) == 0)) {
             found = row;
         }
     }
     copy_figures(figures, found);
-    tally_free(&tally);
+    totals_free(&totals);
     return found != NULL;
 }

@@ -18,7 +18,7 @@ typedef struct Row {
     int64_t last_tick;
 } Row;
 
-typedef struct Tally {
+typedef struct Totals {
     Snapshot snapshot; /* which the rows' strings point into */
     Row *rows;         /* by name */
     size_t count;
@@ -26,11 +26,11 @@ typedef struct Tally {
     size_t function_count;
     int64_t counted_cost; /* of a thousand probes, in ticks */
     int64_t timed_cost;
-} Tally;
+} Totals;
 
 /* It has no rows if memory is short. */
-Tally tally_take(void);
-void tally_free(Tally *tally);
+Totals totals_take(void);
+void totals_free(Totals *totals);
 
 static inline bool row_is_measure(const Row *row) {
     return wire_kind_is_measure(row->kind);

@@ -6,7 +6,7 @@ enum { FIRST_SLOTS = 512, LOAD_DIVISOR = 4 /* a sparse table is nearly always on
 
 static bool grow_edges(Edges *edges) {
     const size_t count = edges->slots ? 2 * (edges->mask + 1) : FIRST_SLOTS;
-    const Edges larger = {.slots = system_allocate(count * sizeof(Edge)), .mask = count - 1};
+    const Edges larger = {.slots = sys_allocate(count * sizeof(Edge)), .mask = count - 1};
     if (!larger.slots) {
         return false;
     }
@@ -31,7 +31,7 @@ bool edges_add(Edges *edges, Tree *tree, const Edge *edge) {
 }
 
 void edges_free(Edges *edges) {
-    system_free(edges->slots, (edges->mask + 1) * sizeof(Edge));
+    sys_free(edges->slots, (edges->mask + 1) * sizeof(Edge));
     *edges = (Edges){0};
 }
 

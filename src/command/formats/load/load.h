@@ -1,4 +1,4 @@
-/* Profiles in files. A format that Seam reads is a reader and a row in formats.c. */
+/* Profiles in files. A format that Seam reads is a reader and a row in load.c. */
 #pragma once
 
 #include "formats/import/import.h"

@@ -9,7 +9,7 @@ enum {
     LINK = FOLLOWED - 1,
 };
 
-/* Where a value is before the rehearsal: one of these, or else an address in the stack. */
+/* Where a value is before the emulation: one of these, or else an address in the stack. */
 enum { IN_REGISTER = 0, LOST = 1 };
 
 typedef struct Followed {
@@ -148,7 +148,7 @@ static uintptr_t read_link(const SeamMemory *memory, const BareFrame *frame, uin
     return is_read ? arch_strip(link) : 0;
 }
 
-bool rehearse_return(const SeamMemory *memory, const BareFrame *frame, SeamCaller *caller) {
+bool emulate_to_return(const SeamMemory *memory, const BareFrame *frame, SeamCaller *caller) {
     Path path = {.pc = frame->pc + !frame->interrupted, .sp = frame->sp, .fp = frame->fp};
     if (!reach_return(memory, frame, &path) || path.sp - frame->sp > FRAMES_LARGEST) {
         return false;

@@ -8,4 +8,4 @@
 #include "arch/frames.h"
 
 /* Leaves `caller` as it was if no return is reached, or its address is lost on the way. */
-bool rehearse_return(const SeamMemory *memory, const BareFrame *frame, SeamCaller *caller);
+bool emulate_to_return(const SeamMemory *memory, const BareFrame *frame, SeamCaller *caller);

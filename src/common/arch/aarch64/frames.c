@@ -33,7 +33,7 @@ bool arch_follows_call(const SeamMemory *memory, uintptr_t address) {
 
 /* Generated code that is making a call has a frame record, which is quicker to follow. */
 Guess arch_guess_caller(const SeamMemory *memory, const BareFrame *frame, SeamCaller *caller) {
-    if ((frame->interrupted || frame->is_in_module) && rehearse_return(memory, frame, caller)) {
+    if ((frame->interrupted || frame->is_in_module) && emulate_to_return(memory, frame, caller)) {
         return GUESS_WHOLE;
     }
     return frames_follow_record(memory, frame, caller) ? GUESS_LEAST_SP : GUESS_NONE;

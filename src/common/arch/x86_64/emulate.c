@@ -177,7 +177,7 @@ static bool take_return(const SeamMemory *memory, const BareFrame *frame, const 
     return true;
 }
 
-bool rehearse_return(const SeamMemory *memory, const BareFrame *frame, SeamCaller *caller) {
+bool emulate_to_return(const SeamMemory *memory, const BareFrame *frame, SeamCaller *caller) {
     Search search = {.memory = memory};
     Path path = {.pc = frame->pc + !frame->interrupted, .sp = frame->sp, .fp = frame->fp};
     bool is_found = false;

@@ -96,7 +96,7 @@ Guess arch_guess_caller(const SeamMemory *memory, const BareFrame *frame, SeamCa
     const bool is_framed = frame->fp == frame->sp;
     const bool is_found =
         (!frame->is_in_module && !frame->has_generated_caller &&
-         rehearse_return(memory, frame, caller)) ||
+         emulate_to_return(memory, frame, caller)) ||
         (frame->interrupted && sets_frame_pointer(memory, frame->pc) &&
          frames_return_from(memory, padded, caller)) ||
         (frame->interrupted && !is_framed && frames_return_from(memory, frame->sp, caller)) ||

@@ -40,72 +40,76 @@ static void draw_headings(const Top *top, const Layout *layout, int row) {
     const bool has_source = is_list && top->tab == TAB_LINES;
     const char *const names[] = {"now", has_source ? "own" : "self", "total"};
     const attr_t sorted = A_BOLD | A_UNDERLINE;
-    Pen pen = pen_start(row, A_NORMAL);
+    RowWriter writer = row_writer_start(row, A_NORMAL);
     for (Order order = 0; order < BY_NAME; order++) {
         const bool is_sorted = is_list && order == top->order;
-        pen.column += SHARE_WIDTH - (int)strlen(names[order]) - is_sorted;
-        pen_write(&pen, is_sorted ? sorted : A_DIM, "%s%s", is_sorted ? "▾" : "", names[order]);
-        pen.column += order == BY_SELF && layout->is_roomy ? AMOUNT_WIDTH : 0;
+        writer.column += SHARE_WIDTH - (int)strlen(names[order]) - is_sorted;
+        row_writer_write(&writer, is_sorted ? sorted : A_DIM, "%s%s", is_sorted ? "▾" : "",
+                         names[order]);
+        writer.column += order == BY_SELF && layout->is_roomy ? AMOUNT_WIDTH : 0;
     }
-    pen.column += GAP;
-    pen_cell(&pen, A_DIM, layout->has_layers ? LAYER_WIDTH : 0, CUT_END, "time in");
-    pen_cell(&pen, is_list && top->order == BY_NAME ? sorted : A_DIM, layout->name + GAP, CUT_END,
-             "function");
-    pen_cell(&pen, A_DIM, layout->place + GAP, CUT_END, "where");
-    pen_write(&pen, A_DIM, "%s", has_source ? "source" : "");
+    writer.column += GAP;
+    row_writer_cell(&writer, A_DIM, layout->has_layers ? LAYER_WIDTH : 0, CUT_END, "time in");
+    row_writer_cell(&writer, is_list && top->order == BY_NAME ? sorted : A_DIM, layout->name + GAP,
+                    CUT_END, "function");
+    row_writer_cell(&writer, A_DIM, layout->place + GAP, CUT_END, "where");
+    row_writer_write(&writer, A_DIM, "%s", has_source ? "source" : "");
 }
 
-static void draw_values(Pen *pen, const Board *board, const Layout *layout, const Row *row) {
+static void draw_values(RowWriter *writer, const LiveTable *table, const Layout *layout,
+                        const Row *row) {
     enum { HOT_PART = 10 };
     for (Order order = 0; order < BY_NAME; order++) {
         const int64_t value = row->values[order];
-        const bool is_hot = order != BY_TOTAL && value >= board->wholes[order] / HOT_PART;
-        pen_write(pen, is_hot ? A_BOLD : A_NORMAL, "%*s", SHARE_WIDTH,
-                  value ? number_percent(fraction_of(value, board->wholes[order])).text : "");
+        const bool is_hot = order != BY_TOTAL && value >= table->wholes[order] / HOT_PART;
+        row_writer_write(writer, is_hot ? A_BOLD : A_NORMAL, "%*s", SHARE_WIDTH,
+                         value ? number_percent(fraction_of(value, table->wholes[order])).text
+                               : "");
         if (order == BY_SELF && layout->is_roomy) {
-            const Number amount = number_amount(value, board->unit);
-            const int end = pen->column + AMOUNT_WIDTH;
-            pen->column = end - (int)text_width(amount.text);
-            pen_write(pen, A_DIM, "%s", value ? amount.text : "");
-            pen->column = end;
+            const Number amount = number_amount(value, table->unit);
+            const int end = writer->column + AMOUNT_WIDTH;
+            writer->column = end - (int)text_width(amount.text);
+            row_writer_write(writer, A_DIM, "%s", value ? amount.text : "");
+            writer->column = end;
         }
     }
-    pen->column += GAP;
+    writer->column += GAP;
 }
 
-static void draw_source(Pen *pen, attr_t style, const char *text) {
+static void draw_source(RowWriter *writer, attr_t style, const char *text) {
     enum { TAB_WIDTH = 4 };
     while (*text) {
         const int length = (int)strcspn(text, "\t\r");
-        pen_write(pen, style, "%.*s", length, text);
+        row_writer_write(writer, style, "%.*s", length, text);
         text += length;
-        pen->column += *text == '\t' ? TAB_WIDTH : 0;
+        writer->column += *text == '\t' ? TAB_WIDTH : 0;
         text += *text != '\0';
     }
 }
 
-static void draw_row(Pen *pen, const Board *board, const Layout *layout, const Row *row) {
+static void draw_row(RowWriter *writer, const LiveTable *table, const Layout *layout,
+                     const Row *row) {
     if (row->kind == ROW_HEADING) {
-        pen_write(pen, A_BOLD, " %s", row->name);
+        row_writer_write(writer, A_BOLD, " %s", row->name);
         return;
     }
-    draw_values(pen, board, layout, row);
+    draw_values(writer, table, layout, row);
     if (row->kind == ROW_SOURCE) {
-        pen_cell(pen, A_DIM, layout->source_place, CUT_START, row->place);
+        row_writer_cell(writer, A_DIM, layout->source_place, CUT_START, row->place);
     } else {
-        pen_cell(pen, pen_color(row->layer), layout->has_layers ? LAYER_WIDTH : 0, CUT_END,
-                 layer_name(row->layer));
-        pen_cell(pen, layout->has_layers ? A_NORMAL : pen_color(row->layer), layout->name, CUT_END,
-                 row->name);
-        pen->column += GAP;
-        pen_cell(pen, A_DIM, layout->place, CUT_START, row->place);
+        row_writer_cell(writer, row_writer_color(row->layer), layout->has_layers ? LAYER_WIDTH : 0,
+                        CUT_END, layer_name(row->layer));
+        row_writer_cell(writer, layout->has_layers ? A_NORMAL : row_writer_color(row->layer),
+                        layout->name, CUT_END, row->name);
+        writer->column += GAP;
+        row_writer_cell(writer, A_DIM, layout->place, CUT_START, row->place);
     }
-    pen->column += GAP;
-    draw_source(pen, row->values[BY_TOTAL] ? A_NORMAL : A_DIM, row->text);
+    writer->column += GAP;
+    draw_source(writer, row->values[BY_TOTAL] ? A_NORMAL : A_DIM, row->text);
 }
 
 static const char *why_empty(const Top *top) {
-    if (top->board.wholes[BY_SELF] == 0) {
+    if (top->table.wholes[BY_SELF] == 0) {
         return "Waiting for samples…";
     }
     if (top->pages.count > 1) {
@@ -117,13 +121,13 @@ static const char *why_empty(const Top *top) {
     return "No lines here. Builtins have none, and native code needs debug information (-g).";
 }
 
-void draw_board(Top *top, int row) {
-    const Board *board = &top->board;
+void draw_table(Top *top, int row) {
+    const LiveTable *table = &top->table;
     const size_t height = top_list_height(top);
     Page *page = ARRAY_LAST(&top->pages);
-    if (board->rows.count == 0) {
-        Pen pen = pen_start(row + 1, A_DIM);
-        pen_write(&pen, A_NORMAL, "  %s", why_empty(top));
+    if (table->rows.count == 0) {
+        RowWriter writer = row_writer_start(row + 1, A_DIM);
+        row_writer_write(&writer, A_NORMAL, "  %s", why_empty(top));
         return;
     }
     if (page->cursor < page->first_row) {
@@ -131,14 +135,14 @@ void draw_board(Top *top, int row) {
     } else if (page->cursor >= page->first_row + height) {
         page->first_row = page->cursor + 1 - height;
     }
-    const Row *rows = board->rows.items + page->first_row;
-    const size_t left = board->rows.count - page->first_row;
+    const Row *rows = table->rows.items + page->first_row;
+    const size_t left = table->rows.count - page->first_row;
     const size_t count = left < height ? left : height;
     const Layout layout = lay_out(top, rows, count);
     draw_headings(top, &layout, row);
     for (size_t i = 0; i < count; i++) {
-        Pen pen =
-            pen_start(row + 1 + (int)i, page->first_row + i == page->cursor ? A_REVERSE : A_NORMAL);
-        draw_row(&pen, board, &layout, &rows[i]);
+        RowWriter writer = row_writer_start(
+            row + 1 + (int)i, page->first_row + i == page->cursor ? A_REVERSE : A_NORMAL);
+        draw_row(&writer, table, &layout, &rows[i]);
     }
 }

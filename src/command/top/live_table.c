@@ -1,24 +1,24 @@
-#include "top/rows.h"
+#include "top/live_table.h"
 
 #include "analysis/calls.h"
 #include "top/snapshots.h"
 
 typedef struct Maker {
-    Board *board;
+    LiveTable *table;
     const Profile *profile;
     Selection all;
     Selection recent;
 } Maker;
 
 static const char *keep(const Maker *maker, const char *text) {
-    return interner_format(&maker->board->strings, "%s", text ? text : "");
+    return interner_format(&maker->table->strings, "%s", text ? text : "");
 }
 
 /* Ids and short paths change from one profile to the next, and these do not. */
 static const char *key_of(const Maker *maker, FunctionId id) {
     const Profile *profile = maker->profile;
     const Function *function = &profile->functions.items[id];
-    return interner_format(&maker->board->strings, "%s\n%s\n%s\n%u %u %u",
+    return interner_format(&maker->table->strings, "%s\n%s\n%s\n%u %u %u",
                            selection_label(&maker->all, id)->name,
                            profile_string(profile, function->file),
                            profile_string(profile, profile->modules.items[function->module].path),
@@ -50,7 +50,7 @@ static void add_functions(const Maker *maker) {
         for (uint32_t layer = 0; layer < LAYER_COUNT; layer++) {
             row.layer = cost->layers[layer] > cost->layers[row.layer] ? layer : row.layer;
         }
-        ARRAY_PUSH(&maker->board->rows, row);
+        ARRAY_PUSH(&maker->table->rows, row);
     }
     ARRAY_FREE(&now);
     ARRAY_FREE(&recent);
@@ -80,7 +80,7 @@ static Interner weigh_lines(const Maker *maker) {
 }
 
 static Row line_row(const Maker *maker, const Interner *weights, const LineKey *key) {
-    Interner *strings = &maker->board->strings;
+    Interner *strings = &maker->table->strings;
     const LineValues *weight = interner_get(weights, key, sizeof *key);
     const char *file = maker->all.labels.files[key->file];
     Row row = function_row(maker, key->function);
@@ -99,16 +99,16 @@ static void add_lines(const Maker *maker) {
     INTERNER_EACH(id, &weights) {
         Row row = line_row(maker, &weights, interner_key(&weights, id));
         row.text += strspn(row.text, " \t");
-        ARRAY_PUSH(&maker->board->rows, row);
+        ARRAY_PUSH(&maker->table->rows, row);
     }
     interner_free(&weights);
 }
 
 static void add_heading(const Maker *maker, const char *text) {
     const Row blank = {ROW_HEADING, "", "", "", "", "", 0, {0}};
-    ARRAY_PUSH(&maker->board->rows, blank);
-    ARRAY_PUSH(&maker->board->rows, blank);
-    ARRAY_LAST(&maker->board->rows)->name = text;
+    ARRAY_PUSH(&maker->table->rows, blank);
+    ARRAY_PUSH(&maker->table->rows, blank);
+    ARRAY_LAST(&maker->table->rows)->name = text;
 }
 
 static int compare_lines(const void *left, const void *right, void *context) {
@@ -145,7 +145,7 @@ static void add_source(const Maker *maker, FunctionId function) {
         Row row = line_row(maker, &weights, key);
         row.kind = ROW_SOURCE;
         row.function = "";
-        ARRAY_PUSH(&maker->board->rows, row);
+        ARRAY_PUSH(&maker->table->rows, row);
     }
     ARRAY_FREE(&keys);
     interner_free(&weights);
@@ -167,7 +167,7 @@ static int compare_rows(const void *left, const void *right, void *context) {
 
 static void add_neighbours(const Maker *maker, const Calls *calls, FunctionId function,
                            bool are_callers) {
-    Board *board = maker->board;
+    LiveTable *table = maker->table;
     Interner sums = INTERNER_OF(int64_t);
     ARRAY_EACH(call, calls) {
         const FunctionId ends[] = {call->key.caller.function, call->key.callee};
@@ -180,36 +180,36 @@ static void add_neighbours(const Maker *maker, const Calls *calls, FunctionId fu
         return;
     }
     add_heading(maker, are_callers ? "Called by" : "Calls");
-    const size_t first = board->rows.count;
+    const size_t first = table->rows.count;
     INTERNER_EACH(id, &sums) {
         Row row = function_row(maker, *(const FunctionId *)interner_key(&sums, id));
-        row.key = interner_format(&board->strings, "%d%s", are_callers, row.function);
+        row.key = interner_format(&table->strings, "%d%s", are_callers, row.function);
         row.values[BY_TOTAL] = *(int64_t *)interner_at(&sums, id);
-        ARRAY_PUSH(&board->rows, row);
+        ARRAY_PUSH(&table->rows, row);
     }
-    array_sort(board->rows.items + first, board->rows.count - first, sizeof(Row), compare_rows,
+    array_sort(table->rows.items + first, table->rows.count - first, sizeof(Row), compare_rows,
                &(Order){BY_TOTAL});
     interner_free(&sums);
 }
 
 static void add_details(const Maker *maker, const char *key) {
-    Board *board = maker->board;
+    LiveTable *table = maker->table;
     FunctionId function = 0;
     for (FunctionId id = 1; id < maker->profile->functions.count && !function; id++) {
         function = maker->all.is_shown[id] && strcmp(key_of(maker, id), key) == 0 ? id : 0;
     }
     add_functions(maker);
     size_t own = 0;
-    while (own < board->rows.count && strcmp(board->rows.items[own].key, key) != 0) {
+    while (own < table->rows.count && strcmp(table->rows.items[own].key, key) != 0) {
         own++;
     }
-    if (own == board->rows.count) {
-        board->rows.count = 0;
+    if (own == table->rows.count) {
+        table->rows.count = 0;
         return;
     }
-    board->rows.items[0] = board->rows.items[own];
-    board->rows.items[0].function = "";
-    board->rows.count = 1;
+    table->rows.items[0] = table->rows.items[own];
+    table->rows.items[0].function = "";
+    table->rows.count = 1;
     Calls calls = calls_compute(&maker->all);
     add_source(maker, function);
     add_neighbours(maker, &calls, function, true);
@@ -218,38 +218,38 @@ static void add_details(const Maker *maker, const char *key) {
 }
 
 static void add_list(const Maker *maker, const Question *question) {
-    Board *board = maker->board;
+    LiveTable *table = maker->table;
     (question->is_by_line ? add_lines : add_functions)(maker);
     size_t kept = 0;
-    ARRAY_EACH(row, &board->rows) {
+    ARRAY_EACH(row, &table->rows) {
         /* A line that only leads on, and cannot even be read, would crowd out the others. */
         const bool says_little = question->is_by_line && !row->values[BY_SELF] && !row->text[0];
         if (row->values[BY_TOTAL] > 0 && !says_little &&
             (strcasestr(row->name, question->search) || strcasestr(row->place, question->search) ||
              strcasestr(row->text, question->search))) {
-            board->rows.items[kept++] = *row;
+            table->rows.items[kept++] = *row;
         }
     }
-    board->rows.count = kept;
-    ARRAY_SORT(&board->rows, compare_rows, &question->order);
+    table->rows.count = kept;
+    ARRAY_SORT(&table->rows, compare_rows, &question->order);
 }
 
 static void add_totals(const Maker *maker) {
-    Board *board = maker->board;
-    board->metric = keep(maker, maker->all.metric);
-    board->unit = keep(maker, maker->all.unit);
+    LiveTable *table = maker->table;
+    table->metric = keep(maker, maker->all.metric);
+    table->unit = keep(maker, maker->all.unit);
     ARRAY_EACH(entry, &maker->all.dataset->entries) {
-        board->wholes[BY_NOW] += entry->time == FEED_RECENT ? entry->value : 0;
-        board->wholes[BY_SELF] += entry->value;
-        board->samples += entry->samples;
-        board->layers[profile_leaf(maker->profile, entry->stack)->layer] += entry->value;
+        table->wholes[BY_NOW] += entry->time == FEED_RECENT ? entry->value : 0;
+        table->wholes[BY_SELF] += entry->value;
+        table->samples += entry->samples;
+        table->layers[profile_leaf(maker->profile, entry->stack)->layer] += entry->value;
     }
-    board->wholes[BY_TOTAL] = board->wholes[BY_SELF];
+    table->wholes[BY_TOTAL] = table->wholes[BY_SELF];
 }
 
-Board board_make(const Profile *profile, const Question *question) {
-    Board board = {0};
-    Maker maker = {.board = &board, .profile = profile};
+LiveTable live_table_make(const Profile *profile, const Question *question) {
+    LiveTable table = {0};
+    Maker maker = {.table = &table, .profile = profile};
     Error ignored; /* a filter that finds nothing leaves no rows */
     Filter filter = {.metric = question->metric,
                      .layers = question->layers,
@@ -267,11 +267,11 @@ Board board_make(const Profile *profile, const Question *question) {
     }
     selection_free(&maker.all);
     selection_free(&maker.recent);
-    return board;
+    return table;
 }
 
-void board_free(Board *board) {
-    ARRAY_FREE(&board->rows);
-    interner_free(&board->strings);
-    *board = (Board){0};
+void live_table_free(LiveTable *table) {
+    ARRAY_FREE(&table->rows);
+    interner_free(&table->strings);
+    *table = (LiveTable){0};
 }

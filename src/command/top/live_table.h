@@ -31,7 +31,7 @@ typedef struct Question {
 } Question;
 
 /* Zeroed, it is empty. */
-typedef struct Board {
+typedef struct LiveTable {
     ARRAY(Row) rows;
     const char *metric;
     const char *unit;
@@ -39,7 +39,7 @@ typedef struct Board {
     int64_t samples;
     int64_t layers[LAYER_COUNT];
     Interner strings;
-} Board;
+} LiveTable;
 
-Board board_make(const Profile *profile, const Question *question);
-void board_free(Board *board);
+LiveTable live_table_make(const Profile *profile, const Question *question);
+void live_table_free(LiveTable *table);
