@@ -1,7 +1,15 @@
 /*
- * For an allocator so quick that the calls under "Allocations" in runtime.h would show. Ask these
- * first: each is a few inline instructions, and true for nearly every block. Only where one is
- * false, make the usual calls.
+ * Inline fast paths for reporting allocations. Use them in an allocator so fast that the calls
+ * under "Allocations" in runtime.h would slow it down. Each takes a few instructions, and returns
+ * true for nearly every block. Make the usual call only when one returns false:
+ *
+ *     if (!seam_allocation_passes(size)) {
+ *         seam_allocated(block, size);
+ *     }
+ *     ...
+ *     if (!seam_free_passes(block)) {
+ *         seam_freed(block);
+ *     }
  */
 #ifndef SEAM_ALLOCATOR_H
 #define SEAM_ALLOCATOR_H
@@ -12,23 +20,32 @@
 extern "C" {
 #endif
 
-/* Whether a request is now accounted for. It must be one that is served without malloc. */
+/*
+ * Returns true if it has counted this allocation, which then needs no other call. Use it only for a
+ * request that does not reach malloc, because Seam counts those by itself.
+ */
 static inline bool seam_allocation_passes(size_t size);
 
-/* Whether a block can be freed without a call to seam_freed. */
+/* If it returns true, Seam is not tracking this block, and freeing it needs no seam_freed. */
 static inline bool seam_free_passes(const void *block);
 
-/* ---- What those use. Names that end in _ are not for programs. ---- */
+/* ---- The implementation. Do not use names that end in _. ---- */
 
 enum { SEAM_BLOCK_ROW_BITS_ = 18 };
 
-/* While it is all zero, as it is before a thread's first call, nothing passes. */
+/*
+ * Each thread has one. It is all zero until the thread first calls the library, and both functions
+ * return false until then.
+ */
 typedef struct SeamGate_ {
-    uint64_t countdown;         /* the bytes up to and including the next sampled one */
-    const unsigned char *taken; /* for each row, zero unless a sampled block is in it */
+    uint64_t countdown;         /* bytes to allocate, up to and including the next sampled byte */
+    const unsigned char *taken; /* for each row, zero unless a sampled block hashes to it */
 } SeamGate_;
 
-/* Neighbours get neighbouring rows, so that freeing them in order stays within the cache. */
+/*
+ * Hashes a block's address to a row of `taken`. Neighbouring blocks get neighbouring rows, so that
+ * freeing them in order causes few cache misses.
+ */
 static inline uint32_t seam_block_row_(const void *block) {
     enum { ALIGNMENT_BITS = 4, SCATTER = 0x61c88647 };
     const uintptr_t unit = (uintptr_t)block >> ALIGNMENT_BITS;
