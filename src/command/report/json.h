@@ -1,4 +1,4 @@
-/* The parts of the JSON report. docs/guide/report.md lists its fields, which are promised. */
+/* The parts of the JSON report. docs/reference/json.md lists its fields, which are promised. */
 #pragma once
 
 #include "base/json_writer.h"

@@ -1,4 +1,4 @@
-/* The VM report as a tree. docs/guide/vm.md lists its fields, which are promised. */
+/* The VM report as a tree. docs/reference/json.md lists its fields, which are promised. */
 #include <math.h>
 
 #include "analysis/describe.h"
