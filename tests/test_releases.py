@@ -1,16 +1,23 @@
 """What a release promised still holds: its symbols, programs, profiles, flags and JSON fields.
 
 Each folder in releases/ has what that release's own build gave, and never changes.
+docs/internals/testing.md says how to add one.
 """
 
+import gzip
 import json
 import re
 import struct
+from itertools import product
 from pathlib import Path
 
 import pytest
 
-from harness import BUILD, PROGRAMS, TESTS, Profile, error_of, record, run, seam
+from harness import (BUILD, MILLISECOND, PROGRAMS, SEAM, TESTS, Profile, about, error_of, record,
+                     run, seam)
+from releases.headers import Header, assertions
+from releases.options import words_of_help
+from test_wall import waited
 
 ROOT = TESTS.parent
 RELEASES = sorted(TESTS.glob("releases/[0-9]*"))
@@ -58,28 +65,101 @@ def test_a_released_list_of_symbols_has_not_changed(release):
     assert sorted(added) == sorted((release / "symbols.txt").read_text().split())
 
 
-@pytest.fixture(scope="module")
-def first_program(tmp_path_factory):
-    """Linked as it was then, to a library whose symbols had no versions, but run with today's."""
-    folder = tmp_path_factory.mktemp("first")
+# ---- Source code ----
+
+
+@pytest.mark.parametrize("defines", [[], ["-DSEAM_DISABLE"]], ids=["enabled", "disabled"])
+@pytest.mark.parametrize("path", sorted(TESTS.glob("releases/*/seam/*.h")),
+                         ids=lambda path: f"{path.parts[-3]}-{path.name}")
+def test_a_released_headers_names_types_and_layouts_hold(path, defines):
+    old = Header(path.parent.parent, path.name, defines)
+    new = Header(ROOT / "include", path.name, defines)
+    assert {"SeamOptions", "SeamFigures"} <= set(old.structs)
+    assert {name: new.macros.get(name) for name in old.macros} == old.macros
+    run("gcc", "-fsyntax-only", "-Werror", f"-I{ROOT}/include", *defines, "-xc", "-",
+        input=assertions(old, new))
+
+
+# ---- Programs ----
+
+
+def link_without_versions(archive, folder):
+    """The first release's library had no versions of symbols."""
     run("gcc", "-shared", "-Wl,-soname,libseam.so.0", "-Wl,--whole-archive", BUILD / "libseam.a",
         "-Wl,--no-whole-archive", "-o", folder / "libseam.so")
-    run("gcc", PROGRAMS / "libfirst_program.a", f"-L{folder}", "-lseam",
-        f"-Wl,-rpath,{BUILD}", "-o", folder / "program")
-    assert "SEAM_" not in run("readelf", "--version-info", folder / "program").stdout
-    return folder / "program"
+    return [archive, f"-L{folder}", "-lseam"]
 
 
-@pytest.mark.parametrize("is_recorded", [False, True], ids=["alone", "recorded"])
-def test_a_program_built_for_the_first_release_works(first_program, is_recorded):
-    profile = record(first_program) if is_recorded else Profile("saved.seam", run(first_program))
-    assert profile.result.stdout == "1000 calls, volume 3000\n"
-    assert "lexer/next" in profile.result.stderr and "the rest (3)" in profile.result.stderr
-    assert profile.function("collect")["calls"] == 1 and profile.report["layers"]["gc"] > 0
-    for function, line in ("Old.watched", 12), ("Old.walked", 21):
-        assert line in [row["line"] for row in profile.function(function)["lines"]]
-    measures = profile.json("--view", "measures")["measures"]
-    assert {row["name"] for row in measures} >= {"bytes", "depth", "flush", "version"}
+class Program:
+    """A release's program with today's library, and what program.json expects of it."""
+
+    def __init__(self, release, linking, folder):
+        self.path = folder / "program"
+        self.expected = json.loads((release / "program.json").read_text())
+        archive = PROGRAMS / f"librelease_{release.name}.a"
+        if linking == "unversioned":
+            inputs = link_without_versions(archive, folder)
+        elif linking == "recompiled":
+            inputs = ["-O2", "-g", "-Wall", "-Werror", f"-I{ROOT}/include", release / "program.c",
+                      BUILD / "libseam.so"]
+        else:
+            inputs = [archive, BUILD / ("libseam.a" if linking == "static" else "libseam.so")]
+        run("gcc", *inputs, f"-Wl,-rpath,{BUILD}", "-o", self.path)
+        has_versions = "SEAM_" in run("readelf", "--version-info", self.path).stdout
+        assert has_versions == (linking in ("shared", "recompiled"))
+
+    def check(self, profile):
+        expected = self.expected
+        assert profile.result.stdout == expected["output"]
+        assert [row for row in expected["table"] if row not in profile.result.stderr] == []
+        report = profile.json("--metric", "cpu", "--view", "measures")
+        functions = {row["label"]: row for row in report["functions"]}
+        assert set(report["layers"]) >= set(expected["layers"])
+        for function, calls in expected["calls"].items():
+            assert functions[function]["calls"] == calls
+        for function, line in expected["lines"].items():
+            assert line in [row["line"] for row in functions[function]["lines"]]
+        assert {row["name"] for row in report["measures"]} >= set(expected["measures"])
+        for stack, milliseconds in expected["milliseconds"]["cpu"].items():
+            assert amount(profile, "cpu", stack) / MILLISECOND == about(milliseconds), stack
+
+
+def amount(profile, metric, stack):
+    """The metric's sum over the stacks that have these frames in this order."""
+    def holds(frames):
+        rest = iter(frames)
+        return all(name in rest for name in stack.split(";"))
+
+    return sum(value for frames, value in profile.folded("--metric", metric) if holds(frames))
+
+
+@pytest.fixture(scope="module", ids=lambda case: f"{case[0].name}-{case[1]}",
+                params=product(RELEASES, ["shared", "static", "unversioned", "recompiled"]))
+def program(request, tmp_path_factory):
+    return Program(*request.param, tmp_path_factory.mktemp("release"))
+
+
+def test_a_released_program_works_alone(program):
+    program.check(Profile("saved.seam", run(program.path)))
+
+
+def test_a_released_program_works_on_the_wall_clock(program):
+    profile = record(program.path, options=["--clock", "wall"])
+    program.check(profile)
+    for stack, milliseconds in program.expected["milliseconds"]["wall"].items():
+        assert amount(profile, "wall", stack) / MILLISECOND == waited(milliseconds), stack
+
+
+def test_a_released_program_works_on_the_cpu_clock_with_its_allocations(program):
+    sizes = program.expected["bytes"]
+    profile = record(program.path, options=["--alloc", "--hz", 1000] if sizes else [])
+    program.check(profile)
+    for metric, stacks in sizes.items():
+        for stack, size in stacks.items():
+            assert amount(profile, metric, stack) == pytest.approx(size, rel=0.3), stack
+
+
+# ---- Profiles, JSON and options ----
 
 
 def as_far_as(new, old):
@@ -91,17 +171,43 @@ def as_far_as(new, old):
     return new
 
 
-@pytest.mark.parametrize("answers", sorted(TESTS.glob("releases/*/*.json")),
-                         ids=lambda path: f"{path.parent.name}-{path.stem}")
-def test_a_released_profile_gives_the_json_that_it_gave_then(answers):
+def assert_same(answer, expected, question):
+    for scope in expected.get("scopes", []):
+        if scope.get("clock") == "sampled":  # until 0.2, wrongly shares of the elapsed time
+            del scope["total_percent"], scope["average_percent"]
+    assert as_far_as(answer, expected) == expected, question
+
+
+@pytest.mark.parametrize("answers", sorted(TESTS.glob("releases/*/*.jsonl.gz")),
+                         ids=lambda path: f"{path.parent.name}-{path.name.split('.')[0]}")
+def test_a_released_profile_gives_the_answers_that_it_gave_then(answers):
+    """Each line has the arguments of a command, and the JSON or the stacks that it printed."""
+    questions = [json.loads(line) for line in gzip.decompress(answers.read_bytes()).splitlines()]
+    assert questions
+    for arguments, expected in questions:
+        text = seam(*arguments, cwd=answers.parent).stdout
+        if isinstance(expected, str):
+            assert sorted(text.splitlines()) == sorted(expected.splitlines()), arguments
+        else:
+            answer = json.loads(text)
+            # Warnings are sentences for people, so only the field is promised.
+            if expected.pop("warnings", None) is not None:
+                assert isinstance(answer["warnings"], list)
+            assert_same(answer, expected, arguments)
+
+
+@pytest.mark.parametrize("options", sorted(TESTS.glob("releases/*/options.txt")),
+                         ids=lambda path: path.parent.name)
+def test_a_releases_commands_options_views_and_formats_remain(options):
+    assert set(options.read_text().splitlines()) <= set(words_of_help(SEAM))
+
+
+@pytest.mark.parametrize("path", sorted(FIRST.glob("*.seam")), ids=lambda path: path.stem)
+def test_the_first_releases_profiles_give_the_json_that_they_gave_then(path):
     report = {}
     for view in "tree", "callers", "lines", "threads", "scopes", "measures":
-        report |= Profile(answers.with_suffix(".seam")).json("--top", 4, "--view", view)
-    expected = json.loads(answers.read_text())
-    for scope in expected["scopes"]:
-        if scope.get("clock") == "sampled":  # these were wrongly shares of the elapsed time
-            del scope["total_percent"], scope["average_percent"]
-    assert as_far_as(report, expected) == expected
+        report |= Profile(path).json("--top", 4, "--view", view)
+    assert_same(report, json.loads(path.with_suffix(".json").read_text()), path.name)
 
 
 def test_the_first_releases_options_for_recording_work():

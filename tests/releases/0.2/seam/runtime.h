@@ -1,0 +1,512 @@
+/*
+ * How a language runtime puts its own frames into Seam's profiles. It defines each function once,
+ * and then has two ways, which it may combine:
+ *
+ *   - It calls seam_enter and seam_leave. That gives exact counts, and frames in sampled stacks.
+ *   - It registers a walker, which reads the VM's own frames at each sample, and costs nothing in
+ *     between.
+ *
+ * A runtime that generates machine code also says where that is, under "Generated code".
+ *
+ * The rules at the top of seam.h hold here too, except that a walker, which runs in a signal
+ * handler, may call everything outside "Calls", "Fibers" and "Allocations".
+ */
+#ifndef SEAM_RUNTIME_H
+#define SEAM_RUNTIME_H
+
+#include <seam/seam.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* ---- Functions ---- */
+
+/* Handles hold in every thread and in forked children. Zero is none. */
+typedef uint32_t SeamFunction;
+typedef uint32_t SeamSource;
+
+/* For a script whose `file` is only a title, and whose text is not at hand. */
+#define SEAM_NO_SOURCE UINT32_MAX
+
+typedef struct SeamFunctionInfo {
+    size_t size;
+    const char *name;       /* "deposit"; NULL if it has none */
+    const char *prefix;     /* its module, class or namespace: "Account" */
+    const char *separator;  /* what joins the two; "." unless given */
+    const char *file;       /* a path, or any name for a script that is no file */
+    const char *language;   /* an adapter's name, if it can name functions from their source */
+    const char *parameters; /* "self,amount": helps that adapter where a line has two functions */
+    uint32_t line;          /* where the definition starts, from 1 */
+    uint32_t last_line;
+    SeamSource source; /* the script's text, if `file` cannot be opened to get it */
+    uint32_t variant;  /* keeps apart functions that agree in name, file and lines */
+    uintptr_t native;  /* for a builtin: the C function that implements it */
+} SeamFunctionInfo;
+
+/* Equal definitions are one function in the profile. Returns zero if there is no room just now. */
+SEAM_API SeamFunction seam_function_define(const SeamFunctionInfo *info);
+
+/* Stores the text of a script that is no file. Returns zero past 1 MiB, or if there is no room. */
+SEAM_API SeamSource seam_source_define(const char *text, size_t length);
+
+/* Adds a folder in which to look for each relative `file` that the working directory lacks. */
+SEAM_API void seam_source_folder(const char *path);
+
+/* One instruction of a function's bytecode, for `seam annotate` and `--view opcodes`. */
+typedef struct SeamInstruction {
+    size_t size;
+    SeamFunction function;
+    uint32_t offset;      /* as samples give it */
+    uint32_t line;        /* or zero */
+    const char *opcode;   /* "GETFIELD" */
+    const char *operands; /* "2 0 1 ; name", or NULL */
+} SeamInstruction;
+
+/* In any order, and at any time. Returns false if there is no room just now. */
+SEAM_API bool seam_instruction_define(const SeamInstruction *instruction);
+
+/*
+ * A cache of handles, for walkers. A VM reuses the addresses of collected functions, so make the
+ * key from an object's contents as well as its address. Seam may forget any entry at any time;
+ * seam_recall then returns zero.
+ */
+SEAM_API void seam_remember(uint64_t key, uint32_t handle);
+SEAM_API uint32_t seam_recall(uint64_t key);
+
+/* Folds one more value into a key. Start from zero. */
+static inline uint64_t seam_key_add(uint64_t key, uint64_t value) {
+    const uint64_t mixed = (key ^ value) * UINT64_C(0x9e3779b97f4a7c15);
+    return mixed ^ (mixed >> 32);
+}
+
+/* ---- Calls ---- */
+
+/* Flags for seam_enter, beside SEAM_TIMED. */
+enum {
+    SEAM_UNCOUNTED =
+        2,          /* the call began earlier: before seam_start, or in a captured continuation */
+    SEAM_WALKED = 4 /* a walker puts this frame into sampled stacks, so Seam must not */
+};
+
+/* Enters a function. Its frame stays until seam_leave, even if the calling C function returns. */
+#define seam_enter(function, flags) SEAM_IF_ON_(seam_enter_(function, flags, SEAM_HERE_))
+
+/* Replaces the frame of `token` with another, so that a loop of tail calls takes constant space. */
+#define seam_tail_call(token, function, flags) \
+    __extension__({                            \
+        seam_leave(token);                     \
+        seam_enter(function, flags);           \
+    })
+
+SEAM_API SeamToken seam_enter_(SeamFunction function, unsigned flags, void *frame,
+                               void *return_address) SEAM_PROBE_;
+
+#define SEAM_NO_OFFSET UINT32_MAX
+
+typedef struct SeamPosition {
+    uint32_t line;   /* or zero */
+    uint32_t offset; /* in the function's bytecode, or SEAM_NO_OFFSET */
+} SeamPosition;
+
+/* Says where a call has got to. It runs in a signal handler, on the thread that it asks about. */
+typedef SeamPosition SeamLocator(const void *activation);
+
+/*
+ * Gives the frame of `token` lines and bytecode offsets. `activation` must last until it is left.
+ */
+SEAM_API void seam_watch(SeamToken token, SeamLocator *locate, const void *activation);
+
+/* seam_read for many functions at once, at the cost of one. Set `size` in each of `figures`. */
+SEAM_API void seam_read_functions(const SeamFunction *functions, SeamFigures *figures,
+                                  size_t count);
+
+/* ---- Fibers ---- */
+
+/*
+ * A coroutine's frames. While it runs they lie under its resumer's, on any thread; while it is
+ * suspended nothing is charged to them. To switch between equals, suspend one and resume the other.
+ */
+typedef struct SeamFiber SeamFiber;
+
+/* These call malloc. If that fails the fiber is NULL, which the others accept and ignore. */
+SEAM_API SeamFiber *seam_fiber_create(void);
+SEAM_API void seam_fiber_resume(SeamFiber *fiber);
+
+/* Also suspends the fibers that it has resumed, if they are still running. */
+SEAM_API void seam_fiber_suspend(SeamFiber *fiber);
+SEAM_API void seam_fiber_destroy(SeamFiber *fiber);
+
+/* ---- Walking ---- */
+
+/* The profiled program's memory. `read` returns false where a plain load would crash. */
+typedef struct SeamMemory SeamMemory;
+struct SeamMemory {
+    bool (*read)(const SeamMemory *memory, uintptr_t address, void *to, size_t size);
+};
+
+/* How many registers a call preserves. */
+#if defined(__x86_64__)
+#define SEAM_KEPT_REGISTERS 6 /* rbx, rbp, and r12 to r15 */
+#define SEAM_RESERVED_WORDS_ 2
+#elif defined(__aarch64__) && defined(__LP64__) && defined(__AARCH64EL__)
+#define SEAM_KEPT_REGISTERS 11 /* x19 to x29 */
+#define SEAM_RESERVED_WORDS_ 5
+#else
+#error "Seam does not support this processor"
+#endif
+
+typedef struct SeamNativeFrame {
+    uintptr_t pc; /* inside the running instruction, which in a caller is the call */
+    uintptr_t sp;
+    uintptr_t function; /* where its function starts, or zero if that is unknown */
+    uint64_t reserved[SEAM_RESERVED_WORDS_];
+} SeamNativeFrame;
+
+/* One sample in progress. Seam owns it, and it lasts until the walker returns. */
+typedef struct SeamWalk {
+    size_t size;
+    const SeamMemory *memory;
+    const SeamNativeFrame *native; /* innermost first */
+    size_t native_count;
+    const void *interrupted; /* the ucontext_t of the innermost frame; NULL if it is not at hand */
+    int64_t weight;          /* the nanoseconds that the sample stands for; zero if it is none */
+    int thread;              /* from outside, what gettid gives the thread; in the program, zero */
+} SeamWalk;
+
+/* A kept register as a native frame sees it, or zero. An interpreter's pc is usually in one. */
+SEAM_API uintptr_t seam_walk_register(const SeamWalk *walk, size_t frame, unsigned kept);
+
+/*
+ * Adds a script frame outside those added so far. `host` is the index of the native frame that
+ * runs it: the script frame goes between that frame and its callee. A zero `function` shows as a
+ * frame that could not be read. `line` may be zero, and the bytecode `offset` SEAM_NO_OFFSET.
+ */
+SEAM_API void seam_walk_push(SeamWalk *walk, size_t host, SeamFunction function, uint32_t line,
+                             uint32_t offset);
+
+/*
+ * Says that a native frame runs a copy of a module's code, and gives its `pc` in the module itself.
+ * The frame then gets the module's names.
+ */
+SEAM_API void seam_walk_relocate(SeamWalk *walk, size_t frame, uintptr_t pc);
+
+/*
+ * A walker runs in a signal handler, on the sampled thread, at any instruction of the VM. It must
+ * be async-signal-safe, use at most 8 kB of stack,  and read the VM through `walk->memory` alone.
+ * Under `seam record` it also runs where a thread starts a process, or allocates. With the wall
+ * clock it also runs for a blocked thread: on another, which has its thread-local variables but not
+ * all its registers.
+ */
+typedef void SeamWalker(SeamWalk *walk, void *context);
+
+/* Where a frame has put its caller's registers. All of it starts as zero. */
+typedef struct SeamCaller {
+    uintptr_t sp; /* as it is when the call returns */
+    uintptr_t return_address;
+    uintptr_t saved_at[SEAM_KEPT_REGISTERS]; /* an address; zero if the register is unchanged */
+    /*
+     * Or, for code that a compiler has described, the address of its FDE in a loaded .eh_frame.
+     * Seam keeps what it reads there, and asks about few such frames, while `entry_version` stays
+     * the same. Use one version for all entries, and add one to it whenever any code is freed.
+     */
+    uintptr_t entry;
+    uint32_t entry_version;
+    /*
+     * The rest count only from outside. Frames on another stack are found by frame pointers, and
+     * have an `sp` of zero: of those, only `function` and `is_outermost` are asked.
+     */
+    uintptr_t function; /* where the frame's own function starts, if that is known */
+    bool is_outermost;  /* it has no caller */
+    bool is_elsewhere;  /* its caller is on another stack */
+} SeamCaller;
+
+/*
+ * Finds the caller of the outermost frame in `walk`, whose code has no unwind entry in any module.
+ * It runs as a walker does, but cannot push frames. If no runtime's returns true, Seam takes the
+ * frame to keep a frame pointer.
+ */
+typedef bool SeamUnwinder(const SeamWalk *walk, SeamCaller *caller, void *context);
+
+/* Every field but `size` is optional. */
+typedef struct SeamRuntimeInfo {
+    size_t size;
+    SeamWalker *walk;
+    void *context; /* kept, not copied */
+    SeamUnwinder *unwind;
+    /* For the VM report. Of two runtimes of one name and module, the later holds. */
+    const char *name; /* "LuaJIT" */
+    const char *version;
+    uintptr_t address;    /* any in the VM's program or library */
+    const char *language; /* the adapter whose `classify` sorts that module's functions */
+    /*
+     * Its job is to run other programs. All its native frames then fold into its script frames, and
+     * its walker may be given a stack that has only the innermost of them.
+     */
+    bool is_shell;
+} SeamRuntimeInfo;
+
+/*
+ * Calls its walker and unwinder at each sample from now on. Returns false if eight runtimes that
+ * have either are registered already.
+ */
+SEAM_API bool seam_runtime_register(const SeamRuntimeInfo *info);
+
+/*
+ * Has unwinders asked about frames of the function that starts there, ahead of its unwind entry. It
+ * is for an interpreter in assembly whose entry holds only in part of it. The last eight count.
+ */
+SEAM_API void seam_unwind_override(uintptr_t function);
+
+/* ---- Generated code ---- */
+
+/*
+ * What the machine code from `start` on, up to the next higher start, was compiled from. Places
+ * with the same start are a function and those inlined into it there, outermost first.
+ */
+typedef struct SeamCodePlace {
+    uint32_t start;        /* in bytes from the code's first */
+    SeamFunction function; /* zero for the code's own */
+    uint32_t line;         /* or zero */
+    uint32_t offset;       /* in the function's bytecode, or SEAM_NO_OFFSET */
+} SeamCodePlace;
+
+/* Flags of SeamCodeInfo. */
+enum {
+    SEAM_CODE_INTERPRETS = 1, /* its time is in the script layer, and not jit */
+    SEAM_CODE_LATE = 2 /* it may have run already, so it takes the samples there that nothing has */
+};
+
+typedef struct SeamCodeInfo {
+    size_t size;
+    uintptr_t start;
+    size_t length; /* under 4 GiB */
+    /*
+     * The function that it is a frame of. Code without one, such as a stub, or a trace whose
+     * frames a walker gives, goes by `name`, and by default folds into the frame above it.
+     */
+    SeamFunction function;
+    const char *name;
+    const char *tier; /* "baseline", "C2" */
+    unsigned flags;
+    const SeamCodePlace *places; /* by start; at most a million */
+    size_t place_count;
+    const void *bytes; /* its instructions, if they are not at `start` yet */
+} SeamCodeInfo;
+
+/*
+ * Samples in the code get its names from now until it is unloaded, or other code is loaded or moved
+ * over it. Seam copies the places, and the first 16 MiB of the bytes. It returns false if there is
+ * no room just now, and the profile then has a warning.
+ */
+SEAM_API bool seam_code_load(const SeamCodeInfo *info);
+
+/* `from` and `start` are where loaded code starts now. Call these before it can run again. */
+SEAM_API void seam_code_move(uintptr_t from, uintptr_t to);
+SEAM_API void seam_code_unload(uintptr_t start);
+
+/* ---- Measures, where those of seam.h cannot be used ---- */
+
+/* Profiles store these numbers, so they never change. */
+typedef enum SeamMeasureKind {
+    SEAM_MEASURE_COUNTER = 0,
+    SEAM_MEASURE_EVENT = 1,
+    SEAM_MEASURE_GAUGE = 2,
+    SEAM_MEASURE_FACT = 3,
+    SEAM_MEASURE_PHASE = 4
+} SeamMeasureKind;
+
+typedef struct SeamMeasure {
+    size_t size;
+    const char *name; /* one that ends in "bytes" is shown as a size */
+    SeamMeasureKind kind;
+    SeamLayer layer; /* of a phase: GC for a collection, COMPILER for a compaction of code */
+    int64_t value;   /* for a phase, the nanoseconds that it took; unused for an event */
+    int64_t count;   /* of the events or phases that it adds up; one unless given */
+    int64_t time;    /* by seam_now, when it happened or ended; now unless given */
+} SeamMeasure;
+
+/*
+ * For a walker, for a VM's callback that may not lock, and for a phase that is no block of C. It
+ * moves no samples to `layer`. Each call takes about 100 ns, and 64 bytes unless `seam record`
+ * runs.
+ */
+SEAM_API void seam_measure(const SeamMeasure *measure);
+
+/* CLOCK_MONOTONIC, in nanoseconds. */
+SEAM_API int64_t seam_now(void);
+
+/* ---- Allocations ---- */
+
+/*
+ * `seam record --alloc` sees malloc by itself. These are for a VM that has an allocator of its own.
+ * Each takes a nanosecond or two, but for the few blocks that are sampled: walkers then run.
+ */
+SEAM_API bool seam_wants_allocations(void);
+
+/* A NULL block is ignored. To resize a block is to free it, and allocate another. */
+SEAM_API void seam_allocated(const void *block, size_t size) SEAM_PROBE_;
+
+/* Call it before the address can be given out again. Any address will do, reported or not. */
+SEAM_API void seam_freed(const void *block) SEAM_PROBE_;
+
+/* For a collector that copies. The block stays live, and is not counted again. */
+SEAM_API void seam_moved(const void *from, const void *to) SEAM_PROBE_;
+
+/*
+ * Put these around code that gets the VM's memory from malloc, or from another allocator that
+ * reports: nothing that the thread allocates between them counts. They nest, and must not be jumped
+ * out of. Leaving then does as seam_allocated; give it NULL and zero after growing a pool.
+ */
+SEAM_API void seam_allocator_enter(void) SEAM_PROBE_;
+SEAM_API void seam_allocator_leave(const void *block, size_t size) SEAM_PROBE_;
+
+/* ---- The VM's own code ---- */
+
+/*
+ * Puts the native functions that start in [start, end) in a layer; the narrowest mark wins. Mark
+ * the whole VM as RUNTIME and its interpreter loop as SCRIPT. GC and COMPILER also cover all that
+ * a function calls, so their entry points are enough.
+ */
+SEAM_API void seam_code_mark(uintptr_t start, uintptr_t end, SeamLayer layer);
+
+/*
+ * Calls a walker on the calling thread's innermost native frames, at least 64 of them, and records
+ * nothing. It is for finding the functions of a VM that has no symbols.
+ */
+SEAM_API void seam_walk_here(SeamWalker *walk, void *context);
+
+/* Shows a message with the profile, such as why a runtime has no script frames. */
+SEAM_API void seam_warn(const char *message);
+
+/* ---- Adapters: support for a runtime that was built without Seam ---- */
+
+/* A loaded program or shared library. Seam owns it, and it lasts for the call that gets it. */
+typedef struct SeamModule {
+    size_t size;
+    const char *path;
+    uintptr_t start;
+    uintptr_t end;
+    const SeamMemory *memory; /* from outside, its process's; in the program, NULL */
+} SeamModule;
+
+/* The address of a symbol that the module itself exports, or NULL. */
+SEAM_API void *seam_module_symbol(const SeamModule *module, const char *name);
+
+/*
+ * Sends the module's calls to a function that it imports to `replacement`, having first stored
+ * where they went in `original`. The module must have called the function once, so that it is
+ * bound. Returns false if there is no such import, or it cannot be changed.
+ */
+SEAM_API bool seam_module_redirect(const SeamModule *module, const char *name, void *replacement,
+                                   void **original);
+
+/* Whether `seam record --calls` asks for exact counts, which an adapter pays for only then. */
+SEAM_API bool seam_wants_calls(void);
+
+/* One function definition in a script's text. The strings last for the call that gets them. */
+typedef void SeamDefinitionSink(void *context, const SeamFunctionInfo *definition);
+
+/* What one of a VM's native functions is for. */
+typedef struct SeamRole {
+    SeamLayer layer; /* as for seam_code_mark */
+    bool is_builtin; /* it stays in stacks, where the VM's other functions fold away */
+    char name[64];   /* if it is set, shown in place of the symbol: "JSON.stringify" */
+} SeamRole;
+
+/* A name for a native function, from a VM that is stripped but knows its own. */
+typedef struct SeamSymbol {
+    size_t size;
+    uintptr_t start;  /* as in SeamNativeFrame.function */
+    const char *name; /* these three are as in SeamFunctionInfo */
+    const char *prefix;
+    const char *separator;
+    SeamRole role;
+} SeamSymbol;
+
+/* It holds for earlier samples too, and wins over marks. False if there is no room just now. */
+SEAM_API bool seam_symbol_define(const SeamSymbol *symbol);
+
+/* The half of an adapter that runs in the `seam` command, where it may allocate and do I/O. */
+typedef struct SeamLanguage {
+    size_t size;
+    const char *name;  /* as in SeamFunctionInfo.language */
+    const char *title; /* for people: "Lua 5.4" */
+    /* Reports every function in `text`, with its name if it has one, its lines and parameters. */
+    void (*scan)(const char *text, size_t length, SeamDefinitionSink *sink, void *context);
+    /* For `seam doctor`: commands to try, NULL-terminated, and arguments that run some script. */
+    const char *const *commands;
+    const char *const *trial;
+    const char *advice;      /* how to get the runtime */
+    const char *interpreter; /* a function whose samples show that the runtime went unrecognized */
+    /*
+     * Sorts a function of the runtime's module by its demangled name. `role` comes with the layer
+     * that seam_code_mark gave it. This, `scan` and `interpreter` may be NULL.
+     */
+    void (*classify)(const char *function, SeamRole *role);
+    /* Programs, NULL-terminated, that mostly wait for others, and so are sampled by the wall clock.
+     */
+    const char *const *shells;
+} SeamLanguage;
+
+/*
+ * The part of an adapter that reads a process from outside, where the recorder cannot be loaded.
+ * It runs in the `seam` command, as do the walker and unwinder that it registers. They may call
+ * what is under "Functions" and "Walking", and seam_measure, seam_code_mark, seam_symbol_define,
+ * seam_warn and seam_module_symbol. The last then finds any symbol that the file has, or by a name
+ * that starts with a dot, a section.
+ *
+ * A walker runs a moment after its sample, and gets the native frames that have not returned by
+ * then. It reads the VM as it is now, with nothing stopped.
+ */
+typedef struct SeamObserver {
+    size_t size;
+    /* Sees each module once, the program first. `context` starts as zero in each process. */
+    void (*attach)(const SeamModule *module, void *context);
+    size_t context_size;
+    const char *section; /* a program that has it cannot take the recorder; may be NULL */
+} SeamObserver;
+
+#ifdef SEAM_DISABLE
+#define seam_function_define(...) SEAM_REMOVED_(seam_function_define(__VA_ARGS__), 0U)
+#define seam_source_define(...) SEAM_REMOVED_(seam_source_define(__VA_ARGS__), 0U)
+#define seam_source_folder(...) SEAM_REMOVED_(seam_source_folder(__VA_ARGS__), (void)0)
+#define seam_instruction_define(...) SEAM_REMOVED_(seam_instruction_define(__VA_ARGS__), true)
+#define seam_remember(...) SEAM_REMOVED_(seam_remember(__VA_ARGS__), (void)0)
+#define seam_recall(...) SEAM_REMOVED_(seam_recall(__VA_ARGS__), 0U)
+#define seam_watch(...) SEAM_REMOVED_(seam_watch(__VA_ARGS__), (void)0)
+#define seam_read_functions(...) SEAM_REMOVED_(seam_read_functions(__VA_ARGS__), (void)0)
+#define seam_fiber_create(...) SEAM_REMOVED_(seam_fiber_create(__VA_ARGS__), NULL)
+#define seam_fiber_resume(...) SEAM_REMOVED_(seam_fiber_resume(__VA_ARGS__), (void)0)
+#define seam_fiber_suspend(...) SEAM_REMOVED_(seam_fiber_suspend(__VA_ARGS__), (void)0)
+#define seam_fiber_destroy(...) SEAM_REMOVED_(seam_fiber_destroy(__VA_ARGS__), (void)0)
+#define seam_walk_register(...) SEAM_REMOVED_(seam_walk_register(__VA_ARGS__), 0U)
+#define seam_walk_push(...) SEAM_REMOVED_(seam_walk_push(__VA_ARGS__), (void)0)
+#define seam_walk_relocate(...) SEAM_REMOVED_(seam_walk_relocate(__VA_ARGS__), (void)0)
+#define seam_runtime_register(...) SEAM_REMOVED_(seam_runtime_register(__VA_ARGS__), true)
+#define seam_unwind_override(...) SEAM_REMOVED_(seam_unwind_override(__VA_ARGS__), (void)0)
+#define seam_code_load(...) SEAM_REMOVED_(seam_code_load(__VA_ARGS__), true)
+#define seam_code_move(...) SEAM_REMOVED_(seam_code_move(__VA_ARGS__), (void)0)
+#define seam_code_unload(...) SEAM_REMOVED_(seam_code_unload(__VA_ARGS__), (void)0)
+#define seam_measure(...) SEAM_REMOVED_(seam_measure(__VA_ARGS__), (void)0)
+#define seam_now(...) SEAM_REMOVED_(seam_now(__VA_ARGS__), INT64_C(0))
+#define seam_wants_allocations(...) SEAM_REMOVED_(seam_wants_allocations(__VA_ARGS__), false)
+#define seam_allocated(...) SEAM_REMOVED_(seam_allocated(__VA_ARGS__), (void)0)
+#define seam_freed(...) SEAM_REMOVED_(seam_freed(__VA_ARGS__), (void)0)
+#define seam_moved(...) SEAM_REMOVED_(seam_moved(__VA_ARGS__), (void)0)
+#define seam_allocator_enter(...) SEAM_REMOVED_(seam_allocator_enter(__VA_ARGS__), (void)0)
+#define seam_allocator_leave(...) SEAM_REMOVED_(seam_allocator_leave(__VA_ARGS__), (void)0)
+#define seam_code_mark(...) SEAM_REMOVED_(seam_code_mark(__VA_ARGS__), (void)0)
+#define seam_walk_here(...) SEAM_REMOVED_(seam_walk_here(__VA_ARGS__), (void)0)
+#define seam_warn(...) SEAM_REMOVED_(seam_warn(__VA_ARGS__), (void)0)
+#define seam_module_symbol(...) SEAM_REMOVED_(seam_module_symbol(__VA_ARGS__), NULL)
+#define seam_module_redirect(...) SEAM_REMOVED_(seam_module_redirect(__VA_ARGS__), false)
+#define seam_symbol_define(...) SEAM_REMOVED_(seam_symbol_define(__VA_ARGS__), true)
+#define seam_wants_calls(...) SEAM_REMOVED_(seam_wants_calls(__VA_ARGS__), false)
+#endif
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
