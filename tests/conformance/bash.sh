@@ -4,6 +4,10 @@
 # releases: 5\.[1-3]
 # run: {command} {file}
 # layers: script native
+# attaches: yes
+# unchecked when attached: stacks rows
+# lacks native callers: a shell's C folds into its script's frames
+# lacks coroutines: the language has no coroutines
 
 # Sets `now`, from the user and system time that the kernel gives in hundredths of a second.
 clock() {
@@ -33,15 +37,72 @@ outer() {
     echo "took heavy $((now - middle))"
 }
 
+churn() {
+    for ((i = 0; i < 400; i++)); do x=$(((x * 31 + i) % 1009)); done
+}
+
+descend() {
+    if (($1 > 1)); then descend $(($1 - 1)); else churn; fi
+}
+
+recursing() {
+    descend 12
+}
+
+# The nearest that a shell has to an exception: this `return` leaves an eval and a loop too.
+fail() {
+    churn
+    while true; do eval 'return 1'; done
+}
+
+attempt() {
+    fail || return
+}
+
+recover() {
+    churn
+}
+
+raising() {
+    attempt || recover
+}
+
+visit() {
+    churn
+}
+
+visiting() {
+    kill -USR1 $$
+    : # A trap runs before the next command at the latest.
+}
+
+# It runs twice as long as most, since the clock is coarse.
+measure() {
+    clock
+    start=$now
+    while clock && ((now < start + 2 * WORK)); do
+        for _ in 1 2 3 4 5 6; do "$1"; done
+    done
+    echo "took $1 $((now - start))"
+}
+
 hear() {
     read -r _ # the blocked line
 }
 
 idle() {
     echo listening
-    hear
+    kill -USR2 $$
+    :
 }
 
+trap visit USR1
+trap hear USR2
+echo ready
+read -r _
 outer
+measure recursing
+measure raising
+measure visiting
 idle
 exit 3

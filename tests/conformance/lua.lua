@@ -4,6 +4,9 @@
 -- releases: 5\.4
 -- run: {command} {file}
 -- layers: script runtime
+-- callback under: table.sort
+-- attaches: yes
+-- unchecked when attached: coroutines
 
 local work = tonumber(os.getenv("WORK")) / 1000
 
@@ -30,6 +33,67 @@ local function outer()
   print("took heavy " .. math.floor(1000 * (os.clock() - middle)))
 end
 
+local function churn()
+  local x = 1
+  for i = 1, 2000 do x = (x * 31 + i) % 1009 end
+end
+
+local function descend(levels)
+  if levels > 1 then descend(levels - 1) else churn() end
+end
+
+local function recursing()
+  descend(12)
+end
+
+local function fail()
+  churn()
+  error(false)
+end
+
+local function attempt()
+  fail()
+end
+
+local function recover()
+  churn()
+end
+
+local function raising()
+  if not pcall(attempt) then recover() end
+end
+
+local function visit()
+  churn()
+end
+
+local function visiting()
+  table.sort({1, 2}, visit)
+end
+
+local function produce()
+  for turn = 1, 2 do
+    churn()
+    coroutine.yield(turn)
+  end
+end
+
+local function consume()
+  churn()
+end
+
+local function resuming()
+  for _ in coroutine.wrap(produce) do consume() end
+end
+
+local function measure(name, phase)
+  local start = os.clock()
+  repeat
+    for _ = 1, 500 do phase() end
+  until os.clock() > start + work
+  print("took " .. name .. " " .. math.floor(1000 * (os.clock() - start)))
+end
+
 local function hear()
   io.read() -- the blocked line
 end
@@ -37,9 +101,16 @@ end
 local function idle()
   print("listening")
   io.stdout:flush()
-  hear()
+  table.sort({1, 2}, hear)
 end
 
+print("ready")
+io.stdout:flush()
+io.read()
 outer()
+measure("recursing", recursing)
+measure("raising", raising)
+measure("visiting", visiting)
+measure("resuming", resuming)
 idle()
 os.exit(3)

@@ -4,4 +4,5 @@
 -- releases: 2\.1
 -- run: {command} {file}
 -- layers: jit
+-- callback under: table.sort
 -- workload: lua.lua

@@ -4,6 +4,8 @@
 // releases: 18|20|22|24
 // run: {command} --single-threaded {file}
 // layers: script jit
+// callback under: JSON.parse
+// added thread: seam
 
 // V8 keeps no lines for Maglev's code between calls.
 if (parseInt(process.versions.node) >= 24) require("v8").setFlagsFromString("--no-maglev");
@@ -41,15 +43,85 @@ function outer() {
   fs.writeSync(1, `took light ${middle - start}\ntook heavy ${clock() - middle}\n`);
 }
 
+let state = 1;
+
+function churn() {
+  for (let i = 0; i < 5000; i++) state = (state * 31 + i) % 1009;
+}
+
+function descend(levels) {
+  if (levels > 1) descend(levels - 1);
+  else churn();
+}
+
+function recursing() {
+  descend(12);
+}
+
+function fail() {
+  churn();
+  throw state;
+}
+
+function attempt() {
+  fail();
+}
+
+function recover() {
+  churn();
+}
+
+function raising() {
+  try {
+    attempt();
+  } catch {
+    recover();
+  }
+}
+
+function visit() {
+  churn();
+}
+
+function visiting() {
+  JSON.parse("0", visit);
+}
+
+function* produce() {
+  for (let turn = 0; turn < 2; turn++) {
+    churn();
+    yield;
+  }
+}
+
+function consume() {
+  churn();
+}
+
+function resuming() {
+  for (const _ of produce()) consume();
+}
+
+function measure(phase) {
+  const start = clock();
+  while (clock() < start + work) {
+    for (let i = 0; i < 20; i++) phase();
+  }
+  fs.writeSync(1, `took ${phase.name} ${clock() - start}\n`);
+}
+
 function hear() {
   fs.readSync(0, Buffer.alloc(1)); // the blocked line
 }
 
 function idle() {
   fs.writeSync(1, "listening\n");
-  hear();
+  JSON.parse("0", hear);
 }
 
+fs.writeSync(1, "ready\n");
+fs.readSync(0, Buffer.alloc(1));
 outer();
+[recursing, raising, visiting, resuming].forEach(measure);
 idle();
 process.exit(3);
