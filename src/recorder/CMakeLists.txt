@@ -22,3 +22,8 @@ foreach(recorder seam_preload seam_preload_alloc)
   string(REPLACE _ - file_name ${recorder})
   set_target_properties(${recorder} PROPERTIES OUTPUT_NAME ${file_name} LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 endforeach()
+# A program may have a malloc of its own, and must then get the recorder's calls too: libc's would
+# take memory that the other counts as its own, and neither can free the other's blocks.
+foreach(function malloc calloc realloc free)
+  target_link_options(seam_preload_alloc PRIVATE LINKER:--export-dynamic-symbol=${function})
+endforeach()
