@@ -45,7 +45,7 @@ macro(seam_adapter_needs_x86_64 title)
   endif()
 endmacro()
 
-file(GLOB common CONFIGURE_DEPENDS common/*.c)
+file(GLOB common CONFIGURE_DEPENDS kit/*.c)
 add_library(seam_adapters_handler STATIC ${common})
 add_library(seam_adapters_attach STATIC ${CMAKE_CURRENT_BINARY_DIR}/attach_table.c)
 add_library(seam_adapters_languages STATIC ${CMAKE_CURRENT_BINARY_DIR}/language_table.c)

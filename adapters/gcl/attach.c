@@ -4,10 +4,10 @@
 #include "adapter.h"
 #include "code.h"
 #include "collections.h"
-#include "common/warnings.h"
 #include "control.h"
 #include "definitions.h"
 #include "functions.h"
+#include "kit/warnings.h"
 #include "objects.h"
 #include "walk.h"
 

@@ -2,7 +2,7 @@
 
 #include <stdatomic.h>
 
-#include "common/measures.h"
+#include "kit/measures.h"
 #include "objects.h"
 #include "walk.h"
 

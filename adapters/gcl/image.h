@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "common/reading.h"
+#include "kit/memory.h"
 
 typedef int GclHook(void);
 

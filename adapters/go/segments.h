@@ -3,7 +3,7 @@
 
 #include <elf.h>
 
-#include "common/reading.h"
+#include "kit/memory.h"
 
 /*
  * Call it with each `index` from zero on, until it returns false. From the first PT_LOAD on,

@@ -1,7 +1,7 @@
 /* The table of functions that every Go module has, stripped or not, for its own stack traces. */
 #pragma once
 
-#include "common/reading.h"
+#include "kit/memory.h"
 
 #define GO_RELEASES "1.16 and later"
 

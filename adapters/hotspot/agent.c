@@ -5,10 +5,10 @@
 #include <string.h>
 
 #include "code.h"
-#include "common/measures.h"
-#include "common/reading.h"
 #include "counters.h"
 #include "folders.h"
+#include "kit/measures.h"
+#include "kit/memory.h"
 
 typedef jint JNICALL CreateVm(JavaVM **vm, void **environment, void *arguments);
 

@@ -9,9 +9,9 @@
 #include "adapter.h"
 #include "agent.h"
 #include "code.h"
-#include "common/warnings.h"
 #include "counters.h"
 #include "events.h"
+#include "kit/warnings.h"
 #include "layout.h"
 
 static SeamModule libjvm;

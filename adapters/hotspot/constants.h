@@ -1,7 +1,7 @@
 /* Names, from a class's constant pool. */
 #pragma once
 
-#include "common/phrase.h"
+#include "kit/string_buffer.h"
 #include "layout.h"
 
 /* HotSpot's Symbols are in the class file's form of UTF-8. This adds the standard form. */

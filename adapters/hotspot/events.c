@@ -3,8 +3,8 @@
 #include <stdarg.h>
 #include <string.h>
 
-#include "common/measures.h"
-#include "common/reading.h"
+#include "kit/measures.h"
+#include "kit/memory.h"
 
 static const struct {
     const char *format; /* how it starts */

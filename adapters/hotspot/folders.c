@@ -7,7 +7,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "common/reading.h"
+#include "kit/memory.h"
 
 enum {
     MAX_ENTRIES = 32, /* a program's own classes come before those of its many libraries */

@@ -1,7 +1,7 @@
 /* Where the process's one JVM keeps what the adapter reads. The names of fields are HotSpot's. */
 #pragma once
 
-#include "common/reading.h"
+#include "kit/memory.h"
 #include "tables.h"
 
 enum { JVM_WORD = 8, JVM_MAX_CODE_HEAPS = 4 };

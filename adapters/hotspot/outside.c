@@ -2,7 +2,7 @@
  * The walker finds its thread by the VM's thread-local variables, so it cannot work from outside.
  */
 #include "adapter.h"
-#include "common/warnings.h"
+#include "kit/warnings.h"
 
 static void attach(const SeamModule *module, void *context) {
     (void)context;

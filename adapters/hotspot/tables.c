@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "common/reading.h"
+#include "kit/memory.h"
 
 bool jvm_tables_open(JvmTables *tables, const SeamModule *module) {
     const struct {

@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "common/reading.h"
+#include "kit/memory.h"
 
 /* Types, as an object's header has them. A value's tag adds TAG_COLLECTABLE to most. */
 enum {

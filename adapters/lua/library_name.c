@@ -1,5 +1,5 @@
-/* Lua's tables, for common/holders.c to search. */
-#include "common/holders.h"
+/* Lua's tables, for common/table_search.c to search. */
+#include "common/table_search.h"
 #include "names.h"
 #include "objects.h"
 

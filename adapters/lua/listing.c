@@ -1,7 +1,7 @@
 #include "listing.h"
 
 #include "common/description.h"
-#include "common/phrase.h"
+#include "kit/string_buffer.h"
 #include "objects.h"
 #include "opcodes.h"
 

@@ -1,6 +1,6 @@
 /* A function's bytecode, with the offsets and names that `luajit -bl` gives it. */
-#include "common/phrase.h"
 #include "define.h"
+#include "kit/string_buffer.h"
 
 /*
  * Operands are the fields a, b, c and d; d as a signed number (n) or a jump (j); and the string

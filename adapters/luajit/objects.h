@@ -1,7 +1,7 @@
 /* Checked readers of LuaJIT's objects. Each fails if the memory does not hold what it should. */
 #pragma once
 
-#include "../lua/common/holders.h"
+#include "../lua/common/table_search.h"
 #include "build.h"
 
 #define READ_OBJECT(memory, address, object, wanted)                \

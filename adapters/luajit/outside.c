@@ -3,7 +3,7 @@
  */
 #include "adapter.h"
 #include "build.h"
-#include "common/warnings.h"
+#include "kit/warnings.h"
 
 static void attach(const SeamModule *module, void *context) {
     (void)context;

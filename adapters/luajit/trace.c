@@ -1,6 +1,6 @@
 #include "trace.h"
 
-#include "common/phrase.h"
+#include "kit/string_buffer.h"
 
 static bool holds(const Vm *vm, const TraceTable *table, uint32_t number, uintptr_t pc,
                   Trace *trace) {

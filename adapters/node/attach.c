@@ -2,9 +2,9 @@
 #include <stdio.h>
 
 #include "adapter.h"
-#include "common/warnings.h"
 #include "frames.h"
 #include "isolates.h"
+#include "kit/warnings.h"
 
 /* The start of napi_node_version. */
 typedef struct NodeVersion {

@@ -1,5 +1,5 @@
 #include "build.h"
-#include "common/reading.h"
+#include "kit/memory.h"
 
 static const V8Layout layouts[] = {
     {.major = 10,

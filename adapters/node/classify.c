@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "adapter.h"
-#include "common/reading.h"
+#include "kit/memory.h"
 
 /* After "v8::internal::". The entry points are enough: these layers cover what they call. */
 static const char *const collector[] = {"Heap::Collect*Garbage*",

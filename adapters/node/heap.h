@@ -5,7 +5,7 @@
 #pragma once
 
 #include "build.h"
-#include "common/reading.h"
+#include "kit/memory.h"
 
 /* A small integer, or the address of an object plus one. */
 typedef uintptr_t Tagged;

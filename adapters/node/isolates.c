@@ -9,8 +9,8 @@
 #include <stdatomic.h>
 #include <string.h>
 
-#include "common/measures.h"
-#include "common/reading.h"
+#include "kit/measures.h"
+#include "kit/memory.h"
 #include "spaces.h"
 
 typedef struct Isolate Isolate;

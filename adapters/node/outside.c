@@ -2,7 +2,7 @@
  * V8's heap moves, and the walker needs hooks to find its isolates, so it cannot work from outside.
  */
 #include "adapter.h"
-#include "common/warnings.h"
+#include "kit/warnings.h"
 
 static void attach(const SeamModule *module, void *context) {
     (void)context;

@@ -6,7 +6,7 @@
 #include "api.h"
 #include "builtins.h"
 #include "code.h"
-#include "runs.h"
+#include "frames.h"
 
 #define REFUSAL "Python's calls are not counted: this build refused Seam's hooks."
 

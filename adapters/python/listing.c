@@ -1,7 +1,7 @@
 #include "listing.h"
 
-#include "common/phrase.h"
 #include "instructions.h"
+#include "kit/string_buffer.h"
 #include "lines.h"
 
 enum {

@@ -1,7 +1,7 @@
 /* The process's Python, and reading its plain objects. All of it is safe in a walker. */
 #pragma once
 
-#include "common/reading.h"
+#include "kit/memory.h"
 #include "layouts.h"
 
 /* Set once, before the walker is registered. */

@@ -5,9 +5,9 @@
 
 #include "builtins.h"
 #include "callees.h"
+#include "frames.h"
 #include "generated.h"
 #include "listing.h"
-#include "runs.h"
 
 enum {
     MAX_INTERPRETERS = 8, /* that one thread has used */

@@ -62,7 +62,7 @@ static IN_EVAL void on_marker(s7_scheme *sc);
 #define call_with_current_continuation(...) ROUTE(void, call_with_current_continuation, __VA_ARGS__)
 #define check_for_dynamic_winds(...) ROUTE(bool, check_for_dynamic_winds, __VA_ARGS__)
 
-/* disguise.h */
+/* hide_probes.h */
 #define append_in_place(...) ROUTE(s7_pointer, append_in_place, __VA_ARGS__)
 #define closure_equivalent(...) ROUTE(bool, closure_equivalent, __VA_ARGS__)
 #define s7_closure_body(...) ROUTE(s7_pointer, s7_closure_body, __VA_ARGS__)

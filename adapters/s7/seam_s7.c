@@ -44,7 +44,7 @@ bool seam_s7_attach(s7_scheme *scheme) {
 
 #include "closures.h"
 #include "continuations.h"
-#include "disguise.h"
+#include "hide_probes.h"
 #include "results.h"
 
 #include "control.h"

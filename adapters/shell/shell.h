@@ -1,8 +1,8 @@
 /* bash and zsh, which export their variables for loadable modules, and so can be read. */
 #pragma once
 
-#include "common/modules.h"
-#include "common/reading.h"
+#include "kit/memory.h"
+#include "kit/modules.h"
 
 #define SHELL_ADAPTER_NAME "shell"
 

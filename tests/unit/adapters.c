@@ -1,6 +1,6 @@
 /* What adapters share. */
-#include "common/modules.h"
-#include "common/reading.h"
+#include "kit/memory.h"
+#include "kit/modules.h"
 #include "unit.h"
 
 TEST(a_module_is_known_by_its_whole_build_id) {

@@ -1,7 +1,7 @@
 /* Fills in and defines a SeamFunctionInfo, by the conventions that every Lua has. */
 #pragma once
 
-#include "common/reading.h"
+#include "kit/memory.h"
 
 enum { NAME_SIZE = 96, PARAMETERS_SIZE = 2 * NAME_SIZE, PATH_SIZE = 2048 };
 

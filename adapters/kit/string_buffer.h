@@ -1,7 +1,7 @@
 /* A short text, built where snprintf cannot be called. What does not fit is left off. */
 #pragma once
 
-#include "reading.h"
+#include "memory.h"
 
 typedef struct Phrase {
     char letters[504]; /* room for the longest names of Java's classes */

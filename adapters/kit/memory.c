@@ -1,4 +1,4 @@
-#include "reading.h"
+#include "memory.h"
 
 void read_string(const SeamMemory *memory, uintptr_t address, char *to, size_t capacity) {
     enum { PIECE = 16 }; /* an aligned piece never runs over into another page */

@@ -1,4 +1,4 @@
-#include "runs.h"
+#include "frames.h"
 
 /* Lists change as they are read, so a longer one is taken to have a loop in it. */
 enum { MAX_FRAMES = 1 << 20, MAX_STATES = 1 << 16 };

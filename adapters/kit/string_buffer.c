@@ -1,4 +1,4 @@
-#include "phrase.h"
+#include "string_buffer.h"
 
 enum { FLOAT_DIGITS = 14, LONGEST_EXCERPT = 32 };
 

@@ -1,6 +1,6 @@
 /* Hides probes wherever a program can look at a closure's body. */
-#ifndef SEAM_S7_DISGUISE_H
-#define SEAM_S7_DISGUISE_H
+#ifndef SEAM_S7_HIDE_PROBES_H
+#define SEAM_S7_HIDE_PROBES_H
 
 /* A copy for s7 to read. It is outside the heap, so no Scheme code may get hold of it. */
 static s7_cell unprobed_copy(const s7_scheme *sc, s7_pointer closure) {

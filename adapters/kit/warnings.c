@@ -1,6 +1,6 @@
 #include "warnings.h"
 
-#include "phrase.h"
+#include "string_buffer.h"
 
 void warn_of_unknown_version(const char *runtime, const char *version, const char *known) {
     Phrase message = {0};

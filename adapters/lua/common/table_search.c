@@ -1,4 +1,4 @@
-#include "holders.h"
+#include "table_search.h"
 
 /* Bounds the pause that one new function can cause in a program with huge tables. */
 enum { MAX_NODES_IN_TABLE = 1 << 14, MAX_NODES = 200000 };
