@@ -1,40 +1,53 @@
-# An adapter is a folder whose CMakeLists.txt calls one of the two functions below.
+# An adapter is a folder whose CMakeLists.txt calls seam_adapter or seam_adapter_absent.
 
-# seam_adapter(NAME [HANDLER file...] [PROGRAM file...] [COMMAND file...] [INCLUDE folder...])
-#   HANDLER  runs in the profiled program, and calls only what is safe in a signal handler
-#   PROGRAM  runs there too, but never in a handler. One of the two defines NAME_adapter_attach
-#   COMMAND  runs in `seam`, and defines NAME_adapter_language
-function(seam_adapter name)
-  cmake_parse_arguments(PART "" "" "HANDLER;PROGRAM;COMMAND;INCLUDE" ${ARGN})
-  foreach(half HANDLER:handler:program PROGRAM:attach:program COMMAND:languages:command)
-    string(REPLACE ":" ";" half ${half})
-    list(POP_FRONT half files library side)
-    if(PART_${files})
-      add_library(seam_${name}_${library} OBJECT ${PART_${files}})
-      target_include_directories(seam_${name}_${library} SYSTEM PRIVATE ${PART_INCLUDE})
-      target_include_directories(seam_${name}_${library} PRIVATE ${CMAKE_CURRENT_FUNCTION_LIST_DIR})
-      # This sorts their variables after the recorder's, which every process touches.
-      target_compile_options(seam_${name}_${library} PRIVATE -fdata-sections -ffunction-sections)
-      target_link_libraries(seam_${name}_${library} PRIVATE seam_public seam_in_${side})
-      target_sources(seam_adapters_${library} PRIVATE $<TARGET_OBJECTS:seam_${name}_${library}>)
-      if(side STREQUAL program)
-        target_sources(seam_adapters_outside PRIVATE $<TARGET_OBJECTS:seam_${name}_${library}>)
-      endif()
-    endif()
+# Each of these two has the kit, every adapter's code for its side, and the table of adapters.
+foreach(side program command)
+  add_library(seam_adapters_in_${side} STATIC ${CMAKE_CURRENT_BINARY_DIR}/table.c)
+  target_include_directories(seam_adapters_in_${side} PUBLIC .)
+  target_link_libraries(seam_adapters_in_${side} PUBLIC seam_public PRIVATE seam_in_${side})
+endforeach()
+# What implements runtime.h on each side.
+target_link_libraries(seam_adapters_in_program INTERFACE $<LINK_ONLY:seam_scopes>)
+if(SEAM_COMMAND)
+  target_link_libraries(seam_adapters_in_command INTERFACE $<LINK_ONLY:seam_remote>)
+endif()
+# This sorts the adapters' variables after the recorder's, which every process touches.
+target_link_options(seam_adapters_in_program INTERFACE LINKER:--sort-section=name)
+
+# Compiles one part of a folder for the first of `sides`, and adds it to the library of each.
+function(seam_adapter_part name part sides files includes)
+  set(target seam_${name}_${part})
+  list(GET sides 0 side)
+  add_library(${target} OBJECT ${files})
+  target_include_directories(${target} SYSTEM PRIVATE ${includes})
+  target_include_directories(${target} PRIVATE ${CMAKE_CURRENT_FUNCTION_LIST_DIR})
+  target_compile_definitions(${target} PRIVATE SEAM_IS_PROGRAM=$<STREQUAL:${side},program>)
+  target_compile_options(${target} PRIVATE -fdata-sections -ffunction-sections)
+  target_link_libraries(${target} PRIVATE seam_public seam_in_${side})
+  foreach(side ${sides})
+    target_sources(seam_adapters_in_${side} PRIVATE $<TARGET_OBJECTS:${target}>)
   endforeach()
-  if(PART_HANDLER OR PART_PROGRAM)
-    set_property(GLOBAL APPEND PROPERTY SEAM_ATTACHES ${name}_adapter_attach)
-  endif()
-  if(PART_COMMAND)
-    set_property(GLOBAL APPEND PROPERTY SEAM_LANGUAGES ${name}_adapter_language)
-  endif()
+  # For the tests that read object files.
+  file(GENERATE OUTPUT ${PROJECT_BINARY_DIR}/adapters/objects/${name}.${part} CONTENT "$<TARGET_OBJECTS:${target}>")
+endfunction()
+
+# seam_adapter(NAME [SHARED file...] [PROGRAM file...] [COMMAND file...] [INCLUDE folder...])
+# The folder's adapter.c defines the SeamAdapter NAME_adapter, and is compiled for each side.
+#   SHARED   runs on both sides, and calls only what is safe in a signal handler
+#   PROGRAM  the hooks, which run only in the profiled program, and never in a handler
+#   COMMAND  the language, which runs only in `seam`
+function(seam_adapter name)
+  cmake_parse_arguments(PART "" "" "SHARED;PROGRAM;COMMAND;INCLUDE" ${ARGN})
+  seam_adapter_part(${name} shared "program;command" "${PART_SHARED}" "${PART_INCLUDE}")
+  seam_adapter_part(${name} program program "adapter.c;${PART_PROGRAM}" "${PART_INCLUDE}")
+  seam_adapter_part(${name} command command "adapter.c;${PART_COMMAND}" "${PART_INCLUDE}")
+  set_property(GLOBAL APPEND PROPERTY SEAM_ADAPTERS ${name}_adapter)
 endfunction()
 
 # For an adapter that cannot be built here. The reason is a sentence, which `seam doctor` repeats.
 function(seam_adapter_absent title reason)
   message(NOTICE "Seam is built without ${title}: ${reason}")
   set_property(GLOBAL APPEND_STRING PROPERTY SEAM_ABSENCES "\"${title}\", \"${reason}\", ")
-  set_property(GLOBAL APPEND PROPERTY SEAM_ABSENT_OBSERVERS ${CMAKE_CURRENT_SOURCE_DIR}/outside.c)
 endfunction()
 
 # Ends the file of an adapter that reads x86-64's machine code or frames, on any other processor.
@@ -45,24 +58,8 @@ macro(seam_adapter_needs_x86_64 title)
   endif()
 endmacro()
 
-file(GLOB common CONFIGURE_DEPENDS kit/*.c)
-add_library(seam_adapters_handler STATIC ${common})
-add_library(seam_adapters_attach STATIC ${CMAKE_CURRENT_BINARY_DIR}/attach_table.c)
-add_library(seam_adapters_languages STATIC ${CMAKE_CURRENT_BINARY_DIR}/language_table.c)
-target_link_libraries(seam_adapters_handler INTERFACE seam_adapters_attach $<LINK_ONLY:seam_scopes>
-  PRIVATE seam_public seam_in_program)
-target_link_libraries(seam_adapters_attach PUBLIC seam_public seam_adapters_handler PRIVATE seam_in_program)
-target_link_libraries(seam_adapters_languages PUBLIC seam_public PRIVATE seam_in_command)
-target_include_directories(seam_adapters_attach PUBLIC .)
-target_include_directories(seam_adapters_languages PUBLIC .)
-
-# A folder's outside.c defines NAME_adapter_observer, which runs in `seam`. It may use any code of
-# its adapter's: the linker leaves out the rest, with its calls of what only the recorder has.
-add_library(seam_adapters_outside STATIC ${common} ${CMAKE_CURRENT_BINARY_DIR}/observer_table.c)
-target_include_directories(seam_adapters_outside PRIVATE .)
-target_link_libraries(seam_adapters_outside PRIVATE seam_public seam_in_command)
-target_link_options(seam_adapters_outside INTERFACE LINKER:--gc-sections)
-target_link_libraries(seam_adapters_languages INTERFACE seam_adapters_outside)
+file(GLOB kit CONFIGURE_DEPENDS kit/*.c)
+seam_adapter_part(kit shared "program;command" "${kit}" "")
 
 file(GLOB adapters CONFIGURE_DEPENDS */CMakeLists.txt)
 foreach(adapter ${adapters})
@@ -70,34 +67,13 @@ foreach(adapter ${adapters})
   add_subdirectory(${folder})
 endforeach()
 
-file(GLOB outside CONFIGURE_DEPENDS */outside.c)
-get_property(absent GLOBAL PROPERTY SEAM_ABSENT_OBSERVERS)
-list(REMOVE_ITEM outside "" ${absent})
-target_sources(seam_adapters_outside PRIVATE ${outside})
-list(TRANSFORM outside REPLACE ".*/(.*)/outside.c" "extern const SeamObserver \\1_adapter_observer" OUTPUT_VARIABLE declarations)
-list(TRANSFORM outside REPLACE ".*/(.*)/outside.c" "&\\1_adapter_observer, " OUTPUT_VARIABLE observers)
-string(CONCAT observers ${observers} NULL)
-file(CONFIGURE OUTPUT observer_table.c CONTENT [[
-#include "adapters.h"
-${declarations};
-const SeamObserver *const adapter_observers[] = {${observers}};
-]])
-
-get_property(attaches GLOBAL PROPERTY SEAM_ATTACHES)
-get_property(languages GLOBAL PROPERTY SEAM_LANGUAGES)
+get_property(names GLOBAL PROPERTY SEAM_ADAPTERS)
 get_property(absences GLOBAL PROPERTY SEAM_ABSENCES)
-list(JOIN attaches ", " attaches)
-list(JOIN languages ", &" addresses)
-list(JOIN languages ", " languages)
-file(CONFIGURE OUTPUT attach_table.c CONTENT [[
+list(JOIN names ", &" addresses)
+list(JOIN names ", " names)
+file(CONFIGURE OUTPUT table.c CONTENT [[
 #include "adapters.h"
-AdapterAttach ${attaches};
-AdapterAttach *const adapter_attach[] = {${attaches}, NULL};
+extern const SeamAdapter ${names};
+const SeamAdapter *const built_adapters[] = {&${addresses}, NULL};
+const char *const absent_adapters[] = {${absences}NULL};
 ]])
-file(CONFIGURE OUTPUT language_table.c CONTENT [[
-#include "adapters.h"
-extern const SeamLanguage ${languages};
-const SeamLanguage *const adapter_languages[] = {&${addresses}, NULL};
-const char *const adapter_absences[] = {${absences}NULL};
-]])
-target_link_options(seam_adapters_attach INTERFACE LINKER:--sort-section=name)

@@ -17,14 +17,14 @@ function(seam_unit_test name)
   add_test(NAME unit_${name} COMMAND unit_${name})
 endfunction()
 
-seam_unit_test(capture seam_in_command seam_session seam_adapters_languages)
+seam_unit_test(capture seam_in_command seam_session seam_adapters_in_command)
 seam_unit_test(sample_weights seam_in_command seam_record)
-seam_unit_test(lua_scan seam_in_command seam_base seam_adapters_languages)
+seam_unit_test(lua_scan seam_in_command seam_base seam_adapters_in_command)
 seam_unit_test(output seam_in_command seam_report seam_export)
 seam_unit_test(seam_file seam_in_command seam_report seam_export)
 # These step through libc, which AddressSanitizer would replace.
-seam_unit_test(lua_walk seam_in_program seam_adapters_attach seam_record PkgConfig::lua)
-seam_unit_test(unwind seam_in_program seam_adapters_attach seam_record m)
+seam_unit_test(lua_walk seam_in_program seam_adapter_host PkgConfig::lua)
+seam_unit_test(unwind seam_in_program seam_adapter_host m)
 
 # ---- Programs to profile ----
 

@@ -13,14 +13,11 @@ SAFE = set("""memcmp bcmp memcpy memmove mempcpy memset stpcpy strcpy strcmp str
               strncmp strnlen strpbrk strrchr strspn __sigaction
               __memcpy_chk __memmove_chk __mempcpy_chk __memset_chk
               _dl_find_object __stack_chk_fail""".split())
-DATA = {"_GLOBAL_OFFSET_TABLE_", "__libc_stack_end", "_r_debug", "program_invocation_name"}
+DATA = {"_GLOBAL_OFFSET_TABLE_", "__libc_stack_end", "_r_debug"}
 # These run only as a process or thread starts. None of them calls malloc there.
 AT_START = {
     "modules.c.o": {"getauxval"},
     "imports.c.o": {"getauxval"},
-    "address_map.c.o": {"mmap"},
-    "bash.c.o": {"getpgrp"},
-    "zsh.c.o": {"getrusage"},
     "sample.c.o": {"makecontext"},
     "walker_thread.c.o": {"clone"},  # also in a handler: it is the bare system call and a jump
     "recorder.c.o": {"pthread_atfork", "pthread_key_create", "pthread_setspecific"},
@@ -32,13 +29,16 @@ CALLED_BY_THE_PROGRAM = {f"{name}.c.o" for name in
 HANDLERS = {"thread_handle_tick", "thread_handle_overflow", "dispatch"}
 LIBRARIES = ["src/common/libseam_arch.a", "src/common/libseam_syscall.a",
              "src/common/libseam_walk.a", "src/recorder/libseam_record.a",
-             "src/recorder/libseam_scopes.a", "adapters/libseam_adapters_handler.a"]
+             "src/recorder/libseam_scopes.a"]
+ADAPTERS = [path for part in (BUILD / "adapters/objects").glob("*.shared")
+            for path in part.read_text().split(";")]
 
 
 def symbols(option):
     """Pairs of an object file and a symbol."""
-    lines = run("nm", "-A", option, *LIBRARIES, cwd=BUILD).stdout.splitlines()
-    return {(line.split(":")[1], line.split()[-1]) for line in lines if line.count(":") > 1}
+    lines = run("nm", "-A", option, *LIBRARIES, *ADAPTERS, cwd=BUILD).stdout.splitlines()
+    return {(found[1], line.split()[-1]) for line in lines
+            if (found := re.search(r"(\w+\.\w\.o):.", line))}
 
 
 def test_handler_code_calls_only_what_is_allowed():
@@ -66,7 +66,7 @@ def walkers(graph):
     text = "".join(path.read_text() for path in sources)
     names = set(re.findall(signature, text)) - set(re.findall(r"seam_walk_here\((\w+)", text))
     found = [node for node in graph if node.name in names]
-    assert {"python_walk", "walk_builds", "luajit_unwind", "calls_walk"} <= {
+    assert {"python_walk", "lua_walk", "luajit_unwind", "calls_walk"} <= {
         node.name for node in found}
     return found
 

@@ -1,9 +1,8 @@
 seam_adapter_needs_x86_64("GCL")
 
 seam_adapter(gcl
-  HANDLER address_map.c code.c collections.c definitions.c functions.c image.c interpreted.c
-    naming.c objects.c walk.c
-  PROGRAM attach.c control.c
+  SHARED address_map.c code.c definitions.c functions.c image.c interpreted.c naming.c objects.c recognize.c walk.c
+  PROGRAM collections.c control.c hooked.c hooks.c
   COMMAND language.c)
 
 configure_file(seam.lisp ${PROJECT_BINARY_DIR}/seam.lisp COPYONLY)

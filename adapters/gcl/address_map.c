@@ -1,15 +1,15 @@
 #include "address_map.h"
 
-#include <sys/mman.h>
-
 #include <seam/runtime.h>
+
+#include "kit/cache.h"
 
 enum { MASK = (1 << GCL_MAP_BITS) - 1 };
 
 _Static_assert((int)GCL_MAP_CAPACITY < (int)MASK, "a search ends at an empty slot");
 
 static size_t find_slot(const GclAddressMap *map, uintptr_t address) {
-    size_t slot = seam_key_add(0, address) & MASK;
+    size_t slot = KEY(address) & MASK;
     while (map->slots[slot] && (map->slots[slot] & ~(uint64_t)MASK) != address << GCL_MAP_BITS) {
         slot = (slot + 1) & MASK;
     }
@@ -33,7 +33,6 @@ uint32_t gcl_map_add(GclAddressMap *map, uintptr_t address) {
 
 void *gcl_map_create(GclAddressMap *map, size_t row_size) {
     const size_t size = (sizeof *map->slots << GCL_MAP_BITS) + (GCL_MAP_CAPACITY + 1) * row_size;
-    map->slots = mmap(NULL, size, PROT_READ | PROT_WRITE,
-                      MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    return map->slots == MAP_FAILED ? NULL : map->slots + (1 << GCL_MAP_BITS);
+    map->slots = seam_reserve(size);
+    return map->slots ? map->slots + (1 << GCL_MAP_BITS) : NULL;
 }

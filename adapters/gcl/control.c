@@ -9,8 +9,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "hooked.h"
 #include "naming.h"
-#include "walk.h"
 
 /* What seam.lisp gives as the address to profile, with a scale of zero. */
 enum {
@@ -28,10 +28,10 @@ typedef struct Reply {
     size_t capacity;
 } Reply;
 
-static void clear(void) {
-    gcl_total.time = 0;
-    for (size_t i = 0; gcl_function_at(i); i++) {
-        gcl_function_at(i)->self = gcl_function_at(i)->total = 0;
+static void clear(GclTables *tables) {
+    tables->counted_time = 0;
+    for (size_t i = 0; gcl_function_at(tables, i); i++) {
+        gcl_function_at(tables, i)->self = gcl_function_at(tables, i)->total = 0;
     }
 }
 
@@ -69,10 +69,11 @@ static void answer_row(const GclFunction *function, Reply reply) {
 }
 
 static void find_reply(SeamWalk *walk, void *context) {
+    const Vm *vm = &(Vm){walk->memory, gcl_hooked};
     Reply *reply = context;
     GclSymbol symbol;
-    if (gcl_read_symbol(walk->memory, read_word(walk->memory, gcl_image.profile_array), &symbol)) {
-        reply->text = (char *)gcl_string_text(walk->memory, symbol.value, &reply->capacity);
+    if (gcl_read_symbol(vm, read_word(walk->memory, gcl_hooked->image.profile_array), &symbol)) {
+        reply->text = (char *)gcl_string_text(vm, symbol.value, &reply->capacity);
     }
 }
 
@@ -81,18 +82,19 @@ static void answer(size_t request) {
     Reply reply = {0};
     seam_walk_here(find_reply, &reply);
     if (request >= REQUEST_FIRST_ROW) {
-        answer_row(gcl_function_at(request - REQUEST_FIRST_ROW), reply);
+        answer_row(gcl_function_at(&gcl_hooked->tables, request - REQUEST_FIRST_ROW), reply);
         return;
     }
-    const bool was_on = gcl_total.is_on;
-    gcl_total.is_on = false;
+    const bool was_on = gcl_hooked->tables.is_counting;
+    gcl_hooked->tables.is_counting = false;
     if (request == REQUEST_CLEAR) {
-        clear();
+        clear(&gcl_hooked->tables);
     } else if (request == REQUEST_TIME) {
         gcl_finish_naming();
     }
-    gcl_total.is_on = request == REQUEST_START || (was_on && request != REQUEST_STOP);
-    snprintf(reply.text, reply.capacity, "%" PRId64 " %d", gcl_total.time, was_on);
+    gcl_hooked->tables.is_counting =
+        request == REQUEST_START || (was_on && request != REQUEST_STOP);
+    snprintf(reply.text, reply.capacity, "%" PRId64 " %d", gcl_hooked->tables.counted_time, was_on);
 }
 
 static int take_profil(unsigned short *buffer, size_t size, size_t offset, unsigned scale) {

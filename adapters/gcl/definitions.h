@@ -10,10 +10,10 @@ typedef struct GclDefinition {
 } GclDefinition;
 
 /* Goes through all packages. Returns how many reads that took. */
-size_t gcl_definitions_scan(const SeamMemory *memory);
+size_t gcl_definitions_scan(const Vm *vm);
 
 /* What a scan has found, if its function is still there. */
-GclDefinition gcl_definitions_find(const SeamMemory *memory, uintptr_t start);
+GclDefinition gcl_definitions_find(const Vm *vm, uintptr_t start);
 
 /* Call it before the rest. Returns false if there is no memory. */
-bool gcl_definitions_prepare(void);
+bool gcl_definitions_prepare(GclTables *tables);

@@ -30,11 +30,11 @@ typedef struct GclFunction {
 } GclFunction;
 
 /* These are NULL if there is no room for one more. */
-GclFunction *gcl_function_of_frame(const SeamMemory *memory, const SeamNativeFrame *frame);
-GclFunction *gcl_function_of_symbol(const SeamMemory *memory, uintptr_t symbol, uint32_t sample);
+GclFunction *gcl_function_of_frame(const Vm *vm, const SeamNativeFrame *frame);
+GclFunction *gcl_function_of_symbol(const Vm *vm, uintptr_t symbol, uint32_t sample);
 
 /* In the order that they were met, from zero. NULL past the last. */
-GclFunction *gcl_function_at(size_t index);
+GclFunction *gcl_function_at(GclTables *tables, size_t index);
 
 /* Call it before the rest. Returns false if there is no memory. */
-bool gcl_functions_prepare(void);
+bool gcl_functions_prepare(GclTables *tables);

@@ -8,12 +8,13 @@
 #include "image.h"
 
 typedef struct GclBlocks {
-    const SeamMemory *memory;
+    const Vm *vm;
+    uintptr_t secret;
     uintptr_t bottom;
     uintptr_t next;
 } GclBlocks;
 
-GclBlocks gcl_blocks_open(const SeamMemory *memory);
+GclBlocks gcl_blocks_open(const Vm *vm, uintptr_t thread_pointer);
 
 /* The name of the function that a native frame interprets, or zero. Ask from the innermost out. */
 uintptr_t gcl_blocks_name(GclBlocks *blocks, const SeamNativeFrame *frame);

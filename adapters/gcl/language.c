@@ -1,10 +1,10 @@
 /* What the `seam` command knows of GCL. Names and layers all come from the running image. */
-#include "adapter.h"
+#include "language.h"
 
-const SeamLanguage gcl_adapter_language = {
+const SeamLanguage gcl_language = {
     .size = sizeof(SeamLanguage),
     .name = GCL_ADAPTER_NAME,
-    .title = "GCL " GCL_ADAPTER_RELEASE,
+    .title = "GCL " GCL_RELEASE,
     .commands = (const char *const[]){"gcl", NULL},
     .trial = (const char *const[]){"-batch", "-eval",
                                    "(labels ((spin () (dotimes (i 500000)))) (spin))", NULL},

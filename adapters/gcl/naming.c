@@ -2,23 +2,17 @@
 
 #include <string.h>
 
-#include "adapter.h"
-#include "collections.h"
 #include "definitions.h"
+#include "language.h"
 
 /* Work is reckoned, not timed, so that a busy machine gets its names as soon as an idle one. */
 enum {
     SHARE_OF_TIME = 100,
-    MOST_CREDIT = 20 * 1000 * 1000, /* nanoseconds, like the two costs */
+    MOST_DEBT = 20 * 1000 * 1000, /* nanoseconds, like the two costs */
     COST_OF_A_READ = 80,
     COST_OF_A_BYTE = 2,
     DEEPEST_NESTING = 4, /* of local functions, which may also call each other in a ring */
 };
-
-static int64_t credit = MOST_CREDIT;
-static size_t first_unnamed;
-static size_t first_untried;
-static size_t scanned_count; /* of the functions that had been met at the last scan */
 
 SeamFunction gcl_name_handle(GclFunction *function) {
     if (!function->handle) {
@@ -42,13 +36,13 @@ static void add_part(GclName *name, const char *part) {
     }
 }
 
-static bool name_by_definition(const SeamMemory *memory, uintptr_t start, GclName *name) {
-    const GclDefinition definition = gcl_definitions_find(memory, start);
+static bool name_by_definition(const Vm *vm, uintptr_t start, GclName *name) {
+    const GclDefinition definition = gcl_definitions_find(vm, start);
     GclName property;
-    if (!gcl_read_name(memory, definition.symbol, name)) {
+    if (!gcl_read_name(vm, definition.symbol, name)) {
         return false;
     }
-    add_part(name, gcl_read_name(memory, definition.property, &property) ? property.text : NULL);
+    add_part(name, gcl_read_name(vm, definition.property, &property) ? property.text : NULL);
     return true;
 }
 
@@ -67,14 +61,14 @@ static bool is_numbered(const char *name) {
     return name[0] == 'L' && strpbrk(name, "0123456789");
 }
 
-static bool name_linked(const SeamMemory *memory, GclFunction *function) {
+static bool name_linked(const Vm *vm, GclFunction *function) {
     GclName *name = &function->name;
     SeamRole role = {.layer = SEAM_LAYER_RUNTIME};
-    if (name_by_definition(memory, function->code.start, name)) {
+    if (name_by_definition(vm, function->code.start, name)) {
         role.is_builtin = strcmp(name->package, "COMPILER") != 0;
         role.layer = role.is_builtin ? SEAM_LAYER_RUNTIME : SEAM_LAYER_COMPILER;
     } else {
-        gcl_image_name(memory, function->code.start, name->text, sizeof name->text);
+        gcl_image_name(vm, function->code.start, name->text, sizeof name->text);
         function->interprets = is_evaluator(name->text);
         role.layer = function->interprets ? SEAM_LAYER_SCRIPT : role.layer;
         role.layer = strcmp(name->text, "GBC") == 0 ? SEAM_LAYER_GC : role.layer;
@@ -93,47 +87,47 @@ static bool name_linked(const SeamMemory *memory, GclFunction *function) {
 /* ---- Loaded code ---- */
 
 /* GCL wraps a function whose proclaimed types it can pass unboxed, and names the wrapper. */
-static bool is_wrapper(const SeamMemory *memory, const GclCode *code) {
-    return gcl_definitions_find(memory, code->start).type == GCL_STACK_FUNCTION &&
-           !gcl_code_checks_stack(memory, code);
+static bool is_wrapper(const Vm *vm, const GclCode *code) {
+    return gcl_definitions_find(vm, code->start).type == GCL_STACK_FUNCTION &&
+           !gcl_code_checks_stack(vm, code);
 }
 
 /* A lambda or a local function goes by the named function that it is written in. */
-static void name_by_user(const SeamMemory *memory, GclFunction *function) {
+static void name_by_user(const Vm *vm, GclFunction *function) {
     GclCode user = function->code;
     const char *part = NULL;
     size_t work = 0;
     for (int depth = 0; depth < DEEPEST_NESTING; depth++) {
         const GclCode used = user;
-        const GclUse use = gcl_code_user(memory, &used, &user, &work);
+        const GclUse use = gcl_code_user(vm, &used, &user, &work);
         if (use == GCL_UNUSED) {
             break;
         }
-        if (!part && !is_wrapper(memory, &user)) {
+        if (!part && !is_wrapper(vm, &user)) {
             part = use == GCL_CALLED ? "local" : "lambda";
         }
-        if (name_by_definition(memory, user.start, &function->name)) {
+        if (name_by_definition(vm, user.start, &function->name)) {
             add_part(&function->name, part);
             break;
         }
     }
-    credit -= (int64_t)work * COST_OF_A_BYTE;
+    vm->process->tables.naming.debt += (int64_t)work * COST_OF_A_BYTE;
 }
 
-static bool name_loaded(const SeamMemory *memory, GclFunction *function) {
+static bool name_loaded(const Vm *vm, GclFunction *function) {
     const GclCode *code = &function->code;
     SeamCodeInfo info = {.size = sizeof info,
                          .start = code->start,
                          .length = code->end - code->start,
                          .flags = SEAM_CODE_LATE};
-    function->symbol = gcl_definitions_find(memory, code->start).symbol;
-    const bool has_symbol = name_by_definition(memory, code->start, &function->name);
-    if (!has_symbol && gcl_code_is_link(memory, code)) {
+    function->symbol = gcl_definitions_find(vm, code->start).symbol;
+    const bool has_symbol = name_by_definition(vm, code->start, &function->name);
+    if (!has_symbol && gcl_code_is_link(vm, code)) {
         info.name = strcpy(function->name.text, "(link)");
         return seam_code_load(&info);
     }
     if (!has_symbol) {
-        name_by_user(memory, function);
+        name_by_user(vm, function);
     }
     info.function = gcl_name_handle(function);
     return info.function && seam_code_load(&info);
@@ -141,18 +135,18 @@ static bool name_loaded(const SeamMemory *memory, GclFunction *function) {
 
 /* ---- When ---- */
 
-static void scan(const SeamMemory *memory) {
-    credit -= (int64_t)gcl_definitions_scan(memory) * COST_OF_A_READ;
-    while (gcl_function_at(scanned_count)) {
-        scanned_count++;
-    }
+static void scan(const Vm *vm) {
+    GclTables *tables = &vm->process->tables;
+    tables->naming.debt += (int64_t)gcl_definitions_scan(vm) * COST_OF_A_READ;
+    tables->naming.scanned_count = tables->function_map.count;
 }
 
 /* Returns false to try again later. */
-static bool try_to_name(const SeamMemory *memory, size_t index, bool is_urgent) {
-    GclFunction *function = gcl_function_at(index);
-    if (function->kind == GCL_LOADED && function->checked != gcl_code_epoch() &&
-        function->hash != gcl_code_hash(memory, &function->code)) {
+static bool try_to_name(const Vm *vm, size_t index, bool is_urgent) {
+    const GclNaming *naming = &vm->process->tables.naming;
+    GclFunction *function = gcl_function_at(&vm->process->tables, index);
+    if (function->kind == GCL_LOADED && function->checked != vm->process->epoch &&
+        function->hash != gcl_code_hash(vm, &function->code)) {
         function->kind = GCL_FREED;
     }
     if (function->kind != GCL_LINKED && function->kind != GCL_LOADED) {
@@ -160,34 +154,37 @@ static bool try_to_name(const SeamMemory *memory, size_t index, bool is_urgent) 
     }
     /* That code has no symbol is known only from a scan since it first ran. */
     const bool is_known = function->kind == GCL_LINKED
-                              ? scanned_count > 0
-                              : gcl_definitions_find(memory, function->code.start).symbol ||
-                                    gcl_code_is_link(memory, &function->code);
-    if (!is_known && credit <= 0 && !is_urgent) {
+                              ? naming->scanned_count > 0
+                              : gcl_definitions_find(vm, function->code.start).symbol ||
+                                    gcl_code_is_link(vm, &function->code);
+    if (!is_known && naming->debt >= MOST_DEBT && !is_urgent) {
         return false;
     }
-    if (!is_known && index >= scanned_count) {
-        scan(memory);
+    if (!is_known && index >= naming->scanned_count) {
+        scan(vm);
     }
-    function->is_named = function->kind == GCL_LINKED ? name_linked(memory, function)
-                                                      : name_loaded(memory, function);
+    function->is_named =
+        function->kind == GCL_LINKED ? name_linked(vm, function) : name_loaded(vm, function);
     return function->is_named;
 }
 
-static void name_functions(const SeamMemory *memory, bool is_urgent) {
-    for (size_t i = credit > 0 || is_urgent ? first_unnamed : first_untried; gcl_function_at(i);
-         first_untried = ++i) {
-        const bool is_done = gcl_function_at(i)->is_named || try_to_name(memory, i, is_urgent);
-        first_unnamed += is_done && i == first_unnamed;
+static void name_functions(const Vm *vm, bool is_urgent) {
+    GclTables *tables = &vm->process->tables;
+    GclNaming *naming = &tables->naming;
+    for (size_t i = naming->debt < MOST_DEBT || is_urgent ? naming->first_unnamed
+                                                          : naming->first_untried;
+         gcl_function_at(tables, i); naming->first_untried = ++i) {
+        const bool is_done = gcl_function_at(tables, i)->is_named || try_to_name(vm, i, is_urgent);
+        naming->first_unnamed += is_done && i == naming->first_unnamed;
     }
 }
 
-void gcl_name_some(const SeamMemory *memory, int64_t passed) {
-    credit += passed / SHARE_OF_TIME;
-    credit = credit < MOST_CREDIT ? credit : MOST_CREDIT;
-    name_functions(memory, false);
+void gcl_name_some(const Vm *vm, int64_t passed) {
+    int64_t *debt = &vm->process->tables.naming.debt;
+    *debt = *debt > passed / SHARE_OF_TIME ? *debt - passed / SHARE_OF_TIME : 0;
+    name_functions(vm, false);
 }
 
-void gcl_name_all(const SeamMemory *memory) {
-    name_functions(memory, true);
+void gcl_name_all(const Vm *vm) {
+    name_functions(vm, true);
 }

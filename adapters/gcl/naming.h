@@ -12,5 +12,5 @@ SeamFunction gcl_name_handle(GclFunction *function);
  * Names the machine code that has been met since the last call. A name holds for earlier samples
  * too, so work that would take more than a small part of the time that has `passed` is put off.
  */
-void gcl_name_some(const SeamMemory *memory, int64_t passed);
-void gcl_name_all(const SeamMemory *memory);
+void gcl_name_some(const Vm *vm, int64_t passed);
+void gcl_name_all(const Vm *vm);

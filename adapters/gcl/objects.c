@@ -27,7 +27,7 @@ typedef struct Package {
 } Package;
 
 typedef struct Visit {
-    const SeamMemory *memory;
+    const Vm *vm;
     GclSymbolVisitor *visit;
     void *context;
     size_t reads;
@@ -39,56 +39,58 @@ static unsigned type_of(uintptr_t header) {
 }
 
 /* `to` starts with a header. Returns the type, or zero. */
-static unsigned read_object(const SeamMemory *memory, uintptr_t object, void *to, size_t size) {
-    const bool may_be_address = object >= gcl_image.end && (intptr_t)object > 0;
-    return may_be_address && memory->read(memory, object, to, size) ? type_of(*(uintptr_t *)to) : 0;
+static unsigned read_object(const Vm *vm, uintptr_t object, void *to, size_t size) {
+    const bool may_be_address = object >= vm->process->image.end && (intptr_t)object > 0;
+    return may_be_address && vm->memory->read(vm->memory, object, to, size)
+               ? type_of(*(uintptr_t *)to)
+               : 0;
 }
 
-bool gcl_read_symbol(const SeamMemory *memory, uintptr_t object, GclSymbol *symbol) {
-    return read_object(memory, object, symbol, sizeof *symbol) == GCL_SYMBOL;
+bool gcl_read_symbol(const Vm *vm, uintptr_t object, GclSymbol *symbol) {
+    return read_object(vm, object, symbol, sizeof *symbol) == GCL_SYMBOL;
 }
 
-GclType gcl_read_compiled(const SeamMemory *memory, uintptr_t object, GclCompiled *function) {
-    const unsigned type = read_object(memory, object, function, sizeof *function);
+GclType gcl_read_compiled(const Vm *vm, uintptr_t object, GclCompiled *function) {
+    const unsigned type = read_object(vm, object, function, sizeof *function);
     return type >= GCL_STACK_FUNCTION && type <= GCL_VECTOR_CLOSURE ? type : GCL_NO_TYPE;
 }
 
-bool gcl_read_cons(const SeamMemory *memory, uintptr_t object, GclCons *cons) {
-    if (object == gcl_image.nil || !READ(memory, object, cons)) {
+bool gcl_read_cons(const Vm *vm, uintptr_t object, GclCons *cons) {
+    if (object == vm->process->image.nil || !READ(vm->memory, object, cons)) {
         return false;
     }
     cons->cdr &= ~(uintptr_t)HEADER_IS_MARKED;
     return !(cons->cdr & HEADER_IS_PRESENT);
 }
 
-uintptr_t gcl_string_text(const SeamMemory *memory, uintptr_t object, size_t *length) {
+uintptr_t gcl_string_text(const Vm *vm, uintptr_t object, size_t *length) {
     GclSymbol string;
-    const unsigned type = read_object(memory, object, &string, offsetof(GclSymbol, function));
+    const unsigned type = read_object(vm, object, &string, offsetof(GclSymbol, function));
     const bool has_text = (type == GCL_STRING || type == GCL_SYMBOL) && string.length >= 0;
     *length = has_text ? (size_t)string.length : 0;
     return has_text ? string.text : 0;
 }
 
-static bool read_text(const SeamMemory *memory, uintptr_t object, char *text, size_t capacity) {
+static bool read_text(const Vm *vm, uintptr_t object, char *text, size_t capacity) {
     size_t length = 0;
-    const uintptr_t address = gcl_string_text(memory, object, &length);
+    const uintptr_t address = gcl_string_text(vm, object, &length);
     length = length < capacity ? length : capacity - 1;
-    const bool was_read = address && memory->read(memory, address, text, length);
+    const bool was_read = address && vm->memory->read(vm->memory, address, text, length);
     text[was_read ? length : 0] = '\0';
     return was_read;
 }
 
-bool gcl_read_name(const SeamMemory *memory, uintptr_t object, GclName *name) {
+bool gcl_read_name(const Vm *vm, uintptr_t object, GclName *name) {
     GclSymbol symbol;
     Package package;
     name->package[0] = name->text[0] = '\0';
-    if (!gcl_read_symbol(memory, object, &symbol)) {
+    if (!gcl_read_symbol(vm, object, &symbol)) {
         return false;
     }
-    if (read_object(memory, symbol.package, &package, sizeof package) == GCL_PACKAGE) {
-        read_text(memory, package.name, name->package, sizeof name->package);
+    if (read_object(vm, symbol.package, &package, sizeof package) == GCL_PACKAGE) {
+        read_text(vm, package.name, name->package, sizeof name->package);
     }
-    return read_text(memory, object, name->text, sizeof name->text);
+    return read_text(vm, object, name->text, sizeof name->text);
 }
 
 int gcl_small_integer(uintptr_t object) {
@@ -96,23 +98,23 @@ int gcl_small_integer(uintptr_t object) {
 }
 
 static void visit_buckets(Visit *visit, uintptr_t buckets, int32_t count) {
-    const SeamMemory *memory = visit->memory;
+    const Vm *vm = visit->vm;
     for (int32_t i = 0; i < count && visit->reads < MOST_READS; i++, visit->reads++) {
-        GclCons cons = {.cdr = read_word(memory, buckets + i * sizeof(uintptr_t))};
-        while (gcl_read_cons(memory, cons.cdr, &cons) && ++visit->reads < MOST_READS) {
+        GclCons cons = {.cdr = read_word(vm->memory, buckets + i * sizeof(uintptr_t))};
+        while (gcl_read_cons(vm, cons.cdr, &cons) && ++visit->reads < MOST_READS) {
             GclSymbol symbol;
-            if (gcl_read_symbol(memory, cons.car, &symbol)) {
-                visit->visit(memory, cons.car, &symbol, visit->context);
+            if (gcl_read_symbol(vm, cons.car, &symbol)) {
+                visit->visit(vm, cons.car, &symbol, visit->context);
             }
         }
     }
 }
 
-size_t gcl_visit_symbols(const SeamMemory *memory, uintptr_t package, GclSymbolVisitor *visit,
-                         void *context) {
-    Visit state = {.memory = memory, .visit = visit, .context = context};
-    Package fields = {.next = package ? package : read_word(memory, gcl_image.packages)};
-    while (read_object(memory, fields.next, &fields, sizeof fields) == GCL_PACKAGE &&
+size_t gcl_visit_symbols(const Vm *vm, uintptr_t package, GclSymbolVisitor *visit, void *context) {
+    Visit state = {.vm = vm, .visit = visit, .context = context};
+    Package fields = {.next =
+                          package ? package : read_word(vm->memory, vm->process->image.packages)};
+    while (read_object(vm, fields.next, &fields, sizeof fields) == GCL_PACKAGE &&
            ++state.reads < MOST_READS) {
         visit_buckets(&state, fields.buckets[0], fields.bucket_count[0]);
         visit_buckets(&state, fields.buckets[1], fields.bucket_count[1]);

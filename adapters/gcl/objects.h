@@ -49,22 +49,21 @@ typedef struct GclName {
 } GclName;
 
 /* Each returns false for an object of another type, or one that has been freed. NIL is none. */
-bool gcl_read_symbol(const SeamMemory *memory, uintptr_t object, GclSymbol *symbol);
-bool gcl_read_cons(const SeamMemory *memory, uintptr_t object, GclCons *cons);
-bool gcl_read_name(const SeamMemory *memory, uintptr_t object, GclName *name);
+bool gcl_read_symbol(const Vm *vm, uintptr_t object, GclSymbol *symbol);
+bool gcl_read_cons(const Vm *vm, uintptr_t object, GclCons *cons);
+bool gcl_read_name(const Vm *vm, uintptr_t object, GclName *name);
 
 /* Returns its type if it is a compiled function. */
-GclType gcl_read_compiled(const SeamMemory *memory, uintptr_t object, GclCompiled *function);
+GclType gcl_read_compiled(const Vm *vm, uintptr_t object, GclCompiled *function);
 
 /* Where the characters of a string are, or zero. */
-uintptr_t gcl_string_text(const SeamMemory *memory, uintptr_t object, size_t *length);
+uintptr_t gcl_string_text(const Vm *vm, uintptr_t object, size_t *length);
 
 /* The value of a small integer that is not negative, or else -1. */
 int gcl_small_integer(uintptr_t object);
 
-typedef void GclSymbolVisitor(const SeamMemory *memory, uintptr_t object, const GclSymbol *symbol,
+typedef void GclSymbolVisitor(const Vm *vm, uintptr_t object, const GclSymbol *symbol,
                               void *context);
 
 /* Visits the symbols of one package, or with zero those of all. Returns how many it has read. */
-size_t gcl_visit_symbols(const SeamMemory *memory, uintptr_t package, GclSymbolVisitor *visit,
-                         void *context);
+size_t gcl_visit_symbols(const Vm *vm, uintptr_t package, GclSymbolVisitor *visit, void *context);

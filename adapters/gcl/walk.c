@@ -1,13 +1,12 @@
 #include "walk.h"
 
-#include <stdatomic.h>
-
-#include "collections.h"
+#include "definitions.h"
 #include "interpreted.h"
 #include "naming.h"
 
 /* One sample on its way from the innermost frame out. */
 typedef struct Charge {
+    uint32_t number;
     int64_t weight;
     GclFunction *self;
     bool is_evaluating; /* all frames so far are the evaluator's, which works for the next one */
@@ -22,24 +21,25 @@ typedef struct KeptFrame {
     uint32_t epoch;
 } KeptFrame;
 
-GclTotal gcl_total;
-static KeptFrame kept_frames[KEPT_FRAMES];
-static atomic_flag lock;
-static uint32_t sample_number;
-
-bool gcl_try_lock(void) {
-    return !atomic_flag_test_and_set(&lock);
+bool gcl_try_lock(GclTables *tables) {
+    if (atomic_exchange(&tables->is_locked, true)) {
+        return false;
+    }
+    if (!tables->kept_frames && gcl_functions_prepare(tables) && gcl_definitions_prepare(tables)) {
+        tables->kept_frames = seam_reserve(KEPT_FRAMES * sizeof(KeptFrame));
+    }
+    return tables->kept_frames != NULL; /* without memory it stays locked for good */
 }
 
-void gcl_unlock(void) {
-    atomic_flag_clear(&lock);
+void gcl_unlock(GclTables *tables) {
+    tables->is_locked = false;
 }
 
-static GclFunction *function_of(const SeamWalk *walk, size_t frame, uint32_t epoch) {
+static GclFunction *function_of(const Vm *vm, const SeamWalk *walk, size_t frame, uint32_t epoch) {
     const SeamNativeFrame *native = &walk->native[frame];
-    KeptFrame *kept = &kept_frames[(walk->native_count - frame) % KEPT_FRAMES];
+    KeptFrame *kept = &vm->process->tables.kept_frames[(walk->native_count - frame) % KEPT_FRAMES];
     if (kept->pc != native->pc || kept->epoch != epoch) {
-        *kept = (KeptFrame){native->pc, gcl_function_of_frame(walk->memory, native), epoch};
+        *kept = (KeptFrame){native->pc, gcl_function_of_frame(vm, native), epoch};
     }
     return kept->function;
 }
@@ -52,47 +52,41 @@ static void charge_frame(Charge *charge, GclFunction *function) {
         charge->self = function;
     }
     charge->is_evaluating = charge->is_evaluating && function->interprets;
-    if (function->last_sample != sample_number) {
-        function->last_sample = sample_number;
+    if (function->last_sample != charge->number) {
+        function->last_sample = charge->number;
         function->total += charge->weight;
     }
 }
 
 void gcl_walk(SeamWalk *walk, void *context) {
-    (void)context;
-    const SeamMemory *memory = walk->memory;
-    if (!gcl_try_lock()) {
+    const Vm *vm = &(Vm){walk->memory, context};
+    GclTables *tables = &vm->process->tables;
+    if (!vm->process->is_ready || !gcl_try_lock(tables)) {
         return;
     }
-    Charge charge = {.weight = gcl_total.is_on ? walk->weight : 0, .is_evaluating = true};
-    GclBlocks blocks = gcl_blocks_open(memory);
-    const uint32_t epoch = gcl_code_epoch();
-    sample_number++;
+    Charge charge = {.number = ++tables->sample_number,
+                     .weight = tables->is_counting ? walk->weight : 0,
+                     .is_evaluating = true};
+    GclBlocks blocks = gcl_blocks_open(vm, walk_thread_pointer(walk));
+    const uint32_t epoch = vm->process->epoch;
     for (size_t i = 0; i < walk->native_count; i++) {
         const uintptr_t symbol = gcl_blocks_name(&blocks, &walk->native[i]);
-        GclFunction *called = symbol ? gcl_function_of_symbol(memory, symbol, sample_number) : NULL;
+        GclFunction *called = symbol ? gcl_function_of_symbol(vm, symbol, charge.number) : NULL;
         if (called) {
             seam_walk_push(walk, i, gcl_name_handle(called), 0, SEAM_NO_OFFSET);
             charge_frame(&charge, called);
         }
-        charge_frame(&charge, function_of(walk, i, epoch));
+        charge_frame(&charge, function_of(vm, walk, i, epoch));
     }
     if (charge.self) {
         charge.self->self += charge.weight;
     }
-    gcl_total.time += charge.weight;
-    gcl_name_some(memory, walk->weight);
-    gcl_unlock();
-}
-
-static void name_all(SeamWalk *walk, void *context) {
-    (void)context;
-    if (gcl_try_lock()) {
-        gcl_name_all(walk->memory);
-        gcl_unlock();
+    tables->counted_time += charge.weight;
+    /* From outside, the work costs the program nothing, and no later sample may come. */
+    if (walk->thread) {
+        gcl_name_all(vm);
+    } else {
+        gcl_name_some(vm, walk->weight);
     }
-}
-
-void gcl_finish_naming(void) {
-    seam_walk_here(name_all, NULL);
+    gcl_unlock(tables);
 }

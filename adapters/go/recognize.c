@@ -1,48 +1,17 @@
-/* Every recorded process runs this as it starts, so it reads only what ld.so has just read. */
-#include <link.h>
-#include <string.h>
-#include <sys/auxv.h>
+#include "recognize.h"
 
-#include "adapters.h"
-#include "library.h"
+#include "kit/modules.h"
+#include "unwind.h"
 
-/* Every Go module that calls C, or that C can call, exports this way back. */
-#define CGO_EXPORT "_cgo_topofstack"
-
-/* The owner of the note that has Go's own build id, as it is padded. */
-static const char owner[] = "Go\0";
-
-static bool has_note(const char *notes, size_t size, size_t alignment) {
-    const size_t padding = alignment == 8 ? 7 : 3;
-    for (size_t at = 0; at + sizeof(ElfW(Nhdr)) + sizeof owner <= size;) {
-        const ElfW(Nhdr) *note = (const ElfW(Nhdr) *)(notes + at);
-        if (note->n_namesz == sizeof owner && memcmp(note + 1, owner, sizeof owner) == 0) {
-            return true;
-        }
-        at = (at + sizeof *note + note->n_namesz + padding) & ~padding;
-        at = (at + note->n_descsz + padding) & ~padding;
-    }
-    return false;
+/* A file without any section headers can only be searched. */
+static bool is_go_file(const SeamModule *module) {
+    return module_address(module, GO_DATA_SECTION) ||
+           (!module_address(module, ".text") && go_table_find(module, &(GoTable){0}));
 }
 
-/* A reproducible build may leave the note out. */
-bool adapter_program_shuns_recorder(void) {
-    const ElfW(Phdr) *segments = (const ElfW(Phdr) *)getauxval(AT_PHDR);
-    for (size_t i = getauxval(AT_PHNUM); i-- > 0;) {
-        if (segments[i].p_type == PT_NOTE &&
-            has_note((const char *)(_r_debug.r_map->l_addr + segments[i].p_vaddr),
-                     segments[i].p_memsz, segments[i].p_align)) {
-            return true;
-        }
-    }
-    const SeamModule program = {.size = sizeof program, .start = (uintptr_t)_r_debug.r_map->l_ld};
-    return seam_module_symbol(&program, CGO_EXPORT) != NULL;
-}
-
-AdapterAttach go_adapter_attach;
-
-void go_adapter_attach(const SeamModule *module) {
-    if (seam_module_symbol(module, CGO_EXPORT)) {
-        go_library_add(module);
-    }
+/* In a process that has the recorder, Go code is a library that was built with c-shared. */
+bool go_recognize(const SeamModule *module, void *context) {
+    const bool is_go =
+        module_is_local(module) ? module_address(module, GO_CGO_EXPORT) != 0 : is_go_file(module);
+    return is_go && go_modules_add(context, module);
 }

@@ -1,14 +1,7 @@
 #include "table.h"
 
+#include "kit/byte_stream.h"
 #include "segments.h"
-
-/* What differs between the table's versions. */
-typedef struct GoFormat {
-    uint32_t magic;
-    uint8_t names_word; /* the word of the pcHeader that has the offset of the names */
-    uint8_t start_size; /* where a function starts is a whole address, or a 32-bit offset */
-    uint8_t flags_at;   /* in FunctionFields */
-} GoFormat;
 
 static const GoFormat formats[] = {
     {0xfffffffa, 3, sizeof(uint64_t), 33}, /* Go 1.16 and 1.17 */
@@ -82,7 +75,7 @@ static bool read_table(const SeamMemory *memory, uintptr_t address, uintptr_t bi
         data.names.items != data.header + names || data.index.length == 0) {
         return false;
     }
-    *table = (GoTable){.format = format,
+    *table = (GoTable){.format = *format,
                        .bias = bias,
                        .names = relocated(bias, data.names.items),
                        .values = relocated(bias, data.values.items),
@@ -133,7 +126,7 @@ static bool read_row(const SeamMemory *memory, const GoTable *table, size_t row,
                      uintptr_t *function) {
     uint64_t wide[2] = {0};
     uint32_t narrow[2] = {0};
-    const bool is_wide = table->format->start_size == sizeof *wide;
+    const bool is_wide = table->format.start_size == sizeof *wide;
     const bool is_read = is_wide ? READ_AT(memory, table->index, row, &wide)
                                  : READ_AT(memory, table->index, row, &narrow);
     *start = is_wide ? relocated(table->bias, wide[0]) : table->text + narrow[0];
@@ -158,46 +151,31 @@ bool go_function_at(const SeamMemory *memory, const GoTable *table, uintptr_t pc
         *(start <= pc ? &low : &high) = middle;
     }
     if (!read_row(memory, table, low, &start, &address) ||
-        !READ(memory, address + table->format->start_size, &fields)) {
+        !READ(memory, address + table->format.start_size, &fields)) {
         return false;
     }
     *function =
         (GoFunction){.start = start,
                      .name = table->names + fields.name,
                      .frame_sizes = fields.frame_sizes ? table->values + fields.frame_sizes : 0,
-                     .flags = fields.bytes[table->format->flags_at]};
+                     .flags = fields.bytes[table->format.flags_at]};
     return true;
-}
-
-/* Seven bits a byte, the lowest first. Zero if it cannot be read. */
-static uint32_t read_number(const SeamMemory *memory, uintptr_t *address) {
-    enum { DIGIT_BITS = 7, HAS_MORE = 1 << DIGIT_BITS, NUMBER_BITS = 32 };
-    uint32_t number = 0;
-    uint8_t byte = HAS_MORE;
-    for (int shift = 0; (byte & HAS_MORE) && shift < NUMBER_BITS; shift += DIGIT_BITS) {
-        if (!READ(memory, (*address)++, &byte)) {
-            return 0;
-        }
-        number |= (uint32_t)(byte % HAS_MORE) << shift;
-    }
-    return number;
 }
 
 /* Each run has its change of value, with the sign in the low bit, and then its length. */
 int32_t go_frame_size(const SeamMemory *memory, const GoTable *table, const GoFunction *function,
                       uintptr_t pc) {
-    uintptr_t address = function->frame_sizes;
-    uint32_t size = UINT32_MAX;
-    if (!address) {
-        return -1;
-    }
-    for (uintptr_t end = function->start; end <= pc;) {
-        const uint32_t change = read_number(memory, &address);
-        if (change == 0) {
+    enum { DIGIT_BITS = 7 };
+    ByteStream runs = stream_from(memory, function->frame_sizes);
+    int64_t size = -1;
+    uint64_t change = 0;
+    uint64_t length = 0;
+    for (uintptr_t end = function->start; end <= pc; end += length * table->pc_unit) {
+        if (!stream_varint(&runs, DIGIT_BITS, &change) || change == 0 ||
+            !stream_varint(&runs, DIGIT_BITS, &length)) {
             return -1;
         }
-        size += change >> 1 ^ -(change & 1);
-        end += (uintptr_t)read_number(memory, &address) * table->pc_unit;
+        size += zigzag_decode((uint32_t)change);
     }
     return (int32_t)size;
 }

@@ -5,9 +5,17 @@
 
 #define GO_RELEASES "1.16 and later"
 
+/* What differs between the table's versions. */
+typedef struct GoFormat {
+    uint32_t magic;
+    uint8_t names_word; /* the word of the pcHeader that has the offset of the names */
+    uint8_t start_size; /* where a function starts is a whole address, or a 32-bit offset */
+    uint8_t flags_at;   /* in FunctionFields */
+} GoFormat;
+
 /* One module's pclntab. Its addresses are those of the running process. */
 typedef struct GoTable {
-    const struct GoFormat *format;
+    GoFormat format;
     uintptr_t bias;
     uintptr_t names;
     uintptr_t values;    /* runs of numbers that change with the pc */

@@ -1,5 +1,8 @@
 #include "unwind.h"
 
+#include "kit/cache.h"
+#include "kit/modules.h"
+
 enum { NAME_CAPACITY = 1024, IS_DEFINED = 1 << 8 /* beside a function's flags */ };
 
 /* Go 1.16 flags none of these. And what mcall runs is the scheduler, which no goroutine calls. */
@@ -17,6 +20,12 @@ static const struct {
 };
 
 bool go_modules_add(GoModules *modules, const SeamModule *module) {
+    for (size_t i = 0; i < modules->count; i++) {
+        if (!module_is_local(module) &&
+            modules->tables[i].text - module->start < module->end - module->start) {
+            return true; /* it came by a fork */
+        }
+    }
     if (modules->count == COUNT(modules->tables)) {
         seam_warn("A process has more Go modules than Seam reads. The later ones are unwound by "
                   "their frame pointers, and have only the names in their files.");
@@ -31,26 +40,20 @@ bool go_modules_add(GoModules *modules, const SeamModule *module) {
     return true;
 }
 
-/* Gives the function its name the first time, and returns its flags. */
+/* Gives the function its name. Returns its flags, and IS_DEFINED if there was room. */
 static unsigned define(const SeamMemory *memory, const GoFunction *function) {
-    const uint64_t key = seam_key_add((uintptr_t)define, function->start);
-    unsigned flags = seam_recall(key);
-    if (flags) {
-        return flags;
-    }
+
     char name[NAME_CAPACITY];
     read_string(memory, function->name, name, sizeof name);
-    flags = IS_DEFINED | function->flags;
+    unsigned flags = function->flags;
     for (size_t i = 0; i < COUNT(special_functions); i++) {
         flags |= strcmp(name, special_functions[i].name) == 0 ? special_functions[i].flags : 0;
     }
-    if (seam_symbol_define(&(SeamSymbol){.size = sizeof(SeamSymbol),
-                                         .start = function->start,
-                                         .name = name,
-                                         .role.layer = SEAM_LAYER_NATIVE})) {
-        seam_remember(key, flags);
-    }
-    return flags;
+    const bool is_defined = seam_symbol_define(&(SeamSymbol){.size = sizeof(SeamSymbol),
+                                                             .start = function->start,
+                                                             .name = name,
+                                                             .role.layer = SEAM_LAYER_NATIVE});
+    return flags | (is_defined ? IS_DEFINED : 0);
 }
 
 #if defined(__x86_64__)
@@ -73,7 +76,12 @@ static bool unwind_by(const GoTable *table, const SeamWalk *walk, SeamCaller *ca
     if (!go_function_at(walk->memory, table, frame->pc, &function)) {
         return false;
     }
-    const unsigned flags = define(walk->memory, &function);
+    const uint64_t key = KEY((uintptr_t)define, function.start);
+    unsigned flags = seam_recall(key);
+    if (!flags) {
+        flags = define(walk->memory, &function);
+        seam_remember(key, flags & IS_DEFINED ? flags : 0);
+    }
     caller->function = function.start;
     caller->is_outermost = flags & GO_IS_OUTERMOST;
     caller->is_elsewhere = !caller->is_outermost && (flags & GO_SWITCHES_STACK);
@@ -84,8 +92,7 @@ static bool unwind_by(const GoTable *table, const SeamWalk *walk, SeamCaller *ca
     return size >= 0 && find_return(walk, frame->sp, (size_t)size, caller);
 }
 
-bool go_unwind(const SeamWalk *walk, SeamCaller *caller, void *context) {
-    const GoModules *modules = context;
+bool go_find_caller(const GoModules *modules, const SeamWalk *walk, SeamCaller *caller) {
     for (size_t i = 0; i < modules->count; i++) {
         if (unwind_by(&modules->tables[i], walk, caller)) {
             return true;

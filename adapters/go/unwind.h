@@ -5,7 +5,8 @@
 
 #include "table.h"
 
-/* A process's Go modules: the program, its plugins, and libraries built with c-shared. */
+/* The adapter's context, a process's Go modules: the program, its plugins, and libraries built with
+ * c-shared. */
 typedef struct GoModules {
     GoTable tables[64];
     atomic_size_t count;
@@ -14,5 +15,5 @@ typedef struct GoModules {
 /* Returns false, with a warning, if the module's table cannot be read. One thread at a time. */
 bool go_modules_add(GoModules *modules, const SeamModule *module);
 
-/* Its context is the GoModules. It gives no address for a caller that `is_elsewhere`. */
-SeamUnwinder go_unwind;
+/* As a SeamUnwinder, but it gives no address for a caller that `is_elsewhere`. */
+bool go_find_caller(const GoModules *modules, const SeamWalk *walk, SeamCaller *caller);

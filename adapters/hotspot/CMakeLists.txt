@@ -16,8 +16,7 @@ if(NOT EXISTS ${SEAM_JVMTI}/jvmti.h)
 endif()
 
 seam_adapter(hotspot
-  HANDLER blob.c code.c constants.c layout.c lines.c listing.c method.c opcodes.c stream.c
-    tables.c unwind.c walk.c
-  PROGRAM agent.c attach.c counters.c events.c folders.c
-  COMMAND classify.c
+  SHARED blob.c code.c constants.c lines.c listing.c method.c numbers.c opcodes.c recognize.c unwind.c walk.c
+  PROGRAM agent.c counters.c events.c folders.c hooks.c layout.c tables.c
+  COMMAND language.c
   INCLUDE ${SEAM_JVMTI} ${SEAM_JVMTI}/linux)

@@ -13,35 +13,35 @@
 typedef jint JNICALL CreateVm(JavaVM **vm, void **environment, void *arguments);
 
 static CreateVm *create_real_vm;
-static bool is_allowed;
+static const Vm *hooked; /* NULL unless the adapter can read it */
 static int64_t pause_start;
 
 /* These two run with the world stopped, and may not call into the VM. */
 static void JNICALL begin_pause(jvmtiEnv *jvmti) {
     (void)jvmti;
-    jvm_counters_measure_memory();
+    hotspot_counters_measure_memory();
     pause_start = seam_now();
 }
 
 static void JNICALL end_pause(jvmtiEnv *jvmti) {
     (void)jvmti;
     if (pause_start) {
-        measure_collection(jvm_counters_name_pause(), pause_start);
+        measure_collection(hotspot_counters_name_pause(), pause_start);
     }
-    jvm_counters_measure_memory();
+    hotspot_counters_measure_memory();
 }
 
 static void JNICALL end_vm(jvmtiEnv *jvmti, JNIEnv *jni) {
     (void)jvmti;
     (void)jni;
-    jvm_counters_measure_memory();
+    hotspot_counters_measure_memory();
 }
 
 static void JNICALL name_stub(jvmtiEnv *jvmti, const char *name, const void *start, jint length) {
     (void)jvmti;
     JvmBlob blob;
-    if (jvm_blob_find(&own_memory, (uintptr_t)start, &blob) &&
-        jvm_code_is_stub_group(&own_memory, &blob) && strcmp(name, (const char *)blob.name) != 0) {
+    if (hotspot_blob_find(hooked, (uintptr_t)start, &blob) &&
+        hotspot_code_is_stub_group(hooked, &blob) && strcmp(name, (const char *)blob.name) != 0) {
         seam_code_load(&(SeamCodeInfo){.size = sizeof(SeamCodeInfo),
                                        .start = (uintptr_t)start,
                                        .length = length,
@@ -74,22 +74,22 @@ static bool start_agent(JavaVM *vm) {
         (*jvmti)->SetEventCallbacks(jvmti, &callbacks, sizeof callbacks) != JVMTI_ERROR_NONE) {
         return false;
     }
-    use_property(jvmti, "sun.java.command", jvm_folders_of_command);
-    use_property(jvmti, "java.class.path", jvm_folders_of_class_path);
-    jvm_counters_start();
+    use_property(jvmti, "sun.java.command", hotspot_folders_of_command);
+    use_property(jvmti, "java.class.path", hotspot_folders_of_class_path);
+    hotspot_counters_start();
     for (size_t i = 0; i < COUNT(events); i++) {
         if ((*jvmti)->SetEventNotificationMode(jvmti, JVMTI_ENABLE, events[i], NULL) !=
             JVMTI_ERROR_NONE) {
             return false;
         }
     }
-    jvm_code_leave_stub_groups();
+    hooked->process->are_stub_groups_left = true;
     return (*jvmti)->GenerateEvents(jvmti, JVMTI_EVENT_DYNAMIC_CODE_GENERATED) == JVMTI_ERROR_NONE;
 }
 
 static jint JNICALL create_vm(JavaVM **vm, void **environment, void *arguments) {
     const jint result = create_real_vm(vm, environment, arguments);
-    if (result == JNI_OK && is_allowed && !start_agent(*vm)) {
+    if (result == JNI_OK && hooked && !start_agent(*vm)) {
         seam_warn("This JVM refused Seam's JVMTI agent, so its collections were not timed.");
     }
     return result;
@@ -104,11 +104,11 @@ static void *find_symbol(void *library, const char *name) {
     return symbol;
 }
 
-void jvm_agent_join_launcher(const SeamModule *launcher) {
+void hotspot_agent_join_launcher(const SeamModule *launcher) {
     void *original = NULL;
     seam_module_redirect(launcher, "dlsym", (void *)find_symbol, &original);
 }
 
-void jvm_agent_allow(void) {
-    is_allowed = true;
+void hotspot_agent_allow(const Vm *vm) {
+    hooked = vm;
 }

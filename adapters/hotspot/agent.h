@@ -4,10 +4,10 @@
  */
 #pragma once
 
-#include <seam/runtime.h>
+#include "process.h"
 
 /* `launcher` is libjli, which `java` and the JDK's other commands start the VM with. */
-void jvm_agent_join_launcher(const SeamModule *launcher);
+void hotspot_agent_join_launcher(const SeamModule *launcher);
 
 /* Says that the VM is one that the adapter can read. */
-void jvm_agent_allow(void);
+void hotspot_agent_allow(const Vm *vm);

@@ -1,28 +1,28 @@
 #include "blob.h"
 
-#include "stream.h"
+#include "kit/byte_stream.h"
 
-static const JvmCodeHeap *find_heap(uintptr_t pc) {
-    for (size_t i = 0; i < jvm_layout.heap_count; i++) {
-        if (jvm_range_has(jvm_layout.heaps[i].reserved, pc)) {
-            return &jvm_layout.heaps[i];
+static const JvmCodeHeap *find_heap(const Vm *vm, uintptr_t pc) {
+    for (size_t i = 0; i < layout_of(vm)->heap_count; i++) {
+        if (hotspot_range_has(layout_of(vm)->heaps[i].reserved, pc)) {
+            return &layout_of(vm)->heaps[i];
         }
     }
     return NULL;
 }
 
-bool jvm_is_generated(uintptr_t pc) {
-    return find_heap(pc) != NULL;
+bool hotspot_is_generated(const Vm *vm, uintptr_t pc) {
+    return find_heap(vm, pc) != NULL;
 }
 
 /* A heap's map has a byte for each segment: how far to go back towards the first of its block. */
-static uintptr_t find_block(const SeamMemory *memory, const JvmCodeHeap *heap, uintptr_t pc) {
+static uintptr_t find_block(const Vm *vm, const JvmCodeHeap *heap, uintptr_t pc) {
     enum { FREE_SEGMENT = 0xff };
     uintptr_t segment = (pc - heap->reserved.start) >> heap->segment_bits;
     uint8_t hop = 0;
     do {
-        if (!memory->read(memory, heap->segment_map + segment, &hop, 1) || hop == FREE_SEGMENT ||
-            hop > segment) {
+        if (!vm->memory->read(vm->memory, heap->segment_map + segment, &hop, 1) ||
+            hop == FREE_SEGMENT || hop > segment) {
             return 0;
         }
         segment -= hop;
@@ -30,32 +30,32 @@ static uintptr_t find_block(const SeamMemory *memory, const JvmCodeHeap *heap, u
     return heap->reserved.start + (segment << heap->segment_bits);
 }
 
-uintptr_t jvm_blob_address(const SeamMemory *memory, uintptr_t blob, JvmField field) {
-    return jvm_get(memory, blob, field) + (field.size == JVM_WORD ? 0 : blob);
+uintptr_t hotspot_blob_address(const Vm *vm, uintptr_t blob, JvmField field) {
+    return hotspot_get(vm, blob, field) + (field.size == JVM_WORD ? 0 : blob);
 }
 
-bool jvm_blob_name_starts(const SeamMemory *memory, const JvmBlob *blob, const char *prefix) {
-    JvmStream name = {.memory = memory, .at = blob->name};
-    while (*prefix && jvm_stream_byte(&name) == (uint8_t)*prefix) {
+bool hotspot_blob_name_starts(const Vm *vm, const JvmBlob *blob, const char *prefix) {
+    ByteStream name = stream_from(vm->memory, blob->name);
+    while (*prefix && stream_byte(&name) == (uint8_t)*prefix) {
         prefix++;
     }
     return !*prefix;
 }
 
-bool jvm_blob_find(const SeamMemory *memory, uintptr_t pc, JvmBlob *blob) {
-    const JvmCodeHeap *heap = find_heap(pc);
-    const uintptr_t block = heap ? find_block(memory, heap, pc) : 0;
-    if (!block || !jvm_get(memory, block, jvm_layout.block.used)) {
+bool hotspot_blob_find(const Vm *vm, uintptr_t pc, JvmBlob *blob) {
+    const JvmCodeHeap *heap = find_heap(vm, pc);
+    const uintptr_t block = heap ? find_block(vm, heap, pc) : 0;
+    if (!block || !hotspot_get(vm, block, layout_of(vm)->block.used)) {
         return false;
     }
-    const uintptr_t address = block + jvm_layout.block.size;
-    const int64_t words = jvm_get_signed(memory, address, jvm_layout.blob.frame_size);
+    const uintptr_t address = block + layout_of(vm)->block.size;
+    const int64_t words = hotspot_get_signed(vm, address, layout_of(vm)->blob.frame_size);
     *blob = (JvmBlob){.address = address,
-                      .code = {jvm_blob_address(memory, address, jvm_layout.blob.code_start),
-                               jvm_blob_address(memory, address, jvm_layout.blob.code_end)},
-                      .name = jvm_get(memory, address, jvm_layout.blob.name),
+                      .code = {hotspot_blob_address(vm, address, layout_of(vm)->blob.code_start),
+                               hotspot_blob_address(vm, address, layout_of(vm)->blob.code_end)},
+                      .name = hotspot_get(vm, address, layout_of(vm)->blob.name),
                       .frame_size = words > 0 ? words * JVM_WORD : 0};
-    blob->is_method = jvm_blob_name_starts(memory, blob, "nmethod") ||
-                      jvm_blob_name_starts(memory, blob, "native nmethod");
-    return blob->code.start > address && jvm_range_has(blob->code, pc);
+    blob->is_method = hotspot_blob_name_starts(vm, blob, "nmethod") ||
+                      hotspot_blob_name_starts(vm, blob, "native nmethod");
+    return blob->code.start > address && hotspot_range_has(blob->code, pc);
 }

@@ -1,7 +1,7 @@
 /* The pieces of HotSpot's code cache: compiled methods, which it calls nmethods, and stubs. */
 #pragma once
 
-#include "layout.h"
+#include "process.h"
 
 typedef struct JvmBlob {
     uintptr_t address;
@@ -11,12 +11,12 @@ typedef struct JvmBlob {
     bool is_method;
 } JvmBlob;
 
-bool jvm_is_generated(uintptr_t pc);
+bool hotspot_is_generated(const Vm *vm, uintptr_t pc);
 
 /* Returns false if no blob has an instruction at `pc`. */
-bool jvm_blob_find(const SeamMemory *memory, uintptr_t pc, JvmBlob *blob);
+bool hotspot_blob_find(const Vm *vm, uintptr_t pc, JvmBlob *blob);
 
-bool jvm_blob_name_starts(const SeamMemory *memory, const JvmBlob *blob, const char *prefix);
+bool hotspot_blob_name_starts(const Vm *vm, const JvmBlob *blob, const char *prefix);
 
 /* Reads a field that is an address in some releases, and an offset from the blob in others. */
-uintptr_t jvm_blob_address(const SeamMemory *memory, uintptr_t blob, JvmField field);
+uintptr_t hotspot_blob_address(const Vm *vm, uintptr_t blob, JvmField field);

@@ -2,10 +2,10 @@
 
 #include <string.h>
 
-#include "stream.h"
+#include "kit/byte_stream.h"
 
 /* A class file has a letter past U+FFFF as two surrogates of three bytes each. */
-static void join_surrogates(Phrase *text) {
+static void join_surrogates(StringBuffer *text) {
     enum { PAIR_SIZE = 6 };
     if (text->length < PAIR_SIZE) {
         return;
@@ -17,17 +17,17 @@ static void join_surrogates(Phrase *text) {
     const uint32_t letter = 0x10000 + ((pair[1] & 0xfU) << 16 | (pair[2] & 0x3fU) << 10 |
                                        (pair[4] & 0xfU) << 6 | (pair[5] & 0x3fU));
     text->length -= PAIR_SIZE;
-    phrase_add_letter(text, (char)(0xf0 | letter >> 18));
+    buffer_add_letter(text, (char)(0xf0 | letter >> 18));
     for (int shift = 12; shift >= 0; shift -= 6) {
-        phrase_add_letter(text, (char)(0x80 | (letter >> shift & 0x3f)));
+        buffer_add_letter(text, (char)(0x80 | (letter >> shift & 0x3f)));
     }
 }
 
-void jvm_add_symbol(Phrase *text, const SeamMemory *memory, uintptr_t symbol) {
-    JvmStream letters = {.memory = memory, .at = symbol + jvm_layout.symbol.text.offset};
-    size_t left = symbol ? jvm_get(memory, symbol, jvm_layout.symbol.length) : 0;
+void hotspot_add_symbol(StringBuffer *text, const Vm *vm, uintptr_t symbol) {
+    ByteStream letters = stream_from(vm->memory, symbol + layout_of(vm)->symbol.text.offset);
+    size_t left = symbol ? hotspot_get(vm, symbol, layout_of(vm)->symbol.length) : 0;
     for (; left > 0 && text->length + 1 < sizeof text->letters; left--) {
-        phrase_add_letter(text, (char)jvm_stream_byte(&letters));
+        buffer_add_letter(text, (char)stream_byte(&letters));
         join_surrogates(text);
     }
 }
@@ -71,9 +71,9 @@ static size_t match_run_number(const char *name, size_t *kept) {
     return 0;
 }
 
-bool jvm_add_class(Phrase *text, const SeamMemory *memory, uintptr_t symbol) {
+bool hotspot_add_class(StringBuffer *text, const Vm *vm, uintptr_t symbol) {
     char *const name = text->letters + text->length;
-    jvm_add_symbol(text, memory, symbol);
+    hotspot_add_symbol(text, vm, symbol);
     for (char *letter = name; *letter; letter++) {
         *letter = *letter == '/' ? '.' : *letter;
     }
@@ -96,15 +96,15 @@ bool jvm_add_class(Phrase *text, const SeamMemory *memory, uintptr_t symbol) {
     return is_generated;
 }
 
-uintptr_t jvm_constant(const SeamMemory *memory, uintptr_t pool, size_t index) {
-    return index > 0 && index < jvm_get(memory, pool, jvm_layout.pool.length)
-               ? jvm_word(memory, pool + jvm_layout.pool.size, index)
+uintptr_t hotspot_constant(const Vm *vm, uintptr_t pool, size_t index) {
+    return index > 0 && index < hotspot_get(vm, pool, layout_of(vm)->pool.length)
+               ? hotspot_word(vm, pool + layout_of(vm)->pool.size, index)
                : 0;
 }
 
-size_t jvm_cached_constant(const SeamMemory *memory, uintptr_t pool, const JvmCacheTable *table,
-                           size_t entry) {
-    const uintptr_t cache = jvm_get(memory, pool, jvm_layout.pool.cache);
-    const uintptr_t array = table->array.size ? jvm_get(memory, cache, table->array) : cache;
-    return jvm_get(memory, array + table->first_entry + entry * table->entry_size, table->constant);
+size_t hotspot_cached_constant(const Vm *vm, uintptr_t pool, const JvmCacheTable *table,
+                               size_t entry) {
+    const uintptr_t cache = hotspot_get(vm, pool, layout_of(vm)->pool.cache);
+    const uintptr_t array = table->array.size ? hotspot_get(vm, cache, table->array) : cache;
+    return hotspot_get(vm, array + table->first_entry + entry * table->entry_size, table->constant);
 }

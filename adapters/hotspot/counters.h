@@ -3,13 +3,13 @@
 
 #include "tables.h"
 
-void jvm_counters_open(const JvmTables *tables);
+void hotspot_counters_open(const Vm *opened, const JvmTables *tables);
 
 /* Finds the counters, once the VM has made them all. */
-void jvm_counters_start(void);
+void hotspot_counters_start(void);
 
 /* Records the sizes of the heap and the code cache. */
-void jvm_counters_measure_memory(void);
+void hotspot_counters_measure_memory(void);
 
 /* The kind of the pause that is ending. Call it at each. */
-const char *jvm_counters_name_pause(void);
+const char *hotspot_counters_name_pause(void);

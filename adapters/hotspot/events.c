@@ -36,7 +36,7 @@ static int on_fortified(char *to, size_t size, int level, size_t room, const cha
     return format_fortified(to, size, level, room, format, values);
 }
 
-void jvm_events_listen(const SeamModule *libjvm) {
+void hotspot_events_listen(const SeamModule *libjvm) {
     seam_module_redirect(libjvm, "vsnprintf", (void *)on_plain, (void **)&format_plainly);
     seam_module_redirect(libjvm, "__vsnprintf_chk", (void *)on_fortified,
                          (void **)&format_fortified);

@@ -6,4 +6,4 @@
 
 #include <seam/runtime.h>
 
-void jvm_events_listen(const SeamModule *libjvm);
+void hotspot_events_listen(const SeamModule *libjvm);

@@ -37,7 +37,7 @@ static bool offer_project(const char *parent) {
     return true;
 }
 
-void jvm_folders_of_command(char *command) {
+void hotspot_folders_of_command(char *command) {
     static const char launcher[] = "jdk.compiler/com.sun.tools.javac.launcher.";
     static const char suffix[] = ".java";
     char *path = strncmp(command, launcher, strlen(launcher)) == 0 ? strchr(command, ' ') : NULL;
@@ -53,7 +53,7 @@ void jvm_folders_of_command(char *command) {
     }
 }
 
-void jvm_folders_of_class_path(char *class_path) {
+void hotspot_folders_of_class_path(char *class_path) {
     for (size_t i = 0; i < MAX_ENTRIES && class_path; i++) {
         char *path = strsep(&class_path, ":");
         if (!*path) {

@@ -2,6 +2,6 @@
 #pragma once
 
 /* For `java Main.java`. `command` has the main class and the arguments. */
-void jvm_folders_of_command(char *command);
+void hotspot_folders_of_command(char *command);
 
-void jvm_folders_of_class_path(char *class_path);
+void hotspot_folders_of_class_path(char *class_path);

@@ -2,17 +2,16 @@
 
 #include <string.h>
 
-#include "adapter.h"
-
-JvmLayout jvm_layout;
+#include "language.h"
 
 typedef struct Search {
+    const Vm *vm;
     const JvmTables *tables;
     bool has_missed;
 } Search;
 
 static JvmField maybe(const Search *search, const char *owner, const char *name) {
-    return jvm_tables_field(search->tables, owner, name);
+    return hotspot_tables_field(search->tables, owner, name);
 }
 
 /* `newer` is what later releases have in its place. */
@@ -27,25 +26,25 @@ static JvmField need(Search *search, const char *owner, const char *name) {
 }
 
 static size_t need_size(Search *search, const char *type) {
-    const size_t size = jvm_tables_size(search->tables, type);
+    const size_t size = hotspot_tables_size(search->tables, type);
     search->has_missed |= size == 0;
     return size;
 }
 
 /* `object` is zero for a static field. */
 static uintptr_t value_of(Search *search, uintptr_t object, const char *owner, const char *name) {
-    return jvm_get(&own_memory, object, need(search, owner, name));
+    return hotspot_get(search->vm, object, need(search, owner, name));
 }
 
 static void find_code_heaps(Search *search, JvmLayout *layout) {
     const uintptr_t list = value_of(search, 0, "CodeCache", "_heaps");
     const JvmField length =
         either(search, maybe(search, "GrowableArrayBase", "_len"), "GenericGrowableArray", "_len");
-    const size_t count = list ? jvm_get(&own_memory, list, length) : 0;
+    const size_t count = list ? hotspot_get(search->vm, list, length) : 0;
     const uintptr_t items = list ? value_of(search, list, "GrowableArray<int>", "_data") : 0;
     search->has_missed |= !items || count > JVM_MAX_CODE_HEAPS;
     for (size_t i = 0; i < count && !search->has_missed; i++) {
-        const uintptr_t heap = jvm_word(&own_memory, items, i);
+        const uintptr_t heap = hotspot_word(search->vm, items, i);
         const uintptr_t space = heap + need(search, "CodeHeap", "_memory").offset;
         const uintptr_t map = heap + need(search, "CodeHeap", "_segmap").offset;
         layout->heaps[layout->heap_count++] =
@@ -149,9 +148,9 @@ static void find_pool_fields(Search *search, JvmLayout *layout) {
                                                "ResolvedIndyEntry", "Array<ResolvedIndyEntry>");
 }
 
-JvmReadiness jvm_layout_read(const JvmTables *tables) {
-    Search search = {.tables = tables};
-    JvmLayout *layout = &jvm_layout;
+JvmReadiness hotspot_layout_read(const Vm *vm, const JvmTables *tables) {
+    Search search = {.vm = vm, .tables = tables};
+    JvmLayout *layout = &vm->process->layout;
     /* Until JDK 9, which brought this field, HotSpot had numbers of its own: JDK 8's is 25. */
     if (maybe(&search, "Abstract_VM_Version", "_vm_security_version").size) {
         layout->release = value_of(&search, 0, "Abstract_VM_Version", "_vm_major_version");

@@ -3,18 +3,20 @@
 /* The table follows the bytecode. */
 static JvmLineReader open_table(const JvmMethod *method) {
     enum { HAS_TABLE = 1 };
-    const uint32_t flags = jvm_get(method->memory, method->body, jvm_layout.method.flags);
+    const uint32_t flags =
+        hotspot_get(method->vm, method->body, layout_of(method->vm)->method.flags);
     return (JvmLineReader){
-        .stream = {.memory = method->memory, .at = flags & HAS_TABLE ? method->bytecode.end : 0}};
+        .vm = method->vm,
+        .stream = stream_from(method->vm->memory, flags & HAS_TABLE ? method->bytecode.end : 0)};
 }
 
 /* An entry has the steps from the one before, most often in a single byte. */
 static inline bool read_entry(JvmLineReader *reader) {
     enum { LONG_FORM = 0xff, LINE_BITS = 3 };
-    const uint8_t steps = reader->stream.at ? jvm_stream_byte(&reader->stream) : 0;
+    const uint8_t steps = stream_byte(&reader->stream);
     if (steps == LONG_FORM) {
-        reader->offset += (uint32_t)jvm_stream_signed(&reader->stream);
-        reader->line += (uint32_t)jvm_stream_signed(&reader->stream);
+        reader->offset += (uint32_t)hotspot_stream_signed(reader->vm, &reader->stream);
+        reader->line += (uint32_t)hotspot_stream_signed(reader->vm, &reader->stream);
     } else {
         reader->offset += steps >> LINE_BITS;
         reader->line += steps % (1U << LINE_BITS);
@@ -22,7 +24,7 @@ static inline bool read_entry(JvmLineReader *reader) {
     return steps != 0;
 }
 
-uint32_t jvm_line_at(const JvmMethod *method, uint32_t offset) {
+uint32_t hotspot_line_at(const JvmMethod *method, uint32_t offset) {
     uint32_t nearest = 0;
     uint32_t line = 0;
     for (JvmLineReader reader = open_table(method); read_entry(&reader);) {
@@ -37,7 +39,7 @@ uint32_t jvm_line_at(const JvmMethod *method, uint32_t offset) {
     return line;
 }
 
-void jvm_line_range(const JvmMethod *method, uint32_t *first, uint32_t *last) {
+void hotspot_line_range(const JvmMethod *method, uint32_t *first, uint32_t *last) {
     *first = *last = 0;
     for (JvmLineReader reader = open_table(method); read_entry(&reader);) {
         *first = *first && *first < reader.line ? *first : reader.line;
@@ -45,7 +47,7 @@ void jvm_line_range(const JvmMethod *method, uint32_t *first, uint32_t *last) {
     }
 }
 
-JvmLines jvm_lines_open(const JvmMethod *method) {
+JvmLines hotspot_lines_open(const JvmMethod *method) {
     JvmLines lines = {.method = method, .is_in_order = true, .next = open_table(method)};
     int64_t before = -1;
     for (JvmLineReader reader = lines.next; read_entry(&reader); before = reader.offset) {
@@ -55,9 +57,9 @@ JvmLines jvm_lines_open(const JvmMethod *method) {
     return lines;
 }
 
-uint32_t jvm_lines_advance(JvmLines *lines, uint32_t offset) {
+uint32_t hotspot_lines_advance(JvmLines *lines, uint32_t offset) {
     if (!lines->is_in_order) {
-        return jvm_line_at(lines->method, offset);
+        return hotspot_line_at(lines->method, offset);
     }
     while (lines->has_next && lines->next.offset <= offset) {
         lines->line = lines->next.line;

@@ -1,12 +1,14 @@
 /* A method's table of line numbers. Every line is zero if it was compiled without one. */
 #pragma once
 
+#include "kit/byte_stream.h"
 #include "method.h"
-#include "stream.h"
+#include "numbers.h"
 
 /* An entry of the table. */
 typedef struct JvmLineReader {
-    JvmStream stream;
+    const Vm *vm;
+    ByteStream stream;
     uint32_t offset;
     uint32_t line;
 } JvmLineReader;
@@ -20,8 +22,8 @@ typedef struct JvmLines {
     uint32_t line;
 } JvmLines;
 
-uint32_t jvm_line_at(const JvmMethod *method, uint32_t offset);
-void jvm_line_range(const JvmMethod *method, uint32_t *first, uint32_t *last);
+uint32_t hotspot_line_at(const JvmMethod *method, uint32_t offset);
+void hotspot_line_range(const JvmMethod *method, uint32_t *first, uint32_t *last);
 
-JvmLines jvm_lines_open(const JvmMethod *method);
-uint32_t jvm_lines_advance(JvmLines *lines, uint32_t offset);
+JvmLines hotspot_lines_open(const JvmMethod *method);
+uint32_t hotspot_lines_advance(JvmLines *lines, uint32_t offset);

@@ -2,48 +2,50 @@
 #include <classfile_constants.h>
 
 #include "constants.h"
+#include "kit/byte_stream.h"
+#include "kit/string_buffer.h"
 #include "lines.h"
+#include "listing.h"
 #include "opcodes.h"
-#include "stream.h"
 
 /* A constant that refers to two others has their indices in the halves of its first four bytes. */
 enum { INDEX_BITS = 16 };
 
 typedef struct Listing {
     const JvmMethod *method;
-    JvmStream code;
+    ByteStream code;
     uint32_t offset; /* of the instruction that is being read */
-    Phrase operands;
+    StringBuffer operands;
 } Listing;
 
 static uintptr_t constant(const Listing *listing, uint16_t index) {
-    return jvm_constant(listing->method->memory, listing->method->pool, index);
+    return hotspot_constant(listing->method->vm, listing->method->pool, index);
 }
 
 static int32_t read_signed(Listing *listing, unsigned size) {
     const unsigned unused_bits = (sizeof(int32_t) - size) * 8;
-    return (int32_t)(jvm_stream_big_endian(&listing->code, size) << unused_bits) >> unused_bits;
+    return (int32_t)(stream_big_endian(&listing->code, size) << unused_bits) >> unused_bits;
 }
 
 /* HotSpot writes the operands that it replaces in the processor's order. */
 static int32_t read_rewritten(Listing *listing, unsigned size) {
-    return (int32_t)jvm_get_signed(listing->method->memory, listing->code.at,
-                                   (JvmField){.size = size});
+    return (int32_t)hotspot_get_signed(listing->method->vm, listing->code.at,
+                                       (JvmField){.size = size});
 }
 
 static void add_class(Listing *listing, uint16_t index) {
-    jvm_add_class(&listing->operands, listing->method->memory,
-                  constant(listing, constant(listing, index) >> INDEX_BITS));
+    hotspot_add_class(&listing->operands, listing->method->vm,
+                      constant(listing, constant(listing, index) >> INDEX_BITS));
 }
 
 static void add_constant(Listing *listing, uint16_t index) {
     enum { UNRESOLVED_CLASS = 100 };
-    const SeamMemory *memory = listing->method->memory;
-    const uintptr_t tags = jvm_get(memory, listing->method->pool, jvm_layout.pool.tags);
-    const uint8_t tag = jvm_get(memory, tags, (JvmField){jvm_layout.pool.first_tag + index, 1});
+    const Vm *vm = listing->method->vm;
+    const uintptr_t tags = hotspot_get(vm, listing->method->pool, layout_of(vm)->pool.tags);
+    const uint8_t tag = hotspot_get(vm, tags, (JvmField){layout_of(vm)->pool.first_tag + index, 1});
     const int64_t value = constant(listing, index);
     if (tag == JVM_CONSTANT_Integer || tag == JVM_CONSTANT_Long) {
-        phrase_add_integer(&listing->operands, tag == JVM_CONSTANT_Long ? value : (int32_t)value);
+        buffer_add_integer(&listing->operands, tag == JVM_CONSTANT_Long ? value : (int32_t)value);
     } else if (tag == JVM_CONSTANT_Class || tag == UNRESOLVED_CLASS) {
         add_class(listing, index);
     }
@@ -52,33 +54,34 @@ static void add_constant(Listing *listing, uint16_t index) {
 static void add_member(Listing *listing, const JvmCacheTable *table, size_t entry) {
     const JvmMethod *method = listing->method;
     const uintptr_t member =
-        constant(listing, jvm_cached_constant(method->memory, method->pool, table, entry));
-    if (table != &jvm_layout.pool.call_sites) {
+        constant(listing, hotspot_cached_constant(method->vm, method->pool, table, entry));
+    if (table != &layout_of(listing->method->vm)->pool.call_sites) {
         add_class(listing, member);
-        phrase_add(&listing->operands, ".");
+        buffer_add(&listing->operands, ".");
     }
     const uintptr_t name_and_type = constant(listing, member >> INDEX_BITS);
-    jvm_add_symbol(&listing->operands, method->memory, constant(listing, name_and_type));
+    hotspot_add_symbol(&listing->operands, method->vm, constant(listing, name_and_type));
 }
 
 static void add_call_site(Listing *listing) {
     const int32_t entry = read_rewritten(listing, sizeof entry); /* inverted before JDK 23 */
-    add_member(listing, &jvm_layout.pool.call_sites, entry < 0 ? ~entry : entry);
+    add_member(listing, &layout_of(listing->method->vm)->pool.call_sites,
+               entry < 0 ? ~entry : entry);
 }
 
 static void add_primitive(Listing *listing) {
     enum { FIRST = 4, TYPES = 8 };
     static const char *const names[TYPES] = {"boolean", "char",  "float", "double",
                                              "byte",    "short", "int",   "long"};
-    phrase_add(&listing->operands, names[(jvm_stream_byte(&listing->code) + FIRST) % TYPES]);
+    buffer_add(&listing->operands, names[(stream_byte(&listing->code) + FIRST) % TYPES]);
 }
 
 /* This and the next two return the instruction's length. */
 static uint32_t add_local(Listing *listing, JvmOperands operands, unsigned size) {
-    phrase_add_integer(&listing->operands, jvm_stream_big_endian(&listing->code, size));
+    buffer_add_integer(&listing->operands, stream_big_endian(&listing->code, size));
     if (operands == JVM_OPERANDS_INCREMENT) {
-        phrase_add(&listing->operands, ", ");
-        phrase_add_integer(&listing->operands, read_signed(listing, size));
+        buffer_add(&listing->operands, ", ");
+        buffer_add_integer(&listing->operands, read_signed(listing, size));
     }
     return listing->code.at - listing->method->bytecode.start - listing->offset;
 }
@@ -87,12 +90,11 @@ static uint32_t add_switch(Listing *listing, JvmOperands operands) {
     enum { SIZE = sizeof(int32_t) };
     const uint32_t head = SIZE - listing->offset % SIZE; /* the opcode and its padding */
     listing->code.at += head - 1 + SIZE;                 /* and the default's target */
-    const uint32_t first = jvm_stream_big_endian(&listing->code, SIZE);
+    const uint32_t first = stream_big_endian(&listing->code, SIZE);
     const bool is_table = operands == JVM_OPERANDS_TABLE;
-    const uint16_t cases =
-        is_table ? jvm_stream_big_endian(&listing->code, SIZE) - first + 1 : first;
-    phrase_add_integer(&listing->operands, cases);
-    phrase_add(&listing->operands, cases == 1 ? " case" : " cases");
+    const uint16_t cases = is_table ? stream_big_endian(&listing->code, SIZE) - first + 1 : first;
+    buffer_add_integer(&listing->operands, cases);
+    buffer_add(&listing->operands, cases == 1 ? " case" : " cases");
     return head + SIZE * (is_table ? 3 + cases : 2 + 2 * cases);
 }
 
@@ -103,35 +105,36 @@ static uint32_t add_operands(Listing *listing, JvmOpcode opcode) {
     case JVM_OPERANDS_INCREMENT:
         return add_local(listing, opcode.operands, sizeof(uint8_t));
     case JVM_OPERANDS_WIDE:
-        opcode = jvm_opcode(jvm_stream_byte(&listing->code));
-        phrase_add(&listing->operands, opcode.name ? opcode.name : "");
-        phrase_add(&listing->operands, " ");
+        opcode = hotspot_opcode(stream_byte(&listing->code));
+        buffer_add(&listing->operands, opcode.name ? opcode.name : "");
+        buffer_add(&listing->operands, " ");
         return add_local(listing, opcode.operands, sizeof(uint16_t));
     case JVM_OPERANDS_TABLE:
     case JVM_OPERANDS_PAIRS:
         return add_switch(listing, opcode.operands);
     case JVM_OPERANDS_NUMBER:
-        phrase_add_integer(&listing->operands, read_signed(listing, size));
+        buffer_add_integer(&listing->operands, read_signed(listing, size));
         break;
     case JVM_OPERANDS_CONSTANT:
-        add_constant(listing, jvm_stream_big_endian(&listing->code, size));
+        add_constant(listing, stream_big_endian(&listing->code, size));
         break;
     case JVM_OPERANDS_JUMP:
-        phrase_add_integer(&listing->operands,
+        buffer_add_integer(&listing->operands,
                            (int64_t)listing->offset + read_signed(listing, size));
         break;
     case JVM_OPERANDS_FIELD:
     case JVM_OPERANDS_METHOD:
         add_member(listing,
-                   opcode.operands == JVM_OPERANDS_FIELD ? &jvm_layout.pool.fields
-                                                         : &jvm_layout.pool.methods,
+                   opcode.operands == JVM_OPERANDS_FIELD
+                       ? &layout_of(listing->method->vm)->pool.fields
+                       : &layout_of(listing->method->vm)->pool.methods,
                    (uint16_t)read_rewritten(listing, sizeof(uint16_t)));
         break;
     case JVM_OPERANDS_CALL_SITE:
         add_call_site(listing);
         break;
     case JVM_OPERANDS_CLASS:
-        add_class(listing, jvm_stream_big_endian(&listing->code, sizeof(uint16_t)));
+        add_class(listing, stream_big_endian(&listing->code, sizeof(uint16_t)));
         break;
     case JVM_OPERANDS_PRIMITIVE:
         add_primitive(listing);
@@ -142,14 +145,15 @@ static uint32_t add_operands(Listing *listing, JvmOpcode opcode) {
     return opcode.length;
 }
 
-void jvm_method_list(const JvmMethod *method, SeamFunction function) {
-    Listing listing = {.method = method, .code = {.memory = method->memory}};
-    JvmLines lines = jvm_lines_open(method);
+void hotspot_method_list(const JvmMethod *method, SeamFunction function) {
+    Listing listing = {.method = method,
+                       .code = stream_from(method->vm->memory, method->bytecode.start)};
+    JvmLines lines = hotspot_lines_open(method);
     while (listing.offset < method->bytecode.end - method->bytecode.start) {
         listing.code.at = method->bytecode.start + listing.offset;
         listing.operands.length = 0;
         listing.operands.letters[0] = '\0';
-        const JvmOpcode opcode = jvm_opcode(jvm_stream_byte(&listing.code));
+        const JvmOpcode opcode = hotspot_opcode(stream_byte(&listing.code));
         if (!opcode.name) {
             return;
         }
@@ -158,7 +162,7 @@ void jvm_method_list(const JvmMethod *method, SeamFunction function) {
             &(SeamInstruction){.size = sizeof(SeamInstruction),
                                .function = function,
                                .offset = listing.offset,
-                               .line = jvm_lines_advance(&lines, listing.offset),
+                               .line = hotspot_lines_advance(&lines, listing.offset),
                                .opcode = opcode.name,
                                .operands = listing.operands.letters});
         listing.offset += length;

@@ -1,10 +1,10 @@
 /* A Java method, read from HotSpot's Method. */
 #pragma once
 
-#include "layout.h"
+#include "process.h"
 
 typedef struct JvmMethod {
-    const SeamMemory *memory;
+    const Vm *vm;
     uintptr_t body; /* its ConstMethod */
     uintptr_t pool;
     JvmRange bytecode;
@@ -13,10 +13,7 @@ typedef struct JvmMethod {
 } JvmMethod;
 
 /* Returns false if `address` cannot be that of a Method. */
-bool jvm_method_read(const SeamMemory *memory, uintptr_t address, JvmMethod *method);
+bool hotspot_method_read(const Vm *vm, uintptr_t address, JvmMethod *method);
 
 /* Defines it and its bytecode, the first time. Zero if there is no room just now. */
-SeamFunction jvm_method_function(const JvmMethod *method);
-
-/* Defines each of its instructions. */
-void jvm_method_list(const JvmMethod *method, SeamFunction function);
+SeamFunction hotspot_method_function(const JvmMethod *method);

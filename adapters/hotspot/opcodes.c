@@ -93,7 +93,7 @@ static JvmOperands operands_of(uint8_t code) {
     }
 }
 
-JvmOpcode jvm_opcode(uint8_t code) {
+JvmOpcode hotspot_opcode(uint8_t code) {
     static const uint8_t lengths[JVM_OPC_MAX + 1] = JVM_OPCODE_LENGTH_INITIALIZER;
     const bool is_rewritten = code >= FIRST_REWRITTEN && code < FIRST_REWRITTEN + sizeof originals;
     code = is_rewritten ? originals[code - FIRST_REWRITTEN] : code;

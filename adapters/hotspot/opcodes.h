@@ -27,4 +27,4 @@ typedef struct JvmOpcode {
 } JvmOpcode;
 
 /* The opcode that the class file had, for one in a method that HotSpot may have rewritten. */
-JvmOpcode jvm_opcode(uint8_t code);
+JvmOpcode hotspot_opcode(uint8_t code);

@@ -4,7 +4,7 @@
 
 #include "kit/memory.h"
 
-bool jvm_tables_open(JvmTables *tables, const SeamModule *module) {
+bool hotspot_tables_open(JvmTables *tables, const SeamModule *module) {
     const struct {
         const char *symbol;
         void *word;
@@ -50,12 +50,12 @@ static const char *find_entry(const JvmTable *table, const char *entry, const ch
     return NULL;
 }
 
-size_t jvm_tables_size(const JvmTables *tables, const char *type) {
+size_t hotspot_tables_size(const JvmTables *tables, const char *type) {
     const char *entry = find_entry(&tables->types, tables->types.entries, type);
     return entry ? word_at(entry, tables->type_size_at) : 0;
 }
 
-JvmField jvm_tables_field(const JvmTables *tables, const char *owner, const char *name) {
+JvmField hotspot_tables_field(const JvmTables *tables, const char *owner, const char *name) {
     const char *entry = find_entry(&tables->fields, tables->fields.entries, name);
     while (entry && strcmp(text_at(entry, tables->field_owner_at), owner) != 0) {
         entry = find_entry(&tables->fields, entry + tables->fields.stride, name);
@@ -66,7 +66,7 @@ JvmField jvm_tables_field(const JvmTables *tables, const char *owner, const char
     const bool is_static = *(const int32_t *)(entry + tables->field_is_static_at);
     const char *type = text_at(entry, tables->field_type_at);
     /* Most pointer types are not in the table. */
-    const size_t size = type ? jvm_tables_size(tables, type) : 0;
+    const size_t size = type ? hotspot_tables_size(tables, type) : 0;
     return (JvmField){
         .offset = word_at(entry, is_static ? tables->field_address_at : tables->field_offset_at),
         .size = size && size < sizeof(void *) ? size : sizeof(void *)};

@@ -1,13 +1,7 @@
 /* The tables in which libjvm describes its own types for debuggers. Its constructors fill them. */
 #pragma once
 
-#include <seam/runtime.h>
-
-/* A field of one of the VM's types. A static one has its address for an offset. */
-typedef struct JvmField {
-    uintptr_t offset;
-    size_t size; /* zero if this release has no such field */
-} JvmField;
+#include "process.h"
 
 typedef struct JvmTable {
     const char *entries;
@@ -27,9 +21,9 @@ typedef struct JvmTables {
 } JvmTables;
 
 /* Returns false if the module does not export them all. */
-bool jvm_tables_open(JvmTables *tables, const SeamModule *module);
+bool hotspot_tables_open(JvmTables *tables, const SeamModule *module);
 
-JvmField jvm_tables_field(const JvmTables *tables, const char *owner, const char *name);
+JvmField hotspot_tables_field(const JvmTables *tables, const char *owner, const char *name);
 
 /* Zero if there is no such type. */
-size_t jvm_tables_size(const JvmTables *tables, const char *type);
+size_t hotspot_tables_size(const JvmTables *tables, const char *type);

@@ -5,9 +5,9 @@
  */
 #include <ucontext.h>
 
-#include "adapter.h"
 #include "code.h"
-#include "stream.h"
+#include "kit/byte_stream.h"
+#include "unwind.h"
 
 enum {
     ALIGNMENT = 16, /* of the stack pointer at a call from compiled code */
@@ -17,15 +17,13 @@ enum {
 
 typedef struct Frame {
     const SeamWalk *walk;
-    const SeamMemory *memory;
+    const Vm *vm;
     SeamCaller *caller;
     size_t index;
     uintptr_t pc;
     uintptr_t sp;
     uintptr_t fp;
 } Frame;
-
-static _Atomic uintptr_t return_barrier;
 
 /* A direct call, or one through a register or a global variable. */
 static bool follows_call(const Frame *frame, uintptr_t address) {
@@ -37,7 +35,7 @@ static bool follows_call(const Frame *frame, uintptr_t address) {
         BY_GLOBAL = 0x15
     };
     uint8_t code[6];
-    return READ(frame->memory, address - sizeof code, &code) &&
+    return READ(frame->vm->memory, address - sizeof code, &code) &&
            (code[1] == DIRECT || (code[0] == INDIRECT && code[1] == BY_GLOBAL) ||
             (code[4] == INDIRECT && (code[5] & ~REGISTER_MASK) == BY_REGISTER));
 }
@@ -45,14 +43,14 @@ static bool follows_call(const Frame *frame, uintptr_t address) {
 /* A frame that is to be deoptimized is given another return address, and holds the true one. */
 static uintptr_t undo_deoptimization(const Frame *frame, const JvmBlob *blob, uintptr_t address,
                                      uintptr_t sp) {
-    const SeamMemory *memory = frame->memory;
-    if (address != jvm_blob_address(memory, blob->address, jvm_layout.nmethod.deopt_handler) &&
+    const Vm *vm = frame->vm;
+    if (address != hotspot_blob_address(vm, blob->address, layout_of(vm)->nmethod.deopt_handler) &&
         address !=
-            jvm_blob_address(memory, blob->address, jvm_layout.nmethod.deopt_handle_handler)) {
+            hotspot_blob_address(vm, blob->address, layout_of(vm)->nmethod.deopt_handle_handler)) {
         return address;
     }
-    return jvm_word(memory,
-                    sp + jvm_get_signed(memory, blob->address, jvm_layout.nmethod.original_pc), 0);
+    return hotspot_word(
+        vm, sp + hotspot_get_signed(vm, blob->address, layout_of(vm)->nmethod.original_pc), 0);
 }
 
 /*
@@ -61,22 +59,18 @@ static uintptr_t undo_deoptimization(const Frame *frame, const JvmBlob *blob, ui
  */
 static bool note_return_barrier(const Frame *frame, uintptr_t address) {
     enum { LOAD_RSP_FROM_THREAD = 0xa78b49 };
-    if (jvm_get(frame->memory, address, (JvmField){.size = 3}) != LOAD_RSP_FROM_THREAD) {
+    if (hotspot_get(frame->vm, address, (JvmField){.size = 3}) != LOAD_RSP_FROM_THREAD) {
         return false;
     }
-    return_barrier = address;
+    frame->vm->process->return_barrier = address;
     return true;
-}
-
-bool hotspot_is_return_barrier(uintptr_t pc) {
-    return pc + 1 == return_barrier;
 }
 
 /* Takes the step if `address` is one that generated code is returned to. */
 static bool return_to(const Frame *frame, uintptr_t address, uintptr_t sp, uintptr_t fp_at) {
     JvmBlob blob;
-    if (!jvm_range_has(jvm_layout.interpreter, address)) {
-        if (!jvm_blob_find(frame->memory, address - 1, &blob)) {
+    if (!hotspot_range_has(layout_of(frame->vm)->interpreter, address)) {
+        if (!hotspot_blob_find(frame->vm, address - 1, &blob)) {
             return false;
         }
         address = blob.is_method ? undo_deoptimization(frame, &blob, address, sp) : address;
@@ -91,7 +85,7 @@ static bool return_to(const Frame *frame, uintptr_t address, uintptr_t sp, uintp
 /* For a frame that ends in its return address, under which it may have saved rbp. */
 static bool leave_sized(const Frame *frame, size_t size, bool has_saved_fp) {
     const uintptr_t sp = frame->sp + size;
-    return return_to(frame, jvm_word(frame->memory, sp, -1), sp,
+    return return_to(frame, hotspot_word(frame->vm, sp, -1), sp,
                      has_saved_fp ? sp - 2 * JVM_WORD : 0);
 }
 
@@ -103,14 +97,14 @@ static bool leave_by_frame_pointer(const Frame *frame, size_t largest) {
 /* Whether the step just taken has led to a frame that has a caller of its own. */
 static bool has_sound_caller(const Frame *frame) {
     const SeamCaller *found = frame->caller;
-    const uintptr_t fp = jvm_word(frame->memory, found->saved_at[JVM_RBP], 0);
+    const uintptr_t fp = hotspot_word(frame->vm, found->saved_at[JVM_RBP], 0);
     SeamCaller ignored;
-    const Frame next = {.memory = frame->memory, .caller = &ignored, .sp = found->sp, .fp = fp};
+    const Frame next = {.vm = frame->vm, .caller = &ignored, .sp = found->sp, .fp = fp};
     JvmBlob blob;
-    if (jvm_range_has(jvm_layout.interpreter, found->return_address)) {
+    if (hotspot_range_has(layout_of(frame->vm)->interpreter, found->return_address)) {
         return leave_by_frame_pointer(&next, LARGEST_FRAME);
     }
-    return jvm_blob_find(frame->memory, found->return_address - 1, &blob) && blob.frame_size &&
+    return hotspot_blob_find(frame->vm, found->return_address - 1, &blob) && blob.frame_size &&
            leave_sized(&next, blob.frame_size, true);
 }
 
@@ -135,11 +129,11 @@ static bool leave_unbuilt(const Frame *frame) {
         return false;
     }
     if (frame->fp - frame->sp < sp - frame->sp) {
-        return return_to(frame, jvm_word(frame->memory, frame->fp, 1), sp, frame->fp);
+        return return_to(frame, hotspot_word(frame->vm, frame->fp, 1), sp, frame->fp);
     }
-    return return_to(frame, jvm_word(frame->memory, frame->sp, 0), sp, 0) ||
+    return return_to(frame, hotspot_word(frame->vm, frame->sp, 0), sp, 0) ||
            (context && return_to(frame, context->uc_mcontext.gregs[REG_RAX], sp, 0)) ||
-           return_to(frame, jvm_word(frame->memory, frame->sp, 1), sp, 0);
+           return_to(frame, hotspot_word(frame->vm, frame->sp, 1), sp, 0);
 }
 
 /* A returning method has its caller's stack pointer in rbx, and pops its return address to r13. */
@@ -150,7 +144,7 @@ static bool leave_dismantled(const Frame *frame) {
         return false;
     }
     return return_to(frame, seam_walk_register(frame->walk, frame->index, JVM_R13), sp, 0) ||
-           return_to(frame, jvm_word(frame->memory, frame->sp, 0), sp, 0);
+           return_to(frame, hotspot_word(frame->vm, frame->sp, 0), sp, 0);
 }
 
 static bool leave_interpreter(const Frame *frame) {
@@ -161,9 +155,9 @@ static bool leave_interpreter(const Frame *frame) {
         return leave_sized(frame, JVM_WORD, false);
     }
     /* The callee's locals extend its caller's frame, so it keeps where that ended before. */
-    const uintptr_t sp = jvm_word(frame->memory, frame->fp, JVM_SLOT_SENDER_SP);
+    const uintptr_t sp = hotspot_word(frame->vm, frame->fp, JVM_SLOT_SENDER_SP);
     return sp - frame->fp <= LARGEST_FRAME &&
-           return_to(frame, jvm_word(frame->memory, frame->fp, 1), sp, frame->fp);
+           return_to(frame, hotspot_word(frame->vm, frame->fp, 1), sp, frame->fp);
 }
 
 /* Whether the next instruction is one that follows `push rbp`, or is `pop rbp`. */
@@ -175,7 +169,7 @@ static bool has_only_pushed_fp(const Frame *frame) {
         COPY_RSP = 0xec8b48,
         COPY_RSP_REVERSED = 0xe58948
     };
-    const uint32_t code = jvm_get(frame->memory, frame->pc, (JvmField){.size = 3});
+    const uint32_t code = hotspot_get(frame->vm, frame->pc, (JvmField){.size = 3});
     return (uint8_t)code == POP_RBP || code == SHRINK_RSP || code == SHRINK_RSP_FAR ||
            code == COPY_RSP || code == COPY_RSP_REVERSED;
 }
@@ -183,10 +177,11 @@ static bool has_only_pushed_fp(const Frame *frame) {
 /* Whether the next instruction stores rbp in a frame that has just been made room for. */
 static bool is_about_to_save_fp(const Frame *frame, const JvmBlob *blob) {
     enum { STORE_RBP = 0x246c8948, STORE_RBP_FAR = 0x24ac8948 };
-    const uint32_t code = jvm_get(frame->memory, frame->pc, (JvmField){.size = 4});
+    const uint32_t code = hotspot_get(frame->vm, frame->pc, (JvmField){.size = 4});
     return (code == STORE_RBP || code == STORE_RBP_FAR) &&
            (int64_t)(frame->pc - blob->code.start) <
-               jvm_get_signed(frame->memory, blob->address, jvm_layout.blob.frame_complete);
+               hotspot_get_signed(frame->vm, blob->address,
+                                  layout_of(frame->vm)->blob.frame_complete);
 }
 
 static bool leave_fixed_frame(const Frame *frame, const JvmBlob *blob) {
@@ -197,7 +192,8 @@ static bool leave_fixed_frame(const Frame *frame, const JvmBlob *blob) {
         /* A method calls interpreted ones through stubs at its own end. */
         const bool is_calling =
             blob->is_method &&
-            frame->pc >= jvm_blob_address(frame->memory, blob->address, jvm_layout.nmethod.stubs);
+            frame->pc >=
+                hotspot_blob_address(frame->vm, blob->address, layout_of(frame->vm)->nmethod.stubs);
         return leave_sized(frame, JVM_WORD + (is_calling ? blob->frame_size : 0), is_calling);
     }
     return (has_only_pushed_fp(frame) && leave_sized(frame, 2 * JVM_WORD, true)) ||
@@ -209,7 +205,7 @@ static bool leave_call_stub(const Frame *frame) {
     enum { RBX_SLOT = 7, R12_SLOT = 8 }; /* in words under rbp, and r13 to r15 follow */
     SeamCaller *caller = frame->caller;
     *caller = (SeamCaller){.sp = frame->fp + 2 * JVM_WORD,
-                           .return_address = jvm_word(frame->memory, frame->fp, 1)};
+                           .return_address = hotspot_word(frame->vm, frame->fp, 1)};
     caller->saved_at[JVM_RBP] = frame->fp;
     caller->saved_at[JVM_RBX] = frame->fp - RBX_SLOT * JVM_WORD;
     for (unsigned kept = JVM_R12; kept <= JVM_R15; kept++) {
@@ -221,9 +217,9 @@ static bool leave_call_stub(const Frame *frame) {
 /* On the way from compiled code to the interpreter, r13 is stale until one of these has set it. */
 static bool has_set_sender(const Frame *frame, const JvmBlob *adapter) {
     enum { COPY_RSP_TO_R13 = 0xec8b4c, ADDRESS_TO_R13 = 0x6c8d4c };
-    JvmStream bytes = {.memory = frame->memory, .at = adapter->code.start};
+    ByteStream bytes = stream_from(frame->vm->memory, adapter->code.start);
     for (uint32_t code = 0; bytes.at < frame->pc;) {
-        code = code >> 8 | (uint32_t)jvm_stream_byte(&bytes) << 16;
+        code = code >> 8 | (uint32_t)stream_byte(&bytes) << 16;
         if (code == COPY_RSP_TO_R13 || code == ADDRESS_TO_R13) {
             return true;
         }
@@ -233,14 +229,14 @@ static bool has_set_sender(const Frame *frame, const JvmBlob *adapter) {
 
 /* An adapter moves arguments between the interpreter's stack and compiled code's registers. */
 static bool leave_adapter(const Frame *frame, const JvmBlob *blob) {
-    return jvm_blob_name_starts(frame->memory, blob, "I2C/C2I") &&
+    return hotspot_blob_name_starts(frame->vm, blob, "I2C/C2I") &&
            ((!has_set_sender(frame, blob) && leave_sized(frame, JVM_WORD, false)) ||
             leave_unbuilt(frame));
 }
 
 static bool returns_to_native(const Frame *frame, uintptr_t slot) {
-    const uintptr_t address = jvm_word(frame->memory, slot, 0);
-    return slot - frame->sp <= LARGEST_SPILL && !jvm_is_generated(address) &&
+    const uintptr_t address = hotspot_word(frame->vm, slot, 0);
+    return slot - frame->sp <= LARGEST_SPILL && !hotspot_is_generated(frame->vm, address) &&
            follows_call(frame, address);
 }
 
@@ -257,24 +253,24 @@ static bool leave_stub(const Frame *frame, const JvmBlob *blob) {
 }
 
 bool hotspot_unwind(const SeamWalk *walk, SeamCaller *caller, void *context) {
-    (void)context;
+    const Vm *vm = &(Vm){walk->memory, context};
     const size_t index = walk->native_count - 1;
     JvmBlob blob;
-    if (!jvm_blob_find(walk->memory, walk->native[index].pc, &blob)) {
+    if (!vm->process->is_ready || !hotspot_blob_find(vm, walk->native[index].pc, &blob)) {
         return false;
     }
-    jvm_code_notice(walk->memory, &blob);
+    hotspot_code_notice(vm, &blob);
     const Frame frame = {.walk = walk,
-                         .memory = walk->memory,
+                         .vm = vm,
                          .caller = caller,
                          .index = index,
                          .pc = walk->native[index].pc,
                          .sp = walk->native[index].sp,
                          .fp = seam_walk_register(walk, index, JVM_RBP)};
-    if (jvm_range_has(jvm_layout.interpreter, frame.pc)) {
+    if (hotspot_range_has(layout_of(vm)->interpreter, frame.pc)) {
         return leave_interpreter(&frame) || leave_by_search(&frame, JVM_WORD);
     }
-    if (frame.pc + 1 == jvm_layout.call_stub_return) {
+    if (frame.pc + 1 == layout_of(vm)->call_stub_return) {
         return leave_call_stub(&frame);
     }
     if (blob.frame_size && leave_fixed_frame(&frame, &blob)) {

@@ -23,3 +23,8 @@ static inline void measure_collection(const char *name, int64_t start) {
                                 .value = now - start,
                                 .time = now});
 }
+
+static inline void measure_fact(const char *name, int64_t value) {
+    seam_measure(&(SeamMeasure){
+        .size = sizeof(SeamMeasure), .name = name, .kind = SEAM_MEASURE_FACT, .value = value});
+}

@@ -41,20 +41,6 @@ static inline uintptr_t read_word(const SeamMemory *memory, uintptr_t address) {
 /* Copies a string that ends in a zero byte. One that cannot be read is empty; a long one is cut. */
 void read_string(const SeamMemory *memory, uintptr_t address, char *to, size_t capacity);
 
-/* Folds a string of the adapter's own into a key for seam_remember. */
-static inline uint64_t key_add_string(uint64_t key, const char *string) {
-    enum { ODD_FACTOR = 131 };
-    for (; *string; string++) {
-        key = key * ODD_FACTOR + (uint8_t)*string;
-    }
-    return seam_key_add(key, 1);
-}
-
-/* Folds in what tells a function from its like in another file of the same relative path. */
-static inline uint64_t key_add_object(uint64_t key, const SeamFunctionInfo *info) {
-    return seam_file_is_ambiguous(info->file) ? seam_key_add(key, info->object) : key;
-}
-
 /* Some bytes in the VM's memory. */
 typedef struct Text {
     uintptr_t start;
@@ -69,18 +55,7 @@ static inline size_t text_copy(const SeamMemory *memory, Text text, char *to, si
     return was_read ? text.length : 0;
 }
 
-/* Folds the bytes into a key for seam_remember. */
-static inline uint64_t text_key(const SeamMemory *memory, uint64_t key, Text text) {
-    while (text.length > 0) {
-        uint64_t words[8] = {0};
-        const size_t piece = text.length < sizeof words ? text.length : sizeof words;
-        if (!memory->read(memory, text.start, words, piece)) {
-            break;
-        }
-        for (size_t i = 0; i * sizeof *words < piece; i++) {
-            key = seam_key_add(key, words[i]);
-        }
-        text = (Text){text.start + piece, text.length - piece};
-    }
-    return key;
+/* The address of the walked thread's thread-local variables, or zero if that is unknown. */
+static inline uintptr_t walk_thread_pointer(const SeamWalk *walk) {
+    return walk->thread ? walk->thread_pointer : (uintptr_t)__builtin_thread_pointer();
 }

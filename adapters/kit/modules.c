@@ -2,6 +2,8 @@
 
 #include <elf.h>
 
+#include "memory.h"
+
 static bool are_digits_of(const char *digits, const uint8_t *bytes, size_t length) {
     static const char hexadecimal[] = "0123456789abcdef";
     bool are_equal = strlen(digits) == 2 * length;
@@ -20,7 +22,10 @@ bool module_has_build_id(const SeamModule *module, const char *digits) {
         Elf64_Nhdr header;
         char owner[sizeof ELF_NOTE_GNU];
     } note = {{sizeof ELF_NOTE_GNU, length, NT_GNU_BUILD_ID}, ELF_NOTE_GNU};
-    const uint8_t *page = (const uint8_t *)module->start;
+    uint8_t page[FIRST_PAGE];
+    if (!READ(module_memory(module), module->start, &page)) {
+        return false;
+    }
     for (size_t at = 0; at + sizeof note + length <= FIRST_PAGE; at += NOTE_ALIGNMENT) {
         if (memcmp(page + at, &note, sizeof note) == 0) {
             return are_digits_of(digits, page + at + sizeof note, length);

@@ -2,23 +2,23 @@
 
 enum { FLOAT_DIGITS = 14, LONGEST_EXCERPT = 32 };
 
-void phrase_add_letter(Phrase *phrase, char letter) {
-    if (phrase->length + 1 < sizeof phrase->letters) {
-        phrase->letters[phrase->length++] = letter;
-        phrase->letters[phrase->length] = '\0';
+void buffer_add_letter(StringBuffer *buffer, char letter) {
+    if (buffer->length + 1 < sizeof buffer->letters) {
+        buffer->letters[buffer->length++] = letter;
+        buffer->letters[buffer->length] = '\0';
     }
 }
 
-void phrase_add(Phrase *phrase, const char *letters) {
+void buffer_add(StringBuffer *buffer, const char *letters) {
     for (; *letters; letters++) {
-        phrase_add_letter(phrase, *letters);
+        buffer_add_letter(buffer, *letters);
     }
 }
 
 /* With a point before the last `decimals` digits, and without the zeros that end those. */
-static void add_decimal(Phrase *phrase, bool is_negative, uint64_t digits, int decimals) {
-    char buffer[32] = {0};
-    char *start = &buffer[sizeof buffer - 1];
+static void add_decimal(StringBuffer *buffer, bool is_negative, uint64_t digits, int decimals) {
+    char letters[32] = {0};
+    char *start = &letters[sizeof letters - 1];
     for (; decimals > 0 && digits % 10 == 0; decimals--) {
         digits /= 10;
     }
@@ -28,21 +28,21 @@ static void add_decimal(Phrase *phrase, bool is_negative, uint64_t digits, int d
         }
         *--start = (char)('0' + digits % 10);
     }
-    phrase_add(phrase, is_negative ? "-" : "");
-    phrase_add(phrase, start);
+    buffer_add(buffer, is_negative ? "-" : "");
+    buffer_add(buffer, start);
 }
 
-void phrase_add_integer(Phrase *phrase, int64_t value) {
-    add_decimal(phrase, value < 0, value < 0 ? -(uint64_t)value : (uint64_t)value, 0);
+void buffer_add_integer(StringBuffer *buffer, int64_t value) {
+    add_decimal(buffer, value < 0, value < 0 ? -(uint64_t)value : (uint64_t)value, 0);
 }
 
-void phrase_add_float(Phrase *phrase, double value) {
+void buffer_add_float(StringBuffer *buffer, double value) {
     enum { LOWEST_PLAIN = -4, HIGHEST_PLAIN = FLOAT_DIGITS - 2 };
     const long double unit = 1e13L; /* of the first of FLOAT_DIGITS */
     long double size = value < 0 ? -value : value;
     int exponent = 0;
     if (!__builtin_isfinite(value)) {
-        phrase_add(phrase, value < 0 ? "-inf" : "inf");
+        buffer_add(buffer, value < 0 ? "-inf" : "inf");
         return;
     }
     for (; size >= 10; exponent++) {
@@ -52,22 +52,34 @@ void phrase_add_float(Phrase *phrase, double value) {
         size *= 10;
     }
     const bool is_plain = exponent >= LOWEST_PLAIN && exponent <= HIGHEST_PLAIN;
-    const size_t start = phrase->length;
-    add_decimal(phrase, value < 0, (uint64_t)(size * unit + 0.5L),
+    const size_t start = buffer->length;
+    add_decimal(buffer, value < 0, (uint64_t)(size * unit + 0.5L),
                 FLOAT_DIGITS - 1 - (is_plain ? exponent : 0));
     if (!is_plain) {
-        phrase_add(phrase, "e");
-        phrase_add_integer(phrase, exponent);
-    } else if (!strrchr(&phrase->letters[start], '.')) {
-        phrase_add(phrase, ".0");
+        buffer_add(buffer, "e");
+        buffer_add_integer(buffer, exponent);
+    } else if (!strrchr(&buffer->letters[start], '.')) {
+        buffer_add(buffer, ".0");
     }
 }
 
-void phrase_add_excerpt(Phrase *phrase, const SeamMemory *memory, Text text, const char *quote) {
+void buffer_add_excerpt(StringBuffer *buffer, const SeamMemory *memory, Text text,
+                        const char *quote) {
     char start[LONGEST_EXCERPT + 1];
     const size_t length = text_copy(memory, text, start, sizeof start);
-    phrase_add(phrase, quote);
-    phrase_add(phrase, length == 0 && !quote[0] ? "?" : start);
-    phrase_add(phrase, length > strlen(start) ? "..." : "");
-    phrase_add(phrase, quote);
+    buffer_add(buffer, quote);
+    buffer_add(buffer, length == 0 && !quote[0] ? "?" : start);
+    buffer_add(buffer, length > strlen(start) ? "..." : "");
+    buffer_add(buffer, quote);
+}
+
+char *put_utf8(char *to, uint32_t letter) {
+    enum { TAIL_BITS = 6 };
+    static const uint8_t leads[LONGEST_UTF8] = {0, 0xc0, 0xe0, 0xf0};
+    int tails = (letter >= 0x80) + (letter >= 0x800) + (letter >= 0x10000);
+    *to++ = (char)(leads[tails] | letter >> TAIL_BITS * tails);
+    while (tails-- > 0) {
+        *to++ = (char)(0x80 | (letter >> TAIL_BITS * tails & 0x3f));
+    }
+    return to;
 }

@@ -3,18 +3,24 @@
 
 #include "memory.h"
 
-typedef struct Phrase {
+typedef struct StringBuffer {
     char letters[504]; /* room for the longest names of Java's classes */
     size_t length;
-} Phrase;
+} StringBuffer;
 
-/* Start a phrase as zero. */
-void phrase_add_letter(Phrase *phrase, char letter);
-void phrase_add(Phrase *phrase, const char *letters);
-void phrase_add_integer(Phrase *phrase, int64_t value);
+/* Start a buffer as zero. */
+void buffer_add_letter(StringBuffer *buffer, char letter);
+void buffer_add(StringBuffer *buffer, const char *letters);
+void buffer_add_integer(StringBuffer *buffer, int64_t value);
 
 /* With 14 digits at most, and always a point or an exponent. */
-void phrase_add_float(Phrase *phrase, double value);
+void buffer_add_float(StringBuffer *buffer, double value);
 
 /* The start of a string in the VM's memory, and "..." if there is more. */
-void phrase_add_excerpt(Phrase *phrase, const SeamMemory *memory, Text text, const char *quote);
+void buffer_add_excerpt(StringBuffer *buffer, const SeamMemory *memory, Text text,
+                        const char *quote);
+
+enum { LONGEST_UTF8 = 4 };
+
+/* Writes one code point as UTF-8, and returns the end. */
+char *put_utf8(char *to, uint32_t letter);

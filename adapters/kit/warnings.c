@@ -1,28 +1,45 @@
 #include "warnings.h"
 
+#include "modules.h"
 #include "string_buffer.h"
 
-void warn_of_unknown_version(const char *runtime, const char *version, const char *known) {
-    Phrase message = {0};
-    phrase_add(&message, version[0] ? runtime : "This");
-    phrase_add(&message, " ");
-    phrase_add(&message, version[0] ? version : runtime);
-    phrase_add(&message, " has native stacks only: Seam reads ");
-    phrase_add(&message, known);
-    phrase_add(&message, ".");
+static StringBuffer begin_warning(const char *runtime, const char *version) {
+    StringBuffer message = {0};
+    buffer_add(&message, version[0] ? runtime : "This");
+    buffer_add(&message, " ");
+    buffer_add(&message, version[0] ? version : runtime);
+    buffer_add(&message, " has native stacks only: ");
+    return message;
+}
+
+void warn_of_native_stacks(const char *runtime, const char *version, const char *cause) {
+    StringBuffer message = begin_warning(runtime, version);
+    buffer_add(&message, cause);
     seam_warn(message.letters);
 }
 
-void register_unwalked(const SeamModule *module, const char *runtime, const char *language,
-                       const char *advice) {
+void warn_of_unknown_version(const char *runtime, const char *version, const char *known) {
+    StringBuffer message = begin_warning(runtime, version);
+    buffer_add(&message, "Seam reads ");
+    buffer_add(&message, known);
+    buffer_add(&message, ".");
+    seam_warn(message.letters);
+}
+
+bool is_walked_here(const SeamModule *module, const char *runtime, const char *language,
+                    const char *advice) {
+    if (module_is_local(module)) {
+        return true;
+    }
     seam_runtime_register(&(SeamRuntimeInfo){.size = sizeof(SeamRuntimeInfo),
                                              .name = runtime,
                                              .address = module->start,
                                              .language = language});
-    Phrase message = {0};
-    phrase_add(&message, runtime);
-    phrase_add(&message, " has native stacks only, unless Seam starts it.");
-    phrase_add(&message, advice[0] ? " " : "");
-    phrase_add(&message, advice);
+    StringBuffer message = {0};
+    buffer_add(&message, runtime);
+    buffer_add(&message, " has native stacks only, unless Seam starts it.");
+    buffer_add(&message, advice[0] ? " " : "");
+    buffer_add(&message, advice);
     seam_warn(message.letters);
+    return false;
 }

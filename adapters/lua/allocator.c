@@ -3,9 +3,7 @@
  * a wrapper. Hosts find their own data by the allocator's context, so that stays as it is, and the
  * wrapper's address is all that tells which allocator it stands for.
  */
-#include <stdatomic.h>
-
-#include "build.h"
+#include "allocator.h"
 
 enum { MAX_ALLOCATORS = 4 };
 
@@ -32,7 +30,7 @@ DEFINE_WRAPPER(3)
 
 static LuaAllocator *const wrappers[MAX_ALLOCATORS] = {report_0, report_1, report_2, report_3};
 
-void build_report_allocations(const LuaBuild *build, lua_State *state) {
+void lua_report_allocations(const LuaBuild *build, lua_State *state) {
     LuaAllocator **allocate = (LuaAllocator **)(((LuaThread *)state)->global + GLOBAL_ALLOCATOR);
     if (build_has_code(build, (uintptr_t)*allocate)) {
         return;

@@ -29,10 +29,7 @@ typedef struct LuaApi {
 } LuaApi;
 
 /* Returns false unless the module exports them all. */
-bool api_load(LuaApi *api, const SeamModule *module);
+bool lua_api_load(LuaApi *api, const SeamModule *module);
 
 /* Opens the standard libraries. luaL_openlibs might open a host's own too. */
-void api_open_libraries(const LuaApi *api, const SeamModule *module, lua_State *state);
-
-/* The addresses of the VM's code. A program that has Lua linked in keeps its own code outside. */
-void api_code_range(const SeamModule *module, uintptr_t *start, uintptr_t *end);
+void lua_api_open_libraries(const LuaApi *api, const SeamModule *module, lua_State *state);

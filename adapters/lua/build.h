@@ -1,15 +1,39 @@
 /* What calibration learns of one compiled copy of Lua, which may have no symbols but its API. */
 #pragma once
 
-#include "api.h"
+#include <stdatomic.h>
 
-enum { BUILD_MAX_CALL_SITES = 16, BUILD_HEAP_SIZE = 256 << 10, BUILD_VERSION_SIZE = 16 };
+#include "api.h"
+#include "kit/hosts.h"
+
+enum {
+    MAX_BUILDS = 4, /* in one process; one more replaces the oldest */
+    BUILD_MAX_CALL_SITES = 16,
+    BUILD_HEAP_SIZE = 256 << 10,
+    BUILD_VERSION_SIZE = 16
+};
 
 /* Where the interpreter keeps a variable: a kept register, or after those a word of its frame. */
 typedef int Place;
 enum { PLACE_UNKNOWN = -1, PLACE_COUNT = SEAM_KEPT_REGISTERS + 2048 }; /* enough for -O0 */
 
+/* In a process that has no recorder, samples take the place of calibration (votes.h). */
+enum { VOTED_PLACES = SEAM_KEPT_REGISTERS + 32 }; /* an optimized interpreter's frame is smaller */
+
+typedef struct Votes {
+    bool are_taken;
+    uint32_t sample_count;
+    uint32_t lead;
+    uint32_t for_thread[VOTED_PLACES];
+} Votes;
+
 typedef struct LuaBuild {
+    uintptr_t module_start;
+    uintptr_t module_end;
+    char version[BUILD_VERSION_SIZE];
+    Votes votes;
+    _Atomic int64_t until_measure; /* threads may lose each other's time, which does no harm */
+
     _Atomic uintptr_t interpreter; /* luaV_execute; zero until the rest is filled in */
     uintptr_t resume;              /* lua_resume */
     uintptr_t code_start;
@@ -24,7 +48,8 @@ typedef struct LuaBuild {
     /* The global state of a private Lua, in which the standard functions keep their true names. */
     uintptr_t pristine;
     /* For counting calls. The first is set only then. */
-    bool (*check_hook)(const SeamMemory *memory, const struct LuaBuild *build, uintptr_t thread);
+    uintptr_t hook;
+    atomic_bool has_warned_of_hook;
     size_t control_offset; /* of a thread's LuaThreadControl */
     LuaSetHook *lua_sethook;
     uintptr_t pcall;
@@ -34,41 +59,22 @@ typedef struct LuaBuild {
     char *heap; /* of the private state: BUILD_HEAP_SIZE bytes */
 } LuaBuild;
 
-/*
- * Registers a module's Lua. Returns the last number of its version if Seam reads that. If not, it
- * warns, leaves the walker out, and returns zero.
- */
-int build_register(const SeamModule *module, SeamWalker *walk, void *context,
-                   char version[BUILD_VERSION_SIZE]);
-
-/* Says why it has native stacks only. */
-void build_warn(const char *version, const char *cause);
-
-/*
- * Runs a private Lua state to fill `build` in and mark the VM's code. Returns false if it cannot.
- */
-bool build_calibrate(LuaBuild *build, const SeamModule *module);
-
-/* Adds the Lua frames of this build to a sample. */
-void build_walk(const LuaBuild *build, SeamWalk *walk);
-
-/* Has each state that the module makes from now on count calls and report blocks, as is wanted. */
-void build_intercept(LuaBuild *build, const SeamModule *module);
-
-/* For a state that is being made. */
-void build_report_allocations(const LuaBuild *build, lua_State *state);
-
-/* Does build_walk for each build of another process. */
-extern const SeamRemoteWalker builds_remote_walker;
-
-/* The build that has code at an address, or NULL. */
-const LuaBuild *builds_find(uintptr_t address);
-
-/* Whether an object belongs to one of calibration's private states. */
-bool builds_own(uintptr_t address);
+/* The adapter's context. */
+typedef struct LuaProcess {
+    LuaBuild builds[MAX_BUILDS];
+    size_t count;           /* of those that it has ever loaded */
+    LuaBuild *uncalibrated; /* one that has just been recognized, for the hook */
+    /* A library's calls to its own API may bind to such a Lua, and calibration would then crash. */
+    bool has_seen_unknown_lua;
+} LuaProcess;
 
 static inline bool build_has_code(const LuaBuild *build, uintptr_t address) {
     return address >= build->code_start && address < build->code_end;
+}
+
+/* How many places a native frame has, up to `most`. */
+static inline Place count_places(const SeamWalk *walk, size_t frame, Place most) {
+    return SEAM_KEPT_REGISTERS + (Place)host_words(walk, frame, (size_t)most - SEAM_KEPT_REGISTERS);
 }
 
 static inline uintptr_t place_read(const SeamWalk *walk, size_t frame, Place place) {
@@ -88,4 +94,9 @@ static inline bool build_is_call_site(const LuaBuild *build, uintptr_t pc) {
         }
     }
     return false;
+}
+
+/* Whether an object belongs to calibration's private state. */
+static inline bool build_owns(const LuaBuild *build, uintptr_t address) {
+    return address - (uintptr_t)build->heap < BUILD_HEAP_SIZE;
 }

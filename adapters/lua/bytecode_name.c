@@ -18,22 +18,22 @@ static bool decode(const Code *code, uint32_t offset, Operation *operation) {
     return operation_read(code->memory, &code->proto, offset, operation);
 }
 
-bool bytecode_local_name(const SeamMemory *memory, const LuaProto *proto, uint32_t reg,
-                         uint32_t offset, char name[NAME_SIZE]) {
+bool lua_local_name(const SeamMemory *memory, const LuaProto *proto, uint32_t reg, uint32_t offset,
+                    char name[NAME_SIZE]) {
     LuaLocal local;
     /* The locals that are alive take the registers in order. */
     for (uint32_t i = 0; i < proto->local_count && i < MAX_SEARCHED &&
                          READ_AT(memory, proto->locals, i, &local) && local.start <= offset;
          i++) {
         if (offset < local.end && reg-- == 0) {
-            return string_copy(memory, local.name, name, NAME_SIZE) > 0;
+            return lua_string_copy(memory, local.name, name, NAME_SIZE) > 0;
         }
     }
     return false;
 }
 
 static bool local_name(const Code *code, uint32_t reg, uint32_t offset, char name[NAME_SIZE]) {
-    return bytecode_local_name(code->memory, &code->proto, reg, offset, name);
+    return lua_local_name(code->memory, &code->proto, reg, offset, name);
 }
 
 static bool constant_name(const Code *code, uint32_t index, char name[NAME_SIZE]) {
@@ -41,14 +41,14 @@ static bool constant_name(const Code *code, uint32_t index, char name[NAME_SIZE]
     return index < code->proto.constant_count &&
            READ_AT(code->memory, code->proto.constants, index, &value) &&
            (value.tag & TAG_COLLECTABLE) &&
-           string_copy(code->memory, value.value, name, NAME_SIZE) > 0;
+           lua_string_copy(code->memory, value.value, name, NAME_SIZE) > 0;
 }
 
 static bool upvalue_name(const Code *code, uint32_t index, char name[NAME_SIZE]) {
     LuaUpvalue upvalue;
     return index < code->proto.upvalue_count &&
            READ_AT(code->memory, code->proto.upvalues, index, &upvalue) &&
-           string_copy(code->memory, upvalue.name, name, NAME_SIZE) > 0;
+           lua_string_copy(code->memory, upvalue.name, name, NAME_SIZE) > 0;
 }
 
 /* Moves `offset` back to what loaded a temporary register. Fails if there is a choice: `a or b`. */
@@ -169,7 +169,7 @@ static bool read_lua_call(const LuaFunction *function, const LuaCall *call, Code
            proto_read(code->memory, value_proto(code->memory, value), &code->proto);
 }
 
-void bytecode_name(const SeamMemory *memory, const LuaFunction *function, Name *name) {
+void lua_bytecode_name(const SeamMemory *memory, const LuaFunction *function, Name *name) {
     Code code = {.memory = memory};
     LuaCall call = *function->call;
     *name = (Name){0};

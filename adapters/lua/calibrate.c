@@ -3,10 +3,11 @@
  * a private state and unwinding from its callbacks. The state has its own heap, and shares nothing
  * with the program's. The dynamic linker's lock keeps this to one thread at a time.
  */
+#include "calibrate.h"
+
 #include <string.h>
 
-#include "api.h"
-#include "build.h"
+#include "kit/modules.h"
 #include "objects.h"
 
 enum { MAX_FRAMES = 64, MAX_COLLECTOR_FUNCTIONS = 64 };
@@ -51,12 +52,6 @@ static Stack find_lua_frames(const SeamWalk *walk) {
         stack.functions[stack.count++] = walk->native[i].function;
     }
     return stack;
-}
-
-static void mark_function(uintptr_t function, SeamLayer layer) {
-    if (function) {
-        seam_code_mark(function, function + 1, layer);
-    }
 }
 
 /* ---- The collector ---- */
@@ -154,7 +149,7 @@ static const char probing_script[] =
     /* In another thread too: a register may hold the main one only because its caller left it. */
     "light() try(light) coroutine.wrap(try)(closure)\n";
 
-/* Puts the standard functions that no library lists where library_name will find them. */
+/* Puts the standard functions that no library lists where lua_library_name will find them. */
 static const char naming_script[] = "math.atan2 = nil\n"
                                     "_G['ipairs '] = ipairs{}\n"
                                     "_G['string.gmatch'] = string.gmatch('', '')\n"
@@ -180,9 +175,8 @@ static uintptr_t find_interpreter(const Stack *direct, const Stack *interpreted)
 
 static void vote_on_places(const SeamWalk *walk, size_t frame, lua_State *state) {
     const uintptr_t call = ((const LuaCall *)((const LuaThread *)state)->call)->previous;
-    const size_t places = SEAM_KEPT_REGISTERS +
-                          (walk->native[frame + 1].sp - walk->native[frame].sp) / sizeof(uintptr_t);
-    for (Place place = 0; place < PLACE_COUNT && (size_t)place < places; place++) {
+    const Place count = count_places(walk, frame, PLACE_COUNT);
+    for (Place place = 0; place < count; place++) {
         const uintptr_t value = place_read(walk, frame, place);
         calibration.thread_votes[place] += value == (uintptr_t)state;
         calibration.call_votes[place] += value == call;
@@ -231,7 +225,7 @@ static int probe(lua_State *state) {
 
 static int exercise_interpreter(lua_State *state) {
     const LuaApi *api = &calibration.api;
-    api_open_libraries(api, calibration.module, state);
+    lua_api_open_libraries(api, calibration.module, state);
     api->lua_pushcclosure(state, probe, 0);
     api->lua_callk(state, 0, 0, 0, NULL);
 
@@ -252,7 +246,7 @@ static lua_State *run(LuaCFunction *exercise) {
     lua_State *state = calibration.api.lua_newstate(allocate, NULL);
     LuaThread thread;
     bool is_main = false;
-    if (!state || !thread_read(&own_memory, (uintptr_t)state, &thread, &is_main)) {
+    if (!state || !lua_thread_read(&own_memory, (uintptr_t)state, &thread, &is_main)) {
         return NULL;
     }
     calibration.api.lua_pushcclosure(state, exercise, 0);
@@ -264,20 +258,18 @@ static lua_State *run(LuaCFunction *exercise) {
 static void mark_code(const LuaBuild *build, const SeamModule *module) {
     seam_code_mark(build->code_start, build->code_end, SEAM_LAYER_RUNTIME);
     mark_function(calibration.interpreter, SEAM_LAYER_SCRIPT);
-    mark_function((uintptr_t)seam_module_symbol(module, "lua_load"), SEAM_LAYER_COMPILER);
+    mark_function(module_address(module, "lua_load"), SEAM_LAYER_COMPILER);
     for (size_t i = 0; i < calibration.collector_function_count; i++) {
         mark_function(calibration.collector_functions[i], SEAM_LAYER_GC);
     }
 }
 
-bool build_calibrate(LuaBuild *build, const SeamModule *module) {
+bool lua_calibrate(LuaBuild *build, const SeamModule *module) {
     memset(&calibration, 0, sizeof calibration);
     calibration.build = build;
     calibration.module = module;
-    build->interpreter = 0;
-    build->call_site_count = 0;
-    api_code_range(module, &build->code_start, &build->code_end);
-    lua_State *collected = api_load(&calibration.api, module) ? run(exercise_collector) : NULL;
+
+    lua_State *collected = lua_api_load(&calibration.api, module) ? run(exercise_collector) : NULL;
     if (!collected) {
         return false;
     }
@@ -296,7 +288,7 @@ bool build_calibrate(LuaBuild *build, const SeamModule *module) {
     build->code_end =
         calibration.interpreter < build->code_end ? build->code_end : calibration.interpreter + 1;
     build->pristine = ((const LuaThread *)pristine)->global;
-    build->resume = (uintptr_t)seam_module_symbol(module, "lua_resume");
+
     mark_code(build, module);
     build->interpreter = calibration.interpreter;
     return true;

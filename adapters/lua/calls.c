@@ -7,6 +7,10 @@
 #include <stdatomic.h>
 
 #include "define.h"
+#include "hook_check.h"
+#include "hooked.h"
+#include "kit/hooks.h"
+#include "kit/warnings.h"
 
 enum {
     MAX_NESTED_THREADS = 32, /* they take room from the stack of every native thread */
@@ -24,36 +28,12 @@ typedef struct OpenThread {
 typedef struct Counter {
     size_t thread_count;
     OpenThread threads[MAX_NESTED_THREADS]; /* each was resumed or called by the one before */
-    ChunkCache chunk;            /* it holds until calls_refresh, which precedes any loading */
+    ChunkCache chunk;            /* it holds until lua_calls_refresh, which precedes any loading */
     const LuaThread *protecting; /* if the last event was its call of pcall or xpcall */
     uint64_t calls_since_loss;   /* zero until a function has found no room to be defined in */
 } Counter;
 
-/* Initial-exec, because the other TLS models may call malloc on first use. */
-static _Thread_local Counter counter __attribute__((tls_model("initial-exec")));
-
-static void warn_once(atomic_flag *has_warned, const char *message) {
-    if (!atomic_flag_test_and_set(has_warned)) {
-        seam_warn(message);
-    }
-}
-
-static void warn_of_lost_hook(void) {
-    static atomic_flag has_warned = ATOMIC_FLAG_INIT;
-    warn_once(&has_warned, "Lua's call counts are too low: the program set a debug hook of its "
-                           "own, or made a state that Seam did not see being made.");
-}
-
-bool calls_check_hook(const SeamMemory *memory, const LuaBuild *build, uintptr_t thread) {
-    LuaThreadControl control;
-    if (!READ(memory, thread + build->control_offset, &control)) {
-        return false;
-    }
-    if (control.hook != (uintptr_t)calls_hook && !builds_own(thread)) {
-        warn_of_lost_hook();
-    }
-    return control.hook == (uintptr_t)calls_hook;
-}
+static THREAD_LOCAL Counter counter;
 
 /* ---- Calls ---- */
 
@@ -71,7 +51,7 @@ static SeamFunction define_call(const LuaBuild *build, const LuaThread *thread,
     const LuaValue *value = (const LuaValue *)call->function;
     if (call->status & CALL_IS_C) {
         const uintptr_t function = value_c_function(&own_memory, *value);
-        return function ? define_c_function(&own_memory, build, thread->global, function) : 0;
+        return function ? lua_define_c_function(&own_memory, build, thread->global, function) : 0;
     }
     const uintptr_t proto = ((const LuaClosure *)value->value)->code;
     const LuaFunction function = {
@@ -147,7 +127,7 @@ static bool is_running(const SeamMemory *memory, uintptr_t address) {
            thread.status == THREAD_RUNNABLE && READ(memory, thread.call, &call) && call.previous;
 }
 
-void calls_refresh(const SeamMemory *memory) {
+void lua_calls_refresh(const SeamMemory *memory) {
     counter.chunk = (ChunkCache){0};
     while (counter.thread_count > 0 &&
            !is_running(memory, counter.threads[counter.thread_count - 1].address)) {
@@ -157,12 +137,12 @@ void calls_refresh(const SeamMemory *memory) {
 
 static void refresh_here(SeamWalk *walk, void *unused) {
     (void)unused;
-    calls_refresh(walk->memory);
+    lua_calls_refresh(walk->memory);
 }
 
 /* Puts a thread under the one that runs it, with the calls up to `last` that it had made before. */
 static OpenThread *open_thread(const LuaBuild *build, uintptr_t address, const LuaCall *last) {
-    static atomic_flag has_warned = ATOMIC_FLAG_INIT;
+    static atomic_bool has_warned;
     if (!build->sees_protected_calls) {
         seam_walk_here(refresh_here, NULL);
     }
@@ -207,31 +187,30 @@ static bool is_good_pcall(const LuaBuild *build, const LuaThread *thread, const 
             (slots[2].tag & TAG_BASIC_TYPE) == TYPE_LUA_CLOSURE);
 }
 
-bool calls_take_pcall(void) {
+bool lua_calls_take_pcall(void) {
     const LuaThread *thread = counter.protecting;
     counter.protecting = NULL;
     return thread && thread->allows_hook;
 }
 
 /* Scripts pass what debug.gethook returns to debug.sethook, which refuses "external hook". */
-static void hide_hook(const LuaBuild *build, const LuaThread *thread, const LuaCall *call) {
+static void hide_hook(LuaBuild *build, const LuaThread *thread, const LuaCall *call) {
     enum { RESULT_COUNT = 3 };
     const LuaValue *argument = (const LuaValue *)call->function + 1;
     LuaValue *results = (LuaValue *)thread->top - RESULT_COUNT;
     const uintptr_t subject =
         argument->tag == (TYPE_THREAD | TAG_COLLECTABLE) ? argument->value : (uintptr_t)thread;
-    if (calls_check_hook(&own_memory, build, subject)) {
+    if (lua_check_hook(&own_memory, build, subject)) {
         for (int i = 0; i < RESULT_COUNT; i++) {
             results[i].tag = TYPE_NIL;
         }
     }
 }
 
-static void watch_c_function(const LuaBuild *build, const LuaThread *thread,
-                             const LuaEvent *event) {
+static void watch_c_function(LuaBuild *build, const LuaThread *thread, const LuaEvent *event) {
     const uintptr_t function = ((const LuaValue *)event->call->function)->value;
     if (function == build->debug_sethook) {
-        warn_of_lost_hook();
+        lua_warn_of_lost_hook(build);
     } else if (function == build->debug_gethook && event->kind == EVENT_RETURN) {
         hide_hook(build, thread, event->call);
     } else if (build->sees_protected_calls && event->kind == EVENT_CALL &&
@@ -242,10 +221,10 @@ static void watch_c_function(const LuaBuild *build, const LuaThread *thread,
 
 /* ---- Events ---- */
 
-__attribute__((noinline)) static void handle_event(const LuaBuild *build, lua_State *state,
+__attribute__((noinline)) static void handle_event(LuaBuild *build, lua_State *state,
                                                    const LuaEvent *event) {
     if (!build) {
-        warn_of_lost_hook();
+        lua_warn_of_lost_hook(lua_hooked->builds);
         return;
     }
     const LuaCall *caller = caller_of(event->call);
@@ -263,7 +242,7 @@ __attribute__((noinline)) static void handle_event(const LuaBuild *build, lua_St
 }
 
 /* Most events are a Lua function's plain call or return, in the thread that had the last event. */
-void calls_hook(lua_State *state, const LuaEvent *event) {
+void lua_count_event(lua_State *state, const LuaEvent *event) {
     const LuaCall *call = event->call;
     const LuaCall *caller = caller_of(call);
     OpenThread *open = &counter.threads[counter.thread_count ? counter.thread_count - 1 : 0];
@@ -275,6 +254,6 @@ void calls_hook(lua_State *state, const LuaEvent *event) {
     } else if (is_plain && event->kind == EVENT_CALL && open->innermost == caller) {
         enter_call(open, call, 0);
     } else {
-        handle_event(builds_find((uintptr_t)__builtin_return_address(0)), state, event);
+        handle_event(lua_build_at((uintptr_t)__builtin_return_address(0)), state, event);
     }
 }

@@ -4,16 +4,13 @@
 #include "api.h"
 #include "build.h"
 
-void calls_hook(lua_State *state, const LuaEvent *event);
+void lua_count_event(lua_State *state, const LuaEvent *event);
 
 /* Whether the protected call that is starting is a plain pcall's, which needs nothing done. */
-bool calls_take_pcall(void);
+bool lua_calls_take_pcall(void);
 
 /*
  * For the start of any other protected call. Leaves the calls of Lua threads that have yielded or
  * failed, neither of which calls a hook.
  */
-void calls_refresh(const SeamMemory *memory);
-
-/* Warns unless the thread has calls_hook. A walker may call this. */
-bool calls_check_hook(const SeamMemory *memory, const LuaBuild *build, uintptr_t thread);
+void lua_calls_refresh(const SeamMemory *memory);

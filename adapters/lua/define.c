@@ -1,6 +1,7 @@
 #include "define.h"
 
-#include "adapter.h"
+#include "kit/cache.h"
+#include "language.h"
 #include "names.h"
 #include "objects.h"
 
@@ -8,8 +9,8 @@ static void list_parameters(const SeamMemory *memory, const LuaProto *proto,
                             char list[PARAMETERS_SIZE]) {
     for (uint32_t i = 0; i < proto->parameter_count; i++) {
         char name[NAME_SIZE] = "";
-        bytecode_local_name(memory, proto, i, proto->is_vararg ? 1 : 0, name);
-        if (!description_add_parameter(list, name)) {
+        lua_local_name(memory, proto, i, proto->is_vararg ? 1 : 0, name);
+        if (!lua_description_add_parameter(list, name)) {
             return;
         }
     }
@@ -28,7 +29,7 @@ static uint32_t hash_code(const SeamMemory *memory, const LuaProto *proto) {
     return (uint32_t)key;
 }
 
-SeamFunction describe_lua_function(const SeamMemory *memory, const LuaFunction *function,
+SeamFunction lua_describe_function(const SeamMemory *memory, const LuaFunction *function,
                                    const ChunkCache *chunk) {
     const LuaProto *proto = function->proto;
     char file[PATH_SIZE];
@@ -42,12 +43,13 @@ SeamFunction describe_lua_function(const SeamMemory *memory, const LuaFunction *
                              .object = function->address};
     list_parameters(memory, proto, parameters);
     if (proto->line > 0) {
-        bytecode_name(memory, function, &name);
+        lua_bytecode_name(memory, function, &name);
         info.variant = hash_code(memory, proto);
     }
-    description_set_name(&info, &name);
-    description_set_chunk(&info, memory, string_text(memory, chunk->source), chunk->key, file);
-    return description_define(&info, 0);
+    lua_description_set_name(&info, &name);
+    lua_description_set_chunk(&info, memory, lua_string_text(memory, chunk->source), chunk->key,
+                              file);
+    return define_once(&info, 0);
 }
 
 __attribute__((noinline)) static SeamFunction
@@ -55,28 +57,23 @@ describe_c_function(const SeamMemory *memory, const LuaBuild *build, uintptr_t g
                     uintptr_t function, uint64_t code_key) {
     Name name = {0};
     SeamFunctionInfo info = {.size = sizeof info, .native = function};
-    if (library_name(memory, build->pristine, function, &name) ||
-        library_name(memory, global, function, &name)) {
-        description_set_name(&info, &name);
-        return description_define(&info, code_key);
+    if (lua_library_name(memory, build->pristine, function, &name) ||
+        lua_library_name(memory, global, function, &name)) {
+        lua_description_set_name(&info, &name);
+        return define_once(&info, code_key);
     }
     return seam_function_define(&info);
 }
 
-SeamFunction define_c_function(const SeamMemory *memory, const LuaBuild *build, uintptr_t global,
-                               uintptr_t function) {
+SeamFunction lua_define_c_function(const SeamMemory *memory, const LuaBuild *build,
+                                   uintptr_t global, uintptr_t function) {
     uint64_t code_key = seam_key_add(build->pristine, function);
     uint64_t key = code_key;
     uint64_t code[2] = {0};
     /* Closing a state unloads its C modules, and the next state's may come to their addresses. */
     if (!build_has_code(build, function) && READ(memory, function, &code)) {
-        code_key = seam_key_add(seam_key_add(code_key, code[0]), code[1]);
+        code_key = KEY(code_key, code[0], code[1]);
         key = seam_key_add(code_key, global);
     }
-    SeamFunction handle = seam_recall(key);
-    if (!handle) {
-        handle = describe_c_function(memory, build, global, function, code_key);
-        seam_remember(key, handle);
-    }
-    return handle;
+    return CACHED(key, describe_c_function(memory, build, global, function, code_key));
 }

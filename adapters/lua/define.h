@@ -2,6 +2,7 @@
 #pragma once
 
 #include "build.h"
+#include "kit/cache.h"
 #include "objects.h"
 
 /* A Lua function that has been found running. */
@@ -19,7 +20,7 @@ typedef struct ChunkCache {
 } ChunkCache;
 
 /* The slow part of define_lua_function. */
-SeamFunction describe_lua_function(const SeamMemory *memory, const LuaFunction *function,
+SeamFunction lua_describe_function(const SeamMemory *memory, const LuaFunction *function,
                                    const ChunkCache *chunk);
 
 /*
@@ -29,7 +30,7 @@ SeamFunction describe_lua_function(const SeamMemory *memory, const LuaFunction *
 static inline uint64_t proto_identity(const SeamMemory *memory, uintptr_t address,
                                       const LuaProto *proto, ChunkCache *chunk) {
     if (chunk->source != proto->source) {
-        *chunk = (ChunkCache){proto->source, string_key(memory, proto->source)};
+        *chunk = (ChunkCache){proto->source, lua_string_key(memory, proto->source)};
     }
     const uint64_t shape =
         ((uint64_t)proto->line << 32 | proto->last_line) ^ (uint64_t)proto->code_size << 48;
@@ -41,14 +42,9 @@ static inline SeamFunction define_lua_function(const SeamMemory *memory,
                                                const LuaFunction *function, ChunkCache *chunk) {
     const uint64_t key =
         seam_key_add(proto_identity(memory, function->address, function->proto, chunk), 0);
-    SeamFunction handle = seam_recall(key);
-    if (!handle) {
-        handle = describe_lua_function(memory, function, chunk);
-        seam_remember(key, handle);
-    }
-    return handle;
+    return CACHED(key, lua_describe_function(memory, function, chunk));
 }
 
 /* `global` is the global state in which the C function has been found running. */
-SeamFunction define_c_function(const SeamMemory *memory, const LuaBuild *build, uintptr_t global,
-                               uintptr_t function);
+SeamFunction lua_define_c_function(const SeamMemory *memory, const LuaBuild *build,
+                                   uintptr_t global, uintptr_t function);

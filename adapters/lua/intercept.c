@@ -3,9 +3,14 @@
  * that is linked in calls its own API directly, so we step in where it calls libc: lua_newstate
  * asks `time` for a seed, and every protected call and resume starts with `_setjmp`.
  */
+#include "intercept.h"
+
 #include <time.h>
 
+#include "allocator.h"
 #include "calls.h"
+#include "hook_check.h"
+#include "hooked.h"
 #include "names.h"
 
 enum { SEARCHED_PLACES = SEAM_KEPT_REGISTERS + 32 };
@@ -15,7 +20,7 @@ __attribute__((used)) static void *original_setjmp;
 
 /* A search for the thread that the caller of libc is working on. */
 typedef struct Search {
-    const LuaBuild *build;
+    LuaBuild *build;
     uintptr_t recovery; /* what that thread must have as its recovery point */
 } Search;
 
@@ -30,19 +35,19 @@ static size_t find_caller(const SeamWalk *walk, const LuaBuild *build) {
 /* ---- New states ---- */
 
 /* lua_newstate makes its seed after it has cleared the hook, and before it makes a stack. */
-static bool is_new_state(const SeamMemory *memory, uintptr_t address) {
+static bool is_new_state(const SeamMemory *memory, const LuaBuild *build, uintptr_t address) {
     LuaThread thread;
     bool is_main = false;
-    return thread_read(memory, address, &thread, &is_main) && is_main && !thread.stack &&
-           !thread.call && !builds_own(address);
+    return lua_thread_read(memory, address, &thread, &is_main) && is_main && !thread.stack &&
+           !thread.call && !build_owns(build, address);
 }
 
 static void hook(const LuaBuild *build, lua_State *state) {
-    if (build->check_hook) {
-        build->lua_sethook(state, calls_hook, MASK_CALL | MASK_RETURN, 0);
+    if (build->hook) {
+        build->lua_sethook(state, lua_count_event, MASK_CALL | MASK_RETURN, 0);
     }
     if (seam_wants_allocations()) {
-        build_report_allocations(build, state);
+        lua_report_allocations(build, state);
     }
 }
 
@@ -52,8 +57,9 @@ static void hook_new_state(SeamWalk *walk, void *context) {
     for (Place place = 0; frame < walk->native_count && place < SEARCHED_PLACES; place++) {
         const uintptr_t value = place_read(walk, frame, place);
         /* The compiler may have kept only the address of the block that holds the state. */
-        const uintptr_t state = is_new_state(walk->memory, value) ? value : value + STATE_IN_BLOCK;
-        if (is_new_state(walk->memory, state)) {
+        const uintptr_t state =
+            is_new_state(walk->memory, build, value) ? value : value + STATE_IN_BLOCK;
+        if (is_new_state(walk->memory, build, state)) {
             hook(build, (lua_State *)state);
             return;
         }
@@ -61,7 +67,7 @@ static void hook_new_state(SeamWalk *walk, void *context) {
 }
 
 static time_t intercept_time(time_t *result) {
-    const LuaBuild *build = builds_find((uintptr_t)__builtin_return_address(0));
+    const LuaBuild *build = lua_build_at((uintptr_t)__builtin_return_address(0));
     if (build) {
         seam_walk_here(hook_new_state, (void *)build);
     }
@@ -76,19 +82,19 @@ static bool is_protecting(const SeamMemory *memory, const Search *search, uintpt
     bool is_main = false;
     return is_object_address(address) &&
            READ(memory, address + search->build->control_offset, &recovery) &&
-           recovery == search->recovery && thread_read(memory, address, thread, &is_main);
+           recovery == search->recovery && lua_thread_read(memory, address, thread, &is_main);
 }
 
 /* Lua turns hooks off for a finalizer, and restores the flag itself afterwards. */
 static void allow_hook(SeamWalk *walk, void *context) {
     const Search *search = context;
     const size_t frame = find_caller(walk, search->build);
-    calls_refresh(walk->memory);
+    lua_calls_refresh(walk->memory);
     for (Place place = 0; frame < walk->native_count && place < SEARCHED_PLACES; place++) {
         const uintptr_t address = place_read(walk, frame, place);
         LuaThread thread;
         if (is_protecting(walk->memory, search, address, &thread)) {
-            if (calls_check_hook(walk->memory, search->build, address)) {
+            if (lua_check_hook(walk->memory, search->build, address)) {
                 ((LuaThread *)address)->allows_hook = true;
             }
             return;
@@ -97,8 +103,9 @@ static void allow_hook(SeamWalk *walk, void *context) {
 }
 
 __attribute__((used)) static void before_setjmp(uintptr_t buffer, uintptr_t return_address) {
-    Search search = {.build = builds_find(return_address), .recovery = buffer - BUFFER_IN_RECOVERY};
-    if (search.build && !calls_take_pcall()) {
+    Search search = {.build = lua_build_at(return_address),
+                     .recovery = buffer - BUFFER_IN_RECOVERY};
+    if (search.build && !lua_calls_take_pcall()) {
         seam_walk_here(allow_hook, &search);
     }
 }
@@ -137,22 +144,22 @@ __asm__(".pushsection .text\n"
 #endif
 
 /* Calibration has called both functions already, as seam_module_redirect requires. */
-void build_intercept(LuaBuild *build, const SeamModule *module) {
+void lua_intercept(LuaBuild *build, const SeamModule *module) {
     const bool sees_states =
         seam_module_redirect(module, "time", (void *)intercept_time, (void **)&original_time);
     if (!seam_wants_calls()) {
         return;
     }
     build->lua_sethook = (LuaSetHook *)seam_module_symbol(module, "lua_sethook");
-    build->pcall = library_function(&own_memory, build->pristine, "_G", "pcall");
-    build->xpcall = library_function(&own_memory, build->pristine, "_G", "xpcall");
-    build->debug_sethook = library_function(&own_memory, build->pristine, "debug", "sethook");
-    build->debug_gethook = library_function(&own_memory, build->pristine, "debug", "gethook");
+    build->pcall = lua_library_function(&own_memory, build->pristine, "_G", "pcall");
+    build->xpcall = lua_library_function(&own_memory, build->pristine, "_G", "xpcall");
+    build->debug_sethook = lua_library_function(&own_memory, build->pristine, "debug", "sethook");
+    build->debug_gethook = lua_library_function(&own_memory, build->pristine, "debug", "gethook");
     if (!build->lua_sethook || !sees_states) {
         seam_warn("Lua's calls are not counted: Seam cannot see this build make its states.");
         return;
     }
-    build->check_hook = calls_check_hook;
+    build->hook = (uintptr_t)lua_count_event;
     build->sees_protected_calls =
         seam_module_redirect(module, "_setjmp", (void *)intercept_setjmp, &original_setjmp);
     if (!build->sees_protected_calls) {

@@ -23,20 +23,20 @@ static bool read_field(const SeamMemory *memory, uintptr_t address, Field *field
     return true;
 }
 
-static Holders find_holders(const SeamMemory *memory, uintptr_t global) {
-    static const TableLayout layout = {sizeof(LuaNode), open_table, read_field, string_copy};
+static StateTables find_tables(const SeamMemory *memory, uintptr_t global) {
+    static const TableLayout layout = {sizeof(LuaNode), open_table, read_field, lua_string_copy};
     LuaValue registry = {0};
     READ(memory, global + GLOBAL_REGISTRY, &registry);
-    return (Holders){&layout, memory, registry.value};
+    return (StateTables){&layout, memory, registry.value};
 }
 
-uintptr_t library_function(const SeamMemory *memory, uintptr_t global, const char *module,
-                           const char *name) {
-    const Holders holders = find_holders(memory, global);
-    return holders_code(&holders, module, name);
+uintptr_t lua_library_function(const SeamMemory *memory, uintptr_t global, const char *module,
+                               const char *name) {
+    const StateTables tables = find_tables(memory, global);
+    return lua_search_code(&tables, module, name);
 }
 
-bool library_name(const SeamMemory *memory, uintptr_t global, uintptr_t function, Name *name) {
-    const Holders holders = find_holders(memory, global);
-    return holders_name(&holders, function, name);
+bool lua_library_name(const SeamMemory *memory, uintptr_t global, uintptr_t function, Name *name) {
+    const StateTables tables = find_tables(memory, global);
+    return lua_search_name(&tables, function, name);
 }

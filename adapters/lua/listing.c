@@ -10,11 +10,12 @@ typedef struct Lister {
     const LuaProto *proto;
     uint32_t offset;
     Operation operation;
-    Phrase text;
+    StringBuffer text;
 } Lister;
 
 static void put_string(Lister *lister, uintptr_t address, const char *quote) {
-    phrase_add_excerpt(&lister->text, lister->memory, string_text(lister->memory, address), quote);
+    buffer_add_excerpt(&lister->text, lister->memory, lua_string_text(lister->memory, address),
+                       quote);
 }
 
 static void put_constant(Lister *lister, uint32_t index) {
@@ -22,16 +23,16 @@ static void put_constant(Lister *lister, uint32_t index) {
     double number = 0;
     if (index >= lister->proto->constant_count ||
         !READ_AT(lister->memory, lister->proto->constants, index, &value)) {
-        phrase_add(&lister->text, "?");
+        buffer_add(&lister->text, "?");
     } else if (value.tag & TAG_COLLECTABLE) {
         put_string(lister, value.value, "\"");
     } else if (value.tag == TYPE_INTEGER) {
-        phrase_add_integer(&lister->text, (int64_t)value.value);
+        buffer_add_integer(&lister->text, (int64_t)value.value);
     } else if (value.tag == TYPE_FLOAT) {
         memcpy(&number, &value.value, sizeof number);
-        phrase_add_float(&lister->text, number);
+        buffer_add_float(&lister->text, number);
     } else {
-        phrase_add(&lister->text, value.tag == TYPE_TRUE    ? "true"
+        buffer_add(&lister->text, value.tag == TYPE_TRUE    ? "true"
                                   : value.tag == TYPE_FALSE ? "false"
                                                             : "nil");
     }
@@ -80,22 +81,22 @@ static void put_note(Lister *lister, char letter) {
         const int64_t distance = letter == 'y'   ? operand(operation, 'y')
                                  : letter == '-' ? -operand(operation, 'X')
                                                  : operand(operation, 'X') + (letter == '>');
-        phrase_add(&lister->text, "to ");
-        phrase_add_integer(&lister->text, (int64_t)lister->offset + 1 + distance);
+        buffer_add(&lister->text, "to ");
+        buffer_add_integer(&lister->text, (int64_t)lister->offset + 1 + distance);
     }
 }
 
 static void put_operands(Lister *lister, const Opcode *opcode) {
     const char *separator = " ; ";
-    lister->text = (Phrase){0};
+    lister->text = (StringBuffer){0};
     for (const char *letter = opcode->operands; *letter; letter++) {
-        phrase_add(&lister->text, letter > opcode->operands ? " " : "");
-        phrase_add_integer(&lister->text, operand(&lister->operation, *letter));
-        phrase_add(&lister->text, *letter == 'R' && lister->operation.k ? "k" : "");
+        buffer_add(&lister->text, letter > opcode->operands ? " " : "");
+        buffer_add_integer(&lister->text, operand(&lister->operation, *letter));
+        buffer_add(&lister->text, *letter == 'R' && lister->operation.k ? "k" : "");
     }
     for (const char *letter = opcode->notes; *letter; letter++) {
         if (*letter != 'R' || lister->operation.k) {
-            phrase_add(&lister->text, separator);
+            buffer_add(&lister->text, separator);
             put_note(lister, *letter);
             separator = " ";
         }
@@ -107,7 +108,7 @@ static bool define_instruction(void *context, SeamFunction function, uint32_t of
     lister->offset = offset;
     const Opcode *opcode =
         operation_read(lister->memory, lister->proto, lister->offset, &lister->operation)
-            ? opcode_find(lister->operation.code)
+            ? lua_opcode_find(lister->operation.code)
             : NULL;
     if (!opcode) {
         return false;
@@ -117,13 +118,13 @@ static bool define_instruction(void *context, SeamFunction function, uint32_t of
         &(SeamInstruction){.size = sizeof(SeamInstruction),
                            .function = function,
                            .offset = lister->offset,
-                           .line = proto_line(lister->memory, lister->proto, lister->offset),
+                           .line = lua_proto_line(lister->memory, lister->proto, lister->offset),
                            .opcode = opcode->name,
                            .operands = lister->text.letters});
 }
 
-void listing_define(const SeamMemory *memory, const LuaProto *proto, SeamFunction function,
-                    uint32_t offset) {
-    description_list(function, proto->code_size, offset, define_instruction,
-                     &(Lister){.memory = memory, .proto = proto});
+void lua_list(const SeamMemory *memory, const LuaProto *proto, SeamFunction function,
+              uint32_t offset) {
+    lua_description_list(function, proto->code_size, offset, define_instruction,
+                         &(Lister){.memory = memory, .proto = proto});
 }

@@ -4,5 +4,5 @@
 #include "layout.h"
 
 /* Lists the function or, if it is very long, the part around `offset`. It does so once. */
-void listing_define(const SeamMemory *memory, const LuaProto *proto, SeamFunction function,
-                    uint32_t offset);
+void lua_list(const SeamMemory *memory, const LuaProto *proto, SeamFunction function,
+              uint32_t offset);

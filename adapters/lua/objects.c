@@ -1,6 +1,9 @@
 #include "objects.h"
 
-bool thread_read(const SeamMemory *memory, uintptr_t address, LuaThread *thread, bool *is_main) {
+#include "kit/cache.h"
+
+bool lua_thread_read(const SeamMemory *memory, uintptr_t address, LuaThread *thread,
+                     bool *is_main) {
     uintptr_t main_thread = 0;
     uintptr_t global = 0;
     if (!is_object_address(address) || !READ(memory, address, thread) ||
@@ -33,7 +36,7 @@ static bool find_line_mark(const SeamMemory *memory, const LuaProto *proto, uint
     return true;
 }
 
-uint32_t proto_line(const SeamMemory *memory, const LuaProto *proto, uint32_t offset) {
+uint32_t lua_proto_line(const SeamMemory *memory, const LuaProto *proto, uint32_t offset) {
     int8_t deltas[2 * LINE_MARK_SPACING];
     LuaLineMark mark;
     if (offset >= proto->line_delta_count || !find_line_mark(memory, proto, offset, &mark)) {
@@ -60,25 +63,25 @@ static bool string_read(const SeamMemory *memory, uintptr_t address, LuaString *
     return string->type == TYPE_SHORT_STRING || string->type == TYPE_LONG_STRING;
 }
 
-Text string_text(const SeamMemory *memory, uintptr_t address) {
+Text lua_string_text(const SeamMemory *memory, uintptr_t address) {
     LuaString string;
     size_t length = 0;
     return string_read(memory, address, &string, &length) ? (Text){address + sizeof string, length}
                                                           : (Text){0};
 }
 
-size_t string_copy(const SeamMemory *memory, uintptr_t address, char *to, size_t capacity) {
-    return text_copy(memory, string_text(memory, address), to, capacity);
+size_t lua_string_copy(const SeamMemory *memory, uintptr_t address, char *to, size_t capacity) {
+    return text_copy(memory, lua_string_text(memory, address), to, capacity);
 }
 
-uint64_t string_key(const SeamMemory *memory, uintptr_t address) {
+uint64_t lua_string_key(const SeamMemory *memory, uintptr_t address) {
     enum { KEYED_END = 4096 }; /* this runs at each sample, so a long text's middle is left out */
     LuaString string;
     size_t length = 0;
     if (!string_read(memory, address, &string, &length)) {
         return 0;
     }
-    const uint64_t key = seam_key_add(0, length);
+    const uint64_t key = KEY(length);
     if (string.type == TYPE_SHORT_STRING) {
         return seam_key_add(key, string.hash);
     }

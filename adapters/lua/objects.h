@@ -6,14 +6,14 @@
 
 #include "layout.h"
 
-bool thread_read(const SeamMemory *memory, uintptr_t address, LuaThread *thread, bool *is_main);
+bool lua_thread_read(const SeamMemory *memory, uintptr_t address, LuaThread *thread, bool *is_main);
 
 static inline bool proto_read(const SeamMemory *memory, uintptr_t address, LuaProto *proto) {
     return is_object_address(address) && READ(memory, address, proto) && proto->type == TYPE_PROTO;
 }
 
 /* The line of the instruction at `offset`. Zero in a stripped chunk. */
-uint32_t proto_line(const SeamMemory *memory, const LuaProto *proto, uint32_t offset);
+uint32_t lua_proto_line(const SeamMemory *memory, const LuaProto *proto, uint32_t offset);
 
 static inline uintptr_t closure_code(const SeamMemory *memory, LuaValue value, int type) {
     LuaClosure closure;
@@ -45,10 +45,10 @@ static inline bool call_function(const SeamMemory *memory, const LuaThread *thre
 }
 
 /* Copies as much of a string as fits, with a zero byte after it. Returns its whole length. */
-size_t string_copy(const SeamMemory *memory, uintptr_t address, char *to, size_t capacity);
+size_t lua_string_copy(const SeamMemory *memory, uintptr_t address, char *to, size_t capacity);
 
 /* Empty if it is no string. */
-Text string_text(const SeamMemory *memory, uintptr_t address);
+Text lua_string_text(const SeamMemory *memory, uintptr_t address);
 
 /* A key for seam_remember, from a string's text. */
-uint64_t string_key(const SeamMemory *memory, uintptr_t address);
+uint64_t lua_string_key(const SeamMemory *memory, uintptr_t address);

@@ -32,6 +32,6 @@ static const Opcode opcodes[] = {
     {"VARARGPREP", "A", ""},    {"EXTRAARG", "Y", ""},
 };
 
-const Opcode *opcode_find(uint32_t code) {
+const Opcode *lua_opcode_find(uint32_t code) {
     return code < sizeof opcodes / sizeof *opcodes ? &opcodes[code] : NULL;
 }

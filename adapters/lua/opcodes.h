@@ -65,4 +65,4 @@ typedef struct Opcode {
 } Opcode;
 
 /* NULL for a number that is no opcode. */
-const Opcode *opcode_find(uint32_t code);
+const Opcode *lua_opcode_find(uint32_t code);

@@ -2,7 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "adapter.h"
+#include "language.h"
 #include "tokens.h"
 
 enum {
@@ -41,7 +41,7 @@ typedef struct Text {
 } Text;
 
 static bool is(const Scanner *scanner, size_t index, const char *text) {
-    return token_is(&scanner->tokens[index], text);
+    return lua_token_is(&scanner->tokens[index], text);
 }
 
 static bool is_word(const Scanner *scanner, size_t index) {
@@ -238,7 +238,7 @@ static void visit(Scanner *scanner, size_t index) {
 static void scan(const char *text, size_t length, SeamDefinitionSink *sink, void *context) {
     enum { LOOKAHEAD = 3 };
     size_t count = 0;
-    for (Lexer lexer = lexer_open(text, length); lexer_next(&lexer).kind != TOKEN_END;) {
+    for (Lexer lexer = lua_lexer_open(text, length); lua_lexer_next(&lexer).kind != TOKEN_END;) {
         count++;
     }
     Scanner scanner = {
@@ -246,9 +246,9 @@ static void scan(const char *text, size_t length, SeamDefinitionSink *sink, void
     if (!scanner.tokens) {
         return;
     }
-    Lexer lexer = lexer_open(text, length);
+    Lexer lexer = lua_lexer_open(text, length);
     for (size_t i = 1; i <= count; i++) {
-        scanner.tokens[i] = lexer_next(&lexer);
+        scanner.tokens[i] = lua_lexer_next(&lexer);
     }
     for (size_t i = 1; i <= count && scanner.depth < MAX_NESTING - 1; i++) {
         visit(&scanner, i);
@@ -256,10 +256,10 @@ static void scan(const char *text, size_t length, SeamDefinitionSink *sink, void
     free(scanner.tokens);
 }
 
-const SeamLanguage lua_adapter_language = {
+const SeamLanguage lua_language = {
     .size = sizeof(SeamLanguage),
     .name = LUA_ADAPTER_NAME,
-    .title = "Lua " LUA_ADAPTER_RELEASES,
+    .title = "Lua " LUA_RELEASES,
     .scan = scan,
     .interpreter = "luaV_execute",
     .commands = (const char *const[]){"lua5.4", "lua54", "lua", NULL},

@@ -38,7 +38,7 @@ static void skip_until(Lexer *lexer, const char *stops) {
     }
 }
 
-Lexer lexer_open(const char *text, size_t length) {
+Lexer lua_lexer_open(const char *text, size_t length) {
     static const char mark[] = "\xef\xbb\xbf";
     Lexer lexer = {.at = text, .end = text + length, .line = 1};
     if (length >= strlen(mark) && memcmp(text, mark, strlen(mark)) == 0) {
@@ -127,7 +127,7 @@ static TokenKind skip_token(Lexer *lexer) {
     return TOKEN_SYMBOL;
 }
 
-Token lexer_next(Lexer *lexer) {
+Token lua_lexer_next(Lexer *lexer) {
     skip_space(lexer);
     Token token = {.text = lexer->at, .line = lexer->line};
     token.kind = skip_token(lexer);
@@ -135,6 +135,6 @@ Token lexer_next(Lexer *lexer) {
     return token;
 }
 
-bool token_is(const Token *token, const char *text) {
+bool lua_token_is(const Token *token, const char *text) {
     return token->length == strlen(text) && memcmp(token->text, text, token->length) == 0;
 }

@@ -27,9 +27,9 @@ typedef struct Lexer {
 } Lexer;
 
 /* Skips a byte order mark and a first line that starts with '#', as Lua's own loader does. */
-Lexer lexer_open(const char *text, size_t length);
+Lexer lua_lexer_open(const char *text, size_t length);
 
 /* Malformed source still ends, in TOKEN_END. */
-Token lexer_next(Lexer *lexer);
+Token lua_lexer_next(Lexer *lexer);
 
-bool token_is(const Token *token, const char *text);
+bool lua_token_is(const Token *token, const char *text);

@@ -3,17 +3,20 @@
  * says which thread it runs, so coroutines, whoever resumed them, and any number of states need no
  * bookkeeping in the program.
  */
-#include <stdatomic.h>
+#include "walk.h"
 
-#include "build.h"
 #include "define.h"
+#include "hook_check.h"
+#include "kit/hosts.h"
+#include "kit/measures.h"
 #include "listing.h"
 #include "objects.h"
 #include "opcodes.h"
+#include "votes.h"
 
 enum {
     MAX_CALLS = 1000000, /* LUAI_MAXSTACK: a longer chain has a loop in it */
-    MAX_PARKED = 32,
+
     MAX_SPILLS = 32,
     MAX_C_CALLS_BETWEEN = 8,
     MEASURE_INTERVAL = 16000000, /* nanoseconds of samples between two looks at the heap */
@@ -29,19 +32,12 @@ typedef struct Position {
     LuaCall call;        /* what is at that address */
 } Position;
 
-typedef struct Parked {
-    uintptr_t address;
-    uintptr_t next_call;
-} Parked;
-
 typedef struct Walker {
-    const LuaBuild *build;
+    LuaBuild *build;
     SeamWalk *walk;
     const SeamMemory *memory;
     Position at;
-    /* Threads whose C functions have called into other threads, which may be met again. */
-    Parked parked[MAX_PARKED];
-    size_t parked_count;
+    Interrupted interrupted;
     size_t host; /* no frame may go further in than this native one */
     size_t call_count;
     ChunkCache chunk;
@@ -64,9 +60,9 @@ static bool is_at_lua_call(const Walker *walker) {
 }
 
 /* A returning call has its result where its function was. Any other failure is shown. */
-static void push_unreadable(Walker *walker) {
+static void push_failure(Walker *walker) {
     if (walker->at.next_call != walker->at.thread.call) {
-        seam_walk_push(walker->walk, walker->host, 0, 0, SEAM_NO_OFFSET);
+        push_unreadable(walker->walk, walker->host);
     }
 }
 
@@ -113,8 +109,8 @@ __attribute__((noinline)) static void push_new_place(Walker *walker, uintptr_t a
     const bool is_extra = offset > 0 && operation_read(walker->memory, proto, offset, &operation) &&
                           operation.code == OP_EXTRAARG;
     offset -= is_extra;
-    const uint32_t line = proto_line(walker->memory, proto, offset);
-    listing_define(walker->memory, proto, handle, offset);
+    const uint32_t line = lua_proto_line(walker->memory, proto, offset);
+    lua_list(walker->memory, proto, handle, offset);
     const uint32_t distance = line - proto->line;
     if (handle && !is_extra && handle >> (32 - DISTANCE_BITS) == 0 &&
         distance >> DISTANCE_BITS == 0) {
@@ -146,7 +142,7 @@ static void push_lua_call(Walker *walker, bool is_running) {
     const uintptr_t address =
         call_function(memory, &walker->at.thread, call, &value) ? value_proto(memory, value) : 0;
     if (!proto_read(memory, address, &proto) || !find_offset(&proto, call->saved_pc, &offset)) {
-        push_unreadable(walker);
+        push_failure(walker);
         return;
     }
     if (is_running) {
@@ -159,10 +155,7 @@ static void push_lua_call(Walker *walker, bool is_running) {
 /* Moves `host` out to the native frame that called `function`, if that is not beyond `limit`. */
 static bool find_c_caller(Walker *walker, uintptr_t function, size_t limit) {
     const SeamNativeFrame *frames = walker->walk->native;
-    size_t caller = walker->host + 1;
-    while (caller <= limit && frames[caller - 1].function != function) {
-        caller++;
-    }
+    size_t caller = host_running(walker->walk, walker->host, limit, function) + 1;
     if (caller > limit) { /* it has ended in a tail call */
         for (caller = walker->host;
              caller <= limit && !build_is_call_site(walker->build, frames[caller].pc);) {
@@ -180,14 +173,14 @@ static void push_c_call(Walker *walker, size_t limit) {
                                    ? value_c_function(walker->memory, value)
                                    : 0;
     if (!function) {
-        push_unreadable(walker);
+        push_failure(walker);
         return;
     }
     /* It has no native frame as it starts and ends, or if it is a pcall that was yielded across. */
     const bool has_frame = find_c_caller(walker, function, limit);
     seam_walk_push(
         walker->walk, walker->host,
-        define_c_function(walker->memory, walker->build, walker->at.thread.global, function), 0,
+        lua_define_c_function(walker->memory, walker->build, walker->at.thread.global, function), 0,
         SEAM_NO_OFFSET);
     if (has_frame && walker->host < limit) {
         walker->host++;
@@ -206,16 +199,13 @@ static void push_calls(Walker *walker, size_t limit, bool to_the_end) {
 }
 
 /* Lua has no hook for its collector, but it knows how much memory is in use. */
-static void measure_heap(const SeamWalk *walk, uintptr_t global) {
-    static _Atomic int64_t until_due; /* threads may lose each other's time, which does no harm */
-    const int64_t left = atomic_load_explicit(&until_due, memory_order_relaxed) - walk->weight;
-    atomic_store_explicit(&until_due, left < 0 ? MEASURE_INTERVAL : left, memory_order_relaxed);
+static void measure_heap(const Walker *walker, uintptr_t global) {
+    _Atomic int64_t *until = &walker->build->until_measure;
+    const int64_t left = atomic_load_explicit(until, memory_order_relaxed) - walker->walk->weight;
+    atomic_store_explicit(until, left < 0 ? MEASURE_INTERVAL : left, memory_order_relaxed);
     LuaHeap heap;
-    if (left < 0 && READ(walk->memory, global + GLOBAL_HEAP, &heap)) {
-        seam_measure(&(SeamMeasure){.size = sizeof(SeamMeasure),
-                                    .name = "heap bytes",
-                                    .kind = SEAM_MEASURE_GAUGE,
-                                    .value = (int64_t)(heap.paid + heap.debt)});
+    if (left < 0 && READ(walker->memory, global + GLOBAL_HEAP, &heap)) {
+        measure_gauge("heap bytes", (int64_t)(heap.paid + heap.debt));
     }
 }
 
@@ -225,22 +215,20 @@ static bool enter_thread(Walker *walker, uintptr_t address, size_t limit) {
     if (address == walker->at.address) {
         return address != 0;
     }
-    if (!thread_read(walker->memory, address, &thread, &is_main)) {
+    if (!lua_thread_read(walker->memory, address, &thread, &is_main)) {
         return false;
     }
     if (walker->call_count == 0) {
-        measure_heap(walker->walk, thread.global);
+        measure_heap(walker, thread.global);
     }
-    if (walker->build->check_hook) {
-        walker->build->check_hook(walker->memory, walker->build, address);
+    if (walker->build->hook) {
+        lua_check_hook(walker->memory, walker->build, address);
     }
     push_calls(walker, limit, false);
-    uintptr_t next_call = thread.call;
-    for (size_t i = 0; i < walker->parked_count; i++) {
-        next_call = walker->parked[i].address == address ? walker->parked[i].next_call : next_call;
-    }
-    if (walker->at.address && walker->parked_count < MAX_PARKED) {
-        walker->parked[walker->parked_count++] = (Parked){walker->at.address, walker->at.next_call};
+    const uintptr_t *interrupted = interrupted_find(&walker->interrupted, address);
+    const uintptr_t next_call = interrupted ? *interrupted : thread.call;
+    if (walker->at.address) {
+        interrupted_put(&walker->interrupted, walker->at.address, walker->at.next_call);
     }
     walker->at.address = address;
     walker->at.thread = thread;
@@ -286,15 +274,13 @@ static bool align_with_interpreter(Walker *walker, size_t index) {
  */
 static uintptr_t find_spilled_thread(const Walker *walker, size_t index) {
     const SeamWalk *walk = walker->walk;
-    const uintptr_t end = walk->native[index + (index + 1 < walk->native_count)].sp;
-    const size_t words = (end - walk->native[index].sp) / sizeof end;
-    const Place count = SEAM_KEPT_REGISTERS + (words < MAX_SPILLS ? (Place)words : MAX_SPILLS);
+    const Place count = count_places(walk, index, SEAM_KEPT_REGISTERS + MAX_SPILLS);
     for (Place place = 0; place < count; place++) {
         const uintptr_t address = place_read(walk, index, place);
         LuaThread thread;
         LuaCall call;
         bool is_main = false;
-        if (thread_read(walker->memory, address, &thread, &is_main) &&
+        if (lua_thread_read(walker->memory, address, &thread, &is_main) &&
             thread.status == THREAD_RUNNABLE && READ(walker->memory, thread.call, &call) &&
             call.previous && !(call.status & CALL_IS_C)) {
             return address;
@@ -336,13 +322,14 @@ static void push_standard_functions(const LuaBuild *build, SeamWalk *walk) {
     for (size_t i = 1; i < walk->native_count; i++) {
         const uintptr_t callee = walk->native[i - 1].function;
         if (build_has_code(build, callee) && build_is_call_site(build, walk->native[i].pc)) {
-            seam_walk_push(walk, i, define_c_function(walk->memory, build, build->pristine, callee),
-                           0, SEAM_NO_OFFSET);
+            seam_walk_push(walk, i,
+                           lua_define_c_function(walk->memory, build, build->pristine, callee), 0,
+                           SEAM_NO_OFFSET);
         }
     }
 }
 
-void build_walk(const LuaBuild *build, SeamWalk *walk) {
+static void walk_build(LuaBuild *build, SeamWalk *walk) {
     const uintptr_t interpreter = build->interpreter;
     if (!interpreter) {
         return;
@@ -352,7 +339,7 @@ void build_walk(const LuaBuild *build, SeamWalk *walk) {
     walker.walk = walk;
     walker.memory = walk->memory;
     walker.at.address = walker.at.next_call = 0;
-    walker.parked_count = walker.host = walker.call_count = 0;
+    walker.interrupted.count = walker.host = walker.call_count = 0;
     walker.chunk = (ChunkCache){0};
     const uintptr_t resume = build->resume ? build->resume : interpreter;
     const SeamNativeFrame *const first = walk->native;
@@ -366,5 +353,15 @@ void build_walk(const LuaBuild *build, SeamWalk *walk) {
     push_calls(&walker, walk->native_count - 1, true);
     if (walker.call_count == 0) {
         push_standard_functions(build, walk);
+    }
+}
+
+void lua_walk(SeamWalk *walk, void *context) {
+    LuaProcess *process = context;
+    for (size_t i = 0; i < MAX_BUILDS && i < process->count; i++) {
+        if (process->builds[i].votes.are_taken) {
+            lua_vote(&process->builds[i], walk);
+        }
+        walk_build(&process->builds[i], walk);
     }
 }

@@ -6,6 +6,8 @@
 #include <seam/allocator.h>
 #include <sys/mman.h>
 
+#include "allocator.h"
+#include "kit/hooks.h"
 #include "objects.h"
 
 static const Build *watched;
@@ -16,7 +18,7 @@ static size_t global_in_heap;
 
 static __typeof__(mmap) *original_mmap;
 static __typeof__(strlen) *original_strlen;
-static _Thread_local __attribute__((tls_model("initial-exec"))) bool has_mapped;
+static THREAD_LOCAL bool has_mapped;
 
 static Allocator report;
 

@@ -3,6 +3,7 @@
 
 #include "builtins.h"
 
+/* It is the adapter's context. */
 typedef struct Build {
     _Atomic uintptr_t
         interpreter; /* all the assembly is one function; zero until the rest is set */
@@ -14,19 +15,10 @@ typedef struct Build {
     size_t trace_base;    /* the base of the running trace's frame, or zero */
     size_t trace_table;   /* zero if it has no JIT */
     uint8_t first_header; /* the opcode FUNCF */
+    _Atomic int64_t next_measure;
     char version[32];
     BuiltinNames builtin_names;
 } Build;
-
-/* Runs a private state to fill `build` in and mark the VM's code. Returns why not, or NULL. */
-const char *luajit_calibrate(Build *build, const SeamModule *module);
-
-/* Has every state that the module makes from now on report its blocks, or warns that it cannot. */
-void luajit_report_allocations(const Build *build, const SeamModule *module);
-
-/* Their context is a Build. */
-SeamWalker luajit_walk;
-SeamUnwinder luajit_unwind;
 
 /* One state of a build, and the means to read it. */
 typedef struct Vm {
@@ -34,6 +26,3 @@ typedef struct Vm {
     const SeamMemory *memory;
     uintptr_t global;
 } Vm;
-
-/* Reports its sizes, unless that was done a moment ago. */
-void luajit_measure(const Vm *vm);

@@ -3,7 +3,9 @@
  * private state and looking from its callbacks. It shares nothing with the program's states, and
  * generates no machine code. The dynamic linker's lock keeps this to one thread at a time.
  */
+#include "calibrate.h"
 #include "builtins.h"
+#include "kit/modules.h"
 #include "objects.h"
 
 typedef struct lua_State lua_State;
@@ -95,10 +97,6 @@ static size_t first_in_module(const SeamWalk *walk) {
         frame++;
     }
     return frame;
-}
-
-static void mark_function(uintptr_t function, SeamLayer layer) {
-    seam_code_mark(note_code(function), function + 1, layer);
 }
 
 /* All that lies between the API and the freeing of garbage. Tail calls can leave any outermost. */
@@ -260,8 +258,7 @@ static int exercise(lua_State *state) {
 }
 
 static bool is_named_for_luajit(const char *path) {
-    const char *slash = strrchr(path, '/');
-    const char *name = slash ? slash + 1 : path;
+    const char *name = path_base_name(path);
     name += strncmp(name, "lib", strlen("lib")) == 0 ? strlen("lib") : 0;
     return strncmp(name, "luajit", strlen("luajit")) == 0 &&
            !name[strlen("luajit") + strspn(name + strlen("luajit"), "0123456789.-~+betagiso")];

@@ -1,14 +1,15 @@
 #include "define.h"
 
-#include "../lua/adapter.h"
+#include "../lua/language.h"
 #include "builtins.h"
+#include "kit/cache.h"
 
 static SeamFunction define_builtin(const Vm *vm, unsigned kind, uintptr_t native, Name *name) {
     SeamFunctionInfo info = {.size = sizeof info,
                              .native = native ? native : vm->build->interpreter};
     luajit_name_builtin(&vm->build->builtin_names, kind, name);
-    description_set_name(&info, name);
-    return description_define(&info, info.native);
+    lua_description_set_name(&info, name);
+    return define_once(&info, info.native);
 }
 
 /* Tells apart the functions of one line, by numbers and the instructions that the JIT leaves. */
@@ -35,7 +36,7 @@ static void list_parameters(const SeamMemory *memory, const Proto *proto,
     char name[NAME_SIZE];
     for (uint32_t slot = 0; slot < proto->parameter_count; slot++) {
         luajit_local_name(memory, proto, slot, 0, name);
-        if (!description_add_parameter(list, name)) {
+        if (!lua_description_add_parameter(list, name)) {
             return;
         }
     }
@@ -60,8 +61,8 @@ static void find_name(const Stack *stack, Frame frame, const Code *code,
         *name = (Name){.name = "(main chunk)"};
     } else if (!name->name[0] && (!code->proto.lines || info->source == SEAM_NO_SOURCE ||
                                   seam_file_is_ambiguous(info->file))) {
-        const Holders holders = luajit_holders(&stack->vm);
-        holders_name(&holders, code->start, name);
+        const StateTables tables = luajit_tables(&stack->vm);
+        lua_search_name(&tables, code->start, name);
     }
 }
 
@@ -85,11 +86,11 @@ __attribute__((noinline)) static SeamFunction describe_code(const Stack *stack, 
                              .variant = hash_code(memory, code),
                              .object = code->start};
     list_parameters(memory, proto, parameters);
-    description_set_chunk(&info, memory, chunk_name, chunk_key, file);
+    lua_description_set_chunk(&info, memory, chunk_name, chunk_key, file);
     info.source = proto->lines ? info.source : SEAM_NO_SOURCE;
     find_name(stack, frame, code, &info, &name);
-    description_set_name(&info, &name);
-    return description_define(&info, 0);
+    lua_description_set_name(&info, &name);
+    return define_once(&info, 0);
 }
 
 SeamFunction luajit_define_code(const Stack *stack, Frame frame, const Code *code) {
@@ -100,39 +101,28 @@ SeamFunction luajit_define_code(const Stack *stack, Frame frame, const Code *cod
     }
     const uint64_t chunk_key =
         seam_key_add(chunk_name.length, (uint64_t)chunk_name.serial << 32 | chunk_name.hash);
-    uint64_t key = seam_key_add(chunk_key, code->start);
-    key = seam_key_add(key, (uint64_t)proto->line << 32 | proto->line_count);
-    key = seam_key_add(key, (uint64_t)proto->size << 32 | proto->code_size);
-    SeamFunction handle = seam_recall(key);
-    if (!handle) {
-        handle = describe_code(stack, frame, code, chunk_key);
-        seam_remember(key, handle);
-    }
-    return handle;
+    const uint64_t key =
+        KEY(chunk_key, code->start, (uint64_t)proto->line << 32 | proto->line_count,
+            (uint64_t)proto->size << 32 | proto->code_size);
+    return CACHED(key, describe_code(stack, frame, code, chunk_key));
 }
 
 __attribute__((noinline)) static SeamFunction describe_native(const Vm *vm,
                                                               const Closure *closure) {
     Name name = {0};
     if (closure->kind == KIND_C) {
-        const Holders holders = luajit_holders(vm);
-        holders_name(&holders, closure->native, &name);
+        const StateTables tables = luajit_tables(vm);
+        lua_search_name(&tables, closure->native, &name);
     }
     return define_builtin(vm, closure->kind, closure->native, &name);
 }
 
 SeamFunction luajit_define_native(const Vm *vm, const Closure *closure) {
-    uint64_t key =
-        seam_key_add(seam_key_add(vm->build->interpreter, closure->native), closure->kind);
+    uint64_t key = KEY(vm->build->interpreter, closure->native, closure->kind);
     if (closure->kind == KIND_C) {
         /* Closing a state unloads its C modules, and another's may come to their addresses. */
         key = text_key(vm->memory, seam_key_add(key, vm->global),
                        (Text){closure->native, 2 * sizeof key});
     }
-    SeamFunction handle = seam_recall(key);
-    if (!handle) {
-        handle = describe_native(vm, closure);
-        seam_remember(key, handle);
-    }
-    return handle;
+    return CACHED(key, describe_native(vm, closure));
 }

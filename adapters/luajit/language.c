@@ -1,7 +1,7 @@
 /* It has no scanner: its functions give their language as Lua's, and so get that adapter's. */
-#include "adapter.h"
+#include "language.h"
 
-const SeamLanguage luajit_adapter_language = {
+const SeamLanguage luajit_language = {
     .size = sizeof(SeamLanguage),
     .name = LUAJIT_ADAPTER_NAME,
     .title = "LuaJIT 2.1",

@@ -38,40 +38,40 @@ typedef struct Lister {
     const Code *code;
 } Lister;
 
-static void add_note(const Lister *lister, char kind, uint32_t index, Phrase *phrase) {
+static void add_note(const Lister *lister, char kind, uint32_t index, StringBuffer *buffer) {
     const SeamMemory *memory = lister->vm->memory;
     const Proto *proto = &lister->code->proto;
     char name[NAME_SIZE];
     double number = 0;
     if (kind == 's') {
-        phrase_add(phrase, " ; ");
-        phrase_add_excerpt(phrase, memory,
+        buffer_add(buffer, " ; ");
+        buffer_add_excerpt(buffer, memory,
                            luajit_string(memory, luajit_constant(memory, proto, index)), "\"");
     } else if (kind == 'u' && luajit_upvalue_name(memory, proto, index, name)) {
-        phrase_add(phrase, " ; ");
-        phrase_add(phrase, name);
+        buffer_add(buffer, " ; ");
+        buffer_add(buffer, name);
     } else if (kind == 'k' && index < proto->number_count &&
                READ_AT(memory, proto->constants, index, &number) &&
                !__builtin_isnan(number)) { /* a build with integers boxes them so */
-        phrase_add(phrase, " ; ");
-        phrase_add_float(phrase, number);
+        buffer_add(buffer, " ; ");
+        buffer_add_float(buffer, number);
     }
 }
 
 static void add_operands(const Lister *lister, uint32_t offset, Instruction instruction,
-                         Phrase *phrase) {
+                         StringBuffer *buffer) {
     const int fields[] = {instruction.a, instruction.b, instruction.c, instruction.d};
     int64_t value = 0;
     for (const char *letter = opcodes[instruction.op].operands; *letter; letter++) {
         if (strpbrk(letter, "sku") == letter) {
-            add_note(lister, *letter, value, phrase);
+            add_note(lister, *letter, value, buffer);
             continue;
         }
         value = *letter == 'n'   ? (int16_t)instruction.d
                 : *letter == 'j' ? (int64_t)jump_target(instruction, offset)
                                  : fields[*letter - 'a'];
-        phrase_add(phrase, *letter == 'j' ? " => " : phrase->length > 0 ? " " : "");
-        phrase_add_integer(phrase, value);
+        buffer_add(buffer, *letter == 'j' ? " => " : buffer->length > 0 ? " " : "");
+        buffer_add_integer(buffer, value);
     }
 }
 
@@ -82,7 +82,7 @@ static bool define_instruction(void *context, SeamFunction function, uint32_t of
     if (!luajit_read_instruction(lister->vm, lister->code, offset, &instruction)) {
         return false;
     }
-    Phrase operands = {0};
+    StringBuffer operands = {0};
     SeamInstruction row = {.size = sizeof row,
                            .function = function,
                            .offset = offset,
@@ -93,12 +93,12 @@ static bool define_instruction(void *context, SeamFunction function, uint32_t of
         add_operands(lister, offset, instruction, &operands);
     } else {
         row.opcode = instruction.op < first_header + HEADER_OF_VARARGS ? "FUNCF" : "FUNCV";
-        phrase_add_integer(&operands, instruction.a);
+        buffer_add_integer(&operands, instruction.a);
     }
     return seam_instruction_define(&row);
 }
 
 void luajit_list(const Vm *vm, const Code *code, SeamFunction function, uint32_t offset) {
-    description_list(function, code->proto.code_size, offset, define_instruction,
-                     &(Lister){vm, code});
+    lua_description_list(function, code->proto.code_size, offset, define_instruction,
+                         &(Lister){vm, code});
 }

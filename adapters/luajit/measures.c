@@ -1,19 +1,15 @@
 /* Sizes and counts, for the VM report. LuaJIT keeps no totals, so they come from looking often. */
 #include <stdatomic.h>
 
+#include "kit/cache.h"
+#include "kit/measures.h"
+#include "measures.h"
 #include "objects.h"
 
 enum {
     SHORTEST_INTERVAL = 10 * 1000 * 1000,
     INTERVAL_PER_COST = 200, /* so that looking at many traces takes half a percent at most */
 };
-
-static _Atomic int64_t next_look;
-
-static void report(const char *name, SeamMeasureKind kind, int64_t value, int64_t count) {
-    seam_measure(&(SeamMeasure){
-        .size = sizeof(SeamMeasure), .name = name, .kind = kind, .value = value, .count = count});
-}
 
 static void report_traces(const Vm *vm) {
     const TraceTable table = luajit_trace_table(vm);
@@ -25,33 +21,33 @@ static void report_traces(const Vm *vm) {
         if (!luajit_read_trace(vm, &table, number, &trace)) {
             continue;
         }
-        const uint64_t key = seam_key_add(trace_key(&trace), vm->global);
-        if (!seam_recall(key)) {
-            seam_remember(key, true);
-            new_count++;
-        }
+        CACHED(KEY(trace_key(&trace), vm->global), ++new_count > 0);
         live_count++;
         code_size += trace.code_size;
     }
-    report("machine code bytes", SEAM_MEASURE_GAUGE, code_size, 1);
-    report("live traces", SEAM_MEASURE_GAUGE, live_count, 1);
+    measure_gauge("machine code bytes", code_size);
+    measure_gauge("live traces", live_count);
     if (new_count > 0) {
-        report("traces compiled, at least", SEAM_MEASURE_EVENT, 0, new_count);
+        seam_measure(&(SeamMeasure){.size = sizeof(SeamMeasure),
+                                    .name = "traces compiled, at least",
+                                    .kind = SEAM_MEASURE_EVENT,
+                                    .count = new_count});
     }
 }
 
-void luajit_measure(const Vm *vm) {
+void luajit_measure(Build *build, const Vm *vm) {
     const int64_t now = seam_now();
-    int64_t due = next_look;
-    if (now < due || !atomic_compare_exchange_strong(&next_look, &due, now + SHORTEST_INTERVAL)) {
+    int64_t due = build->next_measure;
+    if (now < due ||
+        !atomic_compare_exchange_strong(&build->next_measure, &due, now + SHORTEST_INTERVAL)) {
         return;
     }
-    report("heap bytes", SEAM_MEASURE_GAUGE, (int64_t)global_word(vm, GLOBAL_HEAP_SIZE), 1);
+    measure_gauge("heap bytes", (int64_t)global_word(vm, GLOBAL_HEAP_SIZE));
     if (vm->build->trace_table) {
         report_traces(vm);
     }
     /* A thread that was preempted meanwhile must not put the next look off for long. */
     const int64_t cost = seam_now() - now;
-    next_look +=
+    build->next_measure +=
         INTERVAL_PER_COST * (cost < SHORTEST_INTERVAL / 20 ? cost : SHORTEST_INTERVAL / 20);
 }

@@ -62,9 +62,9 @@ static size_t copy_string(const SeamMemory *memory, uintptr_t string, char *to, 
     return text_copy(memory, luajit_string(memory, string), to, capacity);
 }
 
-Holders luajit_holders(const Vm *vm) {
+StateTables luajit_tables(const Vm *vm) {
     static const TableLayout layout = {sizeof(Node), open_table, read_field, copy_string};
-    return (Holders){&layout, vm->memory, value_pointer(global_word(vm, vm->build->registry))};
+    return (StateTables){&layout, vm->memory, value_pointer(global_word(vm, vm->build->registry))};
 }
 
 /* ---- Lua functions ---- */

@@ -3,6 +3,7 @@
 
 #include "../lua/common/table_search.h"
 #include "build.h"
+#include "kit/cache.h"
 
 #define READ_OBJECT(memory, address, object, wanted)                \
     (is_object_address(address) && READ(memory, address, object) && \
@@ -20,7 +21,7 @@ bool luajit_read_closure(const SeamMemory *memory, uintptr_t address, Closure *c
 Text luajit_string(const SeamMemory *memory, uintptr_t address);
 
 /* Finds a C function by its address, and a Lua function by that of its bytecode. */
-Holders luajit_holders(const Vm *vm);
+StateTables luajit_tables(const Vm *vm);
 
 /* A word of global_State, or zero. */
 static inline uintptr_t global_word(const Vm *vm, size_t offset) {
@@ -72,6 +73,6 @@ bool luajit_read_trace(const Vm *vm, const TraceTable *table, uint32_t number, T
 
 /* Tells a trace from those that had its number before a flush. */
 static inline uint64_t trace_key(const Trace *trace) {
-    const uint64_t key = seam_key_add(seam_key_add(trace->code, trace->start_pc), trace->snapshots);
+    const uint64_t key = KEY(trace->code, trace->start_pc, trace->snapshots);
     return seam_key_add(key, (uint64_t)trace->number << 32 | trace->code_size);
 }

@@ -1,6 +1,8 @@
 #include "trace.h"
 
+#include "kit/cache.h"
 #include "kit/string_buffer.h"
+#include "snapshots.h"
 
 static bool holds(const Vm *vm, const TraceTable *table, uint32_t number, uintptr_t pc,
                   Trace *trace) {
@@ -26,22 +28,21 @@ static bool find_trace(const Vm *vm, uintptr_t pc, Trace *trace) {
 
 /* ---- The registry ---- */
 
-static void load_code(uint64_t key, uintptr_t start, size_t length, const char *name) {
-    const SeamCodeInfo info = {.size = sizeof info,
-                               .start = start,
-                               .length = length,
-                               .name = name,
-                               .tier = "trace",
-                               .flags = SEAM_CODE_LATE};
-    seam_remember(key, seam_code_load(&info));
+static bool load_code(uintptr_t start, size_t length, const char *name) {
+    return seam_code_load(&(SeamCodeInfo){.size = sizeof(SeamCodeInfo),
+                                          .start = start,
+                                          .length = length,
+                                          .name = name,
+                                          .tier = "trace",
+                                          .flags = SEAM_CODE_LATE});
 }
 
 /* Such as "trace 12 at parser.lua:40", with the number that `luajit -jv` gives it. */
-__attribute__((noinline)) static void load_trace(const Vm *vm, const Trace *trace) {
+__attribute__((noinline)) static bool load_trace(const Vm *vm, const Trace *trace) {
     char chunk[PATH_SIZE];
-    Phrase name = {0};
-    phrase_add(&name, "trace ");
-    phrase_add_integer(&name, trace->number);
+    StringBuffer name = {0};
+    buffer_add(&name, "trace ");
+    buffer_add_integer(&name, trace->number);
     Code code;
     if (code_read(vm->memory, trace->start_proto + sizeof(Proto), &code) && code.proto.lines &&
         code_holds(&code, trace->start_pc) &&
@@ -49,13 +50,13 @@ __attribute__((noinline)) static void load_trace(const Vm *vm, const Trace *trac
                   sizeof chunk) &&
         chunk[0] == '@') {
         const char *slash = strrchr(chunk, '/');
-        phrase_add(&name, " at ");
-        phrase_add(&name, (slash ? slash : chunk) + 1);
-        phrase_add(&name, ":");
-        phrase_add_integer(
+        buffer_add(&name, " at ");
+        buffer_add(&name, (slash ? slash : chunk) + 1);
+        buffer_add(&name, ":");
+        buffer_add_integer(
             &name, luajit_line(vm->memory, &code.proto, code_offset(&code, trace->start_pc)));
     }
-    load_code(trace_key(trace), trace->code, trace->code_size, name.letters);
+    return load_code(trace->code, trace->code_size, name.letters);
 }
 
 /* The stubs that all traces exit by have only short pushes and jumps, and one long jump. */
@@ -63,30 +64,12 @@ static void load_exit_stub(const Vm *vm, uintptr_t pc) {
     enum { PUSH = 0x6a, SHORT_JUMP = 0xeb, LONG_JUMP = 0xe9, SHORT_SIZE = 2, LONG_SIZE = 5 };
     uint8_t op = 0;
     READ(vm->memory, pc, &op);
-    const uint64_t key = seam_key_add(seam_key_add(0, pc), op);
-    if ((op == PUSH || op == SHORT_JUMP || op == LONG_JUMP) && !seam_recall(key)) {
-        load_code(key, pc, op == LONG_JUMP ? LONG_SIZE : SHORT_SIZE, "trace exit");
+    if (op == PUSH || op == SHORT_JUMP || op == LONG_JUMP) {
+        CACHED(KEY(pc, op), load_code(pc, op == LONG_JUMP ? LONG_SIZE : SHORT_SIZE, "trace exit"));
     }
 }
 
 /* ---- Snapshots ---- */
-
-bool luajit_read_resumption(const Vm *vm, const Trace *trace, uint32_t index,
-                            Resumption *resumption) {
-    enum { DISTANCE_BITS = 8 };
-    Snapshot *snapshot = &resumption->snapshot;
-    uint64_t word = 0;
-    if (index >= trace->snapshot_count || !READ_AT(vm->memory, trace->snapshots, index, snapshot) ||
-        !READ(vm->memory,
-              trace->snapshot_map +
-                  ((size_t)snapshot->map_index + snapshot->slot_count) * sizeof(SnapshotSlot),
-              &word)) {
-        return false;
-    }
-    resumption->instruction = word >> DISTANCE_BITS;
-    resumption->distance = word % (1 << DISTANCE_BITS) * sizeof(Value);
-    return true;
-}
 
 /* The last snapshot at or before an offset in the machine code. */
 static uint32_t find_snapshot(const Vm *vm, const Trace *trace, uintptr_t offset) {
@@ -142,9 +125,7 @@ Frame luajit_compiled_frame(Stack *stack, uintptr_t pc) {
         load_exit_stub(vm, pc);
         return (Frame){.base = base};
     }
-    if (!seam_recall(trace_key(&trace))) {
-        load_trace(vm, &trace);
-    }
+    CACHED(trace_key(&trace), load_trace(vm, &trace));
     const uint32_t index = find_snapshot(vm, &trace, pc - trace.code);
     Frame frame;
     if (enter_snapshot(stack, &trace, index, base, &frame) ||

@@ -3,6 +3,7 @@
  * stack pointer is always at an Entry. It is not in its subroutines, as it is entered and left, or
  * as a trace exits.
  */
+#include "unwind.h"
 #include "objects.h"
 
 enum {

@@ -3,16 +3,13 @@
  * that thread's frames down to the next one that C called. So coroutines, callbacks and any number
  * of states need no bookkeeping in the program.
  */
+#include "walk.h"
 #include "define.h"
+#include "kit/hosts.h"
+#include "measures.h"
 #include "trace.h"
 
-enum { MAX_PARKED = 32, CACHED_PLACES = 8 };
-
-/* A thread whose frames go on in an Entry further out. */
-typedef struct Parked {
-    uintptr_t thread;
-    uintptr_t base;
-} Parked;
+enum { CACHED_PLACES = 8 };
 
 typedef struct Place {
     uintptr_t instruction;
@@ -22,10 +19,9 @@ typedef struct Place {
 } Place;
 
 typedef struct Walker {
-    const Build *build;
+    Build *build;
     SeamWalk *walk;
-    Parked parked[MAX_PARKED];
-    size_t parked_count;
+    Interrupted interrupted;
     Place places[CACHED_PLACES]; /* recursion meets a few instructions again and again */
 } Walker;
 
@@ -64,27 +60,12 @@ static uintptr_t push_frames(Walker *walker, const Stack *stack, Frame frame, si
         push_frame(walker, stack, frame, host);
         const Caller caller = luajit_leave_frame(stack, &frame);
         if (caller == CALLER_UNREADABLE) {
-            seam_walk_push(walker->walk, host, 0, 0, SEAM_NO_OFFSET);
+            push_unreadable(walker->walk, host);
         } else if (caller == CALLER_IN_C && !to_the_bottom) {
             break;
         }
     }
     return frame.base;
-}
-
-static Parked *find_parked(Walker *walker, uintptr_t thread) {
-    for (size_t i = 0; i < walker->parked_count && i < MAX_PARKED; i++) {
-        if (walker->parked[i].thread == thread) {
-            return &walker->parked[i];
-        }
-    }
-    return NULL;
-}
-
-static void park(Walker *walker, uintptr_t thread, uintptr_t base) {
-    Parked *parked = find_parked(walker, thread);
-    *(parked ? parked : &walker->parked[walker->parked_count++ % MAX_PARKED]) =
-        (Parked){thread, base};
 }
 
 static void add_instruction(const Stack *stack, Frame *frame, uintptr_t instruction) {
@@ -107,11 +88,11 @@ static Frame find_exiting(const Stack *stack, const Entry *entry, const Thread *
 static bool find_frame(Walker *walker, size_t index, Stack *stack, const Entry *entry,
                        const Thread *thread, Frame *frame) {
     const SeamNativeFrame *native = &walker->walk->native[index];
-    const Parked *parked = find_parked(walker, entry->thread);
+    const uintptr_t *interrupted = interrupted_find(&walker->interrupted, entry->thread);
     const uintptr_t pc = seam_walk_register(walker->walk, index, KEPT_RBX);
     bool is_running = true;
-    if (parked) {
-        *frame = (Frame){.base = parked->base};
+    if (interrupted) {
+        *frame = (Frame){.base = *interrupted};
         add_instruction(stack, frame, instruction_before(pc));
     } else if (!native->function) {
         *frame = luajit_compiled_frame(stack, native->pc);
@@ -120,7 +101,8 @@ static bool find_frame(Walker *walker, size_t index, Stack *stack, const Entry *
     } else {
         is_running = luajit_interpreted_frame(stack, walker->walk, index, thread, frame);
     }
-    if (native->function && (parked || !pc)) { /* it saves its pc before C can block or call back */
+    if (native->function &&
+        (interrupted || !pc)) { /* it saves its pc before C can block or call back */
         add_instruction(stack, frame, instruction_before(entry->saved_pc));
     }
     return is_running;
@@ -149,10 +131,10 @@ static void visit(Walker *walker, size_t index) {
         frame.base = push_frames(walker, &stack, frame, index + is_trace, !entry.previous);
     }
     if (entry.previous) {
-        park(walker, entry.thread, frame.base);
+        interrupted_put(&walker->interrupted, entry.thread, frame.base);
     }
     if (walk->weight > 0) { /* an allocation is spared the read of the clock */
-        luajit_measure(&stack.vm);
+        luajit_measure(walker->build, &stack.vm);
     }
 }
 

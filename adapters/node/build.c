@@ -1,5 +1,4 @@
 #include "build.h"
-#include "kit/memory.h"
 
 static const V8Layout layouts[] = {
     {.major = 10,
@@ -95,7 +94,7 @@ static bool read_constant(const SeamModule *module, const char *name, int *value
     return symbol != NULL;
 }
 
-static bool choose_layout(const SeamModule *module) {
+static bool choose_layout(V8Build *build, const SeamModule *module) {
     int major = 0;
     int minor = 0;
     int tagged_size = 0; /* it is 4 with compressed pointers, as in Electron */
@@ -104,29 +103,29 @@ static bool choose_layout(const SeamModule *module) {
     read_constant(module, "v8dbg_TaggedSize", &tagged_size);
     for (size_t i = 0; i < COUNT(layouts); i++) {
         if (layouts[i].major == major && layouts[i].minor == minor) {
-            v8_build.layout = layouts[i];
+            build->layout = layouts[i];
             return tagged_size == sizeof(uintptr_t);
         }
     }
     return false;
 }
 
-static bool read_constants(const SeamModule *module) {
+static bool read_constants(V8Build *build, const SeamModule *module) {
     const struct {
         const char *name;
         int *value;
     } constants[] = {
-        {"v8dbg_class_JSFunction__shared__SharedFunctionInfo", &v8_build.function_shared},
-        {"v8dbg_class_BytecodeArray__data__uintptr_t", &v8_build.bytecode_header},
-        {"v8dbg_CodeKindBaseline", &v8_build.baseline_kind},
-        {"v8dbg_type_BytecodeArray__BYTECODE_ARRAY_TYPE", &v8_build.bytecode_type},
-        {"v8dbg_type_DebugInfo__DEBUG_INFO_TYPE", &v8_build.debug_info_type},
-        {"v8dbg_type_ScopeInfo__SCOPE_INFO_TYPE", &v8_build.scope_type},
-        {"v8dbg_type_Script__SCRIPT_TYPE", &v8_build.script_type},
-        {"v8dbg_type_SharedFunctionInfo__SHARED_FUNCTION_INFO_TYPE", &v8_build.shared_type},
-        {v8_build.layout.code_start ? "v8dbg_type_InstructionStream__INSTRUCTION_STREAM_TYPE"
-                                    : "v8dbg_type_Code__CODE_TYPE",
-         &v8_build.stream_type},
+        {"v8dbg_class_JSFunction__shared__SharedFunctionInfo", &build->function_shared},
+        {"v8dbg_class_BytecodeArray__data__uintptr_t", &build->bytecode_header},
+        {"v8dbg_CodeKindBaseline", &build->baseline_kind},
+        {"v8dbg_type_BytecodeArray__BYTECODE_ARRAY_TYPE", &build->bytecode_type},
+        {"v8dbg_type_DebugInfo__DEBUG_INFO_TYPE", &build->debug_info_type},
+        {"v8dbg_type_ScopeInfo__SCOPE_INFO_TYPE", &build->scope_type},
+        {"v8dbg_type_Script__SCRIPT_TYPE", &build->script_type},
+        {"v8dbg_type_SharedFunctionInfo__SHARED_FUNCTION_INFO_TYPE", &build->shared_type},
+        {build->layout.code_start ? "v8dbg_type_InstructionStream__INSTRUCTION_STREAM_TYPE"
+                                  : "v8dbg_type_Code__CODE_TYPE",
+         &build->stream_type},
     };
     for (size_t i = 0; i < COUNT(constants); i++) {
         if (!read_constant(module, constants[i].name, constants[i].value)) {
@@ -136,19 +135,19 @@ static bool read_constants(const SeamModule *module) {
     return true;
 }
 
-static bool read_bytecodes(const SeamModule *module) {
-    const size_t count = v8_build.layout.bytecode_count;
+static bool read_bytecodes(V8Build *build, const SeamModule *module) {
+    const size_t count = build->layout.bytecode_count;
     const uint8_t *sizes =
         seam_module_symbol(module, "_ZN2v88internal11interpreter9Bytecodes14kBytecodeSizesE");
     const char *(*name_of)(uint8_t) = (const char *(*)(uint8_t))seam_module_symbol(
         module, "_ZN2v88internal11interpreter9Bytecodes8ToStringENS1_8BytecodeE");
-    if (!sizes && v8_build.layout.major != MAJOR_WITH_HIDDEN_SIZES) {
+    if (!sizes && build->layout.major != MAJOR_WITH_HIDDEN_SIZES) {
         return false;
     }
     for (size_t bytecode = 0; bytecode < count; bytecode++) {
-        v8_build.bytecode_names[bytecode] = name_of ? name_of(bytecode) : NULL;
+        build->bytecode_names[bytecode] = name_of ? (uintptr_t)name_of(bytecode) : 0;
         for (size_t scale = 0; scale < V8_OPERAND_SCALES; scale++) {
-            v8_build.bytecode_sizes[scale][bytecode] =
+            build->bytecode_sizes[scale][bytecode] =
                 sizes ? sizes[scale * count + bytecode]
                       : plain_sizes[bytecode] - '0' +
                             (scalable_operands[bytecode] - '0') * ((1 << scale) - 1);
@@ -157,6 +156,7 @@ static bool read_bytecodes(const SeamModule *module) {
     return true;
 }
 
-bool v8_build_read(const SeamModule *module) {
-    return choose_layout(module) && read_constants(module) && read_bytecodes(module);
+bool node_build_read(V8Build *build, const SeamModule *module) {
+    return choose_layout(build, module) && read_constants(build, module) &&
+           read_bytecodes(build, module);
 }

@@ -1,5 +1,7 @@
 #include "code.h"
 
+#include "kit/cache.h"
+
 enum {
     CODE_ALIGNMENT = 32,
     STREAM_CODE = 8,
@@ -20,8 +22,8 @@ static const struct {
     [V8_IRREGEXP] = {"Irregexp", "(Irregexp code)"},
 };
 
-static bool find_tier(int kind, V8Tier *tier) {
-    const int above_baseline = kind - v8_build.baseline_kind;
+static bool find_tier(const Vm *vm, int kind, V8Tier *tier) {
+    const int above_baseline = kind - vm->process->build.baseline_kind;
     if (above_baseline >= 0 && above_baseline <= V8_TURBOFAN - V8_SPARKPLUG) {
         *tier = V8_SPARKPLUG + above_baseline;
         return true;
@@ -31,30 +33,30 @@ static bool find_tier(int kind, V8Tier *tier) {
 }
 
 /* Whether the instructions of some code start at `start`. */
-static bool open_code(const SeamMemory *memory, uintptr_t start, V8Code *code) {
-    const V8Layout *layout = &v8_build.layout;
+static bool open_code(const Vm *vm, uintptr_t start, V8Code *code) {
+    const V8Layout *layout = &vm->process->build.layout;
     const Tagged stream = start - layout->stream_header + V8_OBJECT_TAG;
-    if (v8_type(memory, stream) != v8_build.stream_type) {
+    if (node_type(vm, stream) != vm->process->build.stream_type) {
         return false;
     }
     code->start = start;
-    code->object = layout->code_start ? v8_field(memory, stream, STREAM_CODE) : stream;
-    code->size = (uint32_t)v8_field(memory, code->object, layout->code_size);
-    return (!layout->code_start || v8_field(memory, code->object, layout->code_start) == start) &&
-           find_tier((int)(v8_field(memory, code->object, layout->code_flags) & KIND_MASK),
+    code->object = layout->code_start ? node_field(vm, stream, STREAM_CODE) : stream;
+    code->size = (uint32_t)node_field(vm, code->object, layout->code_size);
+    return (!layout->code_start || node_field(vm, code->object, layout->code_start) == start) &&
+           find_tier(vm, (int)(node_field(vm, code->object, layout->code_flags) & KIND_MASK),
                      &code->tier);
 }
 
 /* A closure does not lead to code that was replaced, or entered in a loop; its header does. */
-static bool search_back(const SeamMemory *memory, uintptr_t pc, uintptr_t lowest, V8Code *code) {
-    const size_t header = v8_build.layout.stream_header;
+static bool search_back(const Vm *vm, uintptr_t pc, uintptr_t lowest, V8Code *code) {
+    const size_t header = vm->process->build.layout.stream_header;
     for (uintptr_t start = pc - pc % CODE_ALIGNMENT; start - header >= lowest;
          start -= CODE_ALIGNMENT) {
         Tagged map;
-        if (!READ(memory, start - header, &map)) {
+        if (!READ(vm->memory, start - header, &map)) {
             return false;
         }
-        if (v8_may_be_object(map) && open_code(memory, start, code)) {
+        if (node_may_be_object(map) && open_code(vm, start, code)) {
             return pc - start < code->size;
         }
     }
@@ -62,26 +64,23 @@ static bool search_back(const SeamMemory *memory, uintptr_t pc, uintptr_t lowest
 }
 
 static void load(const V8Code *code) {
-    const uint64_t key =
-        seam_key_add(seam_key_add(seam_key_add(0, code->start), code->object), code->size);
-    if (!seam_recall(key)) {
-        seam_remember(key, seam_code_load(&(SeamCodeInfo){
-                               .size = sizeof(SeamCodeInfo),
-                               .start = code->start,
-                               .length = code->size,
-                               .name = names[code->tier].code,
-                               .tier = names[code->tier].tier,
-                               .flags = code->tier == V8_IGNITION ? SEAM_CODE_INTERPRETS : 0}));
-    }
+    const uint64_t key = KEY(code->start, code->object, code->size);
+    CACHED(key, seam_code_load(&(SeamCodeInfo){
+                    .size = sizeof(SeamCodeInfo),
+                    .start = code->start,
+                    .length = code->size,
+                    .name = names[code->tier].code,
+                    .tier = names[code->tier].tier,
+                    .flags = code->tier == V8_IGNITION ? SEAM_CODE_INTERPRETS : 0}));
 }
 
-bool v8_code_find(const SeamMemory *memory, uintptr_t pc, uintptr_t range_start, V8Code *code) {
+bool node_code_find(const Vm *vm, uintptr_t pc, uintptr_t range_start, V8Code *code) {
     enum { NEIGHBOURHOOD = 256 }; /* addresses this close share an entry, which is only a hint */
-    const uint64_t key = seam_key_add(seam_key_add(0, pc / NEIGHBOURHOOD), NEIGHBOURHOOD);
+    const uint64_t key = KEY(pc / NEIGHBOURHOOD, NEIGHBOURHOOD);
     const uint32_t hint = seam_recall(key);
-    if (!hint || !open_code(memory, range_start + hint, code) || pc - code->start >= code->size) {
+    if (!hint || !open_code(vm, range_start + hint, code) || pc - code->start >= code->size) {
         const uintptr_t lowest = pc - range_start > LARGEST_CODE ? pc - LARGEST_CODE : range_start;
-        if (!search_back(memory, pc, lowest, code)) {
+        if (!search_back(vm, pc, lowest, code)) {
             return false;
         }
         seam_remember(key, code->start - range_start);

@@ -13,4 +13,4 @@ typedef struct V8Code {
 } V8Code;
 
 /* Also tells Seam of the code, the first time. `range_start` is as low as it may lie. */
-bool v8_code_find(const SeamMemory *memory, uintptr_t pc, uintptr_t range_start, V8Code *code);
+bool node_code_find(const Vm *vm, uintptr_t pc, uintptr_t range_start, V8Code *code);

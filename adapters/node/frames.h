@@ -21,16 +21,13 @@ enum {
 };
 
 /* A slot of a frame, or zero if the frame does not reach that far yet. */
-static inline Tagged v8_frame_slot(const SeamMemory *memory, uintptr_t fp, uintptr_t sp, int slot) {
-    return fp >= sp && fp - sp >= (size_t)-slot ? read_word(memory, fp + slot) : 0;
+static inline Tagged node_frame_slot(const Vm *vm, uintptr_t fp, uintptr_t sp, int slot) {
+    return fp >= sp && fp - sp >= (size_t)-slot ? read_word(vm->memory, fp + slot) : 0;
 }
 
 /* Zero, or perhaps garbage, if the frame is not JavaScript's. */
-static inline Tagged v8_frame_closure(const SeamMemory *memory, uintptr_t fp, uintptr_t sp) {
-    return v8_may_be_object(v8_frame_slot(memory, fp, sp, V8_FRAME_CONTEXT))
-               ? v8_frame_slot(memory, fp, sp, V8_FRAME_CLOSURE)
+static inline Tagged node_frame_closure(const Vm *vm, uintptr_t fp, uintptr_t sp) {
+    return node_may_be_object(node_frame_slot(vm, fp, sp, V8_FRAME_CONTEXT))
+               ? node_frame_slot(vm, fp, sp, V8_FRAME_CLOSURE)
                : 0;
 }
-
-SeamWalker v8_walk;
-SeamUnwinder v8_unwind;

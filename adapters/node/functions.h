@@ -9,12 +9,12 @@ typedef struct V8Function {
 } V8Function;
 
 /* The SharedFunctionInfo of a closure. */
-static inline Tagged v8_closure_shared(const SeamMemory *memory, Tagged closure) {
-    return v8_field(memory, closure, v8_build.function_shared);
+static inline Tagged node_closure_shared(const Vm *vm, Tagged closure) {
+    return node_field(vm, closure, vm->process->build.function_shared);
 }
 
 /* Returns false unless `shared` is a function that has a script. */
-bool v8_function_script(const SeamMemory *memory, Tagged shared, V8Script *script);
+bool node_function_script(const Vm *vm, Tagged shared, V8Script *script);
 
 /* The same, and defines the function if that has not been done. */
-bool v8_function_open(const SeamMemory *memory, Tagged shared, V8Function *function);
+bool node_function_open(const Vm *vm, Tagged shared, V8Function *function);

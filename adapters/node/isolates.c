@@ -9,6 +9,7 @@
 #include <stdatomic.h>
 #include <string.h>
 
+#include "kit/hooks.h"
 #include "kit/measures.h"
 #include "kit/memory.h"
 #include "spaces.h"
@@ -48,12 +49,12 @@ static struct {
 static const char *const collections[] = {"scavenge", "minor mark-sweep", "mark-compact"};
 enum { COLLECTION_KINDS = COUNT(collections) };
 
-static _Thread_local struct {
+static THREAD_LOCAL struct {
     Isolate *isolate;
     bool is_first;
     bool has_run;
     int64_t collection_start[COLLECTION_KINDS];
-} thread __attribute__((tls_model("initial-exec")));
+} thread;
 
 /* ---- Collections ---- */
 
@@ -114,7 +115,7 @@ static void count_deoptimization(SeamWalk *walk, void *context) {
 
 static void log_event(const char *name, int status) {
     enum { STARTS = 0 };
-    static _Thread_local int depth __attribute__((tls_model("initial-exec")));
+    static THREAD_LOCAL int depth;
     if (strcmp(name, "V8.DeoptimizeCode") != 0) {
         return;
     }
@@ -130,7 +131,7 @@ static void log_event(const char *name, int status) {
 
 /* ---- An isolate's start ---- */
 
-static V8Range builtins; /* in the module */
+static V8Process *process;
 
 static V8Range get_range(RangeGetter *get, Isolate *isolate) {
     V8Range range = {0};
@@ -143,15 +144,15 @@ static void check_copy(SeamWalk *walk, void *address) {
     uint8_t first[256];
     uintptr_t *copy = address;
     if (!READ(walk->memory, *copy, &first) ||
-        memcmp(first, (const void *)builtins.start, sizeof first) != 0) {
-        *copy = builtins.start;
+        memcmp(first, (const void *)process->builtins.start, sizeof first) != 0) {
+        *copy = process->builtins.start;
     }
 }
 
 /* V8 does not say whether it has copied its builtins. A copy takes the range's last pages. */
 static uintptr_t find_running_builtins(V8Range code) {
     enum { HEAP_PAGE = 256 << 10 };
-    const size_t pages = (builtins.length + HEAP_PAGE - 1) / HEAP_PAGE;
+    const size_t pages = (process->builtins.length + HEAP_PAGE - 1) / HEAP_PAGE;
     uintptr_t address = code.start + code.length - pages * HEAP_PAGE;
     seam_walk_here(check_copy, &address);
     return address;
@@ -166,7 +167,7 @@ static void enter_call(Isolate *isolate) {
     const int saved_errno = errno;
     thread.has_run = true;
     const V8Range code = get_range(api.get_code_range, isolate);
-    if (!v8_spaces_add(code, find_running_builtins(code))) {
+    if (!node_spaces_add(process, code, find_running_builtins(code))) {
         seam_warn("Node.js has too many workers: the later ones have native stacks only.");
     }
     api.before_collections(isolate, start_collection, ALL_COLLECTIONS);
@@ -184,8 +185,7 @@ static void notice_isolate(Isolate *isolate) {
     thread.has_run = false;
     thread.is_first = !atomic_exchange(&has_seen_one, true);
     if (thread.is_first) {
-        builtins = get_range(api.get_builtins, isolate);
-        v8_spaces_set_builtins(builtins);
+        node_spaces_set_builtins(process, get_range(api.get_builtins, isolate));
     }
     api.before_calls(isolate, enter_call);
 }
@@ -210,8 +210,9 @@ static bool look_up(const SeamModule *module, void *function, const char *name) 
 
 #define COLLECTION_CALLBACK "CallbackEPFvPS0_NS_6GCTypeENS_15GCCallbackFlagsEES2_"
 
-bool v8_isolates_watch(const SeamModule *module) {
+bool node_isolates_watch(V8Process *watched, const SeamModule *module) {
     void *unused; /* it may not be bound yet, so make_semaphore calls libc by itself */
+    process = watched;
     look_up(module, &api.current_builtins, "_ZN2v88internal7Isolate23CurrentEmbeddedBlobCodeEv");
     look_up(module, &api.notify_deoptimized,
             "_ZN2v88internal25Runtime_NotifyDeoptimizedEiPmPNS0_7IsolateE");

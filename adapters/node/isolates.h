@@ -1,7 +1,7 @@
 /* Notices each isolate as it starts, and listens to its collector and compilers. */
 #pragma once
 
-#include <seam/runtime.h>
+#include "process.h"
 
 /* Returns false if the module lacks part of V8's API. */
-bool v8_isolates_watch(const SeamModule *module);
+bool node_isolates_watch(V8Process *watched, const SeamModule *module);

@@ -1,7 +1,7 @@
 /* The formats here are those of V8 13.6. */
 #include "maglev.h"
 
-#include "reader.h"
+#include "kit/byte_stream.h"
 
 /* Indexes of DeoptimizationData, and within each of its exits. */
 enum { TRANSLATIONS_INDEX = 0, BYTECODES_INDEX = 2, EXIT_SIZE = 3, EXIT_TRANSLATION = 1 };
@@ -23,17 +23,8 @@ typedef struct Operation {
     uint64_t operands[MAX_OPERANDS];
 } Operation;
 
-static uint32_t read_field(V8Reader *reader, unsigned size) {
-    uint32_t value = 0;
-    uint8_t byte;
-    for (unsigned i = 0; i < size && i < sizeof value && v8_read_byte(reader, &byte); i++) {
-        value |= (uint32_t)byte << 8 * i;
-    }
-    return value;
-}
-
 /* The table of safe points follows the code. Returns the exit's number plus one, or zero. */
-static uint32_t find_exit(const SeamMemory *memory, const V8Code *code, uint32_t return_offset) {
+static uint32_t find_exit(const Vm *vm, const V8Code *code, uint32_t return_offset) {
     struct {
         uint32_t stack_slots;
         uint32_t count;
@@ -41,28 +32,27 @@ static uint32_t find_exit(const SeamMemory *memory, const V8Code *code, uint32_t
         uint32_t tagged_slots;
     } header;
     const uintptr_t table = code->start + code->size;
-    if (!READ(memory, table, &header) || !header.has_exits || header.count > code->size) {
+    if (!READ(vm->memory, table, &header) || !header.has_exits || header.count > code->size) {
         return 0;
     }
-    V8Reader reader;
     const size_t size = 2U * header.offset_size + header.exit_size + 1 + header.registers_size;
-    v8_read_range(&reader, memory, table + sizeof header, header.count * size);
+    ByteStream stream = stream_of(vm->memory, (Text){table + sizeof header, header.count * size});
     for (uint32_t i = 0; i < header.count; i++) {
-        const uint32_t offset = read_field(&reader, header.offset_size);
-        const uint32_t exit = read_field(&reader, header.exit_size);
+        const uint32_t offset = stream_little_endian(&stream, header.offset_size);
+        const uint32_t exit = stream_little_endian(&stream, header.exit_size);
         /* Once the code has been thrown away, the call returns here instead. */
-        const uint32_t detour = read_field(&reader, header.offset_size) - 1;
+        const uint32_t detour = stream_little_endian(&stream, header.offset_size) - 1;
         if (offset == return_offset || detour == return_offset) {
             return exit;
         }
-        read_field(&reader, 1); /* spilled slots */
-        read_field(&reader, header.registers_size);
+        stream_little_endian(&stream, 1); /* spilled slots */
+        stream_little_endian(&stream, header.registers_size);
     }
     return 0;
 }
 
-static bool read_operation(V8Reader *reader, Operation *operation) {
-    if (!v8_read_byte(reader, &operation->opcode)) {
+static bool read_operation(ByteStream *stream, Operation *operation) {
+    if (!stream_next(stream, &operation->opcode)) {
         return false;
     }
     if (operation->opcode >= OPCODE_COUNT) {
@@ -70,7 +60,7 @@ static bool read_operation(V8Reader *reader, Operation *operation) {
         return true;
     }
     for (int i = 0; i < operand_counts[operation->opcode] - '0'; i++) {
-        if (!v8_read_number(reader, &operation->operands[i])) {
+        if (!stream_varint(stream, V8_DIGIT_BITS, &operation->operands[i])) {
             return false;
         }
     }
@@ -83,26 +73,27 @@ static int32_t signed_operand(const Operation *operation, int index) {
 }
 
 typedef struct Translation {
-    V8Reader own;
-    V8Reader basis;
+    ByteStream own;
+    ByteStream basis;
     uint64_t matches_left;
 } Translation;
 
 /* Returns the number of its frames that are JavaScript's. */
-static int32_t open_translation(const SeamMemory *memory, Tagged all, uint32_t start,
+static int32_t open_translation(const Vm *vm, Tagged all, uint32_t start,
                                 Translation *translation) {
     enum { DISTANCE_TO_BASIS = 0, SCRIPT_FRAME_COUNT = 2 };
     const uintptr_t first = all - V8_OBJECT_TAG + V8_ARRAY_ITEMS;
-    const uint32_t length = v8_length(memory, all);
+    const uint32_t length = node_length(vm, all);
     Operation begin = {0};
     Operation unused;
     translation->matches_left = 0;
-    v8_read_range(&translation->own, memory, first + start, start < length ? length - start : 0);
+    translation->own =
+        stream_of(vm->memory, (Text){first + start, start < length ? length - start : 0});
     if (!read_operation(&translation->own, &begin) || begin.operands[DISTANCE_TO_BASIS] > start) {
         return 0;
     }
     const uint32_t distance = begin.operands[DISTANCE_TO_BASIS];
-    v8_read_range(&translation->basis, memory, first + start - distance, distance);
+    translation->basis = stream_of(vm->memory, (Text){first + start - distance, distance});
     read_operation(&translation->basis, &unused);
     return signed_operand(&begin, SCRIPT_FRAME_COUNT);
 }
@@ -124,30 +115,30 @@ static bool next_operation(Translation *translation, Operation *operation) {
     return has_match;
 }
 
-size_t v8_maglev_calls(const SeamMemory *memory, const V8Code *code, uintptr_t pc,
-                       V8Activation calls[V8_MAGLEV_MAX_DEPTH]) {
-    const V8Layout *layout = &v8_build.layout;
-    const uint32_t exit = layout->exits_index ? find_exit(memory, code, pc + 1 - code->start) : 0;
+size_t node_maglev_calls(const Vm *vm, const V8Code *code, uintptr_t pc,
+                         V8Activation calls[V8_MAGLEV_MAX_DEPTH]) {
+    const V8Layout *layout = &vm->process->build.layout;
+    const uint32_t exit = layout->exits_index ? find_exit(vm, code, pc + 1 - code->start) : 0;
     if (exit == 0) {
         return 0;
     }
-    const Tagged data = v8_field(memory, code->object, layout->code_deoptimization);
-    const Tagged literals = v8_item(memory, data, layout->literals_index);
-    const Tagged bytecodes = v8_item(memory, data, BYTECODES_INDEX);
-    const Tagged start = v8_item(
-        memory, data, layout->exits_index + (size_t)(exit - 1) * EXIT_SIZE + EXIT_TRANSLATION);
+    const Tagged data = node_field(vm, code->object, layout->code_deoptimization);
+    const Tagged literals = node_item(vm, data, layout->literals_index);
+    const Tagged bytecodes = node_item(vm, data, BYTECODES_INDEX);
+    const Tagged start = node_item(
+        vm, data, layout->exits_index + (size_t)(exit - 1) * EXIT_SIZE + EXIT_TRANSLATION);
     Translation translation;
     Operation operation = {0};
     size_t count = 0;
-    int32_t left = open_translation(memory, v8_item(memory, data, TRANSLATIONS_INDEX),
-                                    v8_integer(start), &translation);
+    int32_t left = open_translation(vm, node_item(vm, data, TRANSLATIONS_INDEX),
+                                    node_integer(start), &translation);
     while (left > 0 && count < V8_MAGLEV_MAX_DEPTH && next_operation(&translation, &operation)) {
         left -= operation.opcode <= LAST_SCRIPT_FRAME;
         if (operation.opcode <= LAST_INTERPRETED_FRAME) {
             calls[count++] = (V8Activation){
                 .offset = signed_operand(&operation, 0),
-                .shared = v8_item(memory, literals, (uint32_t)signed_operand(&operation, 1)),
-                .bytecode = v8_item(memory, bytecodes, (uint32_t)signed_operand(&operation, 2))};
+                .shared = node_item(vm, literals, (uint32_t)signed_operand(&operation, 1)),
+                .bytecode = node_item(vm, bytecodes, (uint32_t)signed_operand(&operation, 2))};
         }
     }
     return count;

@@ -15,5 +15,5 @@ typedef struct V8Activation {
 } V8Activation;
 
 /* The function and those inlined at the call that `pc` is in, outermost first. Returns how many. */
-size_t v8_maglev_calls(const SeamMemory *memory, const V8Code *code, uintptr_t pc,
-                       V8Activation calls[V8_MAGLEV_MAX_DEPTH]);
+size_t node_maglev_calls(const Vm *vm, const V8Code *code, uintptr_t pc,
+                         V8Activation calls[V8_MAGLEV_MAX_DEPTH]);

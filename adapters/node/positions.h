@@ -11,14 +11,17 @@ typedef struct V8Position {
     int32_t inlining;  /* an index of the code's inlined calls; negative in its own function */
 } V8Position;
 
-V8Position v8_position_unpack(uint64_t bits);
+V8Position node_position_unpack(uint64_t bits);
 
 /* The position of an offset in bytecode or optimized code. `owner` is a key for that code. */
-V8Position v8_position_find(const SeamMemory *memory, Tagged table, int32_t offset, uint64_t owner);
+V8Position node_position_find(const Vm *vm, Tagged table, int32_t offset, uint64_t owner);
 
 /* The bytecode that an offset in Sparkplug's code was compiled from, or V8_ENTRY_OFFSET. */
-int32_t v8_baseline_offset(const SeamMemory *memory, Tagged table, Tagged bytecode, uint32_t offset,
-                           uint64_t owner);
+int32_t node_baseline_offset(const Vm *vm, Tagged table, Tagged bytecode, uint32_t offset,
+                             uint64_t owner);
 
-/* The name of the bytecode at an offset, or NULL. */
-const char *v8_bytecode_name(const SeamMemory *memory, Tagged bytecode, uint32_t offset);
+enum { V8_BYTECODE_NAME_SIZE = 64 };
+
+/* The name of the bytecode at an offset. Returns false if the build hides its names. */
+bool node_bytecode_name(const Vm *vm, Tagged bytecode, uint32_t offset,
+                        char name[V8_BYTECODE_NAME_SIZE]);

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "kit/cache.h"
+
 enum {
     SCRIPT_SOURCE = 8,
     SCRIPT_NAME = 16,
@@ -16,18 +18,17 @@ enum { BLOCK_LENGTH = 4096 };
 /* Keep a script's entries in seam_remember apart. */
 enum { KEY_OF_SOURCE = 1, KEY_OF_BLOCK, KEY_OF_POSITION };
 
-bool v8_script_open(const SeamMemory *memory, Tagged object, V8Script *script) {
-    int type = v8_type(memory, object);
-    if (type == v8_build.debug_info_type) { /* under a debugger, or coverage */
-        object = v8_field(memory, object, DEBUG_INFO_SCRIPT);
-        type = v8_type(memory, object);
+bool node_script_open(const Vm *vm, Tagged object, V8Script *script) {
+    int type = node_type(vm, object);
+    if (type == vm->process->build.debug_info_type) { /* under a debugger, or coverage */
+        object = node_field(vm, object, DEBUG_INFO_SCRIPT);
+        type = node_type(vm, object);
     }
     /* Ids are one isolate's, and another may come to lie where that one lay. */
-    const uint64_t key = seam_key_add(seam_key_add(0, object), v8_field(memory, object, SCRIPT_ID));
+    const uint64_t key = KEY(object, node_field(vm, object, SCRIPT_ID));
     *script = (V8Script){
-        object,
-        seam_key_add(key, v8_string_length(memory, v8_field(memory, object, SCRIPT_SOURCE)))};
-    return type == v8_build.script_type;
+        object, seam_key_add(key, node_string_length(vm, node_field(vm, object, SCRIPT_SOURCE)))};
+    return type == vm->process->build.script_type;
 }
 
 static uint64_t key_of(const V8Script *script, uint64_t kind, uint32_t number) {
@@ -35,18 +36,18 @@ static uint64_t key_of(const V8Script *script, uint64_t kind, uint32_t number) {
 }
 
 /* The line at `to`, given that at `from`. Zero if the text between cannot be read. */
-static uint32_t advance_line(const SeamMemory *memory, Tagged text, uint32_t from, uint32_t to,
-                             uint32_t line) {
+static uint32_t advance_line(const Vm *vm, Tagged text, uint32_t from, uint32_t to, uint32_t line) {
     enum { PIECE_LENGTH = 512 };
     while (from < to && line) {
         union {
             uint8_t narrow[PIECE_LENGTH];
             uint16_t wide[PIECE_LENGTH];
         } piece = {.wide = {0}};
-        const V8Run run = v8_string_run(memory, text, from);
+        const V8Characters run = node_string_characters(vm, text, from);
         uint32_t count = to - from < PIECE_LENGTH ? to - from : PIECE_LENGTH;
         count = run.count < count ? run.count : count;
-        if (count == 0 || !memory->read(memory, run.address, &piece, (size_t)count * run.width)) {
+        if (count == 0 ||
+            !vm->memory->read(vm->memory, run.address, &piece, (size_t)count * run.width)) {
             return 0;
         }
         /* A loop of constant length is one that compilers vectorize. */
@@ -61,9 +62,9 @@ static uint32_t advance_line(const SeamMemory *memory, Tagged text, uint32_t fro
     return line;
 }
 
-static uint32_t count_lines(const SeamMemory *memory, const V8Script *script, uint32_t position) {
-    const Tagged text = v8_field(memory, script->object, SCRIPT_SOURCE);
-    if (position > v8_string_length(memory, text)) {
+static uint32_t count_lines(const Vm *vm, const V8Script *script, uint32_t position) {
+    const Tagged text = node_field(vm, script->object, SCRIPT_SOURCE);
+    if (position > node_string_length(vm, text)) {
         return 0;
     }
     uint32_t block = position / BLOCK_LENGTH;
@@ -72,25 +73,24 @@ static uint32_t count_lines(const SeamMemory *memory, const V8Script *script, ui
         block--;
     }
     for (line = line ? line : 1; block < position / BLOCK_LENGTH && line; block++) {
-        line = advance_line(memory, text, block * BLOCK_LENGTH, (block + 1) * BLOCK_LENGTH, line);
+        line = advance_line(vm, text, block * BLOCK_LENGTH, (block + 1) * BLOCK_LENGTH, line);
         seam_remember(key_of(script, KEY_OF_BLOCK, block + 1), line);
     }
-    return advance_line(memory, text, block * BLOCK_LENGTH, position, line);
+    return advance_line(vm, text, block * BLOCK_LENGTH, position, line);
 }
 
-static int32_t line_offset(const SeamMemory *memory, const V8Script *script) {
-    return v8_integer(v8_field(memory, script->object, SCRIPT_LINE_OFFSET));
+static int32_t line_offset(const Vm *vm, const V8Script *script) {
+    return node_integer(node_field(vm, script->object, SCRIPT_LINE_OFFSET));
 }
 
-uint32_t v8_script_line(const SeamMemory *memory, const V8Script *script, uint32_t position) {
-    const uint64_t key = key_of(script, KEY_OF_POSITION, position);
-    uint32_t line = seam_recall(key);
-    if (!line && (line = count_lines(memory, script, position))) {
-        const int64_t shifted = (int64_t)line + line_offset(memory, script);
-        line = shifted > 0 ? shifted : 1;
-        seam_remember(key, line);
-    }
-    return line;
+static uint32_t find_line(const Vm *vm, const V8Script *script, uint32_t position) {
+    const uint32_t line = count_lines(vm, script, position);
+    const int64_t shifted = (int64_t)line + line_offset(vm, script);
+    return line == 0 ? 0 : shifted > 0 ? shifted : 1;
+}
+
+uint32_t node_script_line(const Vm *vm, const V8Script *script, uint32_t position) {
+    return CACHED(key_of(script, KEY_OF_POSITION, position), find_line(vm, script, position));
 }
 
 static int hex_digit(char letter) {
@@ -116,28 +116,21 @@ static void turn_url_into_path(char *file) {
 }
 
 /* Only a text of single bytes, whose first line is line 1, can be sent as it lies. */
-static SeamSource define_source(const SeamMemory *memory, const V8Script *script) {
-    const uint64_t key = key_of(script, KEY_OF_SOURCE, 0);
-    SeamSource source = seam_recall(key);
-    if (!source) {
-        const Tagged text = v8_field(memory, script->object, SCRIPT_SOURCE);
-        const V8Run run = v8_string_run(memory, text, 0);
-        if (run.width == 1 && run.count == v8_string_length(memory, text) &&
-            line_offset(memory, script) == 0) {
-            source = seam_source_define((const char *)run.address, run.count);
-        }
-        source = source ? source : SEAM_NO_SOURCE;
-        seam_remember(key, source);
-    }
-    return source;
+static SeamSource define_source(const Vm *vm, const V8Script *script) {
+    const Tagged text = node_field(vm, script->object, SCRIPT_SOURCE);
+    const V8Characters run = node_string_characters(vm, text, 0);
+    const bool is_plain =
+        run.width == 1 && run.count == node_string_length(vm, text) && line_offset(vm, script) == 0;
+    const SeamSource source =
+        is_plain ? seam_source_define((const char *)run.address, run.count) : 0;
+    return source ? source : SEAM_NO_SOURCE;
 }
 
-SeamSource v8_script_describe(const SeamMemory *memory, const V8Script *script, char *file,
-                              size_t capacity) {
-    v8_string_copy(memory, v8_field(memory, script->object, SCRIPT_NAME), file, capacity);
+SeamSource node_script_describe(const Vm *vm, const V8Script *script, char *file, size_t capacity) {
+    node_string_copy(vm, node_field(vm, script->object, SCRIPT_NAME), file, capacity);
     turn_url_into_path(file);
     if (!file[0]) {
         stpcpy(file, "(eval)");
     }
-    return file[0] == '/' ? 0 : define_source(memory, script);
+    return file[0] == '/' ? 0 : CACHED(key_of(script, KEY_OF_SOURCE, 0), define_source(vm, script));
 }

@@ -9,11 +9,10 @@ typedef struct V8Script {
 } V8Script;
 
 /* Returns false if `object` is no script, as for a builtin function. */
-bool v8_script_open(const SeamMemory *memory, Tagged object, V8Script *script);
+bool node_script_open(const Vm *vm, Tagged object, V8Script *script);
 
 /* The line of a position in its text, from 1. Zero if the text cannot be read. */
-uint32_t v8_script_line(const SeamMemory *memory, const V8Script *script, uint32_t position);
+uint32_t node_script_line(const Vm *vm, const V8Script *script, uint32_t position);
 
 /* Writes its path or its title. Returns what SeamFunctionInfo.source is to be. */
-SeamSource v8_script_describe(const SeamMemory *memory, const V8Script *script, char *file,
-                              size_t capacity);
+SeamSource node_script_describe(const Vm *vm, const V8Script *script, char *file, size_t capacity);

@@ -1,12 +1,7 @@
 /* Where V8's machine code lies. Each isolate, and so each worker, has a range of its own. */
 #pragma once
 
-#include <seam/runtime.h>
-
-typedef struct V8Range {
-    uintptr_t start;
-    size_t length;
-} V8Range;
+#include "process.h"
 
 typedef struct V8Place {
     enum { V8_ELSEWHERE, V8_BUILTIN, V8_GENERATED } kind;
@@ -15,15 +10,15 @@ typedef struct V8Place {
 } V8Place;
 
 /* The builtins, among them the interpreter, as they lie in the module. Call this first. */
-void v8_spaces_set_builtins(V8Range builtins);
+void node_spaces_set_builtins(V8Process *process, V8Range builtins);
 
 /*
  * `builtins` is where this isolate runs them: it maps a copy into its range if the module is too
  * far away for short calls. Returns false if there are too many isolates.
  */
-bool v8_spaces_add(V8Range code, uintptr_t builtins);
+bool node_spaces_add(V8Process *process, V8Range code, uintptr_t builtins);
 
 /* Puts the builtins from `first`, an address in the module, in the script layer. */
-void v8_spaces_mark_interpreter(uintptr_t first);
+void node_spaces_mark_interpreter(V8Process *process, uintptr_t first);
 
-V8Place v8_spaces_find(uintptr_t pc);
+V8Place node_spaces_find(V8Process *process, uintptr_t pc);

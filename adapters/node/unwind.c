@@ -4,6 +4,7 @@
 #include "frames.h"
 #include "functions.h"
 #include "spaces.h"
+#include "unwind.h"
 
 enum { CALL_RELATIVE = 0xe8, CALL_INDIRECT = 0xff, MODRM_REG = 0x38, REG_IS_CALL = 2 << 3 };
 enum { CALL_RELATIVE_LENGTH = 5 };
@@ -13,10 +14,9 @@ static const uint8_t prologue[] = {0x55, 0x48, 0x89, 0xe5};
 static const uint8_t epilogue[] = {0x48, 0x8b, 0xe5, 0x5d};
 
 /* Whether the four bytes of `pattern` lie within `length` bytes of code. */
-static bool code_has(const SeamMemory *memory, uintptr_t start, size_t length,
-                     const uint8_t *pattern) {
+static bool code_has(const Vm *vm, uintptr_t start, size_t length, const uint8_t *pattern) {
     uint8_t code[64];
-    if (!memory->read(memory, start, code, length)) {
+    if (!vm->memory->read(vm->memory, start, code, length)) {
         return false;
     }
     for (size_t at = 0; at + sizeof prologue <= length; at++) {
@@ -33,11 +33,11 @@ static uint8_t byte_before(uint64_t bytes, int distance) {
 }
 
 /* V8 calls by a relative address, by a register, or through memory at an offset from one. */
-static bool is_return_address(const SeamMemory *memory, uintptr_t address) {
-    if (v8_spaces_find(address).kind == V8_ELSEWHERE) {
+static bool is_return_address(const Vm *vm, uintptr_t address) {
+    if (node_spaces_find(vm->process, address).kind == V8_ELSEWHERE) {
         return false;
     }
-    const uint64_t bytes = read_word(memory, address - V8_WORD);
+    const uint64_t bytes = read_word(vm->memory, address - V8_WORD);
     for (int length = 2; length < V8_WORD; length++) {
         if (byte_before(bytes, length) == CALL_INDIRECT &&
             (byte_before(bytes, length - 1) & MODRM_REG) == REG_IS_CALL) {
@@ -48,12 +48,12 @@ static bool is_return_address(const SeamMemory *memory, uintptr_t address) {
 }
 
 /* Whether the call before a return address leads to just before `pc`. */
-static bool calls_near(const SeamMemory *memory, uintptr_t address, uintptr_t pc) {
+static bool calls_near(const Vm *vm, uintptr_t address, uintptr_t pc) {
     enum { SMALL_BUILTIN = 4096 };
-    if (v8_spaces_find(address).kind != V8_BUILTIN) {
+    if (node_spaces_find(vm->process, address).kind != V8_BUILTIN) {
         return false;
     }
-    const uint64_t bytes = read_word(memory, address - V8_WORD);
+    const uint64_t bytes = read_word(vm->memory, address - V8_WORD);
     return byte_before(bytes, CALL_RELATIVE_LENGTH) == CALL_RELATIVE &&
            pc - (address + (int32_t)(bytes >> 32)) < SMALL_BUILTIN;
 }
@@ -62,17 +62,16 @@ static bool calls_near(const SeamMemory *memory, uintptr_t address, uintptr_t pc
  * Where a builtin that has no frame keeps its return address, or zero. Frames hold stale return
  * addresses too, so it takes more than one of those to show that there is no frame.
  */
-static uintptr_t find_builtin_return(const SeamMemory *memory, const SeamNativeFrame *frame,
-                                     uintptr_t fp) {
+static uintptr_t find_builtin_return(const Vm *vm, const SeamNativeFrame *frame, uintptr_t fp) {
     enum { MOST_PUSHED = 24 * V8_WORD };
     V8Script script;
-    const Tagged closure = v8_frame_closure(memory, fp, frame->sp);
-    if (!v8_function_script(memory, v8_closure_shared(memory, closure), &script)) {
-        return calls_near(memory, read_word(memory, frame->sp), frame->pc) ? frame->sp : 0;
+    const Tagged closure = node_frame_closure(vm, fp, frame->sp);
+    if (!node_function_script(vm, node_closure_shared(vm, closure), &script)) {
+        return calls_near(vm, read_word(vm->memory, frame->sp), frame->pc) ? frame->sp : 0;
     }
     /* The frame is a script's. If it is the interpreter's entry that runs, it has nothing stale. */
     for (uintptr_t slot = frame->sp; slot < fp && slot - frame->sp < MOST_PUSHED; slot += V8_WORD) {
-        if (is_return_address(memory, read_word(memory, slot))) {
+        if (is_return_address(vm, read_word(vm->memory, slot))) {
             return slot;
         }
     }
@@ -80,36 +79,34 @@ static uintptr_t find_builtin_return(const SeamMemory *memory, const SeamNativeF
 }
 
 /* The same for generated code, before it has made its frame and after it has left it. */
-static uintptr_t find_generated_return(const SeamMemory *memory, const SeamNativeFrame *frame) {
+static uintptr_t find_generated_return(const Vm *vm, const SeamNativeFrame *frame) {
     enum { BEFORE_PROLOGUE = 48, AFTER_EPILOGUE = 24 };
-    const bool may_lack_frame =
-        code_has(memory, frame->pc, BEFORE_PROLOGUE, prologue) ||
-        code_has(memory, frame->pc - AFTER_EPILOGUE, AFTER_EPILOGUE, epilogue);
-    return may_lack_frame && is_return_address(memory, read_word(memory, frame->sp)) ? frame->sp
+    const bool may_lack_frame = code_has(vm, frame->pc, BEFORE_PROLOGUE, prologue) ||
+                                code_has(vm, frame->pc - AFTER_EPILOGUE, AFTER_EPILOGUE, epilogue);
+    return may_lack_frame && is_return_address(vm, read_word(vm->memory, frame->sp)) ? frame->sp
                                                                                      : 0;
 }
 
-bool v8_unwind(const SeamWalk *walk, SeamCaller *caller, void *context) {
-    (void)context;
-    const SeamMemory *memory = walk->memory;
+bool node_unwind(const SeamWalk *walk, SeamCaller *caller, void *context) {
+    const Vm *vm = &(Vm){walk->memory, context};
     const size_t index = walk->native_count - 1;
     const SeamNativeFrame *frame = &walk->native[index];
-    const V8Place place = v8_spaces_find(frame->pc);
+    const V8Place place = node_spaces_find(vm->process, frame->pc);
     if (place.kind == V8_ELSEWHERE) {
         return false;
     }
     uintptr_t fp = seam_walk_register(walk, index, V8_FRAME_POINTER);
     uintptr_t slot = 0;
-    if (index == 0 && code_has(memory, frame->pc - 1, sizeof prologue, prologue)) {
+    if (index == 0 && code_has(vm, frame->pc - 1, sizeof prologue, prologue)) {
         fp = frame->sp;
     } else if (index == 0) {
-        slot = place.kind == V8_BUILTIN ? find_builtin_return(memory, frame, fp)
-                                        : find_generated_return(memory, frame);
+        slot = place.kind == V8_BUILTIN ? find_builtin_return(vm, frame, fp)
+                                        : find_generated_return(vm, frame);
     }
     if (!slot) {
         caller->saved_at[V8_FRAME_POINTER] = fp;
         slot = fp + V8_FRAME_RETURN_ADDRESS;
     }
     caller->sp = slot + V8_WORD;
-    return slot >= frame->sp && READ(memory, slot, &caller->return_address);
+    return slot >= frame->sp && READ(vm->memory, slot, &caller->return_address);
 }

@@ -1,5 +1,5 @@
 seam_adapter(python
-  HANDLER builtins.c callees.c code.c generated.c instruction_sets.c instructions.c lines.c listing.c
-    objects.c frames.c walk.c
-  PROGRAM allocations.c api.c attach.c calls.c collections.c layouts.c
+  SHARED builtins.c callees.c code.c frames.c generated.c instruction_sets.c instructions.c layouts.c lines.c
+    listing.c objects.c recognize.c walk.c
+  PROGRAM allocations.c api.c calls.c collections.c hooks.c
   COMMAND language.c)

@@ -3,6 +3,7 @@
 #include <seam/allocator.h>
 
 #include "api.h"
+#include "kit/hooks.h"
 
 /* The raw domain is malloc, which Seam sees by itself. */
 enum { DOMAIN_RAW = 0, DOMAIN_MEMORY = 1, DOMAIN_OBJECTS = 2 };
@@ -78,25 +79,24 @@ static void release(void *context, void *block) {
 /* PYTHONMALLOC=malloc gives all domains one function, and hooks of any kind have a context. */
 static bool has_pools(const PyAllocator *inner) {
     PyAllocator raw;
-    api.PyMem_GetAllocator(DOMAIN_RAW, &raw);
+    python_api.PyMem_GetAllocator(DOMAIN_RAW, &raw);
     return !inner->context && inner->allocate != raw.allocate;
 }
 
 static void await_finalization(void) {
-    const SeamModule module = {
-        .size = sizeof module, .path = "", .start = (uintptr_t)api.PyMem_GetAllocator};
+    const SeamModule module = module_at((void *)python_api.PyMem_GetAllocator);
     void *found = seam_module_symbol(&module, "Py_IsFinalizing"); /* public since 3.13 */
     is_finalizing = found ? found : seam_module_symbol(&module, "_Py_IsFinalizing");
-    is_running = is_finalizing && api.Py_AtExit(seam_teardown_end) == 0;
+    is_running = is_finalizing && python_api.Py_AtExit(seam_teardown_end) == 0;
 }
 
-void allocations_watch(void) {
+void python_watch_allocations(void) {
     await_finalization();
     for (int domain = DOMAIN_MEMORY; domain <= DOMAIN_OBJECTS; domain++) {
         PyAllocator *inner = &wrapped[domain];
         if (!inner->allocate) {
-            api.PyMem_GetAllocator(domain, inner);
-            api.PyMem_SetAllocator(
+            python_api.PyMem_GetAllocator(domain, inner);
+            python_api.PyMem_SetAllocator(
                 domain, &(PyAllocator){inner, has_pools(inner) ? allocate_from_pools : allocate,
                                        allocate_zeros, resize, release});
         }

@@ -2,4 +2,4 @@
 #pragma once
 
 /* Call it with the GIL, once Python has chosen its allocators. Call it again if Python restarts. */
-void allocations_watch(void);
+void python_watch_allocations(void);

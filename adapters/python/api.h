@@ -1,8 +1,9 @@
 /* The part of Python's C API that the adapter calls. Only a thread that holds the GIL may. */
 #pragma once
 
-#include <seam/runtime.h>
 #include <sys/types.h>
+
+#include "process.h"
 
 typedef struct PyObject PyObject;
 
@@ -73,15 +74,16 @@ typedef struct PythonApi {
     PYTHON_FUNCTIONS(DECLARE)
 #undef DECLARE
     PyObject *none;
+    Vm vm; /* for the hooks, which Python calls with no argument of ours */
 } PythonApi;
 
-extern PythonApi api;
+extern PythonApi python_api;
 
-/* `program` is the process's first module. False if Python lacks any of it. */
-bool api_bind(const SeamModule *module, const SeamModule *program);
+/* Returns false if Python lacks any of it. */
+bool python_api_bind(const SeamModule *module, Python *python);
 
 /* A variable of Python's. A program that links to one has the copy that counts. */
-void *api_variable(const SeamModule *module, const SeamModule *program, const char *name);
+void *python_api_variable(const SeamModule *module, const char *name);
 
 /* A new reference, as a builtin returns it. */
-PyObject *api_none(void);
+PyObject *python_api_none(void);

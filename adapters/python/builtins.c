@@ -1,5 +1,7 @@
 #include "builtins.h"
 
+#include "kit/cache.h"
+
 /* PyMethodDef. */
 enum { METHOD_NAME = 0, METHOD_FUNCTION = 8, METHOD_SIZE = 32 };
 
@@ -9,70 +11,68 @@ enum { IS_IMMUTABLE = 1 << 8 };
 /* Far more than any class has. They end a search through memory that has been freed. */
 enum { MAX_BASES = 64, MAX_METHODS = 1024 };
 
-bool builtin_read(const SeamMemory *memory, uintptr_t object, Builtin *builtin) {
-    const uintptr_t type = word_at(memory, object + OBJECT_TYPE);
+bool python_builtin_read(const Vm *vm, uintptr_t object, Builtin *builtin) {
+    const uintptr_t type = word_at(vm, object + OBJECT_TYPE);
     *builtin = (Builtin){.object = object, .type = type};
-    if (type == python.builtin_type || type == python.method_type) {
-        builtin->method = word_at(memory, object + BUILTIN_METHOD);
-    } else if (type == python.descriptor_type) {
-        builtin->method = word_at(memory, object + DESCRIPTOR_METHOD);
-    } else if (type == python.type_type && (word_at(memory, object + TYPE_FLAGS) & IS_IMMUTABLE)) {
-        const uintptr_t shortcut = word_at(memory, object + TYPE_VECTORCALL);
-        builtin->function = shortcut ? shortcut : word_at(memory, object + TYPE_NEW);
+    if (type == vm->python->builtin_type || type == vm->python->method_type) {
+        builtin->method = word_at(vm, object + BUILTIN_METHOD);
+    } else if (type == vm->python->descriptor_type) {
+        builtin->method = word_at(vm, object + DESCRIPTOR_METHOD);
+    } else if (type == vm->python->type_type && (word_at(vm, object + TYPE_FLAGS) & IS_IMMUTABLE)) {
+        const uintptr_t shortcut = word_at(vm, object + TYPE_VECTORCALL);
+        builtin->function = shortcut ? shortcut : word_at(vm, object + TYPE_NEW);
     }
     if (builtin->method) {
-        builtin->function = word_at(memory, builtin->method + METHOD_FUNCTION);
+        builtin->function = word_at(vm, builtin->method + METHOD_FUNCTION);
     }
     return builtin->function != 0;
 }
 
 /* The class or base that declares a method, so that a subclass gives it no second name. */
-static uintptr_t find_declarer(const SeamMemory *memory, uintptr_t type, uintptr_t method) {
+static uintptr_t find_declarer(const Vm *vm, uintptr_t type, uintptr_t method) {
     for (int depth = 0; type && depth < MAX_BASES; depth++) {
-        uintptr_t entry = word_at(memory, type + TYPE_METHODS);
-        for (int i = 0; i < MAX_METHODS && word_at(memory, entry); i++, entry += METHOD_SIZE) {
+        uintptr_t entry = word_at(vm, type + TYPE_METHODS);
+        for (int i = 0; i < MAX_METHODS && word_at(vm, entry); i++, entry += METHOD_SIZE) {
             if (entry == method) {
                 return type;
             }
         }
-        type = word_at(memory, type + TYPE_BASE);
+        type = word_at(vm, type + TYPE_BASE);
     }
     return 0;
 }
 
-static uintptr_t find_class(const SeamMemory *memory, const Builtin *builtin) {
+static uintptr_t find_class(const Vm *vm, const Builtin *builtin) {
     const uintptr_t is_class = UINT64_C(1) << 31; /* Py_TPFLAGS_TYPE_SUBCLASS */
-    if (builtin->type == python.descriptor_type) {
-        return word_at(memory, builtin->object + DESCRIPTOR_TYPE);
+    if (builtin->type == vm->python->descriptor_type) {
+        return word_at(vm, builtin->object + DESCRIPTOR_TYPE);
     }
-    const uintptr_t self = word_at(memory, builtin->object + BUILTIN_SELF);
-    const uintptr_t type = word_at(memory, self + OBJECT_TYPE);
-    const uintptr_t of_class_method = word_at(memory, type + TYPE_FLAGS) & is_class
-                                          ? find_declarer(memory, self, builtin->method)
-                                          : 0;
-    return of_class_method ? of_class_method : find_declarer(memory, type, builtin->method);
+    const uintptr_t self = word_at(vm, builtin->object + BUILTIN_SELF);
+    const uintptr_t type = word_at(vm, self + OBJECT_TYPE);
+    const uintptr_t of_class_method =
+        word_at(vm, type + TYPE_FLAGS) & is_class ? find_declarer(vm, self, builtin->method) : 0;
+    return of_class_method ? of_class_method : find_declarer(vm, type, builtin->method);
 }
 
-static void copy_prefix(const SeamMemory *memory, const Builtin *builtin,
-                        char prefix[NAME_CAPACITY]) {
-    const uintptr_t class = find_class(memory, builtin);
+static void copy_prefix(const Vm *vm, const Builtin *builtin, char prefix[NAME_CAPACITY]) {
+    const uintptr_t class = find_class(vm, builtin);
     if (class) {
-        read_string(memory, word_at(memory, class + TYPE_NAME), prefix, NAME_CAPACITY);
+        read_string(vm->memory, word_at(vm, class + TYPE_NAME), prefix, NAME_CAPACITY);
         return;
     }
-    str_copy(memory, word_at(memory, builtin->object + BUILTIN_MODULE), prefix, NAME_CAPACITY);
+    python_str_copy(vm, word_at(vm, builtin->object + BUILTIN_MODULE), prefix, NAME_CAPACITY);
     if (strcmp(prefix, "builtins") == 0) {
         prefix[0] = '\0';
     }
 }
 
-__attribute__((noinline)) static SeamFunction define(const SeamMemory *memory,
-                                                     const Builtin *builtin, uintptr_t text) {
+__attribute__((noinline)) static SeamFunction define(const Vm *vm, const Builtin *builtin,
+                                                     uintptr_t text) {
     char name[NAME_CAPACITY];
     char prefix[NAME_CAPACITY] = "";
-    read_string(memory, text, name, sizeof name);
+    read_string(vm->memory, text, name, sizeof name);
     if (builtin->method) {
-        copy_prefix(memory, builtin, prefix);
+        copy_prefix(vm, builtin, prefix);
     }
     return seam_function_define(&(SeamFunctionInfo){.size = sizeof(SeamFunctionInfo),
                                                     .name = name,
@@ -80,15 +80,9 @@ __attribute__((noinline)) static SeamFunction define(const SeamMemory *memory,
                                                     .native = builtin->function});
 }
 
-SeamFunction builtin_function(const SeamMemory *memory, const Builtin *builtin) {
-    const uintptr_t name = word_at(memory, builtin->method ? builtin->method + METHOD_NAME
-                                                           : builtin->object + TYPE_NAME);
-    const uint64_t key =
-        seam_key_add(seam_key_add(seam_key_add(0, builtin->method), builtin->function), name);
-    SeamFunction function = seam_recall(key);
-    if (!function) {
-        function = define(memory, builtin, name);
-        seam_remember(key, function);
-    }
-    return function;
+SeamFunction python_builtin_function(const Vm *vm, const Builtin *builtin) {
+    const uintptr_t name =
+        word_at(vm, builtin->method ? builtin->method + METHOD_NAME : builtin->object + TYPE_NAME);
+    const uint64_t key = KEY(builtin->method, builtin->function, name);
+    return CACHED(key, define(vm, builtin, name));
 }

@@ -11,6 +11,6 @@ typedef struct Builtin {
 } Builtin;
 
 /* False for any other object, and for a word that is no object. */
-bool builtin_read(const SeamMemory *memory, uintptr_t object, Builtin *builtin);
+bool python_builtin_read(const Vm *vm, uintptr_t object, Builtin *builtin);
 
-SeamFunction builtin_function(const SeamMemory *memory, const Builtin *builtin);
+SeamFunction python_builtin_function(const Vm *vm, const Builtin *builtin);

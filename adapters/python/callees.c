@@ -2,6 +2,8 @@
 #include "callees.h"
 
 #include "instructions.h"
+#include "kit/byte_stream.h"
+#include "kit/cache.h"
 
 enum { UNKNOWN = -1, MAX_JUMPS = 64 };
 
@@ -18,7 +20,7 @@ typedef struct Flow {
 } Flow;
 
 /* In the table of exceptions a number has its highest digits first. */
-static bool read_number(Stream *stream, uint32_t *number) {
+static bool read_number(ByteStream *stream, uint32_t *number) {
     enum { DIGIT_BITS = 6, HAS_MORE = 1 << DIGIT_BITS };
     uint8_t byte = HAS_MORE;
     for (*number = 0; byte & HAS_MORE; *number = *number << DIGIT_BITS | byte % HAS_MORE) {
@@ -33,8 +35,8 @@ static bool read_number(Stream *stream, uint32_t *number) {
  * A handler starts with the exception on the stack, over the raising offset if its low bit is set.
  */
 static int depth_of_handler(const Code *code, size_t unit) {
-    const uintptr_t table = word_at(code->memory, code->address + CODE_EXCEPTIONS);
-    Stream stream = {.memory = code->memory, .rest = bytes_text(code->memory, table)};
+    const uintptr_t table = word_at(code->vm, code->address + CODE_EXCEPTIONS);
+    ByteStream stream = stream_of(code->vm->memory, python_bytes_text(code->vm, table));
     uint32_t start = 0;
     uint32_t length = 0;
     uint32_t target = 0;
@@ -61,7 +63,8 @@ static void arrive(Flow *flow, size_t unit) {
 }
 
 static int depth_after(const Flow *flow, const Instruction *at, bool jumps) {
-    const int64_t depth = (int64_t)flow->depth + instruction_effect(flow->code->memory, at, jumps);
+    const int64_t depth =
+        (int64_t)flow->depth + python_instruction_effect(flow->code->vm, at, jumps);
     return flow->depth >= 0 && depth >= 0 && depth <= flow->code->sizes.stack ? (int)depth
                                                                               : UNKNOWN;
 }
@@ -82,8 +85,8 @@ static void step(Flow *flow, const Instruction *at) {
 __attribute__((noinline)) static int find_slot(const Code *code, size_t unit) {
     Flow flow = {.code = code};
     Decoder decoder;
-    decoder_open(&decoder, code);
-    while (decoder_next(&decoder)) {
+    python_decoder_open(&decoder, code);
+    while (python_decoder_next(&decoder)) {
         const Instruction *at = &decoder.at;
         arrive(&flow, at->unit);
         step(&flow, at);
@@ -95,16 +98,12 @@ __attribute__((noinline)) static int find_slot(const Code *code, size_t unit) {
     return UNKNOWN;
 }
 
-uintptr_t callee_find(const Code *code, size_t unit, uintptr_t stack) {
+uintptr_t python_callee_find(const Code *code, size_t unit, uintptr_t stack) {
     enum { BIAS = 2 }; /* so that UNKNOWN can be remembered */
-    const uint64_t key = seam_key_add(seam_key_add(code->key, (uintptr_t)callee_find), unit);
-    uint32_t known = seam_recall(key);
-    if (!known) {
-        known = find_slot(code, unit) + BIAS;
-        seam_remember(key, known);
-    }
+    const uint64_t key = KEY(code->key, (uintptr_t)python_callee_find, unit);
+    const uint32_t known = CACHED(key, find_slot(code, unit) + BIAS);
     uintptr_t pair[2]; /* a method and its object, or a function and a null in either order */
-    if (known < BIAS || !READ(code->memory, stack + (known - BIAS) * sizeof *pair, &pair)) {
+    if (known < BIAS || !READ(code->vm->memory, stack + (known - BIAS) * sizeof *pair, &pair)) {
         return 0;
     }
     return untagged(pair[0]) ? untagged(pair[0]) : untagged(pair[1]);

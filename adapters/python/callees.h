@@ -6,4 +6,4 @@
 /*
  * The object that the instruction at `unit` calls, or zero. `stack` is the first value's address.
  */
-uintptr_t callee_find(const Code *code, size_t unit, uintptr_t stack);
+uintptr_t python_callee_find(const Code *code, size_t unit, uintptr_t stack);

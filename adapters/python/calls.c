@@ -7,6 +7,7 @@
 #include "builtins.h"
 #include "code.h"
 #include "frames.h"
+#include "kit/hooks.h"
 
 #define REFUSAL "Python's calls are not counted: this build refused Seam's hooks."
 
@@ -23,7 +24,7 @@ typedef struct OpenCalls {
     size_t capacity;
 } OpenCalls;
 
-static _Thread_local OpenCalls open_calls __attribute__((tls_model("initial-exec")));
+static THREAD_LOCAL OpenCalls open_calls;
 static pthread_key_t exit_key;
 
 static void free_calls(void *unused) {
@@ -65,20 +66,20 @@ static void leave(uintptr_t subject, size_t depth) {
 
 static void enter_code(uintptr_t address, unsigned flags) {
     Code code;
-    if (code_read(&own_memory, address, &code)) {
-        enter(address, code_function(&code), flags);
+    if (python_code_read(&python_api.vm, address, &code)) {
+        enter(address, python_code_function(&code), flags);
     }
 }
 
 /* Calls of classes are left out: 3.11 has no event for them. */
 static bool read_callee(const PyObject *callee, Builtin *builtin) {
-    return builtin_read(&own_memory, (uintptr_t)callee, builtin) && builtin->method;
+    return python_builtin_read(&python_api.vm, (uintptr_t)callee, builtin) && builtin->method;
 }
 
 static void enter_builtin(const PyObject *callee) {
     Builtin builtin;
     if (read_callee(callee, &builtin)) {
-        enter(builtin.function, builtin_function(&own_memory, &builtin), 0);
+        enter(builtin.function, python_builtin_function(&python_api.vm, &builtin), 0);
     }
 }
 
@@ -100,10 +101,11 @@ static int on_profile_event(PyObject *self, PyObject *frame_object, int event, P
         enter_builtin(callee);
     } else if (event > TRACE_C_CALL) {
         leave_builtin(callee);
-    } else if (frame_read(&own_memory,
-                          word_at(&own_memory, (uintptr_t)frame_object + FRAME_OBJECT_FRAME),
-                          &frame)) {
-        const size_t unit = (frame.instruction - frame.code - python.layout.code_units) / CODE_UNIT;
+    } else if (python_frame_read(
+                   &python_api.vm,
+                   word_at(&python_api.vm, (uintptr_t)frame_object + FRAME_OBJECT_FRAME), &frame)) {
+        const size_t unit =
+            (frame.instruction - frame.code - python_api.vm.python->layout.code_units) / CODE_UNIT;
         const bool is_start = unit == *(const uint32_t *)(frame.code + CODE_FIRST_RESUME);
         if (event == TRACE_CALL) {
             enter_code(frame.code, is_start ? 0 : SEAM_UNCOUNTED);
@@ -119,14 +121,15 @@ static int on_profile_event(PyObject *self, PyObject *frame_object, int event, P
  */
 static void set_profile_function(uintptr_t state) {
     *(void **)(state + THREAD_PROFILE_FUNCTION) = (void *)on_profile_event;
-    *(uint8_t *)runs_first(&own_memory, state) = UINT8_MAX; /* _PyCFrame.use_tracing */
+    *(uint8_t *)python_first_activation(&python_api.vm, state) =
+        UINT8_MAX; /* _PyCFrame.use_tracing */
 }
 
 /* Python binds each thread to its first state before it runs anything there. */
 static int bind_thread(pthread_key_t key, const void *value) {
     const int error = pthread_setspecific(key, value);
     const uintptr_t state = (uintptr_t)value;
-    if (state && value == api.PyGILState_GetThisThreadState()) {
+    if (state && value == python_api.PyGILState_GetThisThreadState()) {
         set_profile_function(state);
     }
     return error;
@@ -139,7 +142,7 @@ static int bind_thread(pthread_key_t key, const void *value) {
         (void)self;                                                                    \
         (void)count;                                                                   \
         action;                                                                        \
-        return api.none; /* which is immortal */                                       \
+        return python_api.none; /* which is immortal */                                \
     }
 
 MONITOR(on_start, enter_code((uintptr_t)arguments[0], 0))
@@ -152,29 +155,29 @@ MONITOR(on_c_return, leave_builtin(arguments[2]))
 enum { TOOL = 4 };
 
 static bool succeeded(PyObject *result) {
-    api.Py_DecRef(result);
+    python_api.Py_DecRef(result);
     return result != NULL;
 }
 
 /* Adds the event's bit to `events`. */
 static bool listen(PyObject *monitoring, PyMethodDef *method, long *events) {
-    PyObject *names = api.PyObject_GetAttrString(monitoring, "events");
-    PyObject *event = names ? api.PyObject_GetAttrString(names, method->name) : NULL;
-    PyObject *callback = event ? api.PyCMethod_New(method, NULL, NULL, NULL) : NULL;
+    PyObject *names = python_api.PyObject_GetAttrString(monitoring, "events");
+    PyObject *event = names ? python_api.PyObject_GetAttrString(names, method->name) : NULL;
+    PyObject *callback = event ? python_api.PyCMethod_New(method, NULL, NULL, NULL) : NULL;
     const bool is_listening =
-        callback && succeeded(api.PyObject_CallMethod(monitoring, "register_callback", "iOO", TOOL,
-                                                      event, callback));
-    *events |= is_listening ? api.PyLong_AsLong(event) : 0;
-    api.Py_DecRef(callback);
-    api.Py_DecRef(event);
-    api.Py_DecRef(names);
+        callback && succeeded(python_api.PyObject_CallMethod(monitoring, "register_callback", "iOO",
+                                                             TOOL, event, callback));
+    *events |= is_listening ? python_api.PyLong_AsLong(event) : 0;
+    python_api.Py_DecRef(callback);
+    python_api.Py_DecRef(event);
+    python_api.Py_DecRef(names);
     return is_listening;
 }
 
 /* A program may import `posix` anew. */
 static bool is_monitored(PyObject *monitoring) {
-    PyObject *name = api.PyObject_CallMethod(monitoring, "get_tool", "i", TOOL);
-    return succeeded(name) && name != api.none;
+    PyObject *name = python_api.PyObject_CallMethod(monitoring, "get_tool", "i", TOOL);
+    return succeeded(name) && name != python_api.none;
 }
 
 static bool monitor(void) {
@@ -189,40 +192,42 @@ static bool monitor(void) {
         {"C_RETURN", on_c_return, METH_FASTCALL, NULL},
         {"C_RAISE", on_c_return, METH_FASTCALL, NULL},
     };
-    PyObject *monitoring = api.PySys_GetObject("monitoring");
+    PyObject *monitoring = python_api.PySys_GetObject("monitoring");
     if (monitoring && is_monitored(monitoring)) {
         return true;
     }
     long events = 0;
-    bool is_ready = monitoring && succeeded(api.PyObject_CallMethod(monitoring, "use_tool_id", "is",
-                                                                    TOOL, "seam"));
+    bool is_ready =
+        monitoring &&
+        succeeded(python_api.PyObject_CallMethod(monitoring, "use_tool_id", "is", TOOL, "seam"));
     for (size_t i = 0; is_ready && i < COUNT(methods); i++) {
         is_ready = listen(monitoring, &methods[i], &events);
     }
     return is_ready &&
-           succeeded(api.PyObject_CallMethod(monitoring, "set_events", "il", TOOL, events));
+           succeeded(python_api.PyObject_CallMethod(monitoring, "set_events", "il", TOOL, events));
 }
 
 /* ---- Each interpreter has hooks of its own ---- */
 
-void calls_prepare(const SeamModule *module) {
+void python_prepare_calls(const SeamModule *module) {
     void *unused = NULL;
     pthread_key_create(&exit_key, free_calls);
-    if (python.layout.minor == 11 &&
+    if (python_api.vm.python->layout.minor == 11 &&
         seam_module_redirect(module, "pthread_setspecific", (void *)bind_thread, &unused)) {
-        python.profile_function = (uintptr_t)on_profile_event;
+        python_api.vm.python->profile_function = (uintptr_t)on_profile_event;
     }
 }
 
 static int watch_interpreter(PyObject *module) {
     (void)module;
-    const uintptr_t state = (uintptr_t)api.PyThreadState_Get();
-    if (!python.profile_function && !monitor()) {
-        api.PyErr_Clear();
+    const uintptr_t state = (uintptr_t)python_api.PyThreadState_Get();
+    if (!python_api.vm.python->profile_function && !monitor()) {
+        python_api.PyErr_Clear();
         seam_warn(REFUSAL);
-    } else if (python.profile_function && !word_at(&own_memory, state + THREAD_PROFILE_FUNCTION)) {
+    } else if (python_api.vm.python->profile_function &&
+               !word_at(&python_api.vm, state + THREAD_PROFILE_FUNCTION)) {
         set_profile_function(state);
-        python.unhooked_samples = 0;
+        python_api.vm.python->unhooked_samples = 0;
     }
     return 0;
 }
@@ -230,7 +235,7 @@ static int watch_interpreter(PyObject *module) {
 /*
  * From 3.13 on, a module's init function runs in the main interpreter, and only its slots do not.
  */
-void calls_watch(PyModuleDef *definition) {
+void python_watch_calls(PyModuleDef *definition) {
     enum { MAX_SLOTS = 16, SLOT_EXECUTE = 2 };
     static PyModuleSlot slots[MAX_SLOTS] = {{SLOT_EXECUTE, (void *)watch_interpreter}};
     size_t count = 0;

@@ -6,7 +6,7 @@
 #include "api.h"
 
 /* Call it before Python starts. */
-void calls_prepare(const SeamModule *module);
+void python_prepare_calls(const SeamModule *module);
 
 /* Counts calls in each interpreter that makes a module from this definition, from then on. */
-void calls_watch(PyModuleDef *definition);
+void python_watch_calls(PyModuleDef *definition);

@@ -4,4 +4,4 @@
 #include <stdbool.h>
 
 /* Call it as the main interpreter starts. If it fails, an exception may be set. */
-bool collections_watch(void);
+bool python_watch_collections(void);

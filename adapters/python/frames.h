@@ -1,6 +1,7 @@
 /*
- * A run is the frames that one C call of the interpreter runs: the one that it was called for, and
- * those that Python code has called since. Each leaves a record on the C stack.
+ * Python's frames. An activation is the frames that one C call of the interpreter runs: the one
+ * that it was called for, and those that Python code has called since. Each leaves a record on the
+ * C stack.
  */
 #pragma once
 
@@ -15,30 +16,30 @@ typedef struct Frame {
     bool is_generator;     /* or a coroutine */
 } Frame;
 
-typedef struct Run {
+typedef struct Activation {
     uintptr_t frame;  /* the innermost */
     size_t count;     /* of the frames that can be read, without an entry frame */
     uintptr_t record; /* an address in the interpreter's C frame; zero if that is unknown */
     bool is_whole;
-} Run;
+} Activation;
 
-bool frame_read(const SeamMemory *memory, uintptr_t address, Frame *frame);
+bool python_frame_read(const Vm *vm, uintptr_t address, Frame *frame);
 
 /* Whether it is in the stack only because an exception is being thrown into what it awaits. */
-bool frame_is_delegating(const SeamMemory *memory, const Frame *frame);
+bool python_frame_is_delegating(const Vm *vm, const Frame *frame);
 
 /*
  * A frame that has returned is unlinked before its variables are freed, which can take long. This
  * finds one, in its place after the end of its `caller`.
  */
-bool frame_read_returning(const SeamMemory *memory, uintptr_t state, uintptr_t caller,
-                          uintptr_t end, Frame *frame);
+bool python_frame_read_returning(const Vm *vm, uintptr_t state, uintptr_t caller, uintptr_t end,
+                                 Frame *frame);
 
-/* Where a thread state's runs begin, for runs_next. */
-uintptr_t runs_first(const SeamMemory *memory, uintptr_t state);
+/* Where a thread state's activations begin, for python_next_activation. */
+uintptr_t python_first_activation(const Vm *vm, uintptr_t state);
 
-/* Reads a run, and moves `cursor` outward. False if there are no more. */
-bool runs_next(const SeamMemory *memory, uintptr_t *cursor, Run *run);
+/* Reads an activation, and moves `cursor` outward. False if there are no more. */
+bool python_next_activation(const Vm *vm, uintptr_t *cursor, Activation *activation);
 
 /* The walked thread's states, one for each interpreter that it has used. Returns how many. */
-size_t runs_find_states(const SeamWalk *walk, uintptr_t *states, size_t capacity);
+size_t python_find_states(const Vm *vm, const SeamWalk *walk, uintptr_t *states, size_t capacity);

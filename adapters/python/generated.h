@@ -7,10 +7,10 @@
  * Under `-X perf` each call of the interpreter goes through a trampoline that the perf map names
  * for the Python function. That would be a second frame of it, so this makes them part of CPython.
  */
-void generated_fold_trampolines(SeamWalk *walk);
+void python_fold_trampolines(const Vm *vm, SeamWalk *walk);
 
 /*
  * Registers the traces that the interpreter at `host` is running, which then fold into its script
  * frame. Returns the index of the innermost, or `host`. It looks no further in than `inner`.
  */
-size_t generated_pass_traces(const SeamWalk *walk, size_t inner, size_t host);
+size_t python_pass_traces(const Vm *vm, const SeamWalk *walk, size_t inner, size_t host);

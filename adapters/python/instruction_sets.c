@@ -1,5 +1,5 @@
-/* Each of these is what instruction_set.py prints under that version. */
-#include "instructions.h"
+/* Each of these is what python_instruction_set.py prints under that version. */
+#include "instruction_sets.h"
 
 static const char set_3_11[] =
     "ASYNC_GEN_WRAP:x 87 BEFORE_ASYNC_WITH:x 52 BEFORE_WITH:x 53 BINARY_OP:i1 122 3 4 5 6 7 8 13 "
@@ -124,6 +124,6 @@ static const char set_3_14[] =
     "UNPACK_EX:i 118 UNPACK_SEQUENCE:i1 119 211 210 209 WITH_EXCEPT_START:x 43 YIELD_VALUE:i 120 "
     "247 ";
 
-const char *instruction_set(uint32_t minor) {
+const char *python_instruction_set(uint32_t minor) {
     return minor == 11 ? set_3_11 : minor == 12 ? set_3_12 : minor == 13 ? set_3_13 : set_3_14;
 }

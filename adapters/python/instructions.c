@@ -1,12 +1,6 @@
 #include "instructions.h"
 
-typedef struct Opcode {
-    uint16_t name; /* where it is in `set` */
-    char operand;  /* zero if the opcode is unknown */
-    uint8_t caches;
-    uint8_t plain; /* the opcode that it is a form of */
-    uint8_t role;
-} Opcode;
+#include "instruction_sets.h"
 
 /* An argument's low four bits may be flags. The rest of it counts values, byte by byte. */
 enum { LOW_ARGUMENTS = 16, BYTE_ARGUMENTS = 256 };
@@ -17,9 +11,6 @@ typedef struct Effects {
     int16_t per_high_byte;
     int16_t of_jump;
 } Effects;
-
-static const char *set;
-static Opcode opcodes[UINT8_MAX + 1];
 
 static unsigned read_decimal(const char *digits) {
     unsigned number = 0;
@@ -49,10 +40,10 @@ static OpcodeRole find_role(const char *word) {
     return ROLE_PLAIN;
 }
 
-void instructions_prepare(void) {
+void python_prepare_opcodes(Python *python) {
+    const char *set = python_instruction_set(python->layout.minor);
     Opcode opcode = {0};
-    set = instruction_set(python.layout.minor);
-    memset(opcodes, 0, sizeof opcodes);
+    memset(python->opcodes, 0, sizeof python->opcodes);
     for (const char *word = set; *word; word += strcspn(word, " ") + 1) {
         if (*word > '9') {
             const char *colon = word + strcspn(word, ":");
@@ -62,17 +53,19 @@ void instructions_prepare(void) {
                               .plain = (uint8_t)read_decimal(word + strcspn(word, " ") + 1),
                               .role = find_role(word)};
         } else {
-            opcodes[(uint8_t)read_decimal(word)] = opcode;
+            python->opcodes[(uint8_t)read_decimal(word)] = opcode;
         }
     }
 }
 
-void decoder_open(Decoder *decoder, const Code *code) {
+void python_decoder_open(Decoder *decoder, const Code *code) {
     *decoder = (Decoder){
-        .stream = {.memory = code->memory, .rest = {code->units, code->unit_count * CODE_UNIT}}};
+        .stream = stream_of(code->vm->memory, (Text){code->units, code->unit_count * CODE_UNIT}),
+        .opcodes = code->vm->python->opcodes};
 }
 
-bool decoder_next(Decoder *decoder) {
+bool python_decoder_next(Decoder *decoder) {
+    const Opcode *opcodes = decoder->opcodes;
     const uint32_t high = decoder->at.role == ROLE_EXTENDS ? decoder->at.argument << 8 : 0;
     uint8_t opcode = 0;
     uint8_t argument = 0;
@@ -86,9 +79,7 @@ bool decoder_next(Decoder *decoder) {
                                 .role = opcodes[opcode].role,
                                 .opcode = opcode,
                                 .operand = opcodes[opcode].operand};
-    for (int i = 0; i < opcodes[opcode].caches * CODE_UNIT; i++) {
-        stream_next(&decoder->stream, &argument);
-    }
+    decoder->stream.at += (size_t)opcodes[opcode].caches * CODE_UNIT;
     return true;
 }
 
@@ -98,9 +89,10 @@ static int16_t ask(StackEffect *effect, int opcode, int argument, bool jumps) {
     return (int16_t)(answer < INT16_MAX ? answer : INT16_MAX);
 }
 
-uintptr_t instructions_tabulate_effects(StackEffect *effect) {
-    static Effects table[COUNT(opcodes)];
-    for (int opcode = 0; opcode < (int)COUNT(opcodes); opcode++) {
+uintptr_t python_tabulate_effects(const Python *python, StackEffect *effect) {
+    const Opcode *opcodes = python->opcodes;
+    Effects *table = seam_reserve(COUNT(python->opcodes) * sizeof *table);
+    for (int opcode = 0; table && opcode < (int)COUNT(python->opcodes); opcode++) {
         Effects *row = &table[opcode];
         if (!opcodes[opcode].operand || opcodes[opcode].plain != opcode) {
             continue;
@@ -115,10 +107,11 @@ uintptr_t instructions_tabulate_effects(StackEffect *effect) {
     return (uintptr_t)table;
 }
 
-int64_t instruction_effect(const SeamMemory *memory, const Instruction *instruction, bool jumps) {
+int64_t python_instruction_effect(const Vm *vm, const Instruction *instruction, bool jumps) {
     const int64_t argument = instruction->argument;
     Effects row;
-    if (!READ_AT(memory, python.stack_effects, opcodes[instruction->opcode].plain, &row) ||
+    if (!READ_AT(vm->memory, vm->python->stack_effects,
+                 vm->python->opcodes[instruction->opcode].plain, &row) ||
         row.low[0] == INT16_MAX) {
         return INT32_MAX;
     }
@@ -128,8 +121,10 @@ int64_t instruction_effect(const SeamMemory *memory, const Instruction *instruct
                        argument / BYTE_ARGUMENTS * row.per_high_byte;
 }
 
-void instruction_name(const Instruction *instruction, char name[OPCODE_NAME_CAPACITY]) {
-    const char *start = &set[opcodes[instruction->opcode].name];
+void python_instruction_name(const Vm *vm, const Instruction *instruction,
+                             char name[OPCODE_NAME_CAPACITY]) {
+    const char *start = &python_instruction_set(
+        vm->python->layout.minor)[vm->python->opcodes[instruction->opcode].name];
     const size_t length = strcspn(start, ":");
     memcpy(name, start, length);
     name[length] = '\0';

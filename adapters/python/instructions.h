@@ -1,7 +1,8 @@
 /* Decodes bytecode as `dis` shows it: a specialized instruction is the one that it came from. */
 #pragma once
 
-#include "code.h"
+#include "kit/byte_stream.h"
+#include "objects.h"
 
 enum { OPCODE_NAME_CAPACITY = 40 };
 
@@ -20,37 +21,31 @@ typedef struct Instruction {
     uint32_t argument; /* with what EXTENDED_ARG has added */
     OpcodeRole role;
     uint8_t opcode;
-    char operand; /* see instruction_set */
+    char operand; /* see instruction_sets.h */
 } Instruction;
 
 typedef struct Decoder {
-    Stream stream;
+    ByteStream stream;
+    const Opcode *opcodes;
     Instruction at;
 } Decoder;
 
-/*
- * A version's opcodes. Each is NAME:OC and then the numbers of all its forms, the plain one first.
- * C is how many units of cache follow it, if any. O says what its argument is: x nothing, i a
- * number, v a variable, f or b a jump forward or back, and n, o or p a name, above no, one or two
- * bits of flags.
- */
-const char *instruction_set(uint32_t minor);
-
-/* Call it before the rest, and again if `python` becomes another release. */
-void instructions_prepare(void);
+/* Fills in the opcodes of its release. Call it before the rest. */
+void python_prepare_opcodes(Python *python);
 
 /* PyCompile_OpcodeStackEffectWithJump. */
 typedef int StackEffect(int opcode, int argument, int jumps);
 
 /* The collector cannot call Python, so its answers go into a table. Returns the table's address. */
-uintptr_t instructions_tabulate_effects(StackEffect *effect);
+uintptr_t python_tabulate_effects(const Python *python, StackEffect *effect);
 
-void decoder_open(Decoder *decoder, const Code *code);
+void python_decoder_open(Decoder *decoder, const Code *code);
 
 /* False at the end, and where a debugger or a JIT has hidden an opcode, and so its length. */
-bool decoder_next(Decoder *decoder);
+bool python_decoder_next(Decoder *decoder);
 
 /* By how many values it deepens the stack. It is more than any stack holds if that is unknown. */
-int64_t instruction_effect(const SeamMemory *memory, const Instruction *instruction, bool jumps);
+int64_t python_instruction_effect(const Vm *vm, const Instruction *instruction, bool jumps);
 
-void instruction_name(const Instruction *instruction, char name[OPCODE_NAME_CAPACITY]);
+void python_instruction_name(const Vm *vm, const Instruction *instruction,
+                             char name[OPCODE_NAME_CAPACITY]);

@@ -1,7 +1,8 @@
 /* The half that runs in the command: it sorts the functions of a Python that has symbols. */
 #include <fnmatch.h>
 
-#include "adapter.h"
+#include "language.h"
+#include "layouts.h"
 
 static void classify(const char *function, SeamRole *role) {
     static const struct {
@@ -22,10 +23,10 @@ static void classify(const char *function, SeamRole *role) {
     }
 }
 
-const SeamLanguage python_adapter_language = {
+const SeamLanguage python_language = {
     .size = sizeof(SeamLanguage),
     .name = PYTHON_ADAPTER_NAME,
-    .title = "CPython " PYTHON_ADAPTER_RELEASES,
+    .title = "CPython " PYTHON_RELEASES,
     .commands = (const char *const[]){"python3", "python", NULL},
     .trial =
         (const char *const[]){"-c", "import time\nwhile time.process_time() < 0.2: pass", NULL},

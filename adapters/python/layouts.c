@@ -1,7 +1,7 @@
 #include "layouts.h"
 
-#include "adapter.h"
-#include "objects.h"
+#include "kit/memory.h"
+#include "kit/modules.h"
 
 static const Layout layouts[] = {
     {.minor = 11,
@@ -79,13 +79,13 @@ typedef struct DebugOffsets {
     uint64_t interpreter_threads;
 } DebugOffsets;
 
-uintptr_t layout_version(const SeamModule *module) {
-    return word_at(module_memory(module), (uintptr_t)seam_module_symbol(module, "Py_Version"));
+uintptr_t python_layout_version(const SeamModule *module) {
+    return read_word(module_memory(module), module_address(module, "Py_Version"));
 }
 
 static const Layout *find_release(const SeamModule *module) {
     enum { FINAL_RELEASE = 0xf0 };
-    const uintptr_t version = layout_version(module);
+    const uintptr_t version = python_layout_version(module);
     for (size_t i = 0; i < COUNT(layouts); i++) {
         if (version >> 16 == (3 << 8 | layouts[i].minor) && (version & 0xff) == FINAL_RELEASE) {
             return &layouts[i];
@@ -94,13 +94,13 @@ static const Layout *find_release(const SeamModule *module) {
     return NULL;
 }
 
-const char *layout_find(const SeamModule *module, Layout *layout) {
+const char *python_layout_find(const SeamModule *module, Layout *layout) {
     const Layout *known = find_release(module);
     const SeamMemory *memory = module_memory(module);
     DebugOffsets offsets;
-    const uintptr_t code_type = (uintptr_t)seam_module_symbol(module, "PyCode_Type");
+    const uintptr_t code_type = module_address(module, "PyCode_Type");
     if (!known || !READ(memory, seam_module_symbol(module, "_PyRuntime"), &offsets) || !code_type) {
-        return "Seam reads the releases of CPython " PYTHON_ADAPTER_RELEASES ".";
+        return "Seam reads the releases of CPython " PYTHON_RELEASES ".";
     }
     *layout = *known;
     if (!layout->runtime_interpreters) {
@@ -111,7 +111,7 @@ const char *layout_find(const SeamModule *module, Layout *layout) {
         layout->interpreter_next = offsets.interpreter_next;
         layout->interpreter_threads = offsets.interpreter_threads;
     }
-    return word_at(memory, code_type + TYPE_BASIC_SIZE) == layout->code_units
+    return read_word(memory, code_type + TYPE_BASIC_SIZE) == layout->code_units
                ? NULL
                : "this build lays out its objects in a way of its own.";
 }

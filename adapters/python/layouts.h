@@ -3,6 +3,8 @@
 
 #include <seam/runtime.h>
 
+#define PYTHON_RELEASES "3.11 to 3.14"
+
 /* The same in every version. */
 enum {
     OBJECT_TYPE = 8,
@@ -63,7 +65,7 @@ typedef struct Layout {
 } Layout;
 
 /* PY_VERSION_HEX, or zero before 3.11. */
-uintptr_t layout_version(const SeamModule *module);
+uintptr_t python_layout_version(const SeamModule *module);
 
 /* Fills in `layout` and returns NULL, or returns why this Python cannot be read. */
-const char *layout_find(const SeamModule *module, Layout *layout);
+const char *python_layout_find(const SeamModule *module, Layout *layout);

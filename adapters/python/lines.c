@@ -3,24 +3,20 @@
 /* The kinds of entry. Those below the first are on the same line, and have one byte of columns. */
 enum { SAME_LINE = 10, NO_COLUMNS = 13, LONG_FORM = 14, NO_LOCATION = 15 };
 
-static uint32_t read_number(Stream *stream) {
-    enum { DIGIT_BITS = 6, HAS_MORE = 1 << DIGIT_BITS };
-    uint32_t number = 0;
-    uint8_t byte = HAS_MORE;
-    for (unsigned shift = 0; (byte & HAS_MORE) && shift < 32 && stream_next(stream, &byte);
-         shift += DIGIT_BITS) {
-        number |= (uint32_t)(byte % HAS_MORE) << shift;
-    }
-    return number;
+static uint32_t read_number(ByteStream *stream) {
+    enum { DIGIT_BITS = 6 };
+    uint64_t number = 0;
+    stream_varint(stream, DIGIT_BITS, &number);
+    return (uint32_t)number;
 }
 
-static uint32_t read_signed(Stream *stream) {
+static uint32_t read_signed(ByteStream *stream) {
     const uint32_t number = read_number(stream);
     return number & 1 ? -(number >> 1) : number >> 1;
 }
 
 static bool read_entry(Lines *lines) {
-    Stream *stream = &lines->stream;
+    ByteStream *stream = &lines->stream;
     uint8_t head = 0;
     uint8_t column = 0;
     uint32_t extent = 0;
@@ -50,14 +46,14 @@ static bool read_entry(Lines *lines) {
     return true;
 }
 
-void lines_open(Lines *lines, const Code *code) {
+void python_lines_open(Lines *lines, const Code *code) {
     *lines = (Lines){
-        .stream = {.memory = code->memory, .rest = bytes_text(code->memory, code->texts.locations)},
+        .stream = stream_of(code->vm->memory, python_bytes_text(code->vm, code->texts.locations)),
         .line = code->sizes.first_line,
         .last_line = code->sizes.first_line};
 }
 
-uint32_t lines_find(Lines *lines, size_t unit) {
+uint32_t python_lines_find(Lines *lines, size_t unit) {
     while (lines->end <= unit) {
         if (!read_entry(lines)) {
             return 0;
@@ -66,9 +62,9 @@ uint32_t lines_find(Lines *lines, size_t unit) {
     return lines->has_line ? lines->line : 0;
 }
 
-uint32_t lines_last(const Code *code) {
+uint32_t python_lines_last(const Code *code) {
     Lines lines;
-    lines_open(&lines, code);
-    lines_find(&lines, code->unit_count - 1);
+    python_lines_open(&lines, code);
+    python_lines_find(&lines, code->unit_count - 1);
     return lines.last_line;
 }

@@ -1,72 +1,51 @@
 #include "objects.h"
 
-Python python;
+#include "kit/string_buffer.h"
 
-Text bytes_text(const SeamMemory *memory, uintptr_t bytes) {
-    return (Text){bytes + BYTES_DATA, word_at(memory, bytes + OBJECT_LENGTH)};
+Text python_bytes_text(const Vm *vm, uintptr_t bytes) {
+    return (Text){bytes + BYTES_DATA, word_at(vm, bytes + OBJECT_LENGTH)};
 }
 
-uintptr_t tuple_item(const SeamMemory *memory, uintptr_t tuple, size_t index) {
-    return index < word_at(memory, tuple + OBJECT_LENGTH)
-               ? word_at(memory, tuple + python.layout.tuple_items + index * sizeof tuple)
+uintptr_t python_tuple_item(const Vm *vm, uintptr_t tuple, size_t index) {
+    return index < word_at(vm, tuple + OBJECT_LENGTH)
+               ? word_at(vm, tuple + vm->python->layout.tuple_items + index * sizeof tuple)
                : 0;
 }
 
-Text str_text(const SeamMemory *memory, uintptr_t string, size_t *width) {
+Text python_str_text(const Vm *vm, uintptr_t string, size_t *width) {
     enum { WIDTH_SHIFT = 2, WIDTH_MASK = 7, IS_COMPACT = 1 << 5, IS_ASCII = 1 << 6 };
-    const uintptr_t state = word_at(memory, string + STRING_STATE);
+    const uintptr_t state = word_at(vm, string + STRING_STATE);
     *width = state >> WIDTH_SHIFT & WIDTH_MASK;
     if (*width != 1 && *width != 2 && *width != 4) {
         return (Text){0};
     }
-    const uintptr_t after = string + python.layout.string_data;
-    const uintptr_t compact = state & IS_ASCII ? string + python.layout.ascii_data : after;
-    return (Text){state & IS_COMPACT ? compact : word_at(memory, after),
-                  word_at(memory, string + OBJECT_LENGTH) * *width};
+    const uintptr_t after = string + vm->python->layout.string_data;
+    const uintptr_t compact = state & IS_ASCII ? string + vm->python->layout.ascii_data : after;
+    return (Text){state & IS_COMPACT ? compact : word_at(vm, after),
+                  word_at(vm, string + OBJECT_LENGTH) * *width};
 }
 
 /* Python keeps each byte of a path that is no UTF-8 as a lone surrogate. */
 static char *put_letter(char *to, uint32_t letter) {
-    enum { FIRST_ESCAPED = 0xdc80, LAST_ESCAPED = 0xdcff, TAIL_BITS = 6 };
-    if (letter < 0x80 || (letter >= FIRST_ESCAPED && letter <= LAST_ESCAPED)) {
-        *to++ = (char)letter;
-        return to;
+    enum { FIRST_ESCAPED = 0xdc80, LAST_ESCAPED = 0xdcff };
+    if (letter < FIRST_ESCAPED || letter > LAST_ESCAPED) {
+        return put_utf8(to, letter);
     }
-    unsigned tails = letter < 0x800 ? 1 : letter < 0x10000 ? 2 : 3;
-    *to++ = (char)(0xff80U >> tails | letter >> tails * TAIL_BITS);
-    while (tails-- > 0) {
-        *to++ = (char)(0x80 | (letter >> tails * TAIL_BITS & 0x3f));
-    }
-    return to;
+    *to = (char)letter;
+    return to + 1;
 }
 
-void str_copy(const SeamMemory *memory, uintptr_t string, char *to, size_t capacity) {
-    enum { LONGEST_LETTER = 4 };
+void python_str_copy(const Vm *vm, uintptr_t string, char *to, size_t capacity) {
+
     size_t width = 0;
-    const Text text = str_text(memory, string, &width);
-    const char *limit = to + capacity - LONGEST_LETTER;
+    const Text text = python_str_text(vm, string, &width);
+    const char *limit = to + capacity - LONGEST_UTF8;
     for (size_t at = 0; at < text.length && to < limit; at += width) {
         uint32_t letter = 0;
-        if (!memory->read(memory, text.start + at, &letter, width)) {
+        if (!vm->memory->read(vm->memory, text.start + at, &letter, width)) {
             break;
         }
         to = put_letter(to, letter);
     }
     *to = '\0';
-}
-
-bool stream_next(Stream *stream, uint8_t *byte) {
-    if (stream->next == stream->count) {
-        const Text rest = stream->rest;
-        const size_t count =
-            rest.length < sizeof stream->bytes ? rest.length : sizeof stream->bytes;
-        if (count == 0 || !stream->memory->read(stream->memory, rest.start, stream->bytes, count)) {
-            return false;
-        }
-        stream->rest = (Text){rest.start + count, rest.length - count};
-        stream->next = 0;
-        stream->count = count;
-    }
-    *byte = stream->bytes[stream->next++];
-    return true;
 }

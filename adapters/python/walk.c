@@ -1,25 +1,26 @@
-/* Puts each run of Python frames under the native frame that holds its record. */
+/* Puts each activation's Python frames under the native frame that holds its record. */
 #include "walk.h"
-
-#include <stdatomic.h>
 
 #include "builtins.h"
 #include "callees.h"
 #include "frames.h"
 #include "generated.h"
+#include "kit/cache.h"
+#include "kit/hosts.h"
+#include "kit/warnings.h"
 #include "listing.h"
 
 enum {
-    MAX_INTERPRETERS = 8, /* that one thread has used */
-    MAX_RUNS = 1 << 18,   /* more than a C stack holds: a longer chain has a loop in it */
-    MAX_WAIT_DEPTH = 6,   /* libc's frames under a wait */
+    MAX_INTERPRETERS = 8,      /* that one thread has used */
+    MAX_ACTIVATIONS = 1 << 18, /* more than a C stack holds: a longer chain has a loop in it */
+    MAX_WAIT_DEPTH = 6,        /* libc's frames under a wait */
 };
 
 typedef struct Walker {
     SeamWalk *walk;
-    const SeamMemory *memory;
+    const Vm *vm;
     uintptr_t state;
-    size_t inner; /* the first native frame that is outside the last run */
+    size_t inner; /* the first native frame that is outside the last activation */
     size_t host;
     /* The last frame that was pushed, which recursion repeats. */
     Frame frame;
@@ -27,18 +28,14 @@ typedef struct Walker {
     SeamPosition position;
 } Walker;
 
-/* A signal handler may be on another stack, so addresses rise only from neighbour to neighbour. */
-static size_t find_host(const SeamWalk *walk, size_t from, uintptr_t record) {
-    const SeamNativeFrame *frames = walk->native;
-    size_t host = from;
-    if (walk->thread && record < frames[0].sp) {
-        return host; /* from outside, this run has begun since the sample */
+static size_t find_host(const Walker *walker, uintptr_t record) {
+    const SeamWalk *walk = walker->walk;
+    if (walk->is_late && record < walk->native[0].sp) {
+        return walker->host; /* this activation has begun since the sample */
     }
-    while (host + 1 < walk->native_count &&
-           !(frames[host].sp <= record && record < frames[host + 1].sp)) {
-        host++;
-    }
-    const bool is_unreached = host + 1 == walk->native_count && !python_has(frames[host].pc);
+    const size_t host = host_holding(walk, walker->host, record);
+    const bool is_unreached =
+        host + 1 == walk->native_count && !vm_has_code(walker->vm, walk->native[host].pc);
     return host + is_unreached;
 }
 
@@ -51,42 +48,38 @@ static size_t find_caller(const Walker *walker, uintptr_t function) {
     return caller > walker->inner ? caller : walker->host;
 }
 
-static void push_unreadable(const Walker *walker) {
-    seam_walk_push(walker->walk, walker->host, 0, 0, SEAM_NO_OFFSET);
-}
-
 static size_t unit_of(const Code *code, uintptr_t instruction) {
     return instruction + CODE_UNIT == code->units ? 0 : (instruction - code->units) / CODE_UNIT;
 }
 
 static SeamPosition locate(const Code *code, SeamFunction function, uintptr_t instruction) {
     const size_t unit = unit_of(code, instruction);
-    return unit < code->unit_count ? listing_locate(code, function, unit)
+    return unit < code->unit_count ? python_locate(code, function, unit)
                                    : (SeamPosition){.offset = SEAM_NO_OFFSET};
 }
 
 static void push_returning(const Walker *walker, const Frame *caller, uintptr_t end) {
     Frame frame;
     Code code;
-    if (frame_read_returning(walker->memory, walker->state, caller->address, end, &frame) &&
-        code_read(walker->memory, frame.code, &code) && !code_is_trampoline(&code)) {
-        const SeamFunction function = code_function(&code);
+    if (python_frame_read_returning(walker->vm, walker->state, caller->address, end, &frame) &&
+        python_code_read(walker->vm, frame.code, &code) && !python_code_is_trampoline(&code)) {
+        const SeamFunction function = python_code_function(&code);
         const SeamPosition position = locate(&code, function, frame.instruction);
         seam_walk_push(walker->walk, walker->host, function, position.line, position.offset);
     }
 }
 
 /*
- * From outside, Python cannot be asked how deep its stack of values is. The callee is then the
+ * Without hooks, Python cannot be asked how deep its stack of values is. The callee is then the
  * builtin there whose C function is running, and the outermost if there are several.
  */
 static uintptr_t find_running_builtin(const Walker *walker, uintptr_t stack, size_t depth) {
     enum { MOST_SLOTS = 64 };
     for (size_t caller = walker->host; caller > walker->inner; caller--) {
         for (size_t slot = 0; slot < depth && slot < MOST_SLOTS; slot++) {
-            const uintptr_t value = untagged(word_at(walker->memory, stack + slot * sizeof stack));
+            const uintptr_t value = untagged(word_at(walker->vm, stack + slot * sizeof stack));
             Builtin builtin;
-            if (builtin_read(walker->memory, value, &builtin) &&
+            if (python_builtin_read(walker->vm, value, &builtin) &&
                 builtin.function == walker->walk->native[caller - 1].function) {
                 return value;
             }
@@ -95,17 +88,18 @@ static uintptr_t find_running_builtin(const Walker *walker, uintptr_t stack, siz
     return 0;
 }
 
-/* What the innermost frame of a run is doing in C. */
+/* What the innermost frame of an activation is doing in C. */
 static void push_callee(const Walker *walker, const Frame *frame, const Code *code) {
-    const uintptr_t stack =
-        frame->address + python.layout.frame_slots + code->sizes.variables * sizeof stack;
-    const uintptr_t callee = walker->walk->thread
-                                 ? find_running_builtin(walker, stack, code->sizes.stack)
-                                 : callee_find(code, unit_of(code, frame->instruction), stack);
+    const uintptr_t stack = frame->address + walker->vm->python->layout.frame_slots +
+                            code->sizes.variables * sizeof stack;
+    const uintptr_t callee =
+        walker->vm->python->stack_effects
+            ? python_callee_find(code, unit_of(code, frame->instruction), stack)
+            : find_running_builtin(walker, stack, code->sizes.stack);
     Builtin builtin;
-    if (callee && builtin_read(walker->memory, callee, &builtin)) {
+    if (callee && python_builtin_read(walker->vm, callee, &builtin)) {
         seam_walk_push(walker->walk, find_caller(walker, builtin.function),
-                       builtin_function(walker->memory, &builtin), 0, SEAM_NO_OFFSET);
+                       python_builtin_function(walker->vm, &builtin), 0, SEAM_NO_OFFSET);
     } else {
         push_returning(walker, frame, stack + code->sizes.stack * sizeof stack);
     }
@@ -115,18 +109,18 @@ static void push_frame(Walker *walker, const Frame *frame, bool is_in_c) {
     if (is_in_c || frame->code != walker->frame.code ||
         frame->instruction != walker->frame.instruction) {
         Code code;
-        if (!code_read(walker->memory, frame->code, &code)) {
-            push_unreadable(walker);
+        if (!python_code_read(walker->vm, frame->code, &code)) {
+            push_unreadable(walker->walk, walker->host);
             return;
         }
-        if (code_is_trampoline(&code)) {
+        if (python_code_is_trampoline(&code)) {
             return;
         }
         if (is_in_c) {
             push_callee(walker, frame, &code);
         }
         walker->frame = *frame;
-        walker->function = code_function(&code);
+        walker->function = python_code_function(&code);
         walker->position = locate(&code, walker->function, frame->instruction);
     }
     seam_walk_push(walker->walk, walker->host, walker->function, walker->position.line,
@@ -137,101 +131,99 @@ static void push_frame(Walker *walker, const Frame *frame, bool is_in_c) {
  * `throw` links each generator that it passes through into the stack, but no interpreter runs
  * those. They go in the innermost of CPython's own frames, inside whatever C has called `throw`.
  */
-static void push_delegators(Walker *walker, Run *run) {
+static void push_delegators(Walker *walker, Activation *activation) {
     const size_t host = walker->host;
     Frame frame;
     walker->host = walker->inner < host ? walker->inner : host;
-    while (walker->host < host && !python_has(walker->walk->native[walker->host].pc)) {
+    while (walker->host < host && !vm_has_code(walker->vm, walker->walk->native[walker->host].pc)) {
         walker->host++;
     }
-    for (; run->count > 1 && frame_read(walker->memory, run->frame, &frame) &&
-           frame_is_delegating(walker->memory, &frame);
-         run->count--) {
+    for (; activation->count > 1 && python_frame_read(walker->vm, activation->frame, &frame) &&
+           python_frame_is_delegating(walker->vm, &frame);
+         activation->count--) {
         push_frame(walker, &frame, false);
-        run->frame = frame.previous;
+        activation->frame = frame.previous;
     }
     walker->host = host;
 }
 
-static void push_run(Walker *walker, Run *run) {
+static void push_activation(Walker *walker, Activation *activation) {
     const bool is_in_c =
-        generated_pass_traces(walker->walk, walker->inner, walker->host) > walker->inner;
+        python_pass_traces(walker->vm, walker->walk, walker->inner, walker->host) > walker->inner;
     if (is_in_c) {
-        push_delegators(walker, run);
+        push_delegators(walker, activation);
     }
-    Frame frame = {.previous = run->frame};
-    for (size_t i = 0; i < run->count && frame_read(walker->memory, frame.previous, &frame); i++) {
+    Frame frame = {.previous = activation->frame};
+    for (size_t i = 0;
+         i < activation->count && python_frame_read(walker->vm, frame.previous, &frame); i++) {
         push_frame(walker, &frame, i == 0 && is_in_c);
     }
-    if (!run->is_whole) {
-        push_unreadable(walker);
+    if (!activation->is_whole) {
+        push_unreadable(walker->walk, walker->host);
     }
 }
 
 /* An interpreter has no profile function for a moment as it starts. */
-static void check_profile_function(const SeamMemory *memory, uintptr_t state) {
+static void check_profile_function(const Vm *vm, uintptr_t state) {
     enum { LONGEST_START = 10 };
-    static atomic_flag has_warned = ATOMIC_FLAG_INIT;
+
     uintptr_t function = 0;
-    if (READ(memory, state + THREAD_PROFILE_FUNCTION, &function) &&
-        function != python.profile_function &&
-        (function || ++python.unhooked_samples > LONGEST_START) &&
-        !atomic_flag_test_and_set(&has_warned)) {
-        seam_warn("Python's call counts are too low: the program set a profile function of its "
+    if (READ(vm->memory, state + THREAD_PROFILE_FUNCTION, &function) &&
+        function != vm->python->profile_function &&
+        (function || ++vm->python->unhooked_samples > LONGEST_START)) {
+        warn_once(&vm->python->has_warned_of_counts,
+                  "Python's call counts are too low: the program set a profile function of its "
                   "own, or gave a thread a second thread state.");
     }
 }
 
-static void push_state(SeamWalk *walk, uintptr_t state) {
-    Walker walker = {.walk = walk, .memory = walk->memory, .state = state};
-    uintptr_t cursor = runs_first(walk->memory, state);
-    Run run;
-    for (size_t i = 0; i < MAX_RUNS && runs_next(walk->memory, &cursor, &run); i++) {
-        if (python.profile_function && i == 0) {
-            check_profile_function(walk->memory, state);
+static void push_state(const Vm *vm, SeamWalk *walk, uintptr_t state) {
+    Walker walker = {.walk = walk, .vm = vm, .state = state};
+    uintptr_t cursor = python_first_activation(vm, state);
+    Activation activation;
+    for (size_t i = 0; i < MAX_ACTIVATIONS && python_next_activation(vm, &cursor, &activation);
+         i++) {
+        if (vm->python->profile_function && i == 0) {
+            check_profile_function(vm, state);
         }
-        if (run.record) {
-            walker.host = find_host(walk, walker.host, run.record);
+        if (activation.record) {
+            walker.host = find_host(&walker, activation.record);
         }
         /* The interpreter links a record a few instructions before it has filled it in. */
-        const bool is_starting = i == 0 && walker.host == 0 && run.record && !run.is_whole;
+        const bool is_starting =
+            i == 0 && walker.host == 0 && activation.record && !activation.is_whole;
         if (!is_starting) {
-            push_run(&walker, &run);
+            push_activation(&walker, &activation);
         }
         walker.inner = walker.host + 1;
     }
 }
 
 /* Python's locks are semaphores. It waits on a condition only to take the GIL, or to hand it on. */
-static void push_wait_for_gil(SeamWalk *walk) {
-    const uint64_t key = seam_key_add(0, python.condition_waits[0]);
+static void push_wait_for_gil(const Vm *vm, SeamWalk *walk) {
+    const uintptr_t *waits = vm->python->condition_waits;
     for (size_t i = 1; i < walk->native_count && i < MAX_WAIT_DEPTH; i++) {
         const uintptr_t callee = walk->native[i - 1].function;
-        if (callee &&
-            (callee == python.condition_waits[0] || callee == python.condition_waits[1]) &&
-            python_has(walk->native[i].pc)) {
-            SeamFunction waiting = seam_recall(key);
-            if (!waiting) {
-                waiting = seam_function_define(&(SeamFunctionInfo){.size = sizeof(SeamFunctionInfo),
-                                                                   .name = "(waiting for the GIL)",
-                                                                   .native = walk->native[i].pc});
-                seam_remember(key, waiting);
-            }
-            seam_walk_push(walk, i, waiting, 0, SEAM_NO_OFFSET);
+        if (callee && (callee == waits[0] || callee == waits[1]) &&
+            vm_has_code(vm, walk->native[i].pc)) {
+            const SeamFunctionInfo info = {
+                .size = sizeof info, .name = "(waiting for the GIL)", .native = walk->native[i].pc};
+            seam_walk_push(walk, i, CACHED(KEY(waits[0]), seam_function_define(&info)), 0,
+                           SEAM_NO_OFFSET);
             return;
         }
     }
 }
 
 void python_walk(SeamWalk *walk, void *context) {
-    (void)context;
+    const Vm *vm = &(Vm){walk->memory, context};
     uintptr_t states[MAX_INTERPRETERS];
-    const size_t count = runs_find_states(walk, states, MAX_INTERPRETERS);
+    const size_t count = python_find_states(vm, walk, states, MAX_INTERPRETERS);
     if (count > 0) {
-        generated_fold_trampolines(walk);
-        push_wait_for_gil(walk);
+        python_fold_trampolines(vm, walk);
+        push_wait_for_gil(vm, walk);
     }
     for (size_t i = 0; i < count; i++) {
-        push_state(walk, states[i]);
+        push_state(vm, walk, states[i]);
     }
 }

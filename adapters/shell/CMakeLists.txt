@@ -1,1 +1,1 @@
-seam_adapter(shell HANDLER attach.c bash.c frames.c zsh.c COMMAND language.c)
+seam_adapter(shell SHARED bash.c frames.c recognize.c zsh.c PROGRAM hooks.c COMMAND language.c)

@@ -1,8 +1,10 @@
-/* bash keeps its stack in the arrays FUNCNAME, BASH_SOURCE and BASH_LINENO, innermost first. */
-#include <string.h>
-#include <unistd.h>
+#include "bash.h"
 
-#include "shell.h"
+#include "kit/modules.h"
+#include "language.h"
+
+/* The value of one of bash's variables. */
+#define VALUE(name) PEEK(vm->memory, vm->bash->name)
 
 /* Offsets in bash's structs. */
 enum {
@@ -28,31 +30,6 @@ typedef struct Element {
     uintptr_t previous;
 } Element;
 
-typedef struct Variable Variable;
-struct Variable {
-    const char *name;
-    void *value;
-    void *exported;
-    Variable *(*refresh)(Variable *variable); /* called at each look-up */
-};
-
-/* clang-format off */
-#define GLOBALS(X) \
-    X(uintptr_t, global_variables) X(uintptr_t, shell_function_defs) X(int, line_number) \
-    X(int, line_number_for_err_trap) X(int, waiting_for_child) X(int, variable_context) \
-    X(int, funcnest) X(int, shell_initialized) X(char *, shell_script_filename) \
-    X(char *, command_execution_string) X(Variable *, this_shell_function) X(char *, dollar_vars)
-/* clang-format on */
-
-static struct {
-#define DECLARE(Type, name) Type const volatile *name; /* NOLINT(bugprone-macro-parentheses) */
-    GLOBALS(DECLARE)
-    const volatile int *executing_funsub; /* from 5.3 on */
-    uintptr_t start;                      /* of its module, if that can be read */
-    size_t array_head;
-    Variable *(*refresh_funcname)(Variable *variable);
-} bash;
-
 static uintptr_t word_at(const SeamMemory *memory, uintptr_t object, size_t offset) {
     return object ? read_word(memory, object + offset) : 0;
 }
@@ -77,48 +54,47 @@ static uintptr_t look_up(const SeamMemory *memory, uintptr_t address, const char
     return word_at(memory, shell_find_entry(memory, bucket, key), ENTRY_DATA);
 }
 
-static uintptr_t find_variable(const SeamMemory *memory, const char *name) {
-    return look_up(memory, word_at(memory, PEEK(memory, bash.global_variables), CONTEXT_TABLE),
-                   name);
+uintptr_t shell_bash_variable(const BashVm *vm, const char *name) {
+    return look_up(vm->memory, word_at(vm->memory, VALUE(global_variables), CONTEXT_TABLE), name);
 }
 
 static SeamFunction define_file(const char *file) {
     return shell_define("", file, 0, 0);
 }
 
-static ShellCommand find_command(const SeamMemory *memory) {
-    return (ShellCommand){"[bash -c]", PEEK(memory, bash.command_execution_string)};
+static ShellCommand find_command(const BashVm *vm) {
+    return (ShellCommand){"[bash -c]", VALUE(command_execution_string)};
 }
 
 /*
  * For code that is in no file bash has two words. From 5.3 on, it also gives $0 if it has no
  * script.
  */
-static bool is_no_file(const SeamMemory *memory, const char *file) {
+static bool is_no_file(const BashVm *vm, const char *file) {
     char zero[SHELL_PATH_SIZE] = "";
-    if (bash.executing_funsub && !PEEK(memory, bash.shell_script_filename)) {
-        read_string(memory, (uintptr_t)PEEK(memory, bash.dollar_vars), zero, sizeof zero);
+    if (vm->bash->executing_funsub && !VALUE(shell_script_filename)) {
+        read_string(vm->memory, (uintptr_t)VALUE(dollar_vars), zero, sizeof zero);
     }
     return strcmp(file, "environment") == 0 || strcmp(file, "main") == 0 || strcmp(file, zero) == 0;
 }
 
-static SeamFunction define_function(const SeamMemory *memory, const char *name, const char *file) {
-    const uintptr_t definition = look_up(memory, PEEK(memory, bash.shell_function_defs), name);
+static SeamFunction define_function(const BashVm *vm, const char *name, const char *file) {
+    const uintptr_t definition = look_up(vm->memory, VALUE(shell_function_defs), name);
     uint32_t line = 0;
     if (definition) {
-        READ(memory, definition + DEFINITION_LINE, &line);
+        READ(vm->memory, definition + DEFINITION_LINE, &line);
     }
-    return is_no_file(memory, file)
-               ? shell_define_without_file(memory, find_command(memory), name, line)
+    return is_no_file(vm, file)
+               ? shell_define_without_file(vm->memory, find_command(vm), name, line)
                : shell_define(name, file, line, 0);
 }
 
 /*
  * A call makes its context first, and raises funcnest later. So does ${ ...; } with its own count.
  */
-static int count_unfinished_entries(const SeamMemory *memory) {
-    return PEEK(memory, bash.variable_context) - PEEK(memory, bash.funcnest) -
-           (bash.executing_funsub ? PEEK(memory, bash.executing_funsub) : 0);
+static int count_unfinished_entries(const BashVm *vm) {
+    return VALUE(variable_context) - VALUE(funcnest) -
+           (vm->bash->executing_funsub ? VALUE(executing_funsub) : 0);
 }
 
 /* ---- Walking ---- */
@@ -133,21 +109,22 @@ typedef struct Calls {
 } Calls;
 
 /* The three arrays change one after the other, so they are lined up from their outer ends. */
-static Calls find_calls(const SeamMemory *memory) {
+static Calls find_calls(const BashVm *vm) {
     static const char *const names[ARRAY_COUNT] = {"FUNCNAME", "BASH_SOURCE", "BASH_LINENO"};
-    Calls calls = {.memory = memory};
+    Calls calls = {.memory = vm->memory};
     Element outer[ARRAY_COUNT] = {0};
     for (size_t i = 0; i < ARRAY_COUNT; i++) {
-        const uintptr_t array = word_at(memory, find_variable(memory, names[i]), VARIABLE_VALUE);
-        const uintptr_t head = word_at(memory, array, bash.array_head);
-        if (!head || !READ(memory, head, &outer[i]) || outer[i].index != -1) {
+        const uintptr_t array =
+            word_at(vm->memory, shell_bash_variable(vm, names[i]), VARIABLE_VALUE);
+        const uintptr_t head = word_at(vm->memory, array, vm->bash->array_head);
+        if (!head || !READ(vm->memory, head, &outer[i]) || outer[i].index != -1) {
             return calls;
         }
     }
     for (; calls.count < SHELL_MAX_DEPTH; calls.count++) {
         size_t found = 0;
         for (size_t i = 0; i < ARRAY_COUNT; i++) {
-            found += READ(memory, outer[i].previous, &outer[i]) && outer[i].index >= 0;
+            found += READ(vm->memory, outer[i].previous, &outer[i]) && outer[i].index >= 0;
         }
         if (found < ARRAY_COUNT) {
             calls.is_changing = found > 0;
@@ -176,32 +153,29 @@ static int64_t take_call(Calls *calls, char name[SHELL_NAME_SIZE], char file[SHE
 }
 
 /* What runs start-up files, -c and the prompt. A script has a call of its own only after those. */
-static void push_root(SeamWalk *walk, int64_t line, char file[SHELL_PATH_SIZE]) {
+static void push_root(const BashVm *vm, SeamWalk *walk, int64_t line, char file[SHELL_PATH_SIZE]) {
     const SeamMemory *memory = walk->memory;
-    if (PEEK(memory, bash.shell_script_filename)) {
-        read_string(memory, (uintptr_t)PEEK(memory, bash.shell_script_filename), file,
-                    SHELL_PATH_SIZE);
+    if (VALUE(shell_script_filename)) {
+        read_string(memory, (uintptr_t)VALUE(shell_script_filename), file, SHELL_PATH_SIZE);
         shell_push(walk, define_file(file), 0);
     } else {
-        shell_push_root(walk, find_command(memory), "bash", line);
+        shell_push_root(walk, find_command(vm), "bash", line);
     }
 }
 
-static void push_calls(SeamWalk *walk) {
-    const SeamMemory *memory = walk->memory;
+void shell_bash_walk(const Bash *bash, SeamWalk *walk) {
+    const BashVm *vm = &(BashVm){walk->memory, bash};
     char name[SHELL_NAME_SIZE];
     char file[SHELL_PATH_SIZE];
-    const char *command = PEEK(memory, bash.command_execution_string);
-    Calls calls = find_calls(memory);
-    if (calls.count == 0 && !PEEK(memory, bash.shell_initialized) &&
-        !PEEK(memory, bash.shell_script_filename) && !command) {
+    const char *command = VALUE(command_execution_string);
+    Calls calls = find_calls(vm);
+    if (calls.count == 0 && !VALUE(shell_initialized) && !VALUE(shell_script_filename) &&
+        !command) {
         return;
     }
     /* bash puts line_number back before it waits, and last of all when a function returns. */
-    int64_t line = PEEK(memory, bash.waiting_for_child)
-                       ? PEEK(memory, bash.line_number_for_err_trap)
-                       : PEEK(memory, bash.line_number);
-    line = calls.is_changing || count_unfinished_entries(memory) != 0 ? 0 : line;
+    int64_t line = VALUE(waiting_for_child) ? VALUE(line_number_for_err_trap) : VALUE(line_number);
+    line = calls.is_changing || count_unfinished_entries(vm) != 0 ? 0 : line;
     for (bool is_innermost = true; calls.count > 0; is_innermost = false) {
         const int64_t calling_line = take_call(&calls, name, file);
         if (calls.count == 0 && calling_line == 0 && strcmp(name, "main") == 0) {
@@ -209,63 +183,32 @@ static void push_calls(SeamWalk *walk) {
             return;
         }
         const bool has_begun = !is_innermost || line != calling_line || !walk->interrupted;
-        shell_push(walk,
-                   strcmp(name, "source") == 0 ? define_file(file)
-                                               : define_function(memory, name, file),
-                   has_begun ? line : 0);
+        shell_push(
+            walk, strcmp(name, "source") == 0 ? define_file(file) : define_function(vm, name, file),
+            has_begun ? line : 0);
         line = calling_line;
     }
-    push_root(walk, line, file);
+    push_root(vm, walk, line, file);
 }
 
-static void walk_calls(SeamWalk *walk, void *process) {
-    SHELL_LOAD(bash, process);
-    push_calls(walk);
-    SHELL_STORE(bash, process);
-}
-
-static void walk_copy(SeamWalk *walk, void *state) {
-    memcpy(&bash, state, sizeof bash);
-    push_calls(walk);
-}
-
-const SeamRemoteWalker bash_remote_walker = {
-    .name = "bash", .state_size = sizeof bash, .walk = walk_copy};
-
-/* ---- Counting ---- */
-
-/* A call looks FUNCNAME up just after it has made its context, and before it raises funcnest. */
-static Variable *notice_call(Variable *variable) {
-    if (count_unfinished_entries(&own_memory) == 1 && *bash.this_shell_function) {
-        const SeamMemory *memory = &own_memory;
-        const char *name = (*bash.this_shell_function)->name;
-        const char *file = (const char *)word_at(
-            memory, look_up(memory, *bash.shell_function_defs, name), DEFINITION_FILE);
-        shell_count_call(define_function(memory, name, file ? file : ""), *bash.funcnest);
+SeamFunction shell_bash_callee(const BashVm *vm) {
+    const SeamMemory *memory = vm->memory;
+    const Variable *function = VALUE(this_shell_function);
+    if (!function || count_unfinished_entries(vm) != 1) {
+        return 0;
     }
-    return bash.refresh_funcname ? bash.refresh_funcname(variable) : variable;
+    char name[SHELL_NAME_SIZE];
+    char file[SHELL_PATH_SIZE];
+    read_string(memory, read_word(memory, (uintptr_t)&function->name), name, sizeof name);
+    read_string(memory,
+                word_at(memory, look_up(memory, VALUE(shell_function_defs), name), DEFINITION_FILE),
+                file, sizeof file);
+    return define_function(vm, name, file);
 }
 
-/* bash calls getpgrp as it sets up its jobs, which comes right after its variables. */
-static pid_t hook_funcname(void) {
-    Variable *variable = (Variable *)find_variable(&own_memory, "FUNCNAME");
-    if (variable && variable->refresh != notice_call) {
-        bash.refresh_funcname = variable->refresh;
-        variable->refresh = notice_call;
-    }
-    return getpgrp();
-}
-
-void bash_count_calls(const SeamModule *module) {
-    void *unused = NULL;
-    if (module->start == bash.start) {
-        seam_module_redirect(module, "getpgrp", (void *)hook_funcname, &unused);
-    }
-}
-
-bool bash_recognize(const SeamModule *module, ShellProcess *process) {
+bool shell_bash_recognize(Bash *bash, const SeamModule *module) {
     const SeamMemory *memory = module_memory(module);
-    const uintptr_t variable = (uintptr_t)seam_module_symbol(module, "dist_version");
+    const uintptr_t variable = module_address(module, "dist_version");
     char version[16];
     if (!variable || !seam_module_symbol(module, "global_variables")) {
         return false;
@@ -273,14 +216,14 @@ bool bash_recognize(const SeamModule *module, ShellProcess *process) {
     read_string(memory, read_word(memory, variable), version, sizeof version);
     bool is_known =
         strlen(version) == 3 && strcmp(version, "5.1") >= 0 && strcmp(version, "5.3") <= 0;
-    SHELL_LOAD(bash, process);
-#define LOAD(Type, name) is_known = is_known && (bash.name = seam_module_symbol(module, #name));
-    GLOBALS(LOAD)
-    bash.executing_funsub = seam_module_symbol(module, "executing_funsub");
-    bash.start = is_known ? module->start : 0;
-    bash.array_head = strcmp(version, "5.1") == 0 ? ARRAY_HEAD_IN_5_1 : ARRAY_HEAD;
-    SHELL_STORE(bash, process);
-    shell_register(module, "bash", version, is_known ? walk_calls : NULL, process, &bash);
+
+#define LOAD(Type, name) is_known = is_known && (bash->name = seam_module_symbol(module, #name));
+    BASH_GLOBALS(LOAD)
+    bash->executing_funsub = seam_module_symbol(module, "executing_funsub");
+    bash->start = is_known ? module->start : 0;
+    bash->array_head = strcmp(version, "5.1") == 0 ? ARRAY_HEAD_IN_5_1 : ARRAY_HEAD;
+
+    shell_register(module, "bash", version, is_known);
     if (!is_known) {
         seam_warn("This bash gives time per command only: Seam reads bash " BASH_RELEASES ".");
     }

@@ -1,6 +1,20 @@
-#include <string.h>
+#include "frames.h"
 
-#include "shell.h"
+#include "kit/cache.h"
+#include "kit/modules.h"
+#include "language.h"
+
+void shell_register(const SeamModule *module, const char *name, const char *version,
+                    bool has_frames) {
+    seam_code_mark(module->start, module->end, SEAM_LAYER_SCRIPT);
+    seam_runtime_register(
+        &(SeamRuntimeInfo){.size = sizeof(SeamRuntimeInfo),
+                           .name = name,
+                           .version = version,
+                           .address = module->start,
+                           .language = SHELL_ADAPTER_NAME,
+                           .capabilities = SEAM_SHELL | (has_frames ? SEAM_OPENS_SCRIPTS : 0)});
+}
 
 uintptr_t shell_find_entry(const SeamMemory *memory, uintptr_t bucket, const char *key) {
     struct {
@@ -44,18 +58,18 @@ static char letter_at(const SeamMemory *memory, const char *address) {
     return (char)(READ(memory, address, &letter) ? letter : 0);
 }
 
+static SeamSource define_command(const SeamMemory *memory, const char *text) {
+    size_t length = 0;
+    while (letter_at(memory, text + length)) {
+        length++;
+    }
+    return seam_source_define(text, length);
+}
+
 static SeamFunction define_in_command(const SeamMemory *memory, ShellCommand command,
                                       const char *name, uint32_t line) {
-    const uint64_t key = key_add_string((uintptr_t)command.text, command.title);
-    SeamSource source = seam_recall(key);
-    if (!source) {
-        size_t length = 0;
-        while (letter_at(memory, command.text + length)) {
-            length++;
-        }
-        source = seam_source_define(command.text, length);
-        seam_remember(key, source);
-    }
+    const SeamSource source = CACHED(key_add_string((uintptr_t)command.text, command.title),
+                                     define_command(memory, command.text));
     return shell_define(name, command.title, line, source ? source : SEAM_NO_SOURCE);
 }
 
@@ -87,14 +101,9 @@ static bool has_definition(const SeamMemory *memory, const char *text, const cha
 SeamFunction shell_define_without_file(const SeamMemory *memory, ShellCommand command,
                                        const char *name, uint32_t line) {
     const uint64_t key = key_add_string(seam_key_add(~(uintptr_t)command.text, line), name);
-    SeamFunction handle = seam_recall(key);
-    if (!handle) {
-        handle = command.text && has_definition(memory, command.text, name)
-                     ? define_in_command(memory, command, name, line)
-                     : shell_define(name, "", 0, 0);
-        seam_remember(key, handle);
-    }
-    return handle;
+    return CACHED(key, command.text && has_definition(memory, command.text, name)
+                           ? define_in_command(memory, command, name, line)
+                           : shell_define(name, "", 0, 0));
 }
 
 void shell_push_root(SeamWalk *walk, ShellCommand command, const char *name, int64_t line) {
@@ -108,15 +117,4 @@ void shell_push_root(SeamWalk *walk, ShellCommand command, const char *name, int
 void shell_push(SeamWalk *walk, SeamFunction function, int64_t line) {
     seam_walk_push(walk, walk->native_count - 1, function, line > 0 && line <= INT32_MAX ? line : 0,
                    SEAM_NO_OFFSET);
-}
-
-void shell_count_call(SeamFunction function, size_t depth) {
-    enum { DEEPEST = 1023 }; /* a call further in is counted as one at this depth */
-    static SeamToken tokens[DEEPEST + 1];
-    depth = depth < DEEPEST ? depth : DEEPEST;
-    seam_leave(tokens[depth]);
-    tokens[depth] = seam_enter(function, SEAM_WALKED);
-    for (size_t deeper = depth + 1; deeper <= DEEPEST && tokens[deeper]; deeper++) {
-        tokens[deeper] = 0;
-    }
 }

@@ -1,6 +1,6 @@
-#include "shell.h"
+#include "language.h"
 
-const SeamLanguage shell_adapter_language = {
+const SeamLanguage shell_language = {
     .size = sizeof(SeamLanguage),
     .name = SHELL_ADAPTER_NAME,
     .title = "bash " BASH_RELEASES " and zsh " ZSH_RELEASES,

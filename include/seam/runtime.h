@@ -183,9 +183,10 @@ typedef struct SeamWalk {
     size_t native_count;
     const void *interrupted; /* the ucontext_t of the innermost frame; NULL if it is not at hand */
     int64_t weight;          /* the nanoseconds that the sample stands for; zero if it is none */
-    int thread;              /* from outside, what gettid gives the thread; in the program, zero */
-    /* For a SeamRemoteWalker, the blocked thread's thread pointer. For any other walker, zero. */
-    uintptr_t thread_pointer;
+    /* The rest is set only when an adapter walks a thread from outside: see adapter.h. */
+    int thread;               /* what gettid returns in that thread */
+    uintptr_t thread_pointer; /* the address of its thread-local variables; zero if unknown */
+    bool is_late;             /* it has run on since its native frames were copied */
 } SeamWalk;
 
 /* A kept register as a native frame sees it, or zero. An interpreter's pc is usually in one. */
@@ -243,6 +244,31 @@ typedef struct SeamCaller {
  */
 typedef bool SeamUnwinder(const SeamWalk *walk, SeamCaller *caller, void *context);
 
+/* What a runtime can declare about itself. Each flag changes how Seam treats the whole process. */
+typedef enum SeamCapability {
+    /*
+     * Only script frames matter. All native frames fold into the innermost script frame, and the
+     * walker may be given a single blank native frame in place of the stack.
+     */
+    SEAM_SCRIPT_FRAMES_ONLY = 1,
+    /*
+     * The runtime's job is to start other programs and wait for them. Each fork is then a command,
+     * and its wall time goes to the script line that waits for it.
+     */
+    SEAM_RUNS_COMMANDS = 2,
+    /* It runs on its first thread's stack alone, so Seam may use a few kB of that stack. */
+    SEAM_HAS_ONE_STACK = 4,
+    /* A function's name always means its latest definition, even if that is in another file. */
+    SEAM_REPLACES_FUNCTIONS = 8,
+    /*
+     * For an adapter: the module at `address` opens scripts through libc's open or fopen. Seam then
+     * finds a relative `file` in the working directory in which it was opened.
+     */
+    SEAM_OPENS_SCRIPTS = 16,
+    SEAM_SHELL =
+        SEAM_SCRIPT_FRAMES_ONLY | SEAM_RUNS_COMMANDS | SEAM_HAS_ONE_STACK | SEAM_REPLACES_FUNCTIONS
+} SeamCapability;
+
 /* Every field but `size` is optional. */
 typedef struct SeamRuntimeInfo {
     size_t size;
@@ -252,24 +278,10 @@ typedef struct SeamRuntimeInfo {
     /* For the VM report. Of two runtimes of one name and module, the later holds. */
     const char *name; /* "LuaJIT" */
     const char *version;
-    uintptr_t address;    /* any in the VM's program or library */
-    const char *language; /* the adapter whose `classify` sorts that module's functions */
-    /*
-     * Its job is to run other programs. All its native frames then fold into its script frames, and
-     * its walker may be given a stack that has only the innermost of them.
-     */
-    bool is_shell;
-    /*
-     * For adapters: the name of the SeamRemoteWalker that does the work of `walk` and `unwind` for
-     * blocked threads, and the state to give it. Seam then adds no thread to the program for them.
-     */
-    const char *remote;
-    const void *remote_state; /* kept, not copied */
-    /*
-     * For an adapter: the module at `address` opens scripts itself, by libc's open or fopen. Seam
-     * then knows a relative `file` by the working directory in which it was opened.
-     */
-    bool opens_scripts;
+    uintptr_t address;     /* any in the VM's program or library */
+    const char *language;  /* the adapter whose `classify` sorts that module's functions */
+    bool is_shell;         /* the same as SEAM_SHELL in `capabilities` */
+    uint64_t capabilities; /* SeamCapability flags */
 } SeamRuntimeInfo;
 
 /*
@@ -419,108 +431,6 @@ SEAM_API void seam_walk_here(SeamWalker *walk, void *context);
 /* Shows a message with the profile, such as why a runtime has no script frames. */
 SEAM_API void seam_warn(const char *message);
 
-/* ---- Adapters: support for a runtime that was built without Seam ---- */
-
-/* A loaded program or shared library. Seam owns it, and it lasts for the call that gets it. */
-typedef struct SeamModule {
-    size_t size;
-    const char *path;
-    uintptr_t start;
-    uintptr_t end;
-    const SeamMemory *memory; /* from outside, its process's; in the program, NULL */
-} SeamModule;
-
-/* The address of a symbol that the module itself exports, or NULL. */
-SEAM_API void *seam_module_symbol(const SeamModule *module, const char *name);
-
-/*
- * Sends the module's calls to a function that it imports to `replacement`, having first stored
- * where they went in `original`. The module must have called the function once, so that it is
- * bound. Returns false if there is no such import, or it cannot be changed.
- */
-SEAM_API bool seam_module_redirect(const SeamModule *module, const char *name, void *replacement,
-                                   void **original);
-
-/* Whether `seam record --calls` asks for exact counts, which an adapter pays for only then. */
-SEAM_API bool seam_wants_calls(void);
-
-/* One function definition in a script's text. The strings last for the call that gets them. */
-typedef void SeamDefinitionSink(void *context, const SeamFunctionInfo *definition);
-
-/* What one of a VM's native functions is for. */
-typedef struct SeamRole {
-    SeamLayer layer; /* as for seam_code_mark */
-    bool is_builtin; /* it stays in stacks, where the VM's other functions fold away */
-    char name[64];   /* if it is set, shown in place of the symbol: "JSON.stringify" */
-} SeamRole;
-
-/* A name for a native function, from a VM that is stripped but knows its own. */
-typedef struct SeamSymbol {
-    size_t size;
-    uintptr_t start;  /* as in SeamNativeFrame.function */
-    const char *name; /* these three are as in SeamFunctionInfo */
-    const char *prefix;
-    const char *separator;
-    SeamRole role;
-} SeamSymbol;
-
-/* It holds for earlier samples too, and wins over marks. False if there is no room just now. */
-SEAM_API bool seam_symbol_define(const SeamSymbol *symbol);
-
-/* The half of an adapter that runs in the `seam` command, where it may allocate and do I/O. */
-typedef struct SeamLanguage {
-    size_t size;
-    const char *name;  /* as in SeamFunctionInfo.language */
-    const char *title; /* for people: "Lua 5.4" */
-    /* Reports every function in `text`, with its name if it has one, its lines and parameters. */
-    void (*scan)(const char *text, size_t length, SeamDefinitionSink *sink, void *context);
-    /* For `seam doctor`: commands to try, NULL-terminated, and arguments that run some script. */
-    const char *const *commands;
-    const char *const *trial;
-    const char *advice;      /* how to get the runtime */
-    const char *interpreter; /* a function whose samples show that the runtime went unrecognized */
-    /*
-     * Sorts a function of the runtime's module by its demangled name. `role` comes with the layer
-     * that seam_code_mark gave it. This, `scan` and `interpreter` may be NULL.
-     */
-    void (*classify)(const char *function, SeamRole *role);
-    /*
-     * Programs, NULL-terminated, that mostly wait for others, and so are sampled by the wall clock.
-     */
-    const char *const *shells;
-} SeamLanguage;
-
-/*
- * Walks a blocked thread of a program that has the recorder. It runs in the `seam` command, and may
- * call what an observer's walker may, and seam_code_load. seam_recall also finds what the program
- * has remembered. Its context is a copy of the runtime's `remote_state`, made anew for each walk.
- */
-typedef struct SeamRemoteWalker {
-    const char *name; /* of at most 15 bytes */
-    size_t state_size;
-    SeamWalker *walk;
-    SeamUnwinder *unwind; /* may be NULL */
-} SeamRemoteWalker;
-
-/*
- * The part of an adapter that reads a process from outside, where the recorder cannot be loaded.
- * It runs in the `seam` command, as do the walker and unwinder that it registers. They may call
- * what is under "Functions" and "Walking", and seam_measure, seam_code_mark, seam_symbol_define,
- * seam_warn and seam_module_symbol. The last then finds any symbol that the file has, or by a name
- * that starts with a dot, a section.
- *
- * A walker runs a moment after its sample, and gets the native frames that have not returned by
- * then. It reads the VM as it is now, with nothing stopped.
- */
-typedef struct SeamObserver {
-    size_t size;
-    /* Sees each module once, the program first. `context` starts as zero in each process. */
-    void (*attach)(const SeamModule *module, void *context);
-    size_t context_size;
-    const char *section; /* a program that has it cannot take the recorder; may be NULL */
-    const SeamRemoteWalker *const *remote_walkers; /* NULL, or ended by NULL */
-} SeamObserver;
-
 #ifdef SEAM_DISABLE
 #define seam_function_define(...) SEAM_REMOVED_(seam_function_define(__VA_ARGS__), 0U)
 #define seam_source_define(...) SEAM_REMOVED_(seam_source_define(__VA_ARGS__), 0U)
@@ -557,14 +467,12 @@ typedef struct SeamObserver {
 #define seam_code_mark(...) SEAM_REMOVED_(seam_code_mark(__VA_ARGS__), (void)0)
 #define seam_walk_here(...) SEAM_REMOVED_(seam_walk_here(__VA_ARGS__), (void)0)
 #define seam_warn(...) SEAM_REMOVED_(seam_warn(__VA_ARGS__), (void)0)
-#define seam_module_symbol(...) SEAM_REMOVED_(seam_module_symbol(__VA_ARGS__), NULL)
-#define seam_module_redirect(...) SEAM_REMOVED_(seam_module_redirect(__VA_ARGS__), false)
-#define seam_symbol_define(...) SEAM_REMOVED_(seam_symbol_define(__VA_ARGS__), true)
-#define seam_wants_calls(...) SEAM_REMOVED_(seam_wants_calls(__VA_ARGS__), false)
 #endif
 
 #ifdef __cplusplus
 }
 #endif
+
+#include <seam/adapter.h>
 
 #endif

@@ -30,7 +30,7 @@ seam_part(symbolize command USES seam_base PkgConfig::capstone PkgConfig::libdw 
 # From a running program to a profile, lowest first.
 seam_part(system command USES seam_loader seam_symbolize seam_walk)
 seam_part(capture command USES seam_model seam_system m)
-seam_part(remote command USES seam_capture)
+seam_part(remote command USES seam_api seam_capture SOURCES $<TARGET_OBJECTS:seam_api>)
 seam_part(attach command USES seam_remote)
 seam_part(naming command USES seam_capture)
 seam_part(assemble command USES seam_naming)
@@ -54,7 +54,7 @@ file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.c)
 list(FILTER cli_sources EXCLUDE REGEX /main\\.c$)
 add_library(seam_cli STATIC ${cli_sources})
 target_link_libraries(seam_cli PRIVATE seam_in_command
-  PUBLIC seam_session seam_export seam_page seam_report seam_top seam_adapters_languages)
+  PUBLIC seam_session seam_export seam_page seam_report seam_top seam_adapters_in_command)
 # Rows of the command table leave out the fields that they have no use for.
 set_property(SOURCE ${cli_sources} PROPERTY COMPILE_OPTIONS -Wno-missing-field-initializers)
 

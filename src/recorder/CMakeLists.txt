@@ -1,22 +1,23 @@
 # Runs in the profiled program, and needs libc alone.
 
-seam_part(record recorder USES seam_syscall seam_walk)
+seam_part(record recorder USES seam_api seam_syscall SOURCES $<TARGET_OBJECTS:seam_api>)
 seam_part(scopes recorder USES seam_record)
 add_subdirectory(library)
 if(library_alone)
   return()
 endif()
 
+seam_part(adapter_host recorder USES seam_adapters_in_program seam_scopes)
 file(GLOB preload_sources CONFIGURE_DEPENDS preload/*.c)
 add_library(seam_wrappers OBJECT ${preload_sources})
-target_link_libraries(seam_wrappers PRIVATE seam_adapters_attach seam_loader seam_scopes seam_in_program)
+target_link_libraries(seam_wrappers PRIVATE seam_adapter_host seam_loader seam_scopes seam_in_program)
 # The recorder for --alloc is the same, and wraps malloc too.
 add_library(seam_preload MODULE)
 add_library(seam_preload_alloc MODULE alloc/exit.c alloc/malloc.c alloc/other_allocators.c)
 foreach(recorder seam_preload seam_preload_alloc)
   # It exports all of libseam, for a program that links that.
   target_link_libraries(${recorder} PRIVATE seam_wrappers
-    seam_adapters_attach -Wl,--whole-archive seam_scopes seam_record -Wl,--no-whole-archive seam_loader seam_walk seam_in_program)
+    seam_adapter_host -Wl,--whole-archive seam_scopes seam_record -Wl,--no-whole-archive seam_loader seam_walk seam_in_program)
   # Lazy binding would run the dynamic linker inside a signal handler.
   target_link_options(${recorder} PRIVATE LINKER:-z,now,-z,defs,-Bsymbolic)
   string(REPLACE _ - file_name ${recorder})

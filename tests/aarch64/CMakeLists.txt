@@ -5,7 +5,7 @@ add_compile_definitions(_GNU_SOURCE)
 add_compile_options(-g -Wall -Wextra -Werror)
 
 add_executable(stepping stepping.c breakpoints.c)
-target_link_libraries(stepping PRIVATE seam_adapters_attach seam_record)
+target_link_libraries(stepping PRIVATE seam_adapter_host)
 # Otherwise its checks would be the first to go through lazy binding.
 target_link_options(stepping PRIVATE -static-libgcc LINKER:-z,now)
 

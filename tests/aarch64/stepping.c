@@ -71,7 +71,7 @@ static const char *judge(const Registers *registers) {
 
 /* As if the thread were in the kernel, which tells only its pc and its stack pointer. */
 static const char *judge_blocked(const Registers *registers) {
-    blocked.walk.reach = REACH_BLOCKED;
+    blocked.reach = REACH_BLOCKED;
     sample_take(&blocked, &breakpoints_memory, registers);
     const size_t missing = sample.walk.native.count - blocked.walk.native.count;
     for (size_t i = 1; i < blocked.walk.native.count && missing <= 1; i++) {

@@ -4,7 +4,7 @@ if(NOT SEAM_FUZZ)
   # Their sources are still compiled and linted, so that they keep up with the readers.
   add_library(fuzz_sources OBJECT fuzz/gzip.c fuzz/import.c fuzz/saved.c fuzz/seam_file.c)
   target_compile_definitions(fuzz_sources PRIVATE RECOGNIZE=folded_recognize IMPORT=folded_import)
-  target_link_libraries(fuzz_sources PRIVATE seam_adapters_languages seam_report)
+  target_link_libraries(fuzz_sources PRIVATE seam_adapters_in_command seam_report)
   return()
 endif()
 
@@ -15,7 +15,7 @@ function(seam_fuzzer name source)
   add_executable(fuzz_${name} fuzz/${source})
   target_compile_definitions(fuzz_${name} PRIVATE ${ARGN})
   target_link_libraries(fuzz_${name} PRIVATE
-    seam_in_command seam_session seam_adapters_languages seam_export seam_report)
+    seam_in_command seam_session seam_adapters_in_command seam_export seam_report)
   target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
   add_dependencies(fuzzers fuzz_${name})
 endfunction()

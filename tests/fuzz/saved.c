@@ -22,7 +22,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     profile_init(&profile);
     mend_header(&contents);
     if (library_file_recognize(&contents) &&
-        library_file_read(&contents, adapter_languages, &profile, &error)) {
+        library_file_read(&contents, built_adapters, &profile, &error)) {
         use_profile(&profile);
     }
     profile_free(&profile);

@@ -1,6 +1,6 @@
 pkg_check_modules(luajit IMPORTED_TARGET luajit)
 if(luajit_FOUND)
-  seam_unit_test(luajit_walk seam_in_program seam_adapters_attach seam_record PkgConfig::luajit)
+  seam_unit_test(luajit_walk seam_in_program seam_adapter_host PkgConfig::luajit)
   seam_test_program(luajit_host luajit_host.c PkgConfig::luajit)
   seam_test_program(libluajit_plugin luajit_host.c PkgConfig::luajit)
 endif()

@@ -74,7 +74,7 @@ TEST(whatever_is_in_shared_memory_gives_a_valid_profile) {
         }
         assemble_profile(
             &capture,
-            &(AssembleOptions){.languages = adapter_languages, .period = 1000, .with_source = true},
+            &(AssembleOptions){.adapters = built_adapters, .period = 1000, .with_source = true},
             &profile);
         assert_true(profile_validate(&profile, &error));
         entries += profile.datasets.items[0].entries.count;

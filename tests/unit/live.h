@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "adapters.h"
+#include "adapter_host/adapter_host.h"
 #include "record/recorder.h"
 
 /* A cmocka fixture. The period is so long that the timers take no sample. */
@@ -32,7 +32,5 @@ static inline void attach_adapters(void *address) {
                                .path = found.dlfo_link_map->l_name,
                                .start = (uintptr_t)found.dlfo_map_start,
                                .end = (uintptr_t)found.dlfo_map_end};
-    for (size_t i = 0; adapter_attach[i]; i++) {
-        adapter_attach[i](&module);
-    }
+    adapters_show_module(&module);
 }

@@ -1,6 +1,6 @@
 #include "base/array.h"
 #include "base/memory.h"
-#include "lua/adapter.h"
+#include "lua/language.h"
 #include "unit.h"
 
 #include <string.h>
@@ -15,7 +15,7 @@ static void list_definition(void *list, const SeamFunctionInfo *info) {
 static void expect(const char *source, const char *definitions) {
     Bytes list = {0};
     bytes_append(&list, "", 0);
-    lua_adapter_language.scan(source, strlen(source), list_definition, &list);
+    lua_language.scan(source, strlen(source), list_definition, &list);
     assert_string_equal(list.items, definitions);
     ARRAY_FREE(&list);
 }
@@ -61,7 +61,7 @@ TEST(any_text_is_safe_to_scan) {
             const char *piece = pieces[random_below(&seed, round % 2 ? COUNT_OF(pieces) : 14)];
             bytes_append(&source, piece, strlen(piece));
         }
-        lua_adapter_language.scan(source.items, source.count, list_definition, &list);
+        lua_language.scan(source.items, source.count, list_definition, &list);
         ARRAY_FREE(&source);
     }
     assert_true(list.count > 0);

@@ -43,7 +43,7 @@ static void check_step(const Registers *registers) {
     char lines[16] = "";
     enum { DWARF_RDX = 1 };
     ucontext_t context = {.uc_mcontext.gregs[REG_RDX] = (greg_t)registers->values[DWARF_RDX]};
-    sample.walk.interrupted = &context;
+    sample.interrupted = &context;
     sample_take(&sample, signals_current_memory(), registers);
     for (size_t i = sample.walk.script_count, length = 0; i-- > 0 && length < sizeof lines - 1;) {
         const WireScriptFrame *frame = &sample.script_frames[i];

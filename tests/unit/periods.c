@@ -83,7 +83,7 @@ static Profile assemble(World *world) {
     Profile profile;
     profile_init(&profile);
     assemble_profile(&world->capture,
-                     &(AssembleOptions){.languages = (const SeamLanguage *const[]){NULL},
+                     &(AssembleOptions){.adapters = (const SeamAdapter *const[]){NULL},
                                         .start = world->ended.end,
                                         .period = MILLISECOND},
                      &profile);

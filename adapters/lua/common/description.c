@@ -1,8 +1,10 @@
 #include "description.h"
 
+#include "kit/cache.h"
+
 enum { SHOWN_SOURCE = 40, MAX_SOURCE_SIZE = 1 << 20 };
 
-void description_set_name(SeamFunctionInfo *info, const Name *name) {
+void lua_description_set_name(SeamFunctionInfo *info, const Name *name) {
     const bool has_self = info->parameters && strcspn(info->parameters, ",") == strlen("self") &&
                           strncmp(info->parameters, "self", strlen("self")) == 0;
     info->name = name->name;
@@ -21,26 +23,23 @@ static void abbreviate(char *source) {
     stpcpy(source + sizeof opening - 1 + shown, is_whole ? "\"]" : "...\"]");
 }
 
+static SeamSource define_by_contents(const SeamMemory *memory, Text text) {
+    return CACHED(text_key(memory, text.length, text),
+                  seam_source_define((const char *)text.start, text.length));
+}
+
 /* A chunk that is loaded again has new addresses, but must not take more room each time. */
 static SeamSource define_source(const SeamMemory *memory, Text text, uint64_t key) {
+    if (text.length > MAX_SOURCE_SIZE) {
+        return 0;
+    }
     const uint64_t address_key = seam_key_add(key, text.start);
-    SeamSource source = seam_recall(address_key);
-    if (source || text.length > MAX_SOURCE_SIZE) {
-        return source;
-    }
-    const uint64_t contents_key = text_key(memory, text.length, text);
-    source = seam_recall(contents_key);
-    if (!source) {
-        source = seam_source_define((const char *)text.start, text.length);
-        seam_remember(contents_key, source);
-    }
-    seam_remember(address_key, source);
-    return source;
+    return CACHED(address_key, define_by_contents(memory, text));
 }
 
 /* A chunk is named "@path" or "=title". Any other name is the chunk's text, or a careless path. */
-void description_set_chunk(SeamFunctionInfo *info, const SeamMemory *memory, Text chunk_name,
-                           uint64_t key, char file[PATH_SIZE]) {
+void lua_description_set_chunk(SeamFunctionInfo *info, const SeamMemory *memory, Text chunk_name,
+                               uint64_t key, char file[PATH_SIZE]) {
     text_copy(memory, chunk_name, file, PATH_SIZE);
     info->file = file[0] == '@' || file[0] == '=' ? file + 1 : file;
     info->source = file[0] == '=' ? SEAM_NO_SOURCE : 0;
@@ -51,7 +50,7 @@ void description_set_chunk(SeamFunctionInfo *info, const SeamMemory *memory, Tex
     abbreviate(file);
 }
 
-bool description_add_parameter(char list[PARAMETERS_SIZE], const char *name) {
+bool lua_description_add_parameter(char list[PARAMETERS_SIZE], const char *name) {
     const size_t length = strlen(list);
     if (!name[0] || length + strlen(name) + 2 > PARAMETERS_SIZE) {
         list[0] = '\0';
@@ -61,37 +60,21 @@ bool description_add_parameter(char list[PARAMETERS_SIZE], const char *name) {
     return true;
 }
 
-static uint64_t add_text(uint64_t key, const char *text) {
-    return text ? text_key(&own_memory, key, (Text){(uintptr_t)text, strlen(text) + 1}) : key;
+typedef struct Listing {
+    InstructionDefiner *define;
+    void *context;
+} Listing;
+
+static bool list_part(void *context, SeamFunction function, CodePart part) {
+    const Listing *listing = context;
+    while (part.first < part.end && listing->define(listing->context, function, part.first)) {
+        part.first++;
+    }
+    return part.first == part.end;
 }
 
-SeamFunction description_define(const SeamFunctionInfo *info, uint64_t key) {
-    key = seam_key_add(key, (uint64_t)info->line << 32 | info->last_line);
-    key = seam_key_add(key, (uint64_t)info->source << 32 | info->variant);
-    key = add_text(add_text(add_text(key, info->prefix), info->separator), info->name);
-    key = key_add_object(add_text(add_text(key, info->file), info->parameters), info);
-    SeamFunction handle = seam_recall(key);
-    if (!handle) {
-        handle = seam_function_define(info);
-        seam_remember(key, handle);
-    }
-    return handle;
-}
-
-void description_list(SeamFunction function, uint32_t code_size, uint32_t offset,
-                      InstructionDefiner *define, void *context) {
-    /* In instructions. A longer function is most often a table of data. */
-    enum { LONGEST_WHOLE = 2048, PART_LENGTH = 128 };
-    const uint32_t length = code_size <= LONGEST_WHOLE ? LONGEST_WHOLE : PART_LENGTH;
-    const uint32_t first = offset - offset % length;
-    const uint64_t key = seam_key_add(seam_key_add((uintptr_t)define, function), first);
-    if (!function || seam_recall(key)) {
-        return;
-    }
-    for (offset = first; offset - first < length && offset < code_size; offset++) {
-        if (!define(context, function, offset)) {
-            return;
-        }
-    }
-    seam_remember(key, true);
+void lua_description_list(SeamFunction function, uint32_t code_size, uint32_t offset,
+                          InstructionDefiner *define, void *context) {
+    enum { LONGEST_WHOLE = 2048 };
+    list_once(function, code_size, LONGEST_WHOLE, offset, list_part, &(Listing){define, context});
 }

@@ -90,16 +90,16 @@ static void split_global(Name *name) {
     memmove(name->name, name->name + length + 1, strlen(name->name + length));
 }
 
-uintptr_t holders_code(const Holders *holders, const char *module, const char *name) {
-    Search search = {.layout = holders->layout, .memory = holders->memory};
-    const uintptr_t modules = find_field(&search, holders->registry, "_LOADED").table;
+uintptr_t lua_search_code(const StateTables *tables, const char *module, const char *name) {
+    Search search = {.layout = tables->layout, .memory = tables->memory};
+    const uintptr_t modules = find_field(&search, tables->registry, "_LOADED").table;
     return find_field(&search, find_field(&search, modules, module).table, name).code;
 }
 
-bool holders_name(const Holders *holders, uintptr_t code, Name *name) {
+bool lua_search_name(const StateTables *tables, uintptr_t code, Name *name) {
     Search search = {
-        .layout = holders->layout, .memory = holders->memory, .code = code, .name = name};
-    const uintptr_t modules = find_field(&search, holders->registry, "_LOADED").table;
+        .layout = tables->layout, .memory = tables->memory, .code = code, .name = name};
+    const uintptr_t modules = find_field(&search, tables->registry, "_LOADED").table;
     const uintptr_t globals = find_field(&search, modules, "_G").table;
     *name = (Name){0};
     if (find_in_children(&search, modules, globals, false)) {
@@ -110,6 +110,6 @@ bool holders_name(const Holders *holders, uintptr_t code, Name *name) {
         return true;
     }
     return find_function(&search, modules) ||
-           find_in_children(&search, holders->registry, globals, true) ||
+           find_in_children(&search, tables->registry, globals, true) ||
            find_in_children(&search, globals, globals, false);
 }

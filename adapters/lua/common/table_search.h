@@ -26,14 +26,14 @@ typedef struct TableLayout {
 } TableLayout;
 
 /* The tables of one state. */
-typedef struct Holders {
+typedef struct StateTables {
     const TableLayout *layout;
     const SeamMemory *memory;
     uintptr_t registry;
-} Holders;
+} StateTables;
 
 /* Looks for a function in the state's modules, globals and metatables. */
-bool holders_name(const Holders *holders, uintptr_t code, Name *name);
+bool lua_search_name(const StateTables *tables, uintptr_t code, Name *name);
 
 /* The other way round: the code that a loaded module has under a name, or zero. */
-uintptr_t holders_code(const Holders *holders, const char *module, const char *name);
+uintptr_t lua_search_code(const StateTables *tables, const char *module, const char *name);

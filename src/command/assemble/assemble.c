@@ -42,10 +42,10 @@ static void add_exact(Assembly *assembly) {
     }
 }
 
-static void warn_of_blind_shell(Assembly *assembly) {
+static void warn_of_commands_only(Assembly *assembly) {
     const Execution *root =
         assembly->tree.executions.count > 0 ? assembly->tree.executions.items[0] : NULL;
-    if (root && root->is_shell && !root->script.kind && !root->next) {
+    if (root && execution_has(root, SEAM_RUNS_COMMANDS) && !root->script.kind && !root->next) {
         CAPTURE_WARN(
             assembly->capture,
             "This shell does not show its functions and lines, so the profile has time per "
@@ -59,7 +59,7 @@ void assemble_profile(Capture *capture, const AssembleOptions *options, Profile 
                          .options = options,
                          .profile = profile,
                          .summaries = INTERNER_OF(ThreadSummary)};
-    source_choice_apply(capture, options->languages);
+    source_choice_apply(capture, options->adapters);
     code_history_apply(capture);
     process_tree_build(&assembly.tree, capture,
                        profile->recording.command.count > 0
@@ -67,7 +67,7 @@ void assemble_profile(Capture *capture, const AssembleOptions *options, Profile 
                            : NULL);
     child_stacks_graft(&assembly.tree, capture);
     images_finish(&capture->images);
-    naming_init(&assembly.naming, capture, &builder, options->languages);
+    naming_init(&assembly.naming, capture, &builder, options->adapters);
     layering_init(&assembly.layering, &assembly.naming);
     assembly_add_cpu(&assembly);
     if (options->waits) {
@@ -75,7 +75,7 @@ void assemble_profile(Capture *capture, const AssembleOptions *options, Profile 
     }
     assembly_add_processes(&assembly);
     describe_timers(&assembly);
-    warn_of_blind_shell(&assembly);
+    warn_of_commands_only(&assembly);
     add_exact(&assembly);
     if (capture->allocations.is_wanted) {
         assembly_add_allocations(&assembly);

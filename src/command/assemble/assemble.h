@@ -7,7 +7,7 @@
 #include "system/waits.h"
 
 typedef struct AssembleOptions {
-    const SeamLanguage *const *languages;
+    const SeamAdapter *const *adapters;
     int64_t start;      /* CLOCK_MONOTONIC when the recording began */
     int64_t period;     /* zero if nothing was sampled */
     double tick_length; /* of the processor's clock, in nanoseconds */

@@ -27,7 +27,7 @@ bool process_is_at_work(const LiveProcess *process) {
 /* Only a fork can be in the background: a shell that uses vfork does so for simple commands. */
 bool process_is_foreground(const LiveProcess *process) {
     const Execution *execution = process->first;
-    return execution->starter && execution->starter->is_shell &&
+    return execution->starter && execution_has(execution->starter, SEAM_RUNS_COMMANDS) &&
            !(process->is_background && execution_is_forked(execution));
 }
 
@@ -177,7 +177,7 @@ static void narrow(const Search *search) {
     const WaitKind kind = search->wait->kind;
     if (search->wait->child > 0) {
         require(search, is_named);
-    } else if (search->history->summary->execution->is_shell) {
+    } else if (execution_has(search->history->summary->execution, SEAM_RUNS_COMMANDS)) {
         narrow_for_shell(search);
     } else if (kind == WAIT_PIPE || kind == WAIT_SEVERAL) {
         narrow_for_reader(search);
@@ -189,7 +189,8 @@ static void narrow(const Search *search) {
 /* A shell that makes no progress while it has a foreground job is as good as waiting for that. */
 static bool is_stalled_shell(const ThreadHistory *history) {
     const bool is_stopped = history->wait && history->wait->wait->is_stopped;
-    return history->summary->execution->is_shell && (history->is_stalled || is_stopped);
+    return execution_has(history->summary->execution, SEAM_RUNS_COMMANDS) &&
+           (history->is_stalled || is_stopped);
 }
 
 void awaited_find(const Capture *capture, const LiveProcess *process, const ThreadHistory *history,
@@ -207,8 +208,9 @@ void awaited_find(const Capture *capture, const LiveProcess *process, const Thre
     Search search = {capture, process, history, .candidates = awaited};
     if (may_await) {
         search.wait = history->wait->wait;
-        search.line =
-            history->summary->execution->is_shell ? line_of(capture, history->wait->raw) : 0;
+        search.line = execution_has(history->summary->execution, SEAM_RUNS_COMMANDS)
+                          ? line_of(capture, history->wait->raw)
+                          : 0;
         narrow(&search);
     } else {
         require(&search, is_foreground);

@@ -28,8 +28,8 @@ struct LiveProcess {
 /* A fork that goes on in its parent's program. Any other child, and any subshell, is a command. */
 static inline bool process_is_worker(const LiveProcess *process) {
     const Execution *execution = process->first;
-    return execution_is_forked(execution) && !execution->is_shell && !execution->next &&
-           !execution->last_exec;
+    return execution_is_forked(execution) && !execution_has(execution, SEAM_RUNS_COMMANDS) &&
+           !execution->next && !execution->last_exec;
 }
 
 /* Whether it does anything but wait for the rest of its pipeline. */

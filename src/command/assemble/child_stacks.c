@@ -32,9 +32,10 @@ static const char *name_of(const Capture *capture, const RawFrame *script) {
     return function && script->kind == RAW_SCRIPT ? function->definition.name : NULL;
 }
 
-static RawStackId push_command(Capture *capture, RawStackId parent, uint32_t name, bool is_shell) {
+static RawStackId push_command(Capture *capture, RawStackId parent, uint32_t name,
+                               unsigned capabilities) {
     return capture_push(capture, parent,
-                        &(RawFrame){.kind = RAW_COMMAND, .id = name, .offset = is_shell});
+                        &(RawFrame){.kind = RAW_COMMAND, .id = name, .offset = capabilities});
 }
 
 static RawStackId find_origin(const Capture *capture, const Execution *starter, WireId id) {
@@ -66,8 +67,9 @@ static void take_over(const Capture *capture, Execution *execution) {
 
 /* The first program needs no frame, and nor does a script that has its command's name. */
 static void place_program(Capture *capture, Execution *execution, const Execution *root) {
-    for (size_t i = 0;
-         execution->is_shell && !execution->script.kind && i < execution->stacks.count; i++) {
+    for (size_t i = 0; execution_has(execution, SEAM_SCRIPT_FRAMES_ONLY) &&
+                       !execution->script.kind && i < execution->stacks.count;
+         i++) {
         execution->script = find_script(capture, execution->stacks.items[i]->stack, 0);
     }
     execution->above = execution->origin;
@@ -76,10 +78,12 @@ static void place_program(Capture *capture, Execution *execution, const Executio
     const bool is_first = execution->first == root && !execution->above;
     const bool is_namesake = script && execution->name &&
                              strcmp(script, interner_key(&capture->strings, execution->name)) == 0;
-    const bool has_frame = !is_namesake && (!is_first || (execution->is_shell && !script));
-    execution->base = has_frame || execution->is_shell
+    const bool has_frame =
+        !is_namesake &&
+        (!is_first || (execution_has(execution, SEAM_SCRIPT_FRAMES_ONLY) && !script));
+    execution->base = has_frame || execution_has(execution, SEAM_SCRIPT_FRAMES_ONLY)
                           ? push_command(capture, execution->above, has_frame ? execution->name : 0,
-                                         execution->is_shell)
+                                         execution->capabilities & SEAM_SCRIPT_FRAMES_ONLY)
                           : execution->above;
     execution->home = execution->script.kind
                           ? capture_push(capture, execution->base, &execution->script)
@@ -113,7 +117,7 @@ static RawStackId push_frames(Capture *capture, RawStackId stack, bool with_scri
 static RawStackId graft(Capture *capture, Execution *execution, RawStackId stack) {
     const RawFrame script = find_script(capture, stack, 0);
     capture_list_frames(capture, stack);
-    if (!execution->is_shell) {
+    if (!execution_has(execution, SEAM_SCRIPT_FRAMES_ONLY)) {
         return push_frames(capture, execution->base, true, true);
     }
     /* A subshell runs a script that has no "#!" itself, with no exec. */
@@ -149,7 +153,7 @@ void child_stacks_graft(ProcessTree *tree, Capture *capture) {
         execution->beyond =
             execution->next ? execution->next->home
             : exec ? push_command(capture, find_origin(capture, execution, exec->wire.stack),
-                                  exec->name, false)
+                                  exec->name, 0)
                    : execution->home;
         /* A fork that does nothing but exec is a cost of the command. */
         execution->home =

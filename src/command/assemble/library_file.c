@@ -53,8 +53,8 @@ static void describe_run(const SavedHeader *header, const char *command, Profile
     recording->is_unfinished = true;
 }
 
-bool library_file_read(const Bytes *contents, const SeamLanguage *const *languages,
-                       Profile *profile, Error *error) {
+bool library_file_read(const Bytes *contents, const SeamAdapter *const *adapters, Profile *profile,
+                       Error *error) {
     SavedHeader header;
     Capture capture;
     if (!read_header(contents, &header, error)) {
@@ -67,7 +67,7 @@ bool library_file_read(const Bytes *contents, const SeamLanguage *const *languag
     const bool is_whole = capture.damaged_lanes == 0;
     describe_run(&header, contents->items + sizeof header, profile);
     assemble_profile(&capture,
-                     &(AssembleOptions){.languages = languages,
+                     &(AssembleOptions){.adapters = adapters,
                                         .start = header.start,
                                         .period = header.period,
                                         .tick_length = header.tick_length,

@@ -7,5 +7,5 @@
 bool library_file_recognize(const Bytes *contents);
 
 /* Fills a new profile. The message continues a sentence that starts with the file's name. */
-bool library_file_read(const Bytes *contents, const SeamLanguage *const *languages,
-                       Profile *profile, Error *error);
+bool library_file_read(const Bytes *contents, const SeamAdapter *const *adapters, Profile *profile,
+                       Error *error);

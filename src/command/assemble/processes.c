@@ -24,9 +24,9 @@ static StringId name_of(const Assembly *assembly, const Execution *execution) {
     const uint32_t id = is_other ? execution->last_exec->name : execution->name;
     OWNED_STRING name =
         memory_format("%s%s", id ? (const char *)interner_key(&assembly->capture->strings, id) : "",
-                      !execution_is_forked(execution) || is_other ? ""
-                      : execution->is_shell                       ? " (subshell)"
-                                                                  : " (fork)");
+                      !execution_is_forked(execution) || is_other    ? ""
+                      : execution_has(execution, SEAM_RUNS_COMMANDS) ? " (subshell)"
+                                                                     : " (fork)");
     return profile_add_string(assembly->profile, name);
 }
 
@@ -52,7 +52,8 @@ static bool is_vm(const Assembly *assembly, const WireRuntime *runtime) {
         execution && execution->next && execution->first == tree->executions.items[0] &&
         assembly->options->is_wall_assumed &&
         assembly->profile->datasets.items == profile_dataset(assembly->profile, "cpu");
-    return !runtime->is_shell || (execution && execution->script.kind && !is_launcher);
+    return !(wire_capabilities(runtime) & SEAM_RUNS_COMMANDS) ||
+           (execution && execution->script.kind && !is_launcher);
 }
 
 void assembly_add_processes(Assembly *assembly) {

@@ -212,7 +212,8 @@ static int64_t own_time(LiveProcess *process, int64_t weight) {
 
 static bool is_busy(const LiveProcess *process) {
     ARRAY_EACH(history, &process->histories) {
-        if (!(*history)->wait && !(*history)->summary->execution->is_shell) {
+        if (!(*history)->wait &&
+            !execution_has((*history)->summary->execution, SEAM_RUNS_COMMANDS)) {
             return true;
         }
     }

@@ -132,7 +132,7 @@ static WireId find_fork_stack(PerfSampler *sampler, SampledThread *parent, int64
     }
     const RemoteThread thread = remote_thread(sampler, parent);
     if (clock_now(CLOCK_MONOTONIC) - time > READ_DEADLINE ||
-        !remote_walk_shell(sampler->remote, &thread)) {
+        !remote_walk_script(sampler->remote, &thread)) {
         return 0;
     }
     const WireId id = new_id(sampler);

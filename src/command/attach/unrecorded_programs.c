@@ -87,12 +87,12 @@ static char *path_of(const Capture *capture, const RawExec *exec) {
 static bool shuns_recorder(UnrecordedPrograms *unrecorded, const RawExec *exec) {
     unrecorded->programs.value_size = sizeof(bool);
     const uint32_t known = interner_count(&unrecorded->programs);
-    bool *shuns = interner_put(&unrecorded->programs, &exec->program, sizeof exec->program);
+    bool *refuses = interner_put(&unrecorded->programs, &exec->program, sizeof exec->program);
     if (interner_count(&unrecorded->programs) > known) {
         OWNED_STRING path = path_of(unrecorded->perf_sampler->capture, exec);
-        *shuns = program_shuns_recorder(path, unrecorded->observers);
+        *refuses = program_refuses_recorder(path, unrecorded->adapters);
     }
-    return *shuns;
+    return *refuses;
 }
 
 static void await_program(UnrecordedPrograms *unrecorded, RawExec *exec) {
@@ -173,7 +173,7 @@ static pid_t find_process(const UnrecordedPrograms *unrecorded, const Unrecorded
  */
 static bool is_recorded(const UnrecordedPrograms *unrecorded, pid_t pid) {
     OWNED_STRING program = memory_format("/proc/%d/exe", pid);
-    return !program_shuns_recorder(program, unrecorded->observers) &&
+    return !program_refuses_recorder(program, unrecorded->adapters) &&
            (process_knows_file(pid, unrecorded->recording) || process_is_changing(pid) ||
             process_knows_file(pid, unrecorded->recording));
 }

@@ -16,7 +16,7 @@ typedef struct UnrecordedProgram {
 /* Zero but for the first five, it has seen nothing. */
 typedef struct UnrecordedPrograms {
     PerfSampler *perf_sampler;
-    const SeamObserver *const *observers;
+    const SeamAdapter *const *adapters;
     const char *recording; /* the shared memory's file */
     int64_t start;         /* of the recording */
     const char *refusal;   /* why the options rule perf out, or NULL */

@@ -122,7 +122,8 @@ void capture_add_sample(Capture *capture, WireId id, const WireSample *sample,
     if (!id) {
         const RawProcess *process =
             sample->native_cut ? capture_process_of(capture, sample->thread) : NULL;
-        const bool shows_native_cut = sample->native_cut && !(process && process->is_shell);
+        const bool shows_native_cut =
+            sample->native_cut && !(process && (process->capabilities & SEAM_SCRIPT_FRAMES_ONLY));
         capture->cut_samples += shows_native_cut || sample->script_cut ? sample->count : 0;
         capture->broken_samples += sample->whole ? 0 : sample->count;
     }

@@ -74,7 +74,7 @@ typedef struct RawThread {
 typedef struct RawProcess {
     WireProcess wire; /* zero until it is described */
     WireWalkerThread walker_thread;
-    bool is_shell;
+    unsigned capabilities; /* that its runtimes have declared */
     CodeEvents code_events;
 } RawProcess;
 

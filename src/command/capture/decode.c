@@ -267,7 +267,7 @@ static bool add_thread_pointer(Capture *capture, const Record *record) {
 
 static bool add_runtime(Capture *capture, const Record *record) {
     const WireRuntime *wire = record->body;
-    put_process(capture, wire->process)->is_shell |= wire->is_shell != 0;
+    put_process(capture, wire->process)->capabilities |= wire_capabilities(wire);
     ARRAY_PUSH(&capture->runtimes, (RawRuntime){.wire = *wire,
                                                 .name = keep(capture, record->strings[0]),
                                                 .version = keep(capture, record->strings[1]),

@@ -20,7 +20,7 @@ typedef struct RawFrame {
     uint32_t kind;
     WireId id;       /* of its module, its script function or its generated code */
     uint64_t pc;     /* in generated code, from the code's start */
-    uint32_t offset; /* WireNativeFrame.function_offset, the bytecode offset, or 1 for a shell */
+    uint32_t offset; /* WireNativeFrame.function_offset, the bytecode offset, or capabilities */
     uint32_t line;
 } RawFrame;
 

@@ -86,13 +86,12 @@ static void match(Matcher *matcher, Execution *execution) {
     const WireProcess *wire = &execution->process->wire;
     execution->first = execution;
     execution->start = wire->time;
-    execution->is_shell = execution->process->is_shell;
+    execution->capabilities = execution->process->capabilities;
     if (execution_is_forked(execution)) {
         execution->starter = earlier(matcher, execution, wire->forked_from);
         execution->origin_id = wire->fork_stack;
         execution->name = execution->starter ? execution->starter->name : 0;
-        execution->is_shell =
-            execution->is_shell || (execution->starter && execution->starter->is_shell);
+        execution->capabilities |= execution->starter ? execution->starter->capabilities : 0;
     } else {
         match_exec(matcher, execution);
     }

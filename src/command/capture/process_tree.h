@@ -14,9 +14,9 @@ struct Execution {
     const RawExec *last_exec; /* if that has not failed. A static program gives no next Execution */
     uint32_t name;            /* an id in Capture.strings */
     int64_t start;
-    bool is_shell;
-    bool is_script; /* its name is a script's, and not that of its program */
-    bool passes_on; /* like `env`, it only becomes another program, and leaves no frames */
+    unsigned capabilities; /* of its runtimes, which a fork inherits */
+    bool is_script;        /* its name is a script's, and not that of its program */
+    bool passes_on;        /* like `env`, it only becomes another program, and leaves no frames */
     bool has_children;
     bool has_samples;
     ARRAY(RawSample *) stacks;
@@ -27,7 +27,7 @@ struct Execution {
     RawStackId base;   /* what its own frames hang under */
     RawStackId home;   /* where its time goes if that has no stack */
     RawStackId beyond; /* the same, after its last exec */
-    RawFrame script;   /* a shell's outermost script frame, with no line; or blank */
+    RawFrame script;   /* with SEAM_SCRIPT_FRAMES_ONLY, its outermost frame, with no line */
 
     RawFrame other_script; /* the same, of a script without "#!" that this subshell has become */
 };
@@ -47,4 +47,8 @@ Execution *process_tree_execution_of(const ProcessTree *tree, const Capture *cap
 
 static inline bool execution_is_forked(const Execution *execution) {
     return execution->process->wire.forked_from != 0;
+}
+
+static inline bool execution_has(const Execution *execution, SeamCapability capability) {
+    return execution->capabilities & capability;
 }

@@ -216,11 +216,13 @@ static size_t count_up_to(Sources *sources, Source *source, const SeamLanguage *
     return ARRAY_COUNT_UP_TO(&source->definitions, running, compare_lines);
 }
 
-const SeamLanguage *language_named(const SeamLanguage *const *languages, const char *name) {
-    while (*languages && strcmp((*languages)->name, name) != 0) {
-        languages++;
+const SeamLanguage *language_named(const SeamAdapter *const *adapters, const char *name) {
+    for (; *adapters; adapters++) {
+        if ((*adapters)->language && strcmp((*adapters)->language->name, name) == 0) {
+            return (*adapters)->language;
+        }
     }
-    return *languages;
+    return NULL;
 }
 
 /* Where a line starts, or else where the text ends. */

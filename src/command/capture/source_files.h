@@ -78,8 +78,8 @@ Source *sources_text(Sources *sources, const char *name, const Bytes *text);
 /* The Source that has this name in the profile, or NULL. */
 Source *sources_named(const Sources *sources, const char *name);
 
-/* NULL if none of `languages`, which NULL ends, has that name. */
-const SeamLanguage *language_named(const SeamLanguage *const *languages, const char *name);
+/* NULL if none of `adapters`, which NULL ends, has that name. */
+const SeamLanguage *language_named(const SeamAdapter *const *adapters, const char *name);
 
 typedef enum Fit { FIT_NONE, FIT_LINES, FIT_NAME } Fit;
 

@@ -22,7 +22,7 @@ typedef struct Trial {
 
 static Trial run_trial(char *const *command, TimerChoice timer) {
     const CollectOptions options = {.command = command,
-                                    .languages = adapter_languages,
+                                    .adapters = built_adapters,
                                     .rate = COLLECT_DEFAULT_RATE,
                                     .clock = CLOCK_CHOICE_CPU,
                                     .timer = timer,
@@ -142,10 +142,12 @@ static int run(char **operands, Error *error) {
     print_verdict(true, "recorder", "%s", recorder);
     const bool has_perf = check_timer(TIMER_PERF);
     const bool has_posix = check_timer(TIMER_POSIX);
-    for (const SeamLanguage *const *language = adapter_languages; *language; language++) {
-        check_language(*language);
+    for (const SeamAdapter *const *adapter = built_adapters; *adapter; adapter++) {
+        if ((*adapter)->language) {
+            check_language((*adapter)->language);
+        }
     }
-    for (const char *const *absence = adapter_absences; *absence; absence += 2) {
+    for (const char *const *absence = absent_adapters; *absence; absence += 2) {
         print_verdict(false, absence[0], "Seam was built without it. %s", absence[1]);
     }
     return has_perf || has_posix ? EXIT_SUCCESS

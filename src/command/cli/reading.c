@@ -83,7 +83,7 @@ const Option filter_options[] = {
 };
 
 static bool read_saved(const Bytes *contents, Profile *profile, Error *error) {
-    return library_file_read(contents, adapter_languages, profile, error);
+    return library_file_read(contents, built_adapters, profile, error);
 }
 
 static bool load(const char *path, const Reading *reading, Profile *profile, Error *error) {

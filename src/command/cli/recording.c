@@ -13,10 +13,9 @@
 #include "report/report.h"
 #include "system/running_process.h"
 
-RecordingSettings recording_settings = {.collect = {.buffer_size = COLLECT_DEFAULT_BUFFER,
-                                                    .languages = adapter_languages,
-                                                    .observers = adapter_observers},
-                                        .output = DEFAULT_PROFILE};
+RecordingSettings recording_settings = {
+    .collect = {.buffer_size = COLLECT_DEFAULT_BUFFER, .adapters = built_adapters},
+    .output = DEFAULT_PROFILE};
 typedef ARRAY(char *) Arguments;
 static Arguments labels;
 static Strings attached_command;

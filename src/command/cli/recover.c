@@ -37,7 +37,7 @@ static bool recover(const char *spool, bool waits_for_maker, char **saved, Error
         return true;
     }
     Recovered recovered;
-    bool is_done = spool_read(spool, fd, adapter_languages, &recovered, error);
+    bool is_done = spool_read(spool, fd, built_adapters, &recovered, error);
     if (is_done && recovered.output) {
         *saved = choose_path(&recovered);
         is_done = profile_save(&recovered.profile, *saved, error) ||

@@ -8,7 +8,7 @@ typedef struct Context {
     /* A frame above can take the VM's own: a script's, or the VM's entry point that was called. */
     bool has_cover;
     bool has_script;
-    bool is_shell;
+    bool folds_native;
 
     const ScriptSite *builtin; /* if the frame above is one */
     Location host;             /* of the generated code that runs the next script frame, if any */
@@ -91,7 +91,7 @@ static void push_native(Naming *naming, Context *context, const RawFrame *frame)
         return;
     }
     enter_phase(naming, context, site->layer);
-    const bool folds = is_internal(context, site) || context->is_shell;
+    const bool folds = is_internal(context, site) || context->folds_native;
     const bool is_vm = site->layer != SEAM_LAYER_NATIVE;
     ARRAY_EACH(inlined, &site->frames) {
         Location location = *inlined;
@@ -190,7 +190,7 @@ static void push_command(Naming *naming, Context *context, const RawFrame *frame
     *context = (Context){.stack = context->stack,
                          .depth = context->depth,
                          .phase = SEAM_LAYER_NATIVE,
-                         .is_shell = frame->offset};
+                         .folds_native = frame->offset & SEAM_SCRIPT_FRAMES_ONLY};
     if (frame->id) {
         const char *name = interner_key(&naming->capture->strings, frame->id);
         push_placeholder(naming, context, name[0] ? name : "(program)", SEAM_LAYER_NATIVE);
@@ -213,7 +213,7 @@ static void push_frame(Naming *naming, Context *context, const RawFrame *frame) 
         break;
     case RAW_NATIVE_CUT:
         /* Where native frames all fold away, a gap among them does too. */
-        context->stack = (context->is_shell || context->phase != SEAM_LAYER_NATIVE
+        context->stack = (context->folds_native || context->phase != SEAM_LAYER_NATIVE
                               ? layering_push_hidden
                               : layering_push_placeholder)(naming, context->stack, "(frames cut)",
                                                            SEAM_LAYER_NATIVE);
@@ -223,7 +223,7 @@ static void push_frame(Naming *naming, Context *context, const RawFrame *frame) 
         push_placeholder(naming, context, "(frames cut)", SEAM_LAYER_NATIVE);
         break;
     default:
-        if (!context->is_shell) {
+        if (!context->folds_native) {
             push_placeholder(naming, context, "(unknown caller)", SEAM_LAYER_NATIVE);
         }
         break;

@@ -7,7 +7,9 @@ static int compare_runtimes(const void *left, const void *right, void *context) 
     (void)context;
     const WireRuntime *a = &((const RawRuntime *)left)->wire;
     const WireRuntime *b = &((const RawRuntime *)right)->wire;
-    return a->is_shell != b->is_shell ? COMPARE(a->is_shell, b->is_shell) : COMPARE(a->id, b->id);
+    const int order = COMPARE(wire_capabilities(a) & SEAM_RUNS_COMMANDS,
+                              wire_capabilities(b) & SEAM_RUNS_COMMANDS);
+    return order ? order : COMPARE(a->id, b->id);
 }
 
 static void add_runtimes(Naming *naming) {

@@ -30,14 +30,14 @@ StringId naming_file(Naming *naming, const char *path) {
 }
 
 const SeamLanguage *naming_language(const Naming *naming, const char *name) {
-    return language_named(naming->languages, name);
+    return language_named(naming->adapters, name);
 }
 
 void naming_init(Naming *naming, Capture *capture, ProfileBuilder *builder,
-                 const SeamLanguage *const *languages) {
+                 const SeamAdapter *const *adapters) {
     *naming = (Naming){.capture = capture,
                        .builder = builder,
-                       .languages = languages,
+                       .adapters = adapters,
                        .native_sites = INTERNER_OF(NativeSite),
                        .script_sites = INTERNER_OF(ScriptSite),
                        .symbols = INTERNER_OF(RawSymbol),

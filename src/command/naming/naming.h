@@ -45,7 +45,7 @@ typedef struct CodeSite {
 typedef struct Naming {
     Capture *capture;
     ProfileBuilder *builder;
-    const SeamLanguage *const *languages;
+    const SeamAdapter *const *adapters;
     Interner native_sites;
     Interner script_sites;
     Interner code_sites; /* by RawCodeId; each one's id here is its CodeId */
@@ -60,7 +60,7 @@ typedef struct Naming {
 
 /* The capture's images must have finished loading. */
 void naming_init(Naming *naming, Capture *capture, ProfileBuilder *builder,
-                 const SeamLanguage *const *languages);
+                 const SeamAdapter *const *adapters);
 void naming_free(Naming *naming);
 
 const NativeSite *naming_native(Naming *naming, const RawFrame *frame);

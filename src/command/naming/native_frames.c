@@ -94,12 +94,13 @@ static void notice_hidden_runtime(Naming *naming, const Image *image, const char
     if (interner_find(&naming->classifiers, &image, sizeof(Image *))) {
         return; /* its adapter has found it, and has said why it cannot read it */
     }
-    for (const SeamLanguage *const *language = naming->languages; *language; language++) {
-        if ((*language)->interpreter && strcmp((*language)->interpreter, function) == 0) {
+    for (const SeamAdapter *const *adapter = naming->adapters; *adapter; adapter++) {
+        const SeamLanguage *language = (*adapter)->language;
+        if (language && language->interpreter && strcmp(language->interpreter, function) == 0) {
             file_warnings_add(&naming->file_warnings, image->path,
                               "an interpreter that gives no script frames. For %s, link it with "
                               "-Wl,-E so that it exports its API.",
-                              (*language)->title);
+                              language->title);
         }
     }
 }

@@ -3,7 +3,7 @@
  *
  *   1. Only one of the files has the function at its lines.
  *   2. A top level runs as it is loaded, and a function that it calls by its own path is its own.
- *   3. A shell keeps only the latest function of a name.
+ *   3. A runtime with SEAM_REPLACES_FUNCTIONS keeps only the latest function of a name.
  *   4. A load makes one object of each function, so a second object is from another load.
  *
  * A function that is left undecided gets no text.
@@ -16,7 +16,7 @@ typedef struct Choice {
     RawFunction *function;
     const Origin *origin;
     unsigned fitting; /* a bit for each load whose text has the function, if that leaves a choice */
-    bool is_in_shell;
+    bool is_replaced_by_name;
     bool is_decided;
 } Choice;
 
@@ -175,7 +175,7 @@ static WireId choose_by_callers(Chooser *chooser, Choice *choice, RawStackId cal
     int load = load_of_source(choice, above.innermost);
     if (is_top_level(function)) {
         load = running_load(choice->origin, above.count);
-    } else if (choice->is_in_shell) {
+    } else if (choice->is_replaced_by_name) {
         load = load == NO_LOAD || load == latest_fitting(choice) ? latest_fitting(choice) : NO_LOAD;
     } else if (load == NO_LOAD || choice->is_decided) {
         return function->wire.id;
@@ -219,7 +219,7 @@ static void choose_rest(Chooser *chooser, Choice *choice) {
         return;
     }
     /* A top level that is on no stack has only been counted, most likely as it was loaded. */
-    const bool is_latest = choice->is_in_shell || is_top_level(choice->function);
+    const bool is_latest = choice->is_replaced_by_name || is_top_level(choice->function);
     decide(chooser, choice,
            is_latest ? latest_fitting(choice) : choose_by_elimination(chooser, choice));
 }
@@ -236,17 +236,29 @@ static void doubt_top_level(Chooser *chooser, Choice *choice) {
     }
 }
 
+static bool replaces_functions(const Capture *capture, const char *language) {
+    ARRAY_EACH(runtime, &capture->runtimes) {
+        if (wire_capabilities(&runtime->wire) & SEAM_REPLACES_FUNCTIONS &&
+            strcmp(runtime->language, language) == 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
 /* Returns whether any function's text leaves a choice. */
-static bool list_choices(Chooser *chooser, const SeamLanguage *const *languages) {
+static bool list_choices(Chooser *chooser, const SeamAdapter *const *adapters) {
     Capture *capture = chooser->capture;
     bool has_open_choice = false;
     INTERNER_EACH(index, &capture->functions) {
         RawFunction *function = interner_at(&capture->functions, index);
         const Origin *origin = sources_origin(&capture->sources, function->wire.id);
         if (origin) {
-            const SeamLanguage *language = language_named(languages, function->language);
+            const SeamLanguage *language = language_named(adapters, function->language);
             Choice *choice = interner_put(&chooser->choices, &function->wire.id, sizeof(WireId));
-            *choice = (Choice){function, origin, .is_in_shell = language && language->shells};
+            *choice = (Choice){function, origin,
+                               .is_replaced_by_name =
+                                   replaces_functions(chooser->capture, function->language)};
             choose_by_text(chooser, choice, language);
             has_open_choice = has_open_choice || choice->fitting;
         }
@@ -254,9 +266,9 @@ static bool list_choices(Chooser *chooser, const SeamLanguage *const *languages)
     return has_open_choice;
 }
 
-void source_choice_apply(Capture *capture, const SeamLanguage *const *languages) {
+void source_choice_apply(Capture *capture, const SeamAdapter *const *adapters) {
     Chooser chooser = {capture, INTERNER_OF(Choice), INTERNER_OF(Choice *), INTERNER_OF(WireId)};
-    if (list_choices(&chooser, languages)) {
+    if (list_choices(&chooser, adapters)) {
         rewrite_stacks(&chooser);
     }
     INTERNER_EACH(index, &chooser.choices)

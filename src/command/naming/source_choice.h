@@ -5,6 +5,6 @@
 
 /*
  * Sets the source of each function that has an Origin. It rewrites the stacks in which one function
- * stands for the code of several files. `languages` is NULL-terminated.
+ * stands for the code of several files. `adapters` is NULL-terminated.
  */
-void source_choice_apply(Capture *capture, const SeamLanguage *const *languages);
+void source_choice_apply(Capture *capture, const SeamAdapter *const *adapters);

@@ -1,349 +1,139 @@
 #include "remote/adapter_host.h"
 
-#include <unistd.h>
+#include <sys/mman.h>
 
-#include "base/clock.h"
 #include "base/memory.h"
-#include "capture/encode.h"
 #include "remote/scope_frames.h"
-#include "remote/script_frames.h"
-#include "remote/script_loads.h"
-#include "system/proc_thread.h"
-#include "wire/code.h"
 
-/* runtime.h's functions do not say whose process they speak of. */
-static struct {
-    Observed *observed;
-    WireId thread;
-    Observation *observation; /* while a module is shown */
-} current;
-
-static AddressSpace *current_space(void) {
-    return current.observed->observatory->memory->space;
+void adapter_host_free(AdapterHost *host) {
+    ARRAY_FREE(&host->cache);
 }
 
-static const SeamMemory *current_memory(void) {
-    return &current.observed->observatory->memory->shown;
+void hosted_free(HostedProcess *process) {
+    ARRAY_EACH(walker, &process->walkers)
+        free(walker->adapter ? walker->context : NULL);
+    ARRAY_EACH(reservation, &process->reservations)
+        munmap(reservation->start, reservation->size);
+    ARRAY_FREE(&process->walkers);
+    ARRAY_FREE(&process->reservations);
+    ARRAY_FREE(&process->overrides);
 }
 
-void observatory_free(Observatory *observatory) {
-    ARRAY_FREE(&observatory->cache);
+/* It moves when another is added. */
+static HostedWalker *walker_of(HostedProcess *process, const SeamAdapter *adapter) {
+    ARRAY_EACH(walker, &process->walkers) {
+        if (walker->adapter == adapter) {
+            return walker;
+        }
+    }
+    ARRAY_PUSH(&process->walkers,
+               (HostedWalker){adapter, .context = memory_allocate(adapter->context_size + 1, 1)});
+    return ARRAY_LAST(&process->walkers);
 }
 
-void observed_free(Observed *observed) {
-    ARRAY_EACH(observation, &observed->observations)
-        free(observation->context);
-    ARRAY_FREE(&observed->observations);
+static size_t copied_size(const SeamAdapter *adapter) {
+    return adapter->context_size - adapter->uncopied_size;
 }
 
-static void prepare(Observed *observed) {
-    const SeamObserver *const *observers = observed->observatory->observers;
-    for (size_t i = observed->observations.count; observers && observers[i]; i++) {
-        ARRAY_PUSH(&observed->observations,
-                   (Observation){.context = memory_allocate(observers[i]->context_size + 1, 1)});
+void hosted_inherit(HostedProcess *process, const HostedProcess *parent) {
+    process->capabilities = parent->capabilities;
+    ARRAY_EACH(original, &parent->walkers) {
+        if (original->adapter) {
+            HostedWalker *walker = walker_of(process, original->adapter);
+            void *context =
+                memcpy(walker->context, original->context, copied_size(original->adapter));
+            *walker = *original;
+            walker->context = context;
+        }
     }
 }
 
-void observed_inherit(Observed *observed, const Observed *parent) {
-    prepare(observed);
-    observed->is_shell = parent->is_shell;
-    for (size_t i = 0; i < parent->observations.count; i++) {
-        Observation *own = &observed->observations.items[i];
-        void *context = own->context;
-        *own = parent->observations.items[i];
-        own->context =
-            memcpy(context, own->context, observed->observatory->observers[i]->context_size);
-    }
-}
-
-void observed_select(Observed *observed, WireId thread) {
-    current.observed = observed;
-    current.thread = thread;
-}
-
-void observed_show(Observed *observed, MappedModule *module) {
-    if (module->is_observed || !module->file) {
+void hosted_show(HostedProcess *process, MappedModule *module) {
+    if (module->is_shown || !module->file) {
         return;
     }
-    module->is_observed = true;
-    prepare(observed);
+    module->is_shown = true;
     const SeamModule shown = {.size = sizeof shown,
                               .path = module->mapping.path,
                               .start = module->unwind.start,
                               .end = module->unwind.end,
-                              .memory = current_memory()};
-    for (size_t i = 0; i < observed->observations.count; i++) {
-        current.observation = &observed->observations.items[i];
-        observed->observatory->observers[i]->attach(&shown, current.observation->context);
-    }
-    current.observation = NULL;
-}
-
-static void walk_scopes(SeamWalk *walk, void *state) {
-    remote_scopes_add(walk, state, ((const RemoteWalk *)walk)->native.is_cut);
-}
-
-static const SeamRemoteWalker scopes_walker = {
-    .name = WIRE_SCOPES_WALKER, .state_size = sizeof(WireScopes), .walk = walk_scopes};
-
-static const SeamRemoteWalker *find_remote_walker(const Observatory *observatory,
-                                                  const WireWalker *wanted) {
-    for (const SeamObserver *const *observer = observatory->observers; observer && *observer;
-         observer++) {
-        for (const SeamRemoteWalker *const *walker = (*observer)->remote_walkers; walker && *walker;
-             walker++) {
-            if (strncmp(wanted->name, (*walker)->name, sizeof wanted->name) == 0) {
-                return *walker;
-            }
+                              .memory = &process->host->memory->shown};
+    for (const SeamAdapter *const *each = process->host->adapters; *each; each++) {
+        const SeamAdapter *adapter = *each;
+        void *context = walker_of(process, adapter)->context;
+        if (adapter->recognize(&shown, context)) {
+            *walker_of(process, adapter) = (HostedWalker){
+                adapter, context, adapter->walk, adapter->unwind, shown.start, shown.end};
         }
     }
-    const bool is_scopes = strncmp(wanted->name, scopes_walker.name, sizeof wanted->name) == 0;
-    return is_scopes ? &scopes_walker : NULL;
 }
 
-static uint64_t read_salt(const WireWalkers *table) {
-    uint64_t salt = 0;
-    return current_memory()->read(current_memory(), table->cache_salt, &salt, sizeof salt) ? salt
-                                                                                           : 0;
+static const SeamAdapter *find_adapter(const AdapterHost *host, const WireWalker *wanted) {
+    for (const SeamAdapter *const *adapter = host->adapters; *adapter; adapter++) {
+        if (strncmp(wanted->name, (*adapter)->name, sizeof wanted->name) == 0) {
+            return *adapter;
+        }
+    }
+    return strncmp(wanted->name, scopes_adapter.name, sizeof wanted->name) == 0 ? &scopes_adapter
+                                                                                : NULL;
 }
 
-void observed_copy_walkers(Observed *observed, const WireWalkers *table) {
-    observed_free(observed);
-    observed->cache = table->cache;
-    observed->loads = table->loads;
-    observed->cache_salt = read_salt(table);
+void hosted_copy_contexts(HostedProcess *process, const WireWalkers *table) {
+    const SeamMemory *memory = &process->host->memory->shown;
+    process->cache = table->cache;
+    process->loads = table->loads;
+    if (!memory->read(memory, table->cache_salt, &process->cache_salt,
+                      sizeof process->cache_salt)) {
+        process->cache_salt = 0;
+    }
     for (const WireWalker *wire = table->walkers; wire < table->walkers + WIRE_MAX_WALKERS;
          wire++) {
-        const SeamRemoteWalker *walker =
-            wire->state ? find_remote_walker(observed->observatory, wire) : NULL;
-        void *state = walker ? memory_allocate(walker->state_size, 1) : NULL;
-        if (state &&
-            current_memory()->read(current_memory(), wire->state, state, walker->state_size)) {
-            ARRAY_PUSH(
-                &observed->observations,
-                (Observation){.context = state, .walk = walker->walk, .unwind = walker->unwind});
-        } else {
-            free(state);
+        const SeamAdapter *adapter = wire->context ? find_adapter(process->host, wire) : NULL;
+        if (adapter) {
+            HostedWalker *walker = walker_of(process, adapter);
+            const bool is_copied =
+                memory->read(memory, wire->context, walker->context, copied_size(adapter));
+            walker->walk = is_copied ? adapter->walk : NULL;
+            walker->unwind = is_copied ? adapter->unwind : NULL;
         }
     }
 }
 
-bool observed_unwind(const Observed *observed, const SeamWalk *walk, SeamCaller *caller) {
-    ARRAY_EACH(observation, &observed->observations) {
+/* These two go by index, since a walker may register another. */
+bool hosted_unwind(const HostedProcess *process, const SeamWalk *walk, SeamCaller *caller) {
+    for (size_t i = 0; i < process->walkers.count; i++) {
+        const HostedWalker walker = process->walkers.items[i];
         *caller = (SeamCaller){0};
-        if (observation->unwind && observation->unwind(walk, caller, observation->context)) {
+        if (walker.unwind && walker.unwind(walk, caller, walker.context)) {
             return true;
         }
     }
     return false;
 }
 
-/* A process in a container knows its threads by other numbers. */
-static pid_t own_tid(pid_t tid) {
-    const uint64_t key = seam_key_add((uintptr_t)own_tid, current.thread);
-    pid_t own = (pid_t)seam_recall(key);
-    if (!own) {
-        own = (pid_t)proc_status_number(tid, "NSpid");
-        own = own ? own : tid;
-        seam_remember(key, (uint32_t)own);
-    }
-    return own;
-}
-
-void observed_walk(const Observed *observed, SeamWalk *walk) {
-    ARRAY_EACH(observation, &observed->observations) {
-        if (observation->walk) {
-            walk->thread = walk->thread_pointer ? 0 : own_tid(observed->observatory->memory->tid);
-            observation->walk(walk, observation->context);
+void hosted_walk(const HostedProcess *process, SeamWalk *walk) {
+    for (size_t i = 0; i < process->walkers.count; i++) {
+        const HostedWalker walker = process->walkers.items[i];
+        if (walker.walk) {
+            walker.walk(walk, walker.context);
         }
     }
 }
 
-bool observed_has_walker(const Observed *observed) {
-    ARRAY_EACH(observation, &observed->observations) {
-        if (observation->walk) {
+bool hosted_has_walker(const HostedProcess *process) {
+    ARRAY_EACH(walker, &process->walkers) {
+        if (walker->walk) {
             return true;
         }
     }
     return false;
 }
 
-bool observed_is_in_vm(const Observed *observed, uintptr_t address) {
-    ARRAY_EACH(observation, &observed->observations) {
-        if (address >= observation->vm_start && address < observation->vm_end) {
+bool hosted_is_in_vm(const HostedProcess *process, uintptr_t address) {
+    ARRAY_EACH(walker, &process->walkers) {
+        if (walker->walk && address >= walker->vm_start && address < walker->vm_end) {
             return true;
         }
     }
     return false;
-}
-
-/* ---- runtime.h. Observers are built with the command, so their structs have its sizes. ---- */
-
-static Remembered *find_remembered(uint64_t *key) {
-    enum { CACHE_SIZE = 1 << 16 };
-    *key = seam_key_add(*key ^ current.observed->cache_salt, current_space()->process);
-    return ARRAY_AT(&current.observed->observatory->cache, *key % CACHE_SIZE);
-}
-
-void seam_remember(uint64_t key, uint32_t handle) {
-    Remembered *entry = find_remembered(&key);
-    *entry = (Remembered){key, handle};
-}
-
-/* A function that the program has defined keeps its handle, and so all that is known of it. */
-static uint32_t recall_in_program(uint64_t key) {
-    const uintptr_t cache = current.observed->cache;
-    WireCacheSet set;
-    return cache && current_memory()->read(current_memory(),
-                                           cache + key % WIRE_CACHE_SETS * sizeof set, (void *)set,
-                                           sizeof set)
-               ? wire_cache_find(set, key)
-               : 0;
-}
-
-uint32_t seam_recall(uint64_t key) {
-    uint64_t own_key = key;
-    const Remembered *entry = find_remembered(&own_key);
-    return entry->key == own_key ? entry->handle
-                                 : recall_in_program(key ^ current.observed->cache_salt);
-}
-
-#define SEND(type, body, ...)                                               \
-    capture_send(current_space()->all->capture, type, body, sizeof *(body), \
-                 (const char *[]){__VA_ARGS__}, COUNT_OF(((const char *[]){__VA_ARGS__})))
-
-static WireId new_id(void) {
-    return address_spaces_new_id(current_space()->all);
-}
-
-static WireId module_of(uintptr_t address) {
-    const MappedModule *module =
-        address_space_find_module(current_space(), current_memory(), address);
-    return module ? module->unwind.id : 0;
-}
-
-static LoadTable current_loads(void) {
-    return (LoadTable){current_memory(), current.observed->loads};
-}
-
-bool seam_file_is_ambiguous(const char *file) {
-    return load_table_is_ambiguous(current_loads(), file);
-}
-
-SeamFunction seam_function_define(const SeamFunctionInfo *info) {
-    const WireFunction wire = {.id = new_id(),
-                               .source = info->source,
-                               .line = info->line,
-                               .last_line = info->last_line,
-                               .variant = info->variant,
-                               .native = {.pc = info->native, .module = module_of(info->native)}};
-    OWNED_STRING link = memory_format("/proc/%d/cwd", current_space()->pid);
-    OWNED_STRING directory = info->file && info->file[0] != '/' ? realpath(link, NULL) : NULL;
-    OWNED_STRING first_directory = directory ? remote_first_directory(current_space()->pid) : NULL;
-    remote_loads_send(current_space()->all->capture, current_loads(), info, wire.id);
-    SEND(WIRE_FUNCTION, &wire, info->name, info->prefix, info->separator, info->file,
-         info->language, info->parameters, directory, first_directory);
-    return wire.id;
-}
-
-/* Copies bytes of the process. Returns zero if it cannot. */
-static WireId add_blob(uintptr_t start, size_t length) {
-    if (length == 0 || length > WIRE_MAX_BLOB) {
-        return 0;
-    }
-    WireBlob *blob = memory_allocate(sizeof *blob + length, 1);
-    *blob = (WireBlob){.total_length = length, .length = length};
-    if (current_memory()->read(current_memory(), start, blob + 1, length)) {
-        blob->id = new_id();
-        capture_send(current_space()->all->capture, WIRE_BLOB, blob, sizeof *blob + length, NULL,
-                     0);
-    }
-    const WireId id = blob->id;
-    free(blob);
-    return id;
-}
-
-SeamSource seam_source_define(const char *text, size_t length) {
-    return length <= WIRE_MAX_SOURCE ? add_blob((uintptr_t)text, length) : 0;
-}
-
-int64_t seam_now(void) {
-    return clock_now(CLOCK_MONOTONIC);
-}
-
-/* No remote walker has places to give. */
-bool seam_code_load(const SeamCodeInfo *info) {
-    const WireCodeLoad wire = {.process = current_space()->process,
-                               .function = info->function,
-                               .bytes = add_blob(info->start, info->length),
-                               .time = seam_now(),
-                               .start = info->start,
-                               .length = info->length,
-                               .flags = info->flags};
-    SEND(WIRE_CODE_LOAD, &wire, info->name, info->tier);
-    return true;
-}
-
-bool seam_instruction_define(const SeamInstruction *instruction) {
-    const WireInstruction wire = {instruction->function, instruction->offset, instruction->line};
-    SEND(WIRE_INSTRUCTION, &wire, instruction->opcode, instruction->operands);
-    return true;
-}
-
-bool seam_runtime_register(const SeamRuntimeInfo *info) {
-    Observation *observation = current.observation;
-    const MappedModule *vm = address_space_module_at(current_space(), info->address);
-    const WireRuntime wire = {new_id(), module_of(info->address), current_space()->process,
-                              info->is_shell};
-    if (observation) {
-        observation->walk = info->walk;
-        observation->unwind = info->unwind;
-        observation->vm_start = vm && info->walk ? vm->unwind.start : 0;
-        observation->vm_end = vm && info->walk ? vm->unwind.end : 0;
-    }
-    current.observed->is_shell |= info->is_shell;
-    if (info->name || info->is_shell) {
-        SEND(WIRE_RUNTIME, &wire, info->name, info->version, info->language);
-    }
-    return true;
-}
-
-void seam_code_mark(uintptr_t start, uintptr_t end, SeamLayer layer) {
-    const WireMark wire = {.module = module_of(start), .layer = layer, .start = start, .end = end};
-    SEND(WIRE_MARK, &wire, NULL);
-}
-
-bool seam_symbol_define(const SeamSymbol *symbol) {
-    const WireSymbol wire = {.module = module_of(symbol->start),
-                             .layer = symbol->role.layer,
-                             .is_builtin = symbol->role.is_builtin,
-                             .start = symbol->start};
-    SEND(WIRE_SYMBOL, &wire, symbol->name, symbol->prefix, symbol->separator);
-    return true;
-}
-
-void seam_measure(const SeamMeasure *measure) {
-    const WireMeasure wire = {.thread = current.thread,
-                              .kind = measure->kind,
-                              .layer = measure->layer,
-                              .time = measure->time ? measure->time : seam_now(),
-                              .value = measure->value,
-                              .count = measure->count ? measure->count : 1};
-    SEND(WIRE_MEASURE, &wire, measure->name);
-}
-
-/* A runtime that has ended before it was read is not to be blamed on its version. */
-void seam_warn(const char *message) {
-    if (!current.observed->observatory->memory->is_stale) {
-        SEND(WIRE_PROCESS_WARNING, &(WireProcessWarning){current_space()->process}, message);
-    }
-}
-
-void *seam_module_symbol(const SeamModule *shown, const char *name) {
-    const MappedModule *module = address_space_module_at(current_space(), shown->start);
-    MappedFile *file = module ? module->file : NULL;
-    const uintptr_t address = !file            ? 0
-                              : name[0] == '.' ? elf_section_named(file->elf, name).sh_addr
-                                               : mapped_file_symbol(file, name);
-    return address ? (void *)(module->bias + address) : NULL;
 }

@@ -1,59 +1,64 @@
-/*
- * The runtimes that adapters have found in another process. It is runtime.h as observers have it.
- */
+/* Runs the adapters from outside: it keeps their contexts for each process, and calls them. */
 #pragma once
 
 #include "remote/process_memory.h"
 #include "wire/walkers.h"
 
-typedef struct Remembered {
+typedef struct CachedHandle {
     uint64_t key;
     uint32_t handle;
-} Remembered;
+} CachedHandle;
 
 /* What all processes share. */
-typedef struct Observatory {
-    const SeamObserver *const *observers; /* NULL, or ended by NULL */
+typedef struct AdapterHost {
+    const SeamAdapter *const *adapters; /* ended by NULL */
     ProcessMemory *memory;
-    ARRAY(Remembered) cache; /* for seam_remember */
-} Observatory;
+    ARRAY(CachedHandle) cache; /* for seam_remember */
+} AdapterHost;
 
-/* What one observer has of a process. */
-typedef struct Observation {
+/* One adapter in one process, or a walker that an adapter has registered there. */
+typedef struct HostedWalker {
+    const SeamAdapter *adapter; /* NULL for the second kind, which does not own its context */
     void *context;
-    SeamWalker *walk; /* these two get that context */
+    SeamWalker *walk; /* these two are NULL until the runtime is recognized */
     SeamUnwinder *unwind;
-    uintptr_t vm_start; /* of the module that has the walker's runtime */
+    uintptr_t vm_start; /* of the module that has the runtime */
     uintptr_t vm_end;
-} Observation;
+} HostedWalker;
 
-/* Zero but for `observatory`, it has seen nothing. */
-typedef struct Observed {
-    Observatory *observatory;
-    ARRAY(Observation) observations; /* by observer, or by the process's WireWalker */
-    bool is_shell;
-    uintptr_t cache;     /* as in WireWalkers; zero if it has no recorder */
-    uintptr_t loads;     /* likewise */
-    uint64_t cache_salt; /* its value */
-} Observed;
+/* Memory from seam_reserve. */
+typedef struct Reservation {
+    void *start;
+    size_t size;
+} Reservation;
 
-void observatory_free(Observatory *observatory);
-void observed_free(Observed *observed);
+/* Start it as zero, but for `host`. */
+typedef struct HostedProcess {
+    AdapterHost *host;
+    ARRAY(HostedWalker) walkers;
+    ARRAY(Reservation) reservations;
+    ARRAY(uintptr_t) overrides; /* by seam_unwind_override */
+    unsigned capabilities;
+    /* As in WireWalkers, but for the salt's value. They are zero if it has no recorder. */
+    uintptr_t cache;
+    uintptr_t loads;
+    uint64_t cache_salt;
+} HostedProcess;
+
+void adapter_host_free(AdapterHost *host);
+void hosted_free(HostedProcess *process);
 
 /* For a process that has just been forked. */
-void observed_inherit(Observed *observed, const Observed *parent);
+void hosted_inherit(HostedProcess *process, const HostedProcess *parent);
 
-/* Says whom the observatory's memory has been opened for. The rest need it. */
-void observed_select(Observed *observed, WireId thread);
+/* Shows a module to the adapters, unless they have seen it. This and the rest need host_select. */
+void hosted_show(HostedProcess *process, MappedModule *module);
 
-/* Shows a module to the observers, unless they have seen it. */
-void observed_show(Observed *observed, MappedModule *module);
+/* For a process that has the recorder: copies the context of each of its adapters. */
+void hosted_copy_contexts(HostedProcess *process, const WireWalkers *table);
 
-/* For a process that has the recorder: copies the state of each of its remote walkers. */
-void observed_copy_walkers(Observed *observed, const WireWalkers *table);
+bool hosted_unwind(const HostedProcess *process, const SeamWalk *walk, SeamCaller *caller);
+void hosted_walk(const HostedProcess *process, SeamWalk *walk);
 
-bool observed_unwind(const Observed *observed, const SeamWalk *walk, SeamCaller *caller);
-void observed_walk(const Observed *observed, SeamWalk *walk);
-
-bool observed_has_walker(const Observed *observed);
-bool observed_is_in_vm(const Observed *observed, uintptr_t address);
+bool hosted_has_walker(const HostedProcess *process);
+bool hosted_is_in_vm(const HostedProcess *process, uintptr_t address);

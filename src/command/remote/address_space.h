@@ -11,7 +11,7 @@ typedef struct MappedModule {
     MappedFile *file; /* NULL if it cannot be had: the process's memory then has to do */
     uintptr_t bias;
     UnwindModule unwind; /* its id is zero until the capture has heard of it */
-    bool is_observed;    /* adapters have seen it */
+    bool is_shown;       /* adapters have seen it */
 } MappedModule;
 
 /* What all spaces share. */

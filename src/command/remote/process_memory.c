@@ -88,17 +88,31 @@ static size_t read_copy(const StackCopy *copy, uintptr_t address, char *to, size
     return size;
 }
 
-static bool read_process(const SeamMemory *shown, uintptr_t address, void *to, size_t size) {
-    ProcessMemory *memory = (ProcessMemory *)shown;
+static bool read_parts(ProcessMemory *memory, const StackCopy *copy, uintptr_t address, void *to,
+                       size_t size) {
     for (size_t done = 0, part = 0; done < size; done += part) {
         char *next = (char *)to + done;
-        part = memory->copy ? read_copy(memory->copy, address + done, next, size - done) : 0;
+        part = copy ? read_copy(copy, address + done, next, size - done) : 0;
         part = part ? part : read_page(memory, address + done, next, size - done);
         if (!part) {
             return false;
         }
     }
     return true;
+}
+
+static bool read_process(const SeamMemory *shown, uintptr_t address, void *to, size_t size) {
+    ProcessMemory *memory = (ProcessMemory *)shown;
+    return read_parts(memory, memory->copy, address, to, size);
+}
+
+static bool read_copied(const SeamMemory *shown, uintptr_t address, void *to, size_t size) {
+    const CopiedMemory *copied = (const CopiedMemory *)shown;
+    return read_parts(copied->memory, copied->copy, address, to, size);
+}
+
+CopiedMemory process_memory_with_copy(ProcessMemory *memory, const StackCopy *copy) {
+    return (CopiedMemory){{read_copied}, memory, copy};
 }
 
 void process_memory_open(ProcessMemory *memory, AddressSpace *space, pid_t tid) {

@@ -38,3 +38,12 @@ typedef struct ProcessMemory {
 
 /* Starts a moment, with no copy. */
 void process_memory_open(ProcessMemory *memory, AddressSpace *space, pid_t tid);
+
+/* The same memory, but with the stack as a copy has it. */
+typedef struct CopiedMemory {
+    SeamMemory shown;
+    ProcessMemory *memory;
+    const StackCopy *copy;
+} CopiedMemory;
+
+CopiedMemory process_memory_with_copy(ProcessMemory *memory, const StackCopy *copy);

@@ -1,10 +1,14 @@
 #include "remote/scope_frames.h"
 
+#include "api/walk.h"
 #include "walk/scope_placement.h"
+#include "wire/walkers.h"
 
 #define READ(address, object) memory->read(memory, (uintptr_t)(address), object, sizeof *(object))
 
-void remote_scopes_add(SeamWalk *walk, const WireScopes *variables, bool is_cut) {
+static void walk_scopes(SeamWalk *walk, void *context) {
+    const WireScopes *variables = context;
+    const bool is_cut = ((const Walk *)walk)->native.is_cut;
     const SeamMemory *memory = walk->memory;
     uintptr_t frames = 0;
     uintptr_t foot = 0;
@@ -29,3 +33,8 @@ void remote_scopes_add(SeamWalk *walk, const WireScopes *variables, bool is_cut)
         }
     }
 }
+
+const SeamAdapter scopes_adapter = {.size = sizeof(SeamAdapter),
+                                    .name = WIRE_SCOPES_WALKER,
+                                    .context_size = sizeof(WireScopes),
+                                    .walk = walk_scopes};

@@ -1,28 +1,28 @@
 #include "remote/unwinder.h"
 
 #include "base/memory.h"
+#include "remote/host.h"
 #include "remote/script_frames.h"
 #include "walk/blocked.h"
-#include "walk/deep.h"
-#include "walk/encode.h"
 
 typedef struct RemoteProcess {
     AddressSpace space; /* blank once it is forgotten */
-    Observed observed;
+    HostedProcess hosted;
 } RemoteProcess;
 
 struct Remote {           /* NOLINT(clang-analyzer-optin.performance.Padding): there is only one */
     ProcessMemory memory; /* first, so that the unwinder's callbacks can find the rest */
     AddressSpaces all;
-    Observatory observatory;
+    AdapterHost host;
     Interner processes; /* by WireId */
     RuleCache rules;
 
     RemoteProcess *process;
     WireId thread;
     uint64_t last_search; /* the moment at which the maps were last read */
-    RemoteWalk walk;
+    Walk walk;
     SeamNativeFrame frames[WIRE_MAX_FRAMES];
+    WireScriptFrame script[WIRE_MAX_FRAMES];
     ARRAY(SeamNativeFrame) given; /* frames whose functions a runtime's unwinder has told */
     bool goes_on_elsewhere;       /* as the last of those has said */
 };
@@ -41,7 +41,7 @@ static bool find_module(const SeamMemory *memory, uintptr_t pc, UnwindModule *fo
     }
     /* One that is running has been relocated, and so adapters can read it. */
     if (space->is_followed) {
-        observed_show(&remote->process->observed, module);
+        hosted_show(&remote->process->hosted, module);
     }
     *found = module->unwind;
     return true;
@@ -49,7 +49,7 @@ static bool find_module(const SeamMemory *memory, uintptr_t pc, UnwindModule *fo
 
 static void show_all_modules(Remote *remote) {
     ARRAY_EACH(module, &remote->process->space.modules) {
-        if (!module->is_observed) {
+        if (!module->is_shown) {
             find_module(&remote->memory.shown, module->mapping.start, &(UnwindModule){0});
         }
     }
@@ -58,11 +58,11 @@ static void show_all_modules(Remote *remote) {
 static bool find_caller(NativeStack *stack, size_t count, SeamCaller *caller) {
     Remote *remote = (Remote *)((char *)stack - offsetof(Remote, walk.native));
     remote->walk.shown.native_count = count;
-    if (!observed_unwind(&remote->process->observed, &remote->walk.shown, caller)) {
+    if (!hosted_unwind(&remote->process->hosted, &remote->walk.shown, caller)) {
         return false;
     }
     remote->goes_on_elsewhere = caller->is_elsewhere;
-    if (caller->is_outermost || caller->is_elsewhere) {
+    if (caller->is_outermost || (caller->is_elsewhere && !caller->return_address)) {
         /* A return address of zero ends a stack. */
         caller->sp = stack->frames[count - 1].sp + sizeof(uintptr_t);
         caller->return_address = 0;
@@ -124,19 +124,19 @@ static void add_given_functions(Remote *remote) {
 }
 
 Remote *remote_create(Capture *capture, WireHeader *header, const char *recorder,
-                      const SeamObserver *const *observers) {
+                      const SeamAdapter *const *adapters) {
     Remote *remote =
         memset(memory_checked(aligned_alloc(_Alignof(Remote), sizeof *remote)), 0, sizeof *remote);
     remote->all = (AddressSpaces){.capture = capture, .header = header, .recorder = recorder};
     mapped_files_init(&remote->all.files);
-    remote->observatory = (Observatory){.observers = observers, .memory = &remote->memory};
+    remote->host = (AdapterHost){.adapters = adapters, .memory = &remote->memory};
     remote->processes = INTERNER_OF(RemoteProcess);
     return remote;
 }
 
 static void free_process(RemoteProcess *process) {
     address_space_free(&process->space);
-    observed_free(&process->observed);
+    hosted_free(&process->hosted);
     *process = (RemoteProcess){0};
 }
 
@@ -145,7 +145,7 @@ void remote_destroy(Remote *remote) {
         free_process(interner_at(&remote->processes, id));
     interner_free(&remote->processes);
     mapped_files_free(&remote->all.files);
-    observatory_free(&remote->observatory);
+    adapter_host_free(&remote->host);
     ARRAY_FREE(&remote->given);
     free(remote);
 }
@@ -154,7 +154,7 @@ static RemoteProcess *put_process(Remote *remote, WireId id, pid_t pid) {
     RemoteProcess *process = interner_put(&remote->processes, &id, sizeof id);
     if (!process->space.all) {
         process->space = (AddressSpace){.all = &remote->all, .process = id, .pid = pid};
-        process->observed = (Observed){.observatory = &remote->observatory};
+        process->hosted = (HostedProcess){.host = &remote->host};
     }
     return process;
 }
@@ -170,7 +170,7 @@ AddressSpace *remote_follow(Remote *remote, WireId id, pid_t pid, WireId forked_
     if (parent) {
         ARRAY_EACH(module, &parent->space.modules)
             address_space_add_mapping(&process->space, &module->mapping);
-        observed_inherit(&process->observed, &parent->observed);
+        hosted_inherit(&process->hosted, &parent->hosted);
     }
     return &process->space;
 }
@@ -185,12 +185,18 @@ static Unwinder begin_walk(Remote *remote, const RemoteThread *thread) {
     remote->given.count = 0;
     remote->goes_on_elsewhere = false;
     process_memory_open(&remote->memory, &remote->process->space, thread->tid);
-    observed_select(&remote->process->observed, thread->thread);
-    remote_walk_begin(&remote->walk, &remote->memory, remote->frames);
+    host_select(&remote->process->hosted, thread->thread);
+    remote->walk = (Walk){.shown = {.size = sizeof(SeamWalk),
+                                    .memory = &remote->memory.shown,
+                                    .native = remote->frames},
+                          .native = {.frames = remote->frames, .capacity = WIRE_MAX_FRAMES},
+                          .stack_memory = &remote->memory.shown,
+                          .script = remote->script};
     return (Unwinder){.memory = &remote->memory.shown,
                       .cache = &remote->rules,
                       .find_module = find_module,
                       .find_caller = find_caller,
+                      .is_overridden = host_is_overridden,
                       .context_return = UINTPTR_MAX /* unknown; zero would match a stack's end */};
 }
 
@@ -204,7 +210,7 @@ static void consult_recorder(Remote *remote, Unwinder *unwinder) {
         unwinder->initial_sp = table.initial_sp;
         unwinder->context_return = table.context_return;
         remote->walk.shown.thread_pointer = thread->pointer;
-        observed_copy_walkers(&remote->process->observed, &table);
+        hosted_copy_contexts(&remote->process->hosted, &table);
     }
 }
 
@@ -216,7 +222,7 @@ bool remote_walk(Remote *remote, const RemoteThread *thread) {
     consult_recorder(remote, &unwinder);
     unwind_blocked(&unwinder, thread->pc, thread->sp, &remote->walk.native);
     add_given_functions(remote);
-    remote_script_add(&remote->walk, &remote->process->observed);
+    remote_script_add(&remote->walk, &remote->process->hosted);
     return true;
 }
 
@@ -228,6 +234,7 @@ void remote_walk_sample(Remote *remote, const RemoteThread *thread, const StackC
         return;
     }
     remote->memory.copy = copy;
+    remote->walk.shown.is_late = true;
     unwind_stack(&unwinder, &copy->registers, &remote->walk.native);
     /* A walk that is lost in generated code may never reach the runtime that made it. */
     if (!remote->walk.native.is_whole && !unwind_note(&remote->frames[0])->module) {
@@ -237,7 +244,7 @@ void remote_walk_sample(Remote *remote, const RemoteThread *thread, const StackC
         follow_chain(remote, copy);
     }
     add_given_functions(remote);
-    remote_script_add_late(&remote->walk, &remote->process->observed, copy, has_run_on);
+    remote_script_add_late(&remote->walk, &remote->process->hosted, copy, has_run_on);
     if (remote->memory.is_forbidden) {
         CAPTURE_WARN(
             remote->all.capture,
@@ -246,40 +253,31 @@ void remote_walk_sample(Remote *remote, const RemoteThread *thread, const StackC
     }
 }
 
-bool remote_walk_shell(Remote *remote, const RemoteThread *thread) {
+bool remote_walk_script(Remote *remote, const RemoteThread *thread) {
     begin_walk(remote, thread);
     show_all_modules(remote);
-    if (!remote->process->observed.is_shell) {
+    if (!(remote->process->hosted.capabilities & SEAM_SCRIPT_FRAMES_ONLY)) {
         return false;
     }
     remote->frames[0] = (SeamNativeFrame){0};
     remote->walk.native.count = 1;
     remote->walk.native.is_whole = true;
-    remote_script_add(&remote->walk, &remote->process->observed);
+    remote_script_add(&remote->walk, &remote->process->hosted);
     return true;
 }
 
 void remote_keep(Remote *remote, WireId id, WireSample sample) {
-    const RemoteWalk *walk = &remote->walk;
-    const uint16_t cut = deep_cut_index(WIRE_MAX_FRAMES);
     WireNativeFrame frames[2 * WIRE_MAX_FRAMES]; /* the script's follow the native ones */
     _Static_assert(sizeof(WireScriptFrame) <= sizeof *frames, "they must have room");
     sample.thread = remote->thread;
-    sample.native_count = walk->native.count;
-    sample.native_cut = walk->native.is_cut ? cut : 0;
-    sample.script_count = walk->script_count;
-    sample.script_cut = walk->script_is_cut ? cut : 0;
-    sample.whole = walk->native.is_whole;
-    for (size_t i = 0; i < walk->native.count; i++) {
-        frames[i] = unwind_encode(&walk->native.frames[i]);
-    }
-    memcpy(frames + walk->native.count, walk->script, walk->script_count * sizeof *walk->script);
+    walk_describe(&remote->walk, &sample);
+    walk_encode(&remote->walk, frames);
     capture_add_sample(remote->all.capture, id, &sample, frames);
 }
 
 bool remote_has_script(Remote *remote, WireId id) {
     const RemoteProcess *process = find_process(remote, id);
-    return process && observed_has_walker(&process->observed);
+    return process && hosted_has_walker(&process->hosted);
 }
 
 void remote_drop(Remote *remote, WireId id) {

@@ -7,7 +7,7 @@ typedef struct Remote Remote;
 
 /* `recorder` is the path of the preloaded library. Ids come from `header`. */
 Remote *remote_create(Capture *capture, WireHeader *header, const char *recorder,
-                      const SeamObserver *const *observers);
+                      const SeamAdapter *const *adapters);
 void remote_destroy(Remote *remote);
 
 typedef struct RemoteThread {
@@ -34,8 +34,8 @@ bool remote_walk(Remote *remote, const RemoteThread *thread);
 void remote_walk_sample(Remote *remote, const RemoteThread *thread, const StackCopy *copy,
                         bool has_run_on);
 
-/* Walks a shell's script as it is now. Returns false for any other program. */
-bool remote_walk_shell(Remote *remote, const RemoteThread *thread);
+/* Walks a script as it is now. Returns false unless the runtime has SEAM_SCRIPT_FRAMES_ONLY. */
+bool remote_walk_script(Remote *remote, const RemoteThread *thread);
 
 /* Adds the last walk to the capture: as a sample, or with an `id` as a stack alone. */
 void remote_keep(Remote *remote, WireId id, WireSample sample);

@@ -63,22 +63,22 @@ static void prepare_collector(Session *session) {
     capture_init(&session->capture);
     jit_files_init(&session->jit_files);
     session->remote =
-        remote_create(&session->capture, header, session->library, session->options->observers);
+        remote_create(&session->capture, header, session->library, session->options->adapters);
     session->perf_sampler =
         (PerfSampler){.capture = &session->capture, .header = header, .remote = session->remote};
     session->unrecorded = (UnrecordedPrograms){
         .perf_sampler = &session->perf_sampler,
-        .observers = session->options->observers,
+        .adapters = session->options->adapters,
         .recording = session->shared.path,
         .start = clock_now(CLOCK_MONOTONIC),
         .refusal = session->options->timer == TIMER_POSIX ? "--timer posix rules perf out" : NULL};
     wall_sampler_init(&session->wall_sampler, &session->capture, header, session->remote);
 }
 
-static void choose_metrics(Session *session, bool is_shell) {
+static void choose_metrics(Session *session, bool runs_commands) {
     const CollectOptions *options = session->options;
     session->is_by_wall =
-        options->clock == CLOCK_CHOICE_USUAL ? is_shell : options->clock == CLOCK_CHOICE_WALL;
+        options->clock == CLOCK_CHOICE_USUAL ? runs_commands : options->clock == CLOCK_CHOICE_WALL;
     session->shared.header->wants_calls = options->with_calls;
     session->shared.header->wants_allocations = options->with_allocations;
     session->shared.header->wants_wall = session->is_by_wall;
@@ -92,9 +92,9 @@ static void start_clocks(Session *session) {
 
 static bool launch(Session *session, Error *error) {
     const CollectOptions *options = session->options;
-    const bool is_shell = program_is_shell(session->path, options->languages);
-    const Obstacle obstacle = program_obstacle(session->path, options->command, options->observers);
-    choose_metrics(session, is_shell);
+    const bool runs_commands = program_runs_commands(session->path, options->adapters);
+    const Obstacle obstacle = program_obstacle(session->path, options->command, options->adapters);
+    choose_metrics(session, runs_commands);
     const bool is_outside = unrecorded_await_command(&session->unrecorded, session->path, obstacle);
     start_clocks(session);
     if (!child_start(&session->child,
@@ -121,7 +121,7 @@ static bool attach(Session *session, Error *error) {
     if (perf_sampler_open(&session->perf_sampler, error) &&
         running_process_open(&session->target, options->pid, error)) {
         choose_metrics(session,
-                       session->path && program_is_shell(session->path, options->languages));
+                       session->path && program_runs_commands(session->path, options->adapters));
         start_clocks(session);
         if (perf_sampler_attach(&session->perf_sampler, options->pid, error)) {
             return true;

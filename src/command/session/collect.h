@@ -21,10 +21,9 @@ typedef struct CollectOptions {
     char *const *command;
     pid_t pid;        /* if not zero, the process that is running `command` already */
     int64_t duration; /* for which to sample that one; zero for as long as it runs */
-    const SeamLanguage *const *languages;
-    const SeamObserver *const *observers; /* may be NULL */
-    char *const *labels;                  /* "key=value"; NULL, or ended by NULL */
-    struct Spool *spool;                  /* NULL, or what keeps a copy for the case of a kill */
+    const SeamAdapter *const *adapters; /* ended by NULL */
+    char *const *labels;                /* "key=value"; NULL, or ended by NULL */
+    struct Spool *spool;                /* NULL, or what keeps a copy for the case of a kill */
     uint32_t rate;
     ClockChoice clock;
     TimerChoice timer;

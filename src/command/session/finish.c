@@ -84,7 +84,7 @@ static void describe_period(Session *session, int64_t end, const Losses *losses,
 void session_assemble(Session *session, int64_t end, const Losses *losses, Profile *profile) {
     const CollectOptions *options = session->options;
     const AssembleOptions assembly = {
-        .languages = options->languages,
+        .adapters = options->adapters,
         .start = session->period.start,
         .period = perf_timer_period(options->rate),
         .tick_length = (double)(clock_now(CLOCK_MONOTONIC) - session->start) /

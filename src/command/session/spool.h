@@ -51,8 +51,8 @@ typedef struct Recovered {
 } Recovered;
 
 /* Reads a spool that the caller has claimed. Whatever the result, the caller frees both parts. */
-bool spool_read(const char *path, int fd, const SeamLanguage *const *languages,
-                Recovered *recovered, Error *error);
+bool spool_read(const char *path, int fd, const SeamAdapter *const *adapters, Recovered *recovered,
+                Error *error);
 
 /* Removes a spool that the caller has claimed. */
 void spool_remove(const char *path);

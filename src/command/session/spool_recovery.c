@@ -225,7 +225,7 @@ static void distrust_later_sources(Sources *sources, int64_t end_time) {
     }
 }
 
-static void assemble(Replay *replay, const SeamLanguage *const *languages, Profile *profile) {
+static void assemble(Replay *replay, const SeamAdapter *const *adapters, Profile *profile) {
     const SpoolRun *run = &replay->run;
     const TickClock clock = {run->first_tick, run->first_time,
                              (double)(replay->last.time - run->first_time) /
@@ -236,7 +236,7 @@ static void assemble(Replay *replay, const SeamLanguage *const *languages, Profi
     describe_run(replay, &profile->recording);
     distrust_later_sources(&replay->capture.sources, run->start_time + profile->recording.duration);
     assemble_profile(&replay->capture,
-                     &(AssembleOptions){.languages = languages,
+                     &(AssembleOptions){.adapters = adapters,
                                         .start = run->start,
                                         .period = perf_timer_period(run->rate),
                                         .tick_length = clock.tick_length,
@@ -246,8 +246,8 @@ static void assemble(Replay *replay, const SeamLanguage *const *languages, Profi
                      profile);
 }
 
-bool spool_read(const char *path, int fd, const SeamLanguage *const *languages,
-                Recovered *recovered, Error *error) {
+bool spool_read(const char *path, int fd, const SeamAdapter *const *adapters, Recovered *recovered,
+                Error *error) {
     Replay replay = {0};
     *recovered = (Recovered){0};
     unsetenv("DEBUGINFOD_URLS");
@@ -256,7 +256,7 @@ bool spool_read(const char *path, int fd, const SeamLanguage *const *languages,
     const bool is_read = replay_pages(&replay, fd, recovered, error);
     if (recovered->output) {
         replay_rest(&replay, path);
-        assemble(&replay, languages, &recovered->profile);
+        assemble(&replay, adapters, &recovered->profile);
     }
     capture_free(&replay.capture);
     ARRAY_FREE(&replay.waits.ticks);

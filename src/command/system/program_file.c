@@ -61,33 +61,36 @@ char *program_find(const char *directory, const char *command, Error *error) {
     return cause ? NULL : memory_format("%s", path);
 }
 
-bool program_shuns_recorder(const char *path, const SeamObserver *const *observers) {
+bool program_refuses_recorder(const char *path, const SeamAdapter *const *adapters) {
     const int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     if (fd < 0) {
         return false;
     }
     elf_version(EV_CURRENT);
     Elf *elf = elf_begin(fd, ELF_C_READ, NULL);
-    bool shuns = false;
-    for (; elf_kind(elf) == ELF_K_ELF && observers && *observers && !shuns; observers++) {
-        shuns = (*observers)->section && elf_section_named(elf, (*observers)->section).sh_name;
+    bool refuses = false;
+    for (; elf_kind(elf) == ELF_K_ELF && *adapters && !refuses; adapters++) {
+        refuses = (*adapters)->refusing_section &&
+                  elf_section_named(elf, (*adapters)->refusing_section).sh_name;
     }
     elf_end(elf);
     close(fd);
-    return shuns;
+    return refuses;
 }
 
 Obstacle program_obstacle(const char *path, char *const argv[],
-                          const SeamObserver *const *observers) {
+                          const SeamAdapter *const *adapters) {
     const Obstacle obstacle = loader_check(AT_FDCWD, path, argv);
-    return !obstacle && program_shuns_recorder(path, observers) ? OBSTACLE_RUNTIME : obstacle;
+    return !obstacle && program_refuses_recorder(path, adapters) ? OBSTACLE_RUNTIME : obstacle;
 }
 
 /* With or without a version after it, as in zsh-5.9. */
-static bool is_shell_name(const char *path, const SeamLanguage *const *languages) {
+static bool is_shell_name(const char *path, const SeamAdapter *const *adapters) {
     const char *name = path_base(path);
-    for (; *languages; languages++) {
-        for (const char *const *shell = (*languages)->shells; shell && *shell; shell++) {
+    for (; *adapters; adapters++) {
+        const SeamLanguage *language = (*adapters)->language;
+        for (const char *const *shell = language ? language->shells : NULL; shell && *shell;
+             shell++) {
             const size_t length = strlen(*shell);
             if (strncmp(name, *shell, length) == 0 &&
                 !name[length + strspn(name + length, "-.0123456789")]) {
@@ -115,10 +118,10 @@ bool program_is_script(const char *path) {
     return read_script(path, line);
 }
 
-bool program_is_shell(const char *path, const SeamLanguage *const *languages) {
+bool program_runs_commands(const char *path, const SeamAdapter *const *adapters) {
     char line[FIRST_LINE_SIZE];
     if (!read_script(path, line)) {
-        return is_shell_name(path, languages);
+        return is_shell_name(path, adapters);
     }
     if (strncmp(line, "#!", 2) != 0) {
         return true; /* execvp gives it to sh */
@@ -129,5 +132,5 @@ bool program_is_shell(const char *path, const SeamLanguage *const *languages) {
     while (word && (strcmp(path_base(word), "env") == 0 || word[0] == '-' || strchr(word, '='))) {
         word = strtok_r(NULL, " \t", &rest);
     }
-    return word && is_shell_name(word, languages);
+    return word && is_shell_name(word, adapters);
 }

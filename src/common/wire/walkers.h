@@ -11,8 +11,8 @@ enum {
 };
 
 typedef struct WireWalker {
-    char name[WIRE_WALKER_NAME_SIZE]; /* of a SeamRemoteWalker */
-    _Atomic uint64_t state;           /* its address; set last */
+    char name[WIRE_WALKER_NAME_SIZE]; /* of a SeamAdapter */
+    _Atomic uint64_t context;         /* its address; set last */
 } WireWalker;
 
 typedef struct WireWalkers {
@@ -27,7 +27,7 @@ typedef struct WireWalkers {
 
 #define WIRE_SCOPES_WALKER "scopes"
 
-/* That walker's state: where a thread's open scopes are found. */
+/* That walker's context: where a thread's open scopes are found. */
 typedef struct WireScopes {
     uint64_t frames; /* these four are offsets from the thread pointer */
     uint64_t foot;

@@ -11,6 +11,7 @@
  */
 #pragma once
 
+#include <seam/runtime.h>
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stddef.h>
@@ -192,6 +193,11 @@ typedef struct WireSample {
     int64_t count;  /* of samples: a process that keeps its own adds equal ones up */
 } WireSample;
 
+static inline size_t wire_frames_size(const WireSample *sample) {
+    return sample->native_count * sizeof(WireNativeFrame) +
+           sample->script_count * sizeof(WireScriptFrame);
+}
+
 /* The time of a thread's ticks that no sample has carried, sent when it exits or calls exec. */
 typedef struct WireRemainder {
     int64_t time;
@@ -271,8 +277,13 @@ typedef struct WireRuntime {
     WireId id; /* the highest is the latest */
     WireId module;
     WireId process;
-    uint32_t is_shell;
+    uint16_t is_shell; /* only files of version 2 set it. It means SEAM_SHELL */
+    uint16_t capabilities;
 } WireRuntime;
+
+static inline unsigned wire_capabilities(const WireRuntime *runtime) {
+    return runtime->is_shell ? SEAM_SHELL : runtime->capabilities;
+}
 
 /* Strings: opcode, operands. */
 typedef struct WireInstruction {

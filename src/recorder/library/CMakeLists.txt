@@ -19,7 +19,8 @@ add_custom_command(
 
 set(functions)
 set(renames)
-foreach(header ${PROJECT_SOURCE_DIR}/include/seam/seam.h ${PROJECT_SOURCE_DIR}/include/seam/runtime.h)
+foreach(header seam.h runtime.h adapter.h)
+  set(header ${PROJECT_SOURCE_DIR}/include/seam/${header})
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${header})
   file(READ ${header} text)
   string(REGEX MATCHALL "\nSEAM_API [A-Za-z0-9_ *]*seam_[a-z_]+\\(" declarations "${text}")

@@ -116,7 +116,7 @@ static WireExec note_start(WireStart start, Obstacle obstacle) {
 
 /* If the program has an obstacle, the collector then samples it from outside. */
 static void announce(WireExec exec, const char *program) {
-    const char *strings[] = {program[0] == '/' ? NULL : channel_working_directory, program};
+    const char *strings[] = {program[0] == '/' ? NULL : host_working_directory, program};
     if (channel_is_open()) {
         channel_send(WIRE_EXEC, &exec, sizeof exec, strings, 2);
     }

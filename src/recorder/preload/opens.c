@@ -4,7 +4,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-#include "record/definitions.h"
+#include "record/runtimes.h"
 #include "record/script_loads.h"
 
 static int watched_open(const char *path, int flags, ...) {
@@ -28,7 +28,7 @@ static FILE *watched_fopen(const char *path, const char *mode) {
 }
 
 void opens_watch(const SeamModule *module) {
-    const uintptr_t runtime = definitions_script_opener();
+    const uintptr_t runtime = runtimes_script_opener();
     void *unused = NULL;
     if (runtime >= module->start && runtime < module->end) {
         /* On a 64-bit system each pair is one function. */

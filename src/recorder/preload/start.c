@@ -7,7 +7,7 @@
 #include <string.h>
 #include <sys/auxv.h>
 
-#include "adapters.h"
+#include "adapter_host/adapter_host.h"
 #include "preload/environment.h"
 #include "preload/opens.h"
 #include "preload/preload.h"
@@ -50,7 +50,7 @@ bool preload_start(void) {
         library = self.path;
         environment_restore();
         modules_claim_own();
-        is_running = !adapter_program_shuns_recorder() && recorder_start(recording);
+        is_running = !adapters_refuse_recorder() && recorder_start(recording);
         if (is_running) {
             control_join_recording();
         }
@@ -97,9 +97,7 @@ static void notice_module(const void *address) {
         describe_program(&module);
     }
     const int saved_errno = errno;
-    for (size_t i = 0; adapter_attach[i]; i++) {
-        adapter_attach[i](&module);
-    }
+    adapters_show_module(&module);
     opens_watch(&module);
     errno = saved_errno;
 }

@@ -8,8 +8,12 @@
 
 #include "record/journal.h"
 #include "syscall/syscall.h"
+#include "wire/encode.h"
 
-const char channel_working_directory[] = "";
+const char host_working_directory[] = "";
+const char host_first_directory[] = "";
+
+static LARGE char first_directory[PATH_MAX];
 
 /* Most processes never need more, and address space counts against a program's own limits. */
 enum { FIRST_LANES = 15, FIRST_SIZE = (1 + FIRST_LANES) * WIRE_LANE_SIZE };
@@ -147,26 +151,6 @@ void channel_release(WireLane *lane, void *body, size_t size) {
 
 typedef void *Beginner(Draft *draft, WireType type, size_t size);
 
-static bool write_texts(Beginner *begin, WireType type, const void *body, size_t size,
-                        const char *const *texts, size_t count) {
-    size_t total = size;
-    for (size_t i = 0; i < count; i++) {
-        total += strnlen(texts[i], PATH_MAX) + 1;
-    }
-    Draft draft;
-    char *to = begin(&draft, type, total);
-    if (!to) {
-        return false;
-    }
-    to = size ? mempcpy(to, body, size) : to;
-    for (size_t i = 0; i < count; i++) {
-        to = mempcpy(to, texts[i], strnlen(texts[i], PATH_MAX));
-        *to++ = '\0';
-    }
-    channel_commit(&draft);
-    return true;
-}
-
 /* A walker has no stack to spare for the longest path, so a long one goes into `*mapped`. */
 static const char *read_directory(char *buffer, size_t size, char **mapped) {
     if (SYSCALL(getcwd, (long)buffer, (long)size) > 0) {
@@ -178,19 +162,28 @@ static const char *read_directory(char *buffer, size_t size, char **mapped) {
 
 static bool write_record(Beginner *begin, WireType type, const void *body, size_t size,
                          const char *const *strings, size_t string_count) {
-    enum { MAX_STRINGS = 8, USUAL_PATH = 256 };
-    const char *texts[MAX_STRINGS];
+    enum { USUAL_PATH = 256 };
+    const char *texts[WIRE_MAX_STRINGS];
     char directory[USUAL_PATH];
     char *long_directory = NULL;
     for (size_t i = 0; i < string_count; i++) {
-        texts[i] = strings[i] == channel_working_directory
+        texts[i] = strings[i] == host_working_directory
                        ? read_directory(directory, sizeof directory, &long_directory)
-                   : strings[i] ? strings[i]
-                                : "";
+                   : strings[i] == host_first_directory ? first_directory
+                                                        : strings[i];
     }
-    const bool is_written = write_texts(begin, type, body, size, texts, string_count);
+    Draft draft;
+    char *to = begin(&draft, type, wire_body_size(size, texts, string_count));
+    if (to) {
+        wire_write_body(to, body, size, texts, string_count);
+        channel_commit(&draft);
+    }
     sys_free(long_directory, PATH_MAX);
-    return is_written;
+    return to != NULL;
+}
+
+void channel_note_first_directory(void) {
+    SYSCALL(getcwd, (long)first_directory, sizeof first_directory);
 }
 
 bool channel_send(WireType type, const void *body, size_t size, const char *const *strings,

@@ -7,7 +7,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-#include "wire/wire.h"
+#include "api/host.h"
 
 /* Maps the collector's file. Returns false unless it is this user's own, and in use. */
 bool channel_open(const char *path);
@@ -43,10 +43,10 @@ void *channel_hold(WireType type, WireLane **lane);
 /* Hands it over, with its final size. */
 void channel_release(WireLane *lane, void *body, size_t size);
 
-/* Stands in a list of strings for the working directory. */
-extern const char channel_working_directory[];
+/* Notes what host_first_directory means: a script's path may be relative to it after a chdir. */
+void channel_note_first_directory(void);
 
-/* Writes a struct and its strings. A NULL string is empty, and a very long one is shortened. */
+/* Writes a struct and its strings, which are as for host_send. */
 bool channel_send(WireType type, const void *body, size_t size, const char *const *strings,
                   size_t string_count);
 

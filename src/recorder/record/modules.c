@@ -113,7 +113,7 @@ static WireId identify(const SeamMemory *memory, const struct dl_find_object *fo
     if (key && !id) {
         module.id = channel_new_id();
         module.pid = sys_pid();
-        const char *strings[] = {channel_working_directory, path};
+        const char *strings[] = {host_working_directory, path};
         id = channel_send(WIRE_MODULE, &module, sizeof module, strings, 2) ? module.id : 0;
         seam_remember(key, id);
     }

@@ -4,9 +4,9 @@
 #include <pthread.h>
 
 #include "record/channel.h"
-#include "record/definitions.h"
 #include "record/modules.h"
 #include "record/process.h"
+#include "record/runtimes.h"
 #include "record/walker_thread.h"
 
 static pthread_key_t exit_key;
@@ -31,7 +31,7 @@ static void begin_thread(Thread *thread, WireOrigin origin) {
  * A program may look whether it has other threads when it forks. A shell forks too often to stop.
  */
 static void prepare_fork(void) {
-    if (!sample_is_in_shell()) {
+    if (!runtimes_have(SEAM_RUNS_COMMANDS)) {
         walker_thread_pause();
     }
     fork_stack = thread_send_stack();
@@ -55,7 +55,7 @@ void recorder_prepare(void) {
     if (!is_prepared) {
         process_begin(0);
         modules_start();
-        definitions_start();
+        channel_note_first_directory();
         sample_start();
         is_prepared = true;
     }

@@ -1,8 +1,7 @@
 /* One sample: the native stack, the script frames that walkers add, and its record. */
 #pragma once
 
-#include "walk/unwind.h"
-#include "wire/wire.h"
+#include "api/walk.h"
 
 typedef enum Reach {
     REACH_ALL,
@@ -10,22 +9,13 @@ typedef enum Reach {
     REACH_SCRIPT   /* with one blank native frame */
 } Reach;
 
-/* What lies behind a SeamWalk. */
-typedef struct SampleWalk {
-    SeamWalk shown; /* first, so that the functions of runtime.h can find the rest */
-    NativeStack native;
-    WireScriptFrame *script; /* NULL if script frames are not kept */
-    size_t script_count;
-    bool script_is_cut;
-    /* Set before sample_take. */
+/* Large, and touched only as deep as the stacks go. Each thread has one. */
+typedef struct Sample {
+    Walk walk;
+    /* Set these three before sample_take. */
     int64_t weight;
     const ucontext_t *interrupted;
     Reach reach;
-} SampleWalk;
-
-/* Large, and touched only as deep as the stacks go. Each thread has one. */
-typedef struct Sample {
-    SampleWalk walk;
     WireScriptFrame script_frames[WIRE_MAX_FRAMES];
     SeamNativeFrame native_frames[WIRE_MAX_FRAMES];
 } Sample;
@@ -41,9 +31,3 @@ void sample_send(const Sample *sample, WireId thread, bool in_kernel);
 
 /* Writes its frames alone, for other records to refer to by `id`. */
 void sample_send_stack(const Sample *sample, WireId thread, WireId id);
-
-/* The address of the process's WireWalkers. */
-uintptr_t sample_remote_walkers(void);
-
-/* Whether a runtime has said that it is one. */
-bool sample_is_in_shell(void);

@@ -25,7 +25,7 @@ static bool read_plainly(const SeamMemory *memory, uintptr_t address, void *to, 
 }
 
 /* An empty table is not looked at, since that costs a page fault. */
-static LoadTable own_table(void) {
+LoadTable host_loads(void) {
     static const SeamMemory memory = {.read = read_plainly};
     return (LoadTable){&memory, used > 0 ? loads_address() : 0};
 }
@@ -38,7 +38,7 @@ static uint64_t top_level_key(uint64_t path, SeamFunction function) {
 /* The walk also defines the functions that are running, while the path still means their file. */
 static uint16_t count_running(uint64_t path) {
     const SignalBits mask = thread_block_signals();
-    const SampleWalk *walk = thread_send_stack() ? &thread_current()->sample.walk : NULL;
+    const Walk *walk = thread_send_stack() ? &thread_current()->sample.walk : NULL;
     uint16_t count = 0;
     for (size_t i = 0; walk && i < walk->script_count; i++) {
         count += seam_recall(top_level_key(path, walk->script[i].function)) != 0;
@@ -75,7 +75,7 @@ static bool insert(const Load *given, const char *directory) {
 /* It is apart from its caller, so that an absolute path needs no page of stack. */
 __attribute__((noinline)) static void add_relative(uint64_t path) {
     char directory[PATH_MAX];
-    Load *latest = (Load *)load_table_find(own_table(), path, &(Load){0});
+    Load *latest = (Load *)load_table_find(host_loads(), path, &(Load){0});
     if (latest ? latest->is_outdated : used >= TABLE_SIZE) {
         return;
     }
@@ -102,14 +102,10 @@ void loads_add(const char *path) {
     }
 }
 
-bool seam_file_is_ambiguous(const char *file) {
-    return load_table_is_ambiguous(own_table(), file);
-}
-
-bool loads_send(const SeamFunctionInfo *info, SeamFunction function) {
+bool host_send_loads(const SeamFunctionInfo *info, SeamFunction function) {
     WireLoads wire = {.function = function};
     uintptr_t directories[WIRE_MAX_LOADS];
-    if (!load_table_list(own_table(), info, &wire, directories)) {
+    if (!load_table_list(host_loads(), info, &wire, directories)) {
         return true;
     }
     if (wire_is_top_level(info->name, info->line)) {

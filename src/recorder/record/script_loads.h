@@ -11,6 +11,3 @@ uintptr_t loads_address(void);
 
 /* The program has just opened a path for reading. Any thread may call it, but no walker. */
 void loads_add(const char *path);
-
-/* Tells the collector which files a new function can have come from. False if there is no room. */
-bool loads_send(const SeamFunctionInfo *info, SeamFunction function);

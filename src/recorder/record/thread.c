@@ -8,6 +8,7 @@
 #include "record/channel.h"
 #include "record/modules.h"
 #include "record/process.h"
+#include "record/runtimes.h"
 #include "record/walker_thread.h"
 #include "wire/processes.h"
 
@@ -109,7 +110,7 @@ static void start_first_timers(Thread *thread) {
     }
     if (header->wants_wall) {
         const WireThreadPointer pointer = {description->id, (uintptr_t)__builtin_thread_pointer(),
-                                           sample_remote_walkers()};
+                                           (uintptr_t)runtimes_remote_table()};
         channel_send(WIRE_THREAD_POINTER, &pointer, sizeof pointer, NULL, 0);
     }
 }
@@ -261,17 +262,16 @@ typedef struct Caller {
 
 static void send_own_stack(void *argument) {
     const Caller *caller = argument;
-    SampleWalk *walk = &current->sample.walk;
-    walk->weight = 0;
-    walk->interrupted = NULL;
-    walk->reach = sample_is_in_shell() ? REACH_SCRIPT : REACH_ALL;
+    current->sample.weight = 0;
+    current->sample.interrupted = NULL;
+    current->sample.reach = runtimes_have(SEAM_SCRIPT_FRAMES_ONLY) ? REACH_SCRIPT : REACH_ALL;
     sample_take(&current->sample, signals_guarded_memory(caller->blocked), &caller->registers);
     sample_send_stack(&current->sample, current->description.id, caller->id);
 }
 
-/* Only a shell is sure to have room. Any other may be on a fiber's stack, or a signal's. */
+/* Most programs may be on a small stack, such as a fiber's or a signal's. */
 static bool has_room_here(void) {
-    return !current || sample_is_in_shell() ||
+    return !current || runtimes_have(SEAM_HAS_ONE_STACK) ||
            (uintptr_t)current - (uintptr_t)__builtin_frame_address(0) < SIGNAL_STACK_SIZE;
 }
 
@@ -294,7 +294,7 @@ void thread_call_with_room(void (*work)(void *argument), void *argument) {
 }
 
 char *thread_path_room(void) {
-    return current && !sample_is_in_shell() ? current->path : NULL;
+    return current && !runtimes_have(SEAM_HAS_ONE_STACK) ? current->path : NULL;
 }
 
 WireId thread_send_stack(void) {
@@ -330,9 +330,9 @@ static void take_sample(Thread *thread, const Registers *registers, const uconte
     if (thread->sample_count++ % NAME_CHECK_INTERVAL == 0) {
         describe(thread);
     }
-    thread->sample.walk.weight = weight;
-    thread->sample.walk.interrupted = context;
-    thread->sample.walk.reach = REACH_ALL;
+    thread->sample.weight = weight;
+    thread->sample.interrupted = context;
+    thread->sample.reach = REACH_ALL;
     sample_take(&thread->sample, signals_guarded_memory(0), registers);
     sample_send(&thread->sample, thread->description.id, in_kernel);
 }

@@ -48,7 +48,7 @@ __attribute__((noinline)) static void walk(const WireRequest *request) {
     Registers registers = {0};
     registers_set(&registers, ARCH_PC, request->pc);
     registers_set(&registers, ARCH_SP, request->sp);
-    walker_thread->sample.walk.reach = REACH_BLOCKED;
+    walker_thread->sample.reach = REACH_BLOCKED;
     if (__builtin_setjmp(walker_thread->escape) == 0) {
         sample_take(&walker_thread->sample, signals_guarded_memory(0), &registers);
         if (cpu_clock_of(request->tid) == request->cpu_clock) {

@@ -1,8 +1,8 @@
 /*
  * A blocked thread cannot walk its own script frames, and a signal would cut its call short. The
- * collector walks them where it has the walker's code (SeamRemoteWalker). Under the wall clock, a
- * process that has any other walker gets one more thread, which runs them all when the collector
- * asks. libc knows nothing of it, and it takes no signals. All of this is signal-safe.
+ * collector walks them where it has the walker's code, as it has an adapter's. Under the wall
+ * clock, a process that has any other walker gets one more thread, which runs them all when the
+ * collector asks. libc knows nothing of it, and it takes no signals. All of this is signal-safe.
  */
 #pragma once
 

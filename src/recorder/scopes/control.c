@@ -5,8 +5,8 @@
 #include <pthread.h>
 #include <string.h>
 
+#include "api/definitions.h"
 #include "record/channel.h"
-#include "record/definitions.h"
 #include "record/journal.h"
 #include "record/recorder.h"
 #include "scopes/calls.h"

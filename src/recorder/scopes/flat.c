@@ -1,6 +1,6 @@
 #include "scopes/flat.h"
 
-#include "record/definitions.h"
+#include "api/definitions.h"
 
 enum {
     MAX_WITH_CALLERS = TREE_MAX_FLAT / 4, /* past this, a new call is not told by its caller */

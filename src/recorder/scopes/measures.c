@@ -1,5 +1,5 @@
 /* Volume, phases, counters, events, gauges and facts. */
-#include "record/measures.h"
+#include "api/measures.h"
 #include "record/channel.h"
 #include "scopes/calls.h"
 

@@ -1,7 +1,7 @@
 /* The slow side of a probe: a thread's first call, a deeper stack, or a path that is new. */
 #include <pthread.h>
 
-#include "record/definitions.h"
+#include "api/definitions.h"
 #include "record/recorder.h"
 #include "scopes/control.h"
 #include "scopes/flat.h"

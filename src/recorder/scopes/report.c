@@ -3,8 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "api/definitions.h"
 #include "record/channel.h"
-#include "record/definitions.h"
 #include "scopes/totals.h"
 
 typedef struct Text {

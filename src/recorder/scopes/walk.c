@@ -1,5 +1,6 @@
 /* Puts the open scopes into a sample. */
-#include "record/sample.h"
+#include "api/walk.h"
+#include "record/runtimes.h"
 #include "scopes/calls.h"
 #include "scopes/flat.h"
 #include "walk/scope_placement.h"
@@ -19,14 +20,14 @@ static void add_sample(int64_t weight) {
 
 static void calls_walk(SeamWalk *walk, void *context) {
     (void)context;
-    const SampleWalk *sample = (const SampleWalk *)walk;
-    Placement placement = {
-        .walk = walk, .sees_all_callers = !sample->native.is_cut && calls.foot == calls.frames};
+    const Walk *whole = (const Walk *)walk;
+    Placement placement = {.walk = walk,
+                           .sees_all_callers = !whole->native.is_cut && calls.foot == calls.frames};
     if (!forest_is_on) {
         return;
     }
-    if (sample->weight > 0) {
-        add_sample(sample->weight);
+    if (walk->weight > 0) {
+        add_sample(walk->weight);
     }
     for (const Frame *frame = calls_top(); frame && frame > calls.frames; frame--) {
         if (!frame->node->function || !placement_advance(&placement, frame)) {
@@ -48,8 +49,5 @@ void calls_register_walker(void) {
 
                              .depth = (uintptr_t)&seam_depth_ - thread_pointer,
                              .is_on = (uintptr_t)&forest_is_on};
-    seam_runtime_register(&(SeamRuntimeInfo){.size = sizeof(SeamRuntimeInfo),
-                                             .walk = calls_walk,
-                                             .remote = WIRE_SCOPES_WALKER,
-                                             .remote_state = &variables});
+    runtimes_add_walker(calls_walk, NULL, &variables, WIRE_SCOPES_WALKER);
 }

@@ -1,0 +1,6 @@
+#pragma once
+
+#include "method.h"
+
+/* Defines each of its instructions. */
+void hotspot_method_list(const JvmMethod *method, SeamFunction function);

@@ -1,0 +1,6 @@
+#pragma once
+
+#include <seam/runtime.h>
+
+/* Steps out of generated code, and tells Seam what that code is when it first meets it. */
+SeamUnwinder hotspot_unwind;

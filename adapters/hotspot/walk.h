@@ -1,0 +1,6 @@
+#pragma once
+
+#include <seam/runtime.h>
+
+/* Adds the frames of interpreted methods. */
+SeamWalker hotspot_walk;

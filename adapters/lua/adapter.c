@@ -1,0 +1,17 @@
+/* Lua 5.4, in a program or library that exports its C API. */
+#include "build.h"
+#include "hooks.h"
+#include "kit/descriptor.h"
+#include "language.h"
+#include "recognize.h"
+#include "walk.h"
+
+const SeamAdapter lua_adapter = {
+    .size = sizeof(SeamAdapter),
+    .name = LUA_ADAPTER_NAME,
+    .context_size = sizeof(LuaProcess),
+    .recognize = lua_recognize,
+    .walk = lua_walk,
+    .hook = IN_PROGRAM(lua_hook),
+    .language = IN_COMMAND(&lua_language),
+};

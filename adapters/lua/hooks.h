@@ -1,0 +1,5 @@
+#pragma once
+
+#include <seam/adapter.h>
+
+void lua_hook(const SeamModule *module, void *context);

@@ -1,0 +1,6 @@
+#pragma once
+
+#include <seam/runtime.h>
+
+/* Adds the Lua frames of each build. Its context is a LuaProcess. */
+SeamWalker lua_walk;

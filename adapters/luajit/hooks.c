@@ -1,0 +1,67 @@
+#include "hooks.h"
+
+#include <dlfcn.h>
+
+#include "allocator.h"
+#include "calibrate.h"
+#include "kit/hooks.h"
+#include "language.h"
+
+/* A library's calls to its own API may bind to an earlier Lua, and calibration would then crash. */
+static void *earlier_lua;
+
+static void warn(const char *path, const char *cause) {
+    enum { SHOWN_PATH = 128 };
+    char message[SHOWN_PATH + 256];
+    char *end = stpcpy(message, "The LuaJIT in ");
+    end = mempcpy(end, path, strnlen(path, SHOWN_PATH));
+    stpcpy(stpcpy(end, " has native stacks only: "), cause);
+    seam_warn(message);
+}
+
+/* It may have been unloaded since, and anything loaded in its place. */
+static bool has_earlier_lua(const SeamModule *module) {
+    struct dl_find_object found;
+    if (!earlier_lua || _dl_find_object(earlier_lua, &found) != 0) {
+        return false;
+    }
+    const SeamModule other = module_at(found.dlfo_map_start);
+    return other.start != module->start &&
+           seam_module_symbol(&other, "lua_newstate") == earlier_lua;
+}
+
+static void register_build(const Build *build) {
+    seam_unwind_override(build->interpreter);
+    seam_runtime_register(&(SeamRuntimeInfo){.size = sizeof(SeamRuntimeInfo),
+                                             .name = "LuaJIT",
+                                             .version = build->version,
+                                             .address = build->interpreter,
+                                             .language = LUAJIT_ADAPTER_NAME,
+                                             .capabilities = SEAM_OPENS_SCRIPTS});
+}
+
+void luajit_hook(const SeamModule *module, void *context) {
+    Build *build = context;
+    void *lua = seam_module_symbol(module, "lua_newstate");
+    if (!lua) {
+        return;
+    }
+    const bool is_alone = !has_earlier_lua(module);
+    earlier_lua = is_alone ? lua : earlier_lua;
+    if (!seam_module_symbol(module, "luaJIT_setmode")) {
+        return;
+    }
+    const char *failure =
+        is_alone ? luajit_calibrate(build, module) : "another Lua or LuaJIT was loaded before it.";
+    if (failure) {
+        warn(module->path, failure);
+        return;
+    }
+    register_build(build);
+    if (seam_wants_allocations()) {
+        luajit_report_allocations(build, module);
+    }
+    if (seam_wants_calls()) {
+        seam_warn("LuaJIT's calls are not counted: its compiled code runs no hooks.");
+    }
+}

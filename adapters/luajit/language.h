@@ -1,0 +1,8 @@
+/* What the `seam` command knows of the language. */
+#pragma once
+
+#include <seam/adapter.h>
+
+#define LUAJIT_ADAPTER_NAME "luajit"
+
+extern const SeamLanguage luajit_language;

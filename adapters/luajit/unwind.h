@@ -1,0 +1,5 @@
+#pragma once
+
+#include <seam/runtime.h>
+
+SeamUnwinder luajit_unwind;

@@ -1,0 +1,5 @@
+#pragma once
+
+#include <seam/runtime.h>
+
+SeamWalker luajit_walk;

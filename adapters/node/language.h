@@ -1,0 +1,11 @@
+/* What the `seam` command knows of the language. */
+#pragma once
+
+#include <seam/adapter.h>
+
+#define NODE_ADAPTER_NAME "node"
+
+/* The releases that build.c has a layout for. */
+#define NODE_RELEASES "18, 20, 22 and 24"
+
+extern const SeamLanguage node_language;

@@ -1,0 +1,82 @@
+/* The adapter's context: what it knows of one process's V8. */
+#pragma once
+
+#include <stdatomic.h>
+
+#include "kit/memory.h"
+
+/* What differs between the builds of V8 that Node.js ships. Offsets are in bytes. */
+typedef struct V8Layout {
+    int major;
+    int minor;
+    /* SharedFunctionInfo */
+    uint8_t shared_name;
+    uint8_t shared_script;
+    uint8_t shared_flags;
+    /* ScopeInfo */
+    uint8_t scope_variables; /* where its part of variable length starts */
+    uint8_t scope_positions; /* or zero, if they are in that part */
+    /* BytecodeArray */
+    uint8_t bytecode_positions;
+    /* Code. Its instructions follow the header of an InstructionStream, or at first its own. */
+    uint8_t stream_header;
+    uint8_t code_deoptimization;
+    uint8_t code_positions;
+    uint8_t code_start; /* zero where there is no InstructionStream */
+    uint8_t code_flags;
+    uint8_t code_size;
+    /* DeoptimizationData, as indexes */
+    uint8_t literals_index;
+    uint8_t shared_index;
+    uint8_t inlinings_index;
+    uint8_t exits_index; /* zero where maglev.c does not know the format */
+    uint8_t bytecode_count;
+} V8Layout;
+
+enum { V8_OPERAND_SCALES = 3, V8_MAX_BYTECODES = 256 };
+
+typedef struct V8Build {
+    V8Layout layout;
+    /* These depend on how V8 was configured, and come from its symbols for debuggers. */
+    int function_shared;
+    int bytecode_header;
+    int baseline_kind;
+    int bytecode_type;
+    int debug_info_type;
+    int scope_type;
+    int script_type;
+    int shared_type;
+    int stream_type;
+    uint8_t bytecode_sizes[V8_OPERAND_SCALES][V8_MAX_BYTECODES];
+    uintptr_t bytecode_names[V8_MAX_BYTECODES]; /* zero where the build hides them */
+} V8Build;
+
+typedef struct V8Range {
+    uintptr_t start;
+    size_t length;
+} V8Range;
+
+/* Where one isolate's machine code lies. */
+typedef struct V8Space {
+    atomic_bool is_taken;
+    atomic_uintptr_t start;
+    atomic_size_t length; /* set last, and cleared first */
+    atomic_uintptr_t builtins;
+} V8Space;
+
+enum { V8_MAX_SPACES = 1024 };
+
+/* A process has one Node.js. Its build is filled in before it has any space. */
+typedef struct V8Process {
+    V8Build build;
+    V8Range builtins; /* among them the interpreter, as they lie in the module */
+    atomic_bool has_found_interpreter;
+    atomic_size_t space_count;
+    V8Space spaces[V8_MAX_SPACES];
+} V8Process;
+
+/* A V8, and the means to read it. */
+typedef struct Vm {
+    const SeamMemory *memory;
+    V8Process *process;
+} Vm;

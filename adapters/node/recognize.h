@@ -1,0 +1,5 @@
+#pragma once
+
+#include <seam/adapter.h>
+
+bool node_recognize(const SeamModule *module, void *context);

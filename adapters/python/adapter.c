@@ -1,0 +1,17 @@
+/* CPython. */
+#include "hooks.h"
+#include "kit/descriptor.h"
+#include "language.h"
+#include "process.h"
+#include "recognize.h"
+#include "walk.h"
+
+const SeamAdapter python_adapter = {
+    .size = sizeof(SeamAdapter),
+    .name = PYTHON_ADAPTER_NAME,
+    .context_size = sizeof(Python),
+    .recognize = python_recognize,
+    .walk = python_walk,
+    .hook = IN_PROGRAM(python_hook),
+    .language = IN_COMMAND(&python_language),
+};

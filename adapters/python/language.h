@@ -1,0 +1,7 @@
+#pragma once
+
+#include <seam/adapter.h>
+
+#define PYTHON_ADAPTER_NAME "python"
+
+extern const SeamLanguage python_language;

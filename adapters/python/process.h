@@ -1,0 +1,53 @@
+/* The adapter's context: what it knows of one process's Python. */
+#pragma once
+
+#include <stdatomic.h>
+
+#include "kit/memory.h"
+#include "layouts.h"
+
+typedef struct Opcode {
+    uint16_t name; /* where it is in the release's instruction set */
+    char operand;  /* zero if the opcode is unknown */
+    uint8_t caches;
+    uint8_t plain; /* the opcode that it is a form of */
+    uint8_t role;
+} Opcode;
+
+/* Python's variables that the walker needs. */
+#define PYTHON_VARIABLES(X)                                                    \
+    X(runtime, "_PyRuntime")                                                   \
+    X(code_type, "PyCode_Type")                                                \
+    X(builtin_type, "PyCFunction_Type")                                        \
+    X(method_type, "PyCMethod_Type") /* of a builtin that is told its class */ \
+    X(descriptor_type, "PyMethodDescr_Type")                                   \
+    X(type_type, "PyType_Type")
+
+typedef struct Python {
+    Layout layout;
+    uintptr_t start; /* of its program or library */
+    uintptr_t end;
+#define DECLARE(field, name) uintptr_t field;
+    PYTHON_VARIABLES(DECLARE)
+#undef DECLARE
+
+    /* The hooks set these, so they are zero in a process that has no recorder. */
+    uintptr_t condition_waits[2]; /* libc's two */
+    uintptr_t stack_effects;      /* see python_tabulate_effects */
+    uintptr_t self_offset; /* from the thread pointer to pthread_self's result: zero on x86-64 */
+    uintptr_t profile_function; /* ours, if each thread should have it */
+    uint32_t unhooked_samples;  /* that have found none, since an interpreter last started */
+    atomic_bool has_warned_of_counts;
+
+    Opcode opcodes[UINT8_MAX + 1];
+} Python;
+
+/* A Python, and the means to read it. */
+typedef struct Vm {
+    const SeamMemory *memory;
+    Python *python;
+} Vm;
+
+static inline bool vm_has_code(const Vm *vm, uintptr_t address) {
+    return address - vm->python->start < vm->python->end - vm->python->start;
+}

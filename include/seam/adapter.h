@@ -1,0 +1,172 @@
+/*
+ * An adapter gives Seam the script frames of a runtime that was built without Seam. It is a folder
+ * of Seam's source that defines one SeamAdapter. docs/internals/adding-a-runtime.md is the guide.
+ *
+ * The same adapter runs in two places:
+ *
+ *   - In the profiled program, under `seam record`.
+ *   - From outside, in the `seam` command. There it reads a process that has no recorder, as with
+ *     --pid, and the blocked threads of a process that has one.
+ *
+ * From outside, an adapter may call what runtime.h lists under "Functions", "Walking", "Generated
+ * code" and "Measures", seam_code_mark and seam_warn, and what is under "Modules and names" here.
+ * A text or code that it passes by address is then read from the profiled process.
+ */
+#ifndef SEAM_ADAPTER_H
+#define SEAM_ADAPTER_H
+
+#include <seam/runtime.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* ---- Modules and names ---- */
+
+/* A loaded program or shared library. Seam owns it, and it lasts for the call that gets it. */
+typedef struct SeamModule {
+    size_t size;
+    const char *path;
+    uintptr_t start;
+    uintptr_t end;
+    const SeamMemory *memory; /* from outside, its process's; in the program, NULL */
+} SeamModule;
+
+/*
+ * The address of a symbol that the module itself exports, or NULL. From outside, it finds any
+ * symbol in the module's file, and a name that starts with a dot finds a section.
+ */
+SEAM_API void *seam_module_symbol(const SeamModule *module, const char *name);
+
+/* What one of a VM's native functions is for. */
+typedef struct SeamRole {
+    SeamLayer layer; /* as for seam_code_mark */
+    bool is_builtin; /* it stays in stacks, where the VM's other functions fold away */
+    char name[64];   /* if it is set, shown in place of the symbol: "JSON.stringify" */
+} SeamRole;
+
+/* A name for a native function, from a VM that is stripped but knows its functions' names. */
+typedef struct SeamSymbol {
+    size_t size;
+    uintptr_t start;  /* as in SeamNativeFrame.function */
+    const char *name; /* these three are as in SeamFunctionInfo */
+    const char *prefix;
+    const char *separator;
+    SeamRole role;
+} SeamSymbol;
+
+/*
+ * The name also holds for earlier samples, and its layer overrides seam_code_mark. Returns false if
+ * there is no room just now.
+ */
+SEAM_API bool seam_symbol_define(const SeamSymbol *symbol);
+
+/*
+ * Zeroed memory for an adapter's large tables, or NULL. A page costs nothing until it is touched.
+ * The memory lasts as long as the profiled process. A walker may call this.
+ */
+SEAM_API void *seam_reserve(size_t size);
+
+/* ---- For hooks, in the program alone ---- */
+
+/*
+ * Makes the module call `replacement` in place of a function that it imports. `original` first gets
+ * the function's address, which is right only if the module has already called the function once.
+ * Returns false if there is no such import, or it cannot be changed.
+ */
+SEAM_API bool seam_module_redirect(const SeamModule *module, const char *name, void *replacement,
+                                   void **original);
+
+/* Whether `seam record --calls` asks for exact counts, which an adapter pays for only then. */
+SEAM_API bool seam_wants_calls(void);
+
+/* ---- Descriptors ---- */
+
+/* Gets one function definition of a script's text. The strings last for the call. */
+typedef void SeamDefinitionSink(void *context, const SeamFunctionInfo *definition);
+
+/* What the `seam` command knows of a language. These functions may allocate and do I/O. */
+typedef struct SeamLanguage {
+    size_t size;
+    const char *name;  /* as in SeamFunctionInfo.language */
+    const char *title; /* for people: "Lua 5.4" */
+    /* Reports every function in `text`, with its name if it has one, its lines and parameters. */
+    void (*scan)(const char *text, size_t length, SeamDefinitionSink *sink, void *context);
+    /* For `seam doctor`: commands to try, NULL-terminated, and arguments that run some script. */
+    const char *const *commands;
+    const char *const *trial;
+    const char *advice; /* how to get the runtime */
+    /* The interpreter's C function. Samples in it with no script frame cause a warning. */
+    const char *interpreter;
+    /*
+     * Sets the role of a native function of the runtime's module, by its demangled name. `role`
+     * comes with the layer that seam_code_mark gave. This, `scan` and `interpreter` may be NULL.
+     */
+    void (*classify)(const char *function, SeamRole *role);
+    /*
+     * The names of the programs that will declare SEAM_RUNS_COMMANDS, NULL-terminated. Seam needs
+     * them before it starts one, to choose the wall clock.
+     */
+    const char *const *shells;
+} SeamLanguage;
+
+/*
+ * An adapter keeps all that it knows of a process in a context, which starts as zeros. Seam makes
+ * one for each process, and gives it to each of these functions.
+ */
+typedef struct SeamAdapter {
+    size_t size;
+    const char *name; /* of at most 15 bytes */
+    size_t context_size;
+    /*
+     * How many bytes at the context's end are never copied, so that they can point to memory from
+     * seam_reserve. To walk a blocked thread, the command copies the rest from the program.
+     */
+    size_t uncopied_size;
+    /*
+     * Sees each module of the process. If the module holds the runtime, it fills in the context,
+     * and names the runtime with seam_runtime_register. Once it has returned true, Seam calls
+     * `walk` and `unwind` at each sample.
+     *
+     * In the program it sees the program first, and each module before its constructors run. From
+     * outside it sees a module when a stack first has a frame there, and again after a fork.
+     */
+    bool (*recognize)(const SeamModule *module, void *context);
+    /*
+     * Either may be NULL. With `walk->is_late`, the walker gets the native frames that have not
+     * returned yet, and reads the VM as it is now, with nothing stopped.
+     */
+    SeamWalker *walk;
+    SeamUnwinder *unwind;
+
+    /* In the program alone. `hook` sees each module after `recognize`, and may call the runtime. */
+    void (*hook)(const SeamModule *module, void *context);
+    /* Whether this program cannot run with the recorder. It is then sampled from outside. */
+    bool (*refuses_recorder)(void);
+
+    /* In the command alone. Any of the last four fields may be NULL. */
+    const char *refusing_section; /* an ELF section that each program that refuses has */
+    const SeamLanguage *language;
+} SeamAdapter;
+
+/* SeamAdapter has replaced this. It stays so that older source compiles; Seam does not use it. */
+typedef struct SeamObserver {
+    size_t size;
+    void (*attach)(const SeamModule *module, void *context);
+    size_t context_size;
+    const char *section;
+} SeamObserver;
+
+#ifdef SEAM_DISABLE
+#define seam_module_symbol(...) SEAM_REMOVED_(seam_module_symbol(__VA_ARGS__), NULL)
+#define seam_symbol_define(...) SEAM_REMOVED_(seam_symbol_define(__VA_ARGS__), true)
+#define seam_reserve(...) SEAM_REMOVED_(seam_reserve(__VA_ARGS__), NULL)
+#define seam_module_redirect(...) SEAM_REMOVED_(seam_module_redirect(__VA_ARGS__), false)
+#define seam_wants_calls(...) SEAM_REMOVED_(seam_wants_calls(__VA_ARGS__), false)
+#endif
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,205 @@
+#include "remote/host.h"
+
+#include <sys/mman.h>
+
+#include "api/definitions.h"
+#include "base/clock.h"
+#include "base/memory.h"
+#include "capture/encode.h"
+#include "remote/script_loads.h"
+#include "system/proc_thread.h"
+#include "wire/encode.h"
+
+const char host_working_directory[] = "";
+const char host_first_directory[] = "";
+
+static HostedProcess *process;
+static WireId thread;
+
+void host_select(HostedProcess *selected, WireId selected_thread) {
+    process = selected;
+    thread = selected_thread;
+}
+
+static AddressSpace *space(void) {
+    return process->host->memory->space;
+}
+
+WireId host_new_id(void) {
+    return address_spaces_new_id(space()->all);
+}
+
+WireId host_process(void) {
+    return space()->process;
+}
+
+WireId host_thread(void) {
+    return thread;
+}
+
+pid_t host_thread_id(void) {
+    const pid_t tid = process->host->memory->tid;
+    const uint64_t key = seam_key_add((uintptr_t)host_thread_id, thread);
+    pid_t own = (pid_t)seam_recall(key);
+    if (!own) {
+        own = (pid_t)proc_status_number(tid, "NSpid");
+        own = own ? own : tid;
+        seam_remember(key, (uint32_t)own);
+    }
+    return own;
+}
+
+WireId host_module(uintptr_t address) {
+    const MappedModule *module = address_space_find_module(space(), host_memory(), address);
+    return module ? module->unwind.id : 0;
+}
+
+const SeamMemory *host_memory(void) {
+    return &process->host->memory->shown;
+}
+
+static bool read_own_memory(const SeamMemory *memory, uintptr_t address, void *to, size_t size) {
+    (void)memory;
+    return memcpy(to, (const void *)address, size);
+}
+
+const SeamMemory *host_callers_memory(void) {
+    static const SeamMemory own = {.read = read_own_memory};
+    return &own;
+}
+
+LoadTable host_loads(void) {
+    return (LoadTable){host_memory(), process->loads};
+}
+
+bool host_is_sampling(void) {
+    return true;
+}
+
+bool host_send(WireType type, const void *body, size_t size, const char *const *strings,
+               size_t string_count) {
+    const char *texts[WIRE_MAX_STRINGS];
+    OWNED_STRING directory = NULL;
+    OWNED_STRING first_directory = NULL;
+    for (size_t i = 0; i < string_count; i++) {
+        texts[i] = strings[i];
+        if (strings[i] == host_working_directory) {
+            OWNED_STRING link = memory_format("/proc/%d/cwd", space()->pid);
+            texts[i] = directory = directory ? directory : realpath(link, NULL);
+        } else if (strings[i] == host_first_directory) {
+            texts[i] = first_directory =
+                first_directory ? first_directory : remote_first_directory(space()->pid);
+        }
+    }
+    capture_send(space()->all->capture, type, body, size, texts, string_count);
+    return true;
+}
+
+bool host_send_piece(const WireBlob *piece, const SeamMemory *memory, uintptr_t address) {
+    WireBlob *body = memory_allocate(sizeof *body + piece->length, 1);
+    *body = *piece;
+    const bool is_sent = memory->read(memory, address, body + 1, piece->length) &&
+                         host_send(WIRE_BLOB, body, sizeof *body + piece->length, NULL, 0);
+    free(body);
+    return is_sent;
+}
+
+bool host_send_loads(const SeamFunctionInfo *info, SeamFunction function) {
+    remote_loads_send(space()->all->capture, host_loads(), info, function);
+    return true;
+}
+
+void host_keep(WireType type, const void *body, size_t size, const char *const *strings,
+               size_t string_count) {
+    (void)type, (void)body, (void)size, (void)strings, (void)string_count;
+}
+
+void host_note_code_change(bool was_sent) {
+    (void)was_sent;
+}
+
+bool host_is_overridden(uintptr_t function) {
+    ARRAY_EACH(override, &process->overrides) {
+        if (*override == function) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* ---- The functions of runtime.h that each side has in its own way ---- */
+
+static CachedHandle *find_cached(uint64_t *key) {
+    enum { CACHE_SIZE = 1 << 16 };
+    *key = seam_key_add(*key ^ process->cache_salt, host_process());
+    return ARRAY_AT(&process->host->cache, *key % CACHE_SIZE);
+}
+
+void seam_remember(uint64_t key, uint32_t handle) {
+    CachedHandle *entry = find_cached(&key);
+    *entry = (CachedHandle){key, handle};
+}
+
+/* A function that the program has defined keeps its handle, and so all that is known of it. */
+static uint32_t recall_in_program(uint64_t key) {
+    const SeamMemory *memory = host_memory();
+    WireCacheSet set;
+    return process->cache &&
+                   memory->read(memory, process->cache + key % WIRE_CACHE_SETS * sizeof set,
+                                (void *)set, sizeof set)
+               ? wire_cache_find(set, key)
+               : 0;
+}
+
+uint32_t seam_recall(uint64_t key) {
+    uint64_t own_key = key;
+    const CachedHandle *entry = find_cached(&own_key);
+    return entry->key == own_key && entry->handle ? entry->handle
+                                                  : recall_in_program(key ^ process->cache_salt);
+}
+
+int64_t seam_now(void) {
+    return clock_now(CLOCK_MONOTONIC);
+}
+
+bool seam_runtime_register(const SeamRuntimeInfo *info) {
+    const SeamRuntimeInfo given = definitions_add_runtime(info);
+    process->capabilities |= given.capabilities;
+    if (given.walk || given.unwind) {
+        ARRAY_PUSH(
+            &process->walkers,
+            (HostedWalker){.context = given.context, .walk = given.walk, .unwind = given.unwind});
+    }
+    return true;
+}
+
+void seam_unwind_override(uintptr_t function) {
+    ARRAY_PUSH(&process->overrides, function);
+}
+
+/* A runtime that has ended before it was read is not to be blamed on its version. */
+void seam_warn(const char *message) {
+    if (!process->host->memory->is_stale) {
+        const WireProcessWarning wire = {host_process()};
+        host_send(WIRE_PROCESS_WARNING, &wire, sizeof wire, &message, 1);
+    }
+}
+
+void *seam_module_symbol(const SeamModule *module, const char *name) {
+    const MappedModule *mapped = address_space_module_at(space(), module->start);
+    MappedFile *file = mapped ? mapped->file : NULL;
+    const uintptr_t address = !file            ? 0
+                              : name[0] == '.' ? elf_section_named(file->elf, name).sh_addr
+                                               : mapped_file_symbol(file, name);
+    return address ? (void *)(mapped->bias + address) : NULL;
+}
+
+void *seam_reserve(size_t size) {
+    void *start = mmap(NULL, size, PROT_READ | PROT_WRITE,
+                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    if (start == MAP_FAILED) {
+        return NULL;
+    }
+    ARRAY_PUSH(&process->reservations, (Reservation){start, size});
+    return start;
+}

@@ -1,0 +1,111 @@
+#include "api/definitions.h"
+
+#include "api/host.h"
+
+static SeamFunction define(const SeamFunctionInfo *info, WireFunction function) {
+    function.id = host_new_id();
+    function.source = info->source;
+    function.line = info->line;
+    function.last_line = info->last_line;
+    function.variant = info->variant;
+    function.native = (WireNativeFrame){.pc = info->native, .module = host_module(info->native)};
+    const bool is_relative = info->file && info->file[0] != '/';
+    const char *strings[] = {info->name,
+                             info->prefix,
+                             info->separator,
+                             info->file,
+                             info->language,
+                             info->parameters,
+                             is_relative ? host_working_directory : NULL,
+                             is_relative ? host_first_directory : NULL};
+    const size_t count = sizeof strings / sizeof *strings;
+    if (!host_send_loads(info, function.id)) {
+        return 0;
+    }
+    /* seam_report needs the names too. A program that has an adapter does not call it. */
+    if (!info->language) {
+        host_keep(WIRE_FUNCTION, &function, sizeof function, strings, count);
+    }
+    return host_send(WIRE_FUNCTION, &function, sizeof function, strings, count) ? function.id : 0;
+}
+
+SeamFunction seam_function_define(const SeamFunctionInfo *info) {
+    SeamFunctionInfo given;
+    COPY_SIZED(&given, info);
+    return define(&given, (WireFunction){0});
+}
+
+SeamFunction definitions_add_scope(const char *name, const char *file, uint32_t line,
+                                   SeamLayer layer) {
+    return define(&(SeamFunctionInfo){.name = name, .file = file, .line = line},
+                  (WireFunction){.is_scope = true, .layer = layer});
+}
+
+bool seam_file_is_ambiguous(const char *file) {
+    return load_table_is_ambiguous(host_loads(), file);
+}
+
+WireId definitions_add_blob(const SeamMemory *memory, uintptr_t address, size_t length) {
+    enum { PIECE_SIZE = WIRE_LANE_SIZE / 4 };
+    if (length == 0 || length > WIRE_MAX_BLOB) {
+        return 0;
+    }
+    WireBlob piece = {.id = host_new_id(), .total_length = length};
+    for (; piece.offset < length; piece.offset += piece.length) {
+        piece.length = length - piece.offset < PIECE_SIZE ? length - piece.offset : PIECE_SIZE;
+        if (!host_send_piece(&piece, memory, address + piece.offset)) {
+            return 0;
+        }
+    }
+    return piece.id;
+}
+
+SeamSource seam_source_define(const char *text, size_t length) {
+    return length <= WIRE_MAX_SOURCE ? definitions_add_blob(host_memory(), (uintptr_t)text, length)
+                                     : 0;
+}
+
+void seam_source_folder(const char *path) {
+    const char *strings[] = {host_working_directory, path};
+    host_send(WIRE_SOURCE_FOLDER, NULL, 0, strings, 2);
+}
+
+bool seam_instruction_define(const SeamInstruction *instruction) {
+    SeamInstruction given;
+    COPY_SIZED(&given, instruction);
+    const WireInstruction wire = {given.function, given.offset, given.line};
+    const char *strings[] = {given.opcode, given.operands};
+    return host_send(WIRE_INSTRUCTION, &wire, sizeof wire, strings, 2);
+}
+
+SeamRuntimeInfo definitions_add_runtime(const SeamRuntimeInfo *info) {
+    SeamRuntimeInfo given;
+    COPY_SIZED(&given, info);
+    given.capabilities |= given.is_shell ? SEAM_SHELL : 0;
+    if (given.name || given.capabilities) {
+        const WireRuntime wire = {.id = host_new_id(),
+                                  .module = host_module(given.address),
+                                  .process = host_process(),
+                                  .capabilities = given.capabilities};
+        const char *strings[] = {given.name, given.version, given.language};
+        host_send(WIRE_RUNTIME, &wire, sizeof wire, strings, 3);
+    }
+    return given;
+}
+
+void seam_code_mark(uintptr_t start, uintptr_t end, SeamLayer layer) {
+    const WireMark mark = {
+        .module = host_module(start), .layer = layer, .start = start, .end = end};
+    host_send(WIRE_MARK, &mark, sizeof mark, NULL, 0);
+}
+
+bool seam_symbol_define(const SeamSymbol *symbol) {
+    SeamSymbol given;
+    COPY_SIZED(&given, symbol);
+    const WireSymbol wire = {.module = host_module(given.start),
+                             .layer = given.role.layer,
+                             .is_builtin = given.role.is_builtin,
+                             .start = given.start};
+    const char *strings[] = {given.name, given.prefix, given.separator};
+    return host_send(WIRE_SYMBOL, &wire, sizeof wire, strings, 3);
+}

@@ -1,0 +1,91 @@
+#include "record/runtimes.h"
+
+#include "api/definitions.h"
+#include "record/walker_thread.h"
+
+enum { MAX_OVERRIDES = 8 };
+
+typedef struct Walker {
+    SeamWalker *walk;
+    SeamUnwinder *unwind;
+    void *context;
+    atomic_bool is_ready; /* set last */
+} Walker;
+
+static Walker walkers[WIRE_MAX_WALKERS];
+static atomic_uint walker_count;
+static WireWalkers remote;
+static _Atomic uintptr_t overrides[MAX_OVERRIDES];
+static atomic_uint override_count;
+static atomic_uint capabilities;
+static uintptr_t script_opener;
+
+bool runtimes_add_walker(SeamWalker *walk, SeamUnwinder *unwind, void *context, const char *name) {
+    const unsigned index = walker_count++;
+    if (index >= WIRE_MAX_WALKERS) {
+        return false;
+    }
+    walkers[index].walk = walk;
+    walkers[index].unwind = unwind;
+    walkers[index].context = context;
+    walkers[index].is_ready = true;
+    if (name) {
+        WireWalker *wire = &remote.walkers[index];
+        memcpy(wire->name, name, strnlen(name, sizeof wire->name - 1));
+        wire->context = (uintptr_t)context;
+    } else {
+        walker_thread_want();
+    }
+    return true;
+}
+
+bool seam_runtime_register(const SeamRuntimeInfo *info) {
+    const SeamRuntimeInfo given = definitions_add_runtime(info);
+    capabilities |= given.capabilities;
+    script_opener = given.capabilities & SEAM_OPENS_SCRIPTS ? given.address : script_opener;
+    return !(given.walk || given.unwind) ||
+           runtimes_add_walker(given.walk, given.unwind, given.context, NULL);
+}
+
+void runtimes_walk(SeamWalk *walk) {
+    for (size_t i = 0; i < WIRE_MAX_WALKERS && walkers[i].is_ready; i++) {
+        if (walkers[i].walk) {
+            walkers[i].walk(walk, walkers[i].context);
+        }
+    }
+}
+
+bool runtimes_unwind(const SeamWalk *walk, SeamCaller *caller) {
+    for (size_t i = 0; i < WIRE_MAX_WALKERS && walkers[i].is_ready; i++) {
+        *caller = (SeamCaller){0};
+        if (walkers[i].unwind && walkers[i].unwind(walk, caller, walkers[i].context)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+void seam_unwind_override(uintptr_t function) {
+    overrides[override_count++ % MAX_OVERRIDES] = function;
+}
+
+bool runtimes_override(uintptr_t function) {
+    for (size_t i = 0; i < MAX_OVERRIDES; i++) {
+        if (overrides[i] == function) {
+            return true;
+        }
+    }
+    return false;
+}
+
+bool runtimes_have(SeamCapability capability) {
+    return capabilities & capability;
+}
+
+uintptr_t runtimes_script_opener(void) {
+    return script_opener;
+}
+
+WireWalkers *runtimes_remote_table(void) {
+    return &remote;
+}
