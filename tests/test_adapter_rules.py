@@ -15,7 +15,8 @@ ADAPTERS = sorted(path.stem for path in PARTS.glob("*.program")
 
 
 def objects(name, *parts):
-    return [Path(path) for part in parts for path in (PARTS / f"{name}.{part}").read_text().split(";")]
+    return [Path(path) for part in parts
+            for path in (PARTS / f"{name}.{part}").read_text().split(";")]
 
 
 def symbols(path, *options):
@@ -51,8 +52,8 @@ def test_code_that_runs_on_both_sides_keeps_no_state_outside_its_context(name):
     sections = [section for path in objects(name, "shared")
                 for section in run("size", "-A", path).stdout.split()]
     assert any(section.startswith(".text.") for section in sections)
-    assert [section for section in sections
-            if re.match(r"\.(bss|data(\.rel(\.local)?)?)\.(?!rel\b|ro\b|local\b|\.L)", section)] == []
+    variable = re.compile(r"\.(bss|data(\.rel(\.local)?)?)\.(?!rel\b|ro\b|local\b|\.L)")
+    assert list(filter(variable.match, sections)) == []
 
 
 def functions_under(header, *titles):
@@ -77,5 +78,6 @@ def test_the_command_has_every_function_that_is_promised_from_outside(promised):
 
 @pytest.mark.parametrize("name", [*ADAPTERS, "kit"])
 def test_code_that_runs_on_both_sides_calls_no_other(name, promised):
-    assert {symbol for path in objects(name, "shared") for symbol in symbols(path, "--undefined-only")
+    assert {symbol for path in objects(name, "shared")
+            for symbol in symbols(path, "--undefined-only")
             if symbol.startswith("seam_")} <= promised

@@ -272,9 +272,8 @@ def test_there_is_no_warning_and_no_file_is_left(recorded):
 
 
 @in_modes(*MODES)
-def test_the_program_has_no_thread_of_seams_unless_its_settings_say_so(recorded):
-    added = recorded.workload.settings.get("added thread", "") if recorded.mode == "wall" else ""
-    assert recorded.threads == recorded.workload.run("bare").threads + Counter(added.split())
+def test_the_program_has_no_thread_of_seams(recorded):
+    assert recorded.threads == recorded.workload.run("bare").threads
 
 
 @in_modes(*MODES)

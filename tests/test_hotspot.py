@@ -148,7 +148,8 @@ def test_every_collector_is_in_the_gc_layer_with_its_pauses(java, jdk, collector
     logged = len(re.findall(r"Pause .*\dms$", Path("gc.log").read_text(), re.MULTILINE))
     assert 0.5 * logged <= sum(pauses.values()) <= logged + 1  # one pause can log two
     if collector in ("Serial", "Parallel", "G1"):
-        assert sum(count for name, count in pauses.items() if re.search("full|MSC|Compact", name)) >= 2
+        assert sum(count for name, count in pauses.items()
+                   if re.search("full|MSC|Compact", name)) >= 2
     assert 8e6 < found["heap used bytes"]["largest"] <= 128 << 20
 
 

@@ -16,7 +16,7 @@ OTHER_TARGETS = {"recorder/preload": "seam_wrappers", "recorder/alloc": "seam_pr
 
 # These folders serve every runtime alike.
 CORE = ["common", "recorder", *(f"command/{name}" for name in (
-    "system remote attach naming session model analysis report".split()))]
+    "system capture remote attach naming assemble session model analysis report".split()))]
 RUNTIMES = {"python", "cpython", "lua", "luajit", "nodejs", "v8", "javascript", "java", "jvm",
             "hotspot", "gcl", "lisp", "s7", "bash", "zsh", "golang"}
 # Trees have nodes, so this name counts only in a string.
@@ -105,7 +105,7 @@ USES = declared_uses()
 COMPILED = {folder_of(path) for path in FILES if path.suffix != ".h"}
 
 
-@pytest.mark.parametrize("folder", sorted(COMPILED - {Path("command/top")}), ids=str)
+@pytest.mark.parametrize("folder", sorted(COMPILED), ids=str)
 def test_a_folder_includes_only_what_its_target_uses(folder, includes):
     assert target_of(folder) in USES
     reached = reached_from(target_of(folder))

@@ -41,7 +41,7 @@ add_subdirectory(formats)
 seam_part(analysis command USES seam_model m)
 seam_part(export command USES seam_analysis seam_formats_load)
 seam_part(report command USES seam_analysis seam_symbolize)
-seam_part(top command USES seam_formats_store seam_report seam_session PkgConfig::ncursesw)
+seam_part(top command USES seam_formats_load seam_report seam_session PkgConfig::ncursesw)
 add_subdirectory(page)
 
 target_include_directories(seam_system SYSTEM PRIVATE ${generated})

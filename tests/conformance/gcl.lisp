@@ -5,7 +5,6 @@
 ;; run: {command} -f {file}
 ;; layers: script runtime
 ;; callback under: COMMON-LISP::MAPC
-;; added thread: seam
 ;; lacks coroutines: the language has no coroutines
 ;; lacks lines: GCL keeps no lines
 

@@ -7,7 +7,6 @@
 // layers: script jit
 // callback under: JVM_CallStackWalk
 // coroutines since: 21
-// added thread: seam
 
 import java.io.IOException;
 import java.io.UncheckedIOException;

@@ -5,7 +5,6 @@
 // run: {command} --single-threaded {file}
 // layers: script jit
 // callback under: JSON.parse
-// added thread: seam
 
 // V8 keeps no lines for Maglev's code between calls.
 if (parseInt(process.versions.node) >= 24) require("v8").setFlagsFromString("--no-maglev");

@@ -45,11 +45,17 @@ static void add_exact(Assembly *assembly) {
 static void warn_of_commands_only(Assembly *assembly) {
     const Execution *root =
         assembly->tree.executions.count > 0 ? assembly->tree.executions.items[0] : NULL;
-    if (root && execution_has(root, SEAM_RUNS_COMMANDS) && !root->script.kind && !root->next) {
-        CAPTURE_WARN(
-            assembly->capture,
-            "This shell does not show its functions and lines, so the profile has time per "
-            "command only. For those, run the script with bash or zsh.");
+    if (!root || !execution_has(root, SEAM_RUNS_COMMANDS) || root->script.kind || root->next) {
+        return;
+    }
+    for (const SeamAdapter *const *adapter = assembly->options->adapters; *adapter; adapter++) {
+        if ((*adapter)->language && (*adapter)->language->shells) {
+            CAPTURE_WARN(
+                assembly->capture,
+                "This shell does not show its functions and lines, so the profile has time per "
+                "command only. For those, use a shell that Seam reads: %s.",
+                (*adapter)->language->title);
+        }
     }
 }
 

@@ -12,7 +12,7 @@ enum { RECORD_LOAD, RECORD_MOVE, RECORD_LINES };
  * LLVM add it to the address of each line. V8 signs its dumps; LLVM's tables all start there.
  */
 enum { ELF_HEADER_SIZE = 0x40 };
-#define V8_SIGNATURE 0xdeadbeef
+#define SHIFTED_LINES_SIGNATURE 0xdeadbeef
 
 typedef struct __attribute__((packed)) Header {
     uint32_t magic, version, size, machine, reserved, pid;
@@ -150,7 +150,7 @@ bool jitdump_read(const Bytes *contents, const TickClock *clock, CodeLog *log, C
     Reader reader = {header, clock, log, events, INTERNER_OF(const char *), UINT64_MAX};
     const size_t first = log->codes.count;
     const bool is_whole = read_records(&reader, contents, error);
-    if (header->reserved == V8_SIGNATURE || reader.lowest_line == ELF_HEADER_SIZE) {
+    if (header->reserved == SHIFTED_LINES_SIGNATURE || reader.lowest_line == ELF_HEADER_SIZE) {
         for (size_t i = first; i < log->codes.count; i++) {
             log->codes.items[i].line_shift = ELF_HEADER_SIZE;
         }
