@@ -53,10 +53,6 @@ def settings_of(path):
     return dict(re.findall(r"^\W+([a-z ]+): (.+)$", header, re.MULTILINE))
 
 
-def unchecked(settings, mode):
-    return settings.get(f"unchecked when {mode}", "").split()
-
-
 def without_times(output):
     return re.sub(r"^(took \w+) \d+$", r"\1", output, flags=re.MULTILINE)
 
@@ -216,7 +212,6 @@ class Case(NamedTuple):
     path: Path
     command: str
     mode: str
-    unchecked: list
 
     def param(self, *more):
         return pytest.param(self, *more, id="-".join([self.name, *more]),
@@ -238,18 +233,16 @@ def cases(modes):
         commands = [settings["command"], *others(path.stem)] if "command" in settings else []
         for (number, command), mode in product(enumerate(commands), modes):
             if mode != "attached" or settings.get("attaches") == "yes":
-                yield Case(f"{path.stem}{number or ''}-{mode}", path, command, mode,
-                           unchecked(settings, mode))
+                yield Case(f"{path.stem}{number or ''}-{mode}", path, command, mode)
 
 
-def in_modes(*modes, check=None):
-    params = [case.param() for case in cases(modes) if check not in case.unchecked]
+def in_modes(*modes):
+    params = [case.param() for case in cases(modes)]
     return pytest.mark.parametrize("recorded", params, indirect=True)
 
 
 def in_each_phase(test):
-    params = [case.param(phase) for case in cases(MODES) for phase in PHASES
-              if phase not in case.unchecked]
+    params = [case.param(phase) for case in cases(MODES) for phase in PHASES]
     return pytest.mark.parametrize("recorded, phase", params, indirect=["recorded"])(test)
 
 
@@ -288,20 +281,18 @@ def test_the_vm_report_has_the_name_and_the_version(recorded):
 # ---- Stacks ----
 
 
-@in_modes(*MODES, check="stacks")
+@in_modes(*MODES)
 def test_every_stack_is_one_that_the_workload_can_have(recorded):
-    left_out = [stacks[0][0] for phase, stacks in PHASES.items()
-                if phase in unchecked(recorded.workload.settings, recorded.mode)]
     for metric in {"cpu", MODES[recorded.mode][1]}:
         wrong = Counter()
         for _, own, value in recorded.rows(metric):
-            if own not in POSSIBLE and own[0] not in left_out:
+            if own not in POSSIBLE:
                 wrong[own] += value
         right = sum(value for _, own, value in recorded.rows(metric) if own and own in POSSIBLE)
         assert sum(wrong.values()) < 0.01 * right, wrong
 
 
-@in_modes(*MODES, check="rows")
+@in_modes(*MODES)
 def test_each_function_has_one_row(recorded):
     names = Counter(row["name"] for row in recorded.functions("cpu"))
     assert set(names.values()) == {1}, names

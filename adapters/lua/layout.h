@@ -103,6 +103,9 @@ typedef struct LuaClosure {
     uintptr_t code; /* a LuaProto, or a C function */
 } LuaClosure;
 
+/* Of a C closure. In a function from coroutine.wrap, it holds the coroutine. */
+enum { FIRST_UPVALUE = 32, SLOT_SIZE = 16 };
+
 typedef struct LuaProto {
     uintptr_t next;
     uint8_t type;

@@ -5,6 +5,7 @@
  */
 #include "walk.h"
 
+#include "coroutines.h"
 #include "define.h"
 #include "hook_check.h"
 #include "kit/hosts.h"
@@ -40,6 +41,7 @@ typedef struct Walker {
     Interrupted interrupted;
     size_t host; /* no frame may go further in than this native one */
     size_t call_count;
+    bool has_lost_thread; /* a late walk has found a coroutine that has stopped since the sample */
     ChunkCache chunk;
 } Walker;
 
@@ -289,9 +291,35 @@ static uintptr_t find_spilled_thread(const Walker *walker, size_t index) {
     return 0;
 }
 
+/*
+ * For a late walk, in which other coroutines may be running than the native frames say. Pushes
+ * those that the thread has resumed since the sample. Returns false if it has stopped itself.
+ */
+static bool catch_up(Walker *walker, uintptr_t address, size_t index) {
+    LuaResumed resumed;
+    const LuaActivity activity = lua_find_resumed(walker->memory, address, &resumed);
+    if (activity == LUA_STOPPED) {
+        walker->has_lost_thread = true;
+        return false;
+    }
+    /* C that resumes coroutines by itself does not show which one it has gone on to. */
+    if (walker->has_lost_thread && activity == LUA_IN_C && resumed.count == 0) {
+        push_unreadable(walker->walk, index);
+    }
+    walker->has_lost_thread = false;
+    while (resumed.count > 0 && enter_thread(walker, resumed.threads[--resumed.count], index)) {
+        walker->host = index;
+        push_calls(walker, index, true);
+    }
+    return true;
+}
+
 static void visit_interpreter(Walker *walker, size_t index) {
-    if (!enter_thread(walker, place_read(walker->walk, index, walker->build->thread_place),
-                      index) &&
+    const uintptr_t thread = place_read(walker->walk, index, walker->build->thread_place);
+    if (walker->walk->is_late && walker->call_count == 0 && !catch_up(walker, thread, index)) {
+        return;
+    }
+    if (!enter_thread(walker, thread, index) &&
         !enter_thread(walker, find_spilled_thread(walker, index), index)) {
         return;
     }
@@ -341,6 +369,7 @@ static void walk_build(LuaBuild *build, SeamWalk *walk) {
     walker.at.address = walker.at.next_call = 0;
     walker.interrupted.count = walker.host = walker.call_count = 0;
     walker.chunk = (ChunkCache){0};
+    walker.has_lost_thread = false;
     const uintptr_t resume = build->resume ? build->resume : interpreter;
     const SeamNativeFrame *const first = walk->native;
     for (const SeamNativeFrame *frame = first, *end = first + walk->native_count; frame < end;
@@ -351,7 +380,9 @@ static void walk_build(LuaBuild *build, SeamWalk *walk) {
         }
     }
     push_calls(&walker, walk->native_count - 1, true);
-    if (walker.call_count == 0) {
+    if (walker.has_lost_thread) {
+        push_unreadable(walk, walker.host);
+    } else if (walker.call_count == 0) {
         push_standard_functions(build, walk);
     }
 }

@@ -108,3 +108,14 @@ uintptr_t python_callee_find(const Code *code, size_t unit, uintptr_t stack) {
     }
     return untagged(pair[0]) ? untagged(pair[0]) : untagged(pair[1]);
 }
+
+bool python_callee_exists(const Code *code, size_t unit) {
+    Decoder decoder;
+    python_decoder_open(&decoder, code);
+    while (python_decoder_next(&decoder)) {
+        if (unit < decoder.at.end) {
+            return decoder.at.role == ROLE_CALLS || decoder.at.role == ROLE_PREPARES_CALL;
+        }
+    }
+    return false;
+}

@@ -7,3 +7,6 @@
  * The object that the instruction at `unit` calls, or zero. `stack` is the first value's address.
  */
 uintptr_t python_callee_find(const Code *code, size_t unit, uintptr_t stack);
+
+/* Whether the instruction at `unit` is a call. Unlike the above, it needs no hooks. */
+bool python_callee_exists(const Code *code, size_t unit);

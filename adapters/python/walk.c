@@ -71,31 +71,48 @@ static void push_returning(const Walker *walker, const Frame *caller, uintptr_t 
 
 /*
  * Without hooks, Python cannot be asked how deep its stack of values is. The callee is then the
- * builtin there whose C function is running, and the outermost if there are several.
+ * builtin there whose C function is running, and the outermost if there are several. This returns
+ * its slot, counted from one, or zero.
  */
-static uintptr_t find_running_builtin(const Walker *walker, uintptr_t stack, size_t depth) {
+static uint32_t find_running_builtin(const Walker *walker, uintptr_t stack, size_t depth) {
     enum { MOST_SLOTS = 64 };
     for (size_t caller = walker->host; caller > walker->inner; caller--) {
-        for (size_t slot = 0; slot < depth && slot < MOST_SLOTS; slot++) {
+        for (uint32_t slot = 0; slot < depth && slot < MOST_SLOTS; slot++) {
             const uintptr_t value = untagged(word_at(walker->vm, stack + slot * sizeof stack));
             Builtin builtin;
             if (python_builtin_read(walker->vm, value, &builtin) &&
                 builtin.function == walker->walk->native[caller - 1].function) {
-                return value;
+                return slot + 1;
             }
         }
     }
     return 0;
 }
 
+/*
+ * A builtin that has been called since the sample has no native frame. If it has called Python in
+ * turn, it is still running, and is in the slot in which that instruction has had one before.
+ */
+static uintptr_t find_callee_unhooked(const Walker *walker, const Code *code, size_t unit,
+                                      uintptr_t stack) {
+    const uint64_t key = KEY(code->key, (uintptr_t)find_callee_unhooked, unit);
+    const uint32_t known = seam_recall(key);
+    uint32_t slot = find_running_builtin(walker, stack, code->sizes.stack);
+    if (slot && slot != known && python_callee_exists(code, unit)) {
+        seam_remember(key, slot);
+    }
+    slot = !slot && walker->inner > 0 ? known : slot;
+    return slot ? untagged(word_at(walker->vm, stack + (slot - 1) * sizeof stack)) : 0;
+}
+
 /* What the innermost frame of an activation is doing in C. */
 static void push_callee(const Walker *walker, const Frame *frame, const Code *code) {
     const uintptr_t stack = frame->address + walker->vm->python->layout.frame_slots +
                             code->sizes.variables * sizeof stack;
-    const uintptr_t callee =
-        walker->vm->python->stack_effects
-            ? python_callee_find(code, unit_of(code, frame->instruction), stack)
-            : find_running_builtin(walker, stack, code->sizes.stack);
+    const size_t unit = unit_of(code, frame->instruction);
+    const uintptr_t callee = walker->vm->python->stack_effects
+                                 ? python_callee_find(code, unit, stack)
+                                 : find_callee_unhooked(walker, code, unit, stack);
     Builtin builtin;
     if (callee && python_builtin_read(walker->vm, callee, &builtin)) {
         seam_walk_push(walker->walk, find_caller(walker, builtin.function),
@@ -149,7 +166,8 @@ static void push_delegators(Walker *walker, Activation *activation) {
 
 static void push_activation(Walker *walker, Activation *activation) {
     const bool is_in_c =
-        python_pass_traces(walker->vm, walker->walk, walker->inner, walker->host) > walker->inner;
+        python_pass_traces(walker->vm, walker->walk, walker->inner, walker->host) > walker->inner ||
+        (walker->walk->is_late && walker->inner > 0);
     if (is_in_c) {
         push_delegators(walker, activation);
     }

@@ -1,5 +1,6 @@
 #include "zsh.h"
 
+#include "kit/cache.h"
 #include "language.h"
 
 /* The value of one of zsh's variables. */
@@ -83,18 +84,9 @@ static bool is_invocation(const ZshVm *vm, const char *name) {
     return strcmp(name, invocation) == 0;
 }
 
-static SeamFunction define_call(const ZshVm *vm, const Call *call) {
-    char name[SHELL_NAME_SIZE];
-    char file[SHELL_PATH_SIZE];
-    read_text(vm->memory, call->file, file, sizeof file);
-    if (call->kind != CALL_FUNCTION) {
-        return file[0] ? shell_define("", file, 0, 0) : 0;
-    }
-    read_text(vm->memory, call->name, name, sizeof name);
+static SeamFunction define_function(const ZshVm *vm, const Call *call, const char *name,
+                                    const char *file) {
     const uint32_t line = (uint64_t)call->first_line <= INT32_MAX ? call->first_line : 0;
-    if (!name[0]) {
-        return 0;
-    }
     /* On its first call, an autoloaded function has no file until zsh has read that. */
     if (!call->file && line == 0) {
         return shell_define(name, "", 0, SEAM_LATER_SOURCE);
@@ -103,6 +95,20 @@ static SeamFunction define_call(const ZshVm *vm, const Call *call) {
     return file[0] && strcmp(file, "zsh") != 0 && !is_invocation(vm, file)
                ? shell_define(name, file, line, 0)
                : shell_define_without_file(vm->memory, find_command(vm), name, line);
+}
+
+/* Zero if it cannot be read. A call that may be unfinished can only be of a known function. */
+static SeamFunction define_call(const ZshVm *vm, const Call *call, bool may_be_unfinished) {
+    char name[SHELL_NAME_SIZE];
+    char file[SHELL_PATH_SIZE];
+    read_text(vm->memory, call->file, file, sizeof file);
+    if (call->kind != CALL_FUNCTION) {
+        return file[0] ? shell_define("", file, 0, 0) : 0;
+    }
+    read_text(vm->memory, call->name, name, sizeof name);
+    const uint64_t place = KEY((uintptr_t)vm->zsh->funcstack, call->first_line, !call->file);
+    return CACHED(key_add_string(key_add_string(place, name), file),
+                  name[0] && !may_be_unfinished ? define_function(vm, call, name, file) : 0);
 }
 
 /* What runs start-up files, and then the script, -c or the prompt. */
@@ -129,6 +135,19 @@ static bool is_between_calls(const ZshVm *vm, const SeamWalk *walk) {
     return false;
 }
 
+/*
+ * zsh links a function's call before it sets the file and the first line. Until those are known to
+ * be right, the time is the caller's.
+ */
+static void push_call(const ZshVm *vm, SeamWalk *walk, const Call *call, int64_t line,
+                      bool is_between) {
+    const bool is_sane = line >= 0 && line <= INT32_MAX && (uint64_t)call->first_line <= INT32_MAX;
+    const SeamFunction function = define_call(vm, call, is_between);
+    if (function || !is_between) {
+        shell_push(walk, function, is_sane ? call->first_line + (is_between ? 0 : line) : 0);
+    }
+}
+
 void shell_zsh_walk(Zsh *zsh, SeamWalk *walk) {
     const ZshVm *vm = &(ZshVm){walk->memory, zsh};
     const SeamMemory *memory = walk->memory;
@@ -138,12 +157,10 @@ void shell_zsh_walk(Zsh *zsh, SeamWalk *walk) {
     int64_t line = VALUE(lineno);
     Call call = {.outer = VALUE(funcstack)};
     for (size_t i = 0; i < SHELL_MAX_DEPTH && call.outer && READ(memory, call.outer, &call); i++) {
-        line = i == 0 && line == call.calling_line && is_between_calls(vm, walk) ? 0 : line;
         /* The lines of an eval are in no file, so its time goes to the line that has it. */
         if (call.kind != CALL_EVAL) {
-            const bool is_sane =
-                line >= 0 && line <= INT32_MAX && (uint64_t)call.first_line <= INT32_MAX;
-            shell_push(walk, define_call(vm, &call), is_sane ? call.first_line + line : 0);
+            push_call(vm, walk, &call, line,
+                      i == 0 && line == call.calling_line && is_between_calls(vm, walk));
         }
         line = call.calling_line;
     }
@@ -158,7 +175,7 @@ SeamFunction shell_zsh_callee(const ZshVm *vm, size_t *depth) {
     for (Call outer = call; READ(vm->memory, outer.outer, &outer);) {
         *depth += outer.kind == CALL_FUNCTION;
     }
-    return define_call(vm, &call);
+    return define_call(vm, &call, false);
 }
 
 bool shell_zsh_recognize(Zsh *zsh, const SeamModule *module) {

@@ -5,7 +5,6 @@
 # run: {command} {file}
 # layers: script native
 # attaches: yes
-# unchecked when attached: stacks rows
 # lacks native callers: a shell's C folds into its script's frames
 # lacks coroutines: the language has no coroutines
 

@@ -6,7 +6,6 @@
 -- layers: script runtime
 -- callback under: table.sort
 -- attaches: yes
--- unchecked when attached: coroutines
 
 local work = tonumber(os.getenv("WORK")) / 1000
 

@@ -6,7 +6,6 @@
 # layers: script runtime
 # callback under: sorted
 # attaches: yes
-# unchecked when attached: stacks
 
 import os
 import sys

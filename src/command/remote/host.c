@@ -104,6 +104,34 @@ bool host_send_piece(const WireBlob *piece, const SeamMemory *memory, uintptr_t 
     return is_sent;
 }
 
+static uint64_t key_of_definition(const SeamFunctionInfo *info) {
+    const char *const texts[] = {info->name, info->prefix, info->file, info->parameters};
+    uint64_t key = seam_key_add(info->native, (uint64_t)info->line << 32 | info->last_line);
+    key = seam_key_add(key, (uint64_t)info->source << 32 | info->variant);
+    for (size_t i = 0; i < COUNT_OF(texts); i++) {
+        for (const char *letter = texts[i]; letter && *letter; letter++) {
+            key = seam_key_add(key, (uint8_t)*letter);
+        }
+        key = seam_key_add(key, 0);
+    }
+    return key;
+}
+
+bool host_accepts_function(const SeamFunctionInfo *info) {
+    AdapterHost *host = process->host;
+    if (!host->may_tear) {
+        return true;
+    }
+    const Proposal proposal = {key_of_definition(info), host->memory->moment};
+    ARRAY_EACH(earlier, &host->proposals) {
+        if (earlier->key == proposal.key) {
+            return earlier->moment != proposal.moment;
+        }
+    }
+    ARRAY_PUSH(&host->proposals, proposal);
+    return false;
+}
+
 bool host_send_loads(const SeamFunctionInfo *info, SeamFunction function) {
     remote_loads_send(space()->all->capture, host_loads(), info, function);
     return true;

@@ -25,11 +25,22 @@ static bool load_from_file(const MappedModule *module, const GElf_Phdr *segment,
     return pread(module->file->fd, page->bytes, PAGE, (off_t)offset) > 0;
 }
 
+static void note_use(ProcessMemory *memory, ProcessPage *page) {
+    WorkingSet *set = memory->working_set;
+    page->is_unused = false;
+    if (set && set->count < PROCESS_WORKING_PAGES) {
+        set->addresses[set->count++] = page->address;
+    }
+}
+
 static bool load_from_process(ProcessMemory *memory, ProcessPage *page) {
     const struct iovec local = {page->bytes, PAGE};
     const struct iovec other = {(void *)page->address, PAGE};
     const ssize_t size = process_vm_readv(memory->tid, &local, 1, &other, 1, 0);
     memory->is_forbidden |= size < 0 && (errno == EPERM || errno == ENOSYS);
+    if (size == PAGE) {
+        note_use(memory, page);
+    }
     return size == PAGE;
 }
 
@@ -53,14 +64,30 @@ static size_t smaller(size_t left, size_t right) {
     return left < right ? left : right;
 }
 
+/* The slot that has the page, or else one for it. A page that is evicted may come back changed. */
+static ProcessPage *find_slot(ProcessMemory *memory, uintptr_t address) {
+    enum { MOST_PROBES = 16 };
+    const size_t first = seam_key_add(0, address / PAGE) % PROCESS_CACHED_PAGES;
+    for (size_t i = 0; i < MOST_PROBES; i++) {
+        ProcessPage *page = &memory->pages[(first + i) % PROCESS_CACHED_PAGES];
+        if (page->moment != memory->moment || page->address == address) {
+            return page;
+        }
+    }
+    return &memory->pages[first];
+}
+
 /* Each of these returns how much it has read, or zero. */
 static size_t read_page(ProcessMemory *memory, uintptr_t address, char *to, size_t size) {
     const size_t offset = address % PAGE;
-    ProcessPage *page = &memory->pages[address / PAGE % PROCESS_CACHED_PAGES];
+    ProcessPage *page = find_slot(memory, address - offset);
     if (page->address != address - offset || page->moment != memory->moment) {
         page->address = address - offset;
         page->moment = memory->moment;
+        page->is_unused = false;
         page->is_readable = load(memory, page);
+    } else if (page->is_unused) {
+        note_use(memory, page);
     }
     size = page->is_readable ? smaller(size, PAGE - offset) : 0;
     memcpy(to, page->bytes + offset, size);
@@ -121,5 +148,37 @@ void process_memory_open(ProcessMemory *memory, AddressSpace *space, pid_t tid) 
     memory->tid = tid;
     memory->copy = NULL;
     memory->is_stale = false;
+    memory->working_set = NULL;
     memory->moment++;
+}
+
+static void read_ahead(ProcessMemory *memory, const WorkingSet *set) {
+    ProcessPage *pages[PROCESS_WORKING_PAGES];
+    struct iovec local[PROCESS_WORKING_PAGES];
+    struct iovec other[PROCESS_WORKING_PAGES];
+    for (size_t i = 0; i < set->count; i++) {
+        ProcessPage *page = pages[i] = find_slot(memory, set->addresses[i]);
+        page->address = set->addresses[i];
+        page->moment = memory->moment;
+        page->is_readable = page->is_unused = true;
+        local[i] = (struct iovec){page->bytes, PAGE};
+        other[i] = (struct iovec){(void *)page->address, PAGE};
+    }
+    /* It stops at the first page that has been unmapped. The rest are read when they are needed. */
+    const ssize_t size = process_vm_readv(memory->tid, local, set->count, other, set->count, 0);
+    for (size_t i = size > 0 ? (size_t)size / PAGE : 0; i < set->count; i++) {
+        pages[i]->moment = 0;
+    }
+}
+
+void process_memory_snapshot(ProcessMemory *memory) {
+    WorkingSet *set = &memory->working_sets[(size_t)memory->tid % PROCESS_WORKING_SETS];
+    process_memory_open(memory, memory->space, memory->tid);
+    if (set->count > 0 && set->tid == memory->tid && set->process == memory->space->process) {
+        read_ahead(memory, set);
+    }
+    set->process = memory->space->process;
+    set->tid = memory->tid;
+    set->count = 0;
+    memory->working_set = set;
 }

@@ -5,9 +5,10 @@
  */
 #include "remote/script_frames.h"
 
+#include "remote/confirmation.h"
 #include "remote/host.h"
 
-void remote_script_add(Walk *walk, HostedProcess *hosted) {
+static void run_walkers(Walk *walk, HostedProcess *hosted) {
     walk->shown.thread = hosted_has_walker(hosted) ? host_thread_id() : 0;
     walk_begin_script(walk);
     hosted_walk(hosted, &walk->shown);
@@ -32,13 +33,71 @@ static size_t count_returned(const Walk *walk, const StackCopy *copy) {
     return 0;
 }
 
-static bool is_torn(const Walk *walk) {
-    for (size_t i = 0; i < walk->script_count; i++) {
-        if (!walk->script[i].function) {
-            return true;
-        }
+/* `copy` is NULL if the thread is still where its native stack says. */
+static ScriptStack read_script(Walk *walk, HostedProcess *hosted, const StackCopy *copy) {
+    process_memory_snapshot(hosted->host->memory);
+    walk->returned = copy ? count_returned(walk, copy) : 0;
+    run_walkers(walk, hosted);
+    walk->shown.weight = 0; /* a sample counts once, however often it is read */
+    return (ScriptStack){walk->script, walk->script_count, walk->script_is_cut};
+}
+
+/* Reads the script again, and returns how many of the outermost frames of `stack` are true. */
+static size_t confirm(ScriptStack stack, Walk walk, HostedProcess *hosted, const StackCopy *copy) {
+    enum { MOST_READS = 4 };
+    const SeamFunction last_old = hosted->host->memory->space->all->header->last_id;
+    WireScriptFrame frames[WIRE_MAX_FRAMES];
+    size_t depth = 0;
+    bool is_undecided = true;
+    walk.script = frames;
+    for (int i = 0; i < MOST_READS && is_undecided && depth < stack.count; i++) {
+        const ScriptStack again = read_script(&walk, hosted, copy);
+        confirmation_fill_in(stack, again, last_old);
+        is_undecided = confirmation_score(stack, again);
+        /* Only the next read can vouch for a stack. More would give a torn one more chances. */
+        depth =
+            confirmation_extend(stack, i == 0 ? confirmation_common_depth(stack, again) : depth);
     }
-    return walk->script_count == 0;
+    return depth;
+}
+
+/* One unreadable frame takes the place of the innermost `count`, unless that would move a cut. */
+static void blank_innermost(Walk *walk, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        walk->script[i] = (WireScriptFrame){.offset = SEAM_NO_OFFSET, .host = walk->script[i].host};
+    }
+    if (count > 1 && !walk->script_is_cut) {
+        walk->script_count -= count - 1;
+        memmove(walk->script + 1, walk->script + count,
+                (walk->script_count - 1) * sizeof *walk->script);
+    }
+}
+
+/*
+ * The first read that finds a script is the sample, and later ones only confirm it. To try until
+ * a read is good would favor the functions that keep still for longest.
+ */
+static void add_confirmed(Walk *walk, HostedProcess *hosted, const StackCopy *copy) {
+    enum { MOST_TRIES = 3 };
+    ScriptStack stack = {0};
+    hosted->host->may_tear = true;
+    hosted->host->proposals.count = 0;
+    for (int tries = 0; tries < MOST_TRIES && stack.count == 0; tries++) {
+        stack = read_script(walk, hosted, copy);
+    }
+    if (confirmation_extend(stack, 0) < stack.count) {
+        blank_innermost(walk, stack.count - confirm(stack, *walk, hosted, copy));
+    }
+    hosted->host->may_tear = false;
+}
+
+void remote_script_add(Walk *walk, HostedProcess *hosted) {
+    /* A process that has the recorder is read only while its thread is known to keep still. */
+    if (hosted->host->memory->space->is_followed && hosted_has_walker(hosted)) {
+        add_confirmed(walk, hosted, NULL);
+    } else {
+        run_walkers(walk, hosted);
+    }
 }
 
 /*
@@ -76,7 +135,6 @@ static void mark_unreadable(Walk *walk, const HostedProcess *hosted) {
 
 void remote_script_add_late(Walk *walk, HostedProcess *hosted, const StackCopy *copy,
                             bool has_run_on) {
-    enum { MOST_TRIES = 3 };
     ProcessMemory *memory = hosted->host->memory;
     if (!hosted_has_walker(hosted)) {
         return;
@@ -89,11 +147,7 @@ void remote_script_add_late(Walk *walk, HostedProcess *hosted, const StackCopy *
         return;
     }
     walk->stack_memory = &stack_memory.shown;
-    for (int tries = 0; tries == 0 || (tries < MOST_TRIES && is_torn(walk)); tries++) {
-        process_memory_open(memory, memory->space, memory->tid);
-        walk->returned = count_returned(walk, copy);
-        remote_script_add(walk, hosted);
-    }
+    add_confirmed(walk, hosted, copy);
     walk->stack_memory = &memory->shown;
     if (walk->script_count > 0) {
         drop_foreign_frames(walk);

@@ -35,6 +35,11 @@ bool host_is_sampling(void) {
     return thread_is_sampling();
 }
 
+bool host_accepts_function(const SeamFunctionInfo *info) {
+    (void)info;
+    return true;
+}
+
 bool host_send(WireType type, const void *body, size_t size, const char *const *strings,
                size_t string_count) {
     return channel_send(type, body, size, strings, string_count);

@@ -1,0 +1,84 @@
+#include "remote/confirmation.h"
+
+#include "walk/deep.h"
+
+/*
+ * An edge's score rises if over one in eight later reads have it. Trust takes more than one such
+ * read, which a torn edge can have by chance.
+ */
+enum { HIT = 7, MISS = -1, TRUSTED = 3 * HIT, GIVEN_UP = -3 * HIT, LOWEST = -10 * HIT };
+
+static WireScriptFrame *frame_at(ScriptStack stack, size_t depth) {
+    return &stack.frames[stack.count - 1 - depth];
+}
+
+/* The edge that leads to the frame at `depth`. The outermost frame has one too, from no caller. */
+static uint64_t edge_at(ScriptStack stack, size_t depth) {
+    const uint64_t caller = depth > 0 ? frame_at(stack, depth - 1)->function : UINT32_MAX;
+    return caller << 32 | frame_at(stack, depth)->function;
+}
+
+static uint64_t key_of(uint64_t edge) {
+    return seam_key_add(seam_key_add(0, (uintptr_t)key_of), edge);
+}
+
+static int32_t score_of(uint64_t edge) {
+    return (int32_t)seam_recall(key_of(edge));
+}
+
+static bool is_trusted(ScriptStack stack, size_t depth) {
+    const bool is_across_cut =
+        stack.is_cut && stack.count - depth == deep_cut_index(WIRE_MAX_FRAMES);
+    return is_across_cut || score_of(edge_at(stack, depth)) >= TRUSTED;
+}
+
+size_t confirmation_extend(ScriptStack stack, size_t depth) {
+    while (depth < stack.count && is_trusted(stack, depth)) {
+        depth++;
+    }
+    return depth;
+}
+
+size_t confirmation_common_depth(ScriptStack stack, ScriptStack again) {
+    size_t depth = 0;
+    while (depth < stack.count && depth < again.count &&
+           frame_at(stack, depth)->function == frame_at(again, depth)->function) {
+        depth++;
+    }
+    return depth;
+}
+
+/* The depth at which the stack first has that edge, or its count. */
+static size_t find_edge(ScriptStack stack, uint64_t edge) {
+    size_t depth = 0;
+    while (depth < stack.count && edge_at(stack, depth) != edge) {
+        depth++;
+    }
+    return depth;
+}
+
+bool confirmation_score(ScriptStack stack, ScriptStack again) {
+    bool is_undecided = false;
+    for (size_t depth = 0; depth < stack.count && frame_at(stack, depth)->function; depth++) {
+        const uint64_t edge = edge_at(stack, depth);
+        if (!is_trusted(stack, depth) && find_edge(stack, edge) == depth) {
+            const int32_t score =
+                score_of(edge) + (find_edge(again, edge) < again.count ? HIT : MISS);
+            seam_remember(key_of(edge), (uint32_t)(score < LOWEST ? LOWEST : score));
+            is_undecided |= score > GIVEN_UP && score < TRUSTED;
+        }
+    }
+    return is_undecided;
+}
+
+void confirmation_fill_in(ScriptStack stack, ScriptStack again, SeamFunction last_old) {
+    for (size_t depth = 0; depth < stack.count && depth < again.count; depth++) {
+        WireScriptFrame *frame = frame_at(stack, depth);
+        const WireScriptFrame *later = frame_at(again, depth);
+        if (!frame->function && later->function > last_old) {
+            frame->function = later->function;
+        } else if (frame->function != later->function) {
+            return;
+        }
+    }
+}
