@@ -24,7 +24,7 @@ demo:
 test:
 	@scripts/install-packages build demo test
 	@viewer/install all
-	@scripts/get-s7
+	@scripts/get-sources s7 lua luajit
 	@$(call build,build)
 	@$(call build,build/test,-DSEAM_TESTS=ON -DSEAM_SANITIZE=ON)
 	@rm -rf build/test/results && mkdir build/test/results
@@ -39,7 +39,7 @@ test-aarch64:
 # PROGRAMS picks some by name, or is "quick".
 field:
 	@scripts/install-packages build
-	@scripts/get-s7
+	@scripts/get-sources s7
 	@$(call build,build)
 	$(CC) -O2 -D_GNU_SOURCE -o build/without_perf tests/programs/without_perf.c
 	python3 -B tests/field/run.py build $(PROGRAMS)
@@ -47,14 +47,14 @@ field:
 MINUTES ?= 20
 soak:
 	@scripts/install-packages build demo test
-	@scripts/get-s7
+	@scripts/get-sources s7
 	@$(call build,build)
 	python3 tests/soak/run.py build --minutes $(MINUTES)
 
 bench:
 	@scripts/install-packages build demo bench
 	@viewer/install all
-	@scripts/get-s7
+	@scripts/get-sources s7
 	@$(call build,build/bench,-DSEAM_BENCH=ON)
 	scripts/with-tools bench python3 bench/run.py build/bench $(SUBJECTS)
 

@@ -1,4 +1,4 @@
-set(SEAM_S7 ${PROJECT_SOURCE_DIR}/build/s7 CACHE PATH "The folder of s7.c, which scripts/get-s7 fills")
+set(SEAM_S7 ${PROJECT_SOURCE_DIR}/build/s7 CACHE PATH "The folder of s7.c, which scripts/get-sources s7 fills")
 if(NOT EXISTS ${SEAM_S7}/s7.c)
   return()
 endif()
