@@ -1,14 +1,10 @@
 #include "build.h"
 
+/* What some release does not publish. v8.offsets checks each value where a release does. */
 static const V8Layout layouts[] = {
     {.major = 10,
      .minor = 2, /* Node.js 18 */
-     .shared_name = 16,
-     .shared_script = 32,
-     .shared_flags = 48,
-     .scope_variables = 32,
      .bytecode_positions = 32,
-     .stream_header = 128,
      .code_deoptimization = 16,
      .code_positions = 24,
      .code_flags = 48,
@@ -19,12 +15,7 @@ static const V8Layout layouts[] = {
      .bytecode_count = 198},
     {.major = 11,
      .minor = 3, /* 20 */
-     .shared_name = 16,
-     .shared_script = 32,
-     .shared_flags = 48,
-     .scope_variables = 32,
      .bytecode_positions = 32,
-     .stream_header = 16,
      .code_deoptimization = 16,
      .code_positions = 24,
      .code_start = 40,
@@ -36,12 +27,7 @@ static const V8Layout layouts[] = {
      .bytecode_count = 198},
     {.major = 12,
      .minor = 4, /* 22 */
-     .shared_name = 16,
-     .shared_script = 32,
-     .shared_flags = 48,
-     .scope_variables = 32,
      .bytecode_positions = 24,
-     .stream_header = 32,
      .code_deoptimization = 8,
      .code_positions = 16,
      .code_start = 40,
@@ -53,13 +39,8 @@ static const V8Layout layouts[] = {
      .bytecode_count = 203},
     {.major = 13,
      .minor = 6, /* 24 */
-     .shared_name = 24,
-     .shared_script = 40,
-     .shared_flags = 56,
-     .scope_variables = 48,
      .scope_positions = 32,
      .bytecode_positions = 24,
-     .stream_header = 32,
      .code_deoptimization = 8,
      .code_positions = 16,
      .code_start = 40,
@@ -94,6 +75,15 @@ static bool read_constant(const SeamModule *module, const char *name, int *value
     return symbol != NULL;
 }
 
+static const V8Layout *layout_of(int major, int minor) {
+    for (size_t i = 0; i < COUNT(layouts); i++) {
+        if (layouts[i].major == major && layouts[i].minor == minor) {
+            return &layouts[i];
+        }
+    }
+    return NULL;
+}
+
 static bool choose_layout(V8Build *build, const SeamModule *module) {
     int major = 0;
     int minor = 0;
@@ -101,37 +91,56 @@ static bool choose_layout(V8Build *build, const SeamModule *module) {
     read_constant(module, "_ZN2v88internal7Version6major_E", &major);
     read_constant(module, "_ZN2v88internal7Version6minor_E", &minor);
     read_constant(module, "v8dbg_TaggedSize", &tagged_size);
-    for (size_t i = 0; i < COUNT(layouts); i++) {
-        if (layouts[i].major == major && layouts[i].minor == minor) {
-            build->layout = layouts[i];
-            return tagged_size == sizeof(uintptr_t);
-        }
+    const V8Layout *layout = layout_of(major, minor);
+    if (layout) {
+        build->layout = *layout;
     }
-    return false;
+    return layout && tagged_size == sizeof(uintptr_t);
 }
 
+#define SHARED_FIELD(name) "v8dbg_class_SharedFunctionInfo__" name
+
 static bool read_constants(V8Build *build, const SeamModule *module) {
+    enum { MOST_NAMES = 3 };
+    int first_variable = 0;
     const struct {
-        const char *name;
         int *value;
+        const char *names[MOST_NAMES]; /* newest first, where releases differ */
     } constants[] = {
-        {"v8dbg_class_JSFunction__shared__SharedFunctionInfo", &build->function_shared},
-        {"v8dbg_class_BytecodeArray__data__uintptr_t", &build->bytecode_header},
-        {"v8dbg_CodeKindBaseline", &build->baseline_kind},
-        {"v8dbg_type_BytecodeArray__BYTECODE_ARRAY_TYPE", &build->bytecode_type},
-        {"v8dbg_type_DebugInfo__DEBUG_INFO_TYPE", &build->debug_info_type},
-        {"v8dbg_type_ScopeInfo__SCOPE_INFO_TYPE", &build->scope_type},
-        {"v8dbg_type_Script__SCRIPT_TYPE", &build->script_type},
-        {"v8dbg_type_SharedFunctionInfo__SHARED_FUNCTION_INFO_TYPE", &build->shared_type},
-        {build->layout.code_start ? "v8dbg_type_InstructionStream__INSTRUCTION_STREAM_TYPE"
-                                  : "v8dbg_type_Code__CODE_TYPE",
-         &build->stream_type},
+        {&build->function_shared, {"v8dbg_class_JSFunction__shared__SharedFunctionInfo"}},
+        {&build->shared_name,
+         {SHARED_FIELD("name_or_scope_info__Tagged_NameOrScopeInfoT_"),
+          SHARED_FIELD("name_or_scope_info__Tagged_Object_"),
+          SHARED_FIELD("name_or_scope_info__Object")}},
+        {&build->shared_script,
+         {SHARED_FIELD("script__Tagged_HeapObject_"),
+          SHARED_FIELD("script_or_debug_info__HeapObject")}},
+        {&build->shared_flags, {SHARED_FIELD("flags__int")}},
+        {&first_variable, {"v8dbg_scopeinfo_idx_first_vars"}},
+        {&build->bytecode_header, {"v8dbg_class_BytecodeArray__data__uintptr_t"}},
+        {&build->stream_header,
+         {"v8dbg_class_InstructionStream__instruction_start__uintptr_t",
+          "v8dbg_class_Code__instruction_start__uintptr_t"}},
+        {&build->baseline_kind, {"v8dbg_CodeKindBaseline"}},
+        {&build->bytecode_type, {"v8dbg_type_BytecodeArray__BYTECODE_ARRAY_TYPE"}},
+        {&build->debug_info_type, {"v8dbg_type_DebugInfo__DEBUG_INFO_TYPE"}},
+        {&build->scope_type, {"v8dbg_type_ScopeInfo__SCOPE_INFO_TYPE"}},
+        {&build->script_type, {"v8dbg_type_Script__SCRIPT_TYPE"}},
+        {&build->shared_type, {"v8dbg_type_SharedFunctionInfo__SHARED_FUNCTION_INFO_TYPE"}},
+        {&build->stream_type,
+         {"v8dbg_type_InstructionStream__INSTRUCTION_STREAM_TYPE", "v8dbg_type_Code__CODE_TYPE"}},
     };
     for (size_t i = 0; i < COUNT(constants); i++) {
-        if (!read_constant(module, constants[i].name, constants[i].value)) {
+        bool is_read = false;
+        for (size_t n = 0; !is_read && n < MOST_NAMES && constants[i].names[n]; n++) {
+            is_read = read_constant(module, constants[i].names[n], constants[i].value);
+        }
+        if (!is_read) {
             return false;
         }
     }
+    /* V8 counts a ScopeInfo's words from the one after its map. */
+    build->scope_variables = (1 + first_variable) * (int)sizeof(uintptr_t);
     return true;
 }
 

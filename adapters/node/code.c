@@ -35,7 +35,7 @@ static bool find_tier(const Vm *vm, int kind, V8Tier *tier) {
 /* Whether the instructions of some code start at `start`. */
 static bool open_code(const Vm *vm, uintptr_t start, V8Code *code) {
     const V8Layout *layout = &vm->process->build.layout;
-    const Tagged stream = start - layout->stream_header + V8_OBJECT_TAG;
+    const Tagged stream = start - vm->process->build.stream_header + V8_OBJECT_TAG;
     if (node_type(vm, stream) != vm->process->build.stream_type) {
         return false;
     }
@@ -49,7 +49,7 @@ static bool open_code(const Vm *vm, uintptr_t start, V8Code *code) {
 
 /* A closure does not lead to code that was replaced, or entered in a loop; its header does. */
 static bool search_back(const Vm *vm, uintptr_t pc, uintptr_t lowest, V8Code *code) {
-    const size_t header = vm->process->build.layout.stream_header;
+    const size_t header = vm->process->build.stream_header;
     for (uintptr_t start = pc - pc % CODE_ALIGNMENT; start - header >= lowest;
          start -= CODE_ALIGNMENT) {
         Tagged map;

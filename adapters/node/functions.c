@@ -31,7 +31,8 @@ static bool read_scope(const Vm *vm, Tagged scope, ScopeTail *tail) {
     const size_t locals = (uint32_t)node_integer(node_field(vm, scope, SCOPE_LOCAL_COUNT));
     const size_t names = locals <= SCOPE_MAX_INLINE_NAMES ? locals : 1;
     const uintptr_t start = scope - V8_OBJECT_TAG;
-    const uintptr_t end_of_locals = start + layout->scope_variables + (names + locals) * V8_WORD;
+    const uintptr_t end_of_locals =
+        start + vm->process->build.scope_variables + (names + locals) * V8_WORD;
     const uintptr_t positions = layout->scope_positions
                                     ? start + layout->scope_positions
                                     : end_of_locals + offsetof(ScopeTail, positions);
@@ -63,8 +64,7 @@ __attribute__((noinline)) static SeamFunction define(const Vm *vm, Tagged shared
     if (info.variant == 0 || (flags >> SYNTAX_KIND_SHIFT & SYNTAX_KIND_MASK) == SYNTAX_WRAPPED) {
         info.name = "(top level)";
         info.line = node_script_line(vm, script, 0);
-    } else if (read_scope(vm, node_field(vm, shared, vm->process->build.layout.shared_name),
-                          &scope)) {
+    } else if (read_scope(vm, node_field(vm, shared, vm->process->build.shared_name), &scope)) {
         name_function(vm, &scope, name, &info);
         info.line = node_script_line(vm, script, node_integer(scope.positions[0]));
         info.last_line = node_script_line(vm, script, node_integer(scope.positions[1]));
@@ -77,21 +77,19 @@ __attribute__((noinline)) static SeamFunction define(const Vm *vm, Tagged shared
 
 bool node_function_script(const Vm *vm, Tagged shared, V8Script *script) {
     return node_type(vm, shared) == vm->process->build.shared_type &&
-           node_script_open(vm, node_field(vm, shared, vm->process->build.layout.shared_script),
-                            script);
+           node_script_open(vm, node_field(vm, shared, vm->process->build.shared_script), script);
 }
 
 bool node_function_open(const Vm *vm, Tagged shared, V8Function *function) {
     if (!node_function_script(vm, shared, &function->script)) {
         return false;
     }
-    const uint64_t flags = node_field(vm, shared, vm->process->build.layout.shared_flags);
+    const uint64_t flags = node_field(vm, shared, vm->process->build.shared_flags);
     const uint64_t key = KEY(function->script.key, shared, flags >> 32);
     function->handle = seam_recall(key);
     if (!function->handle) {
         /* One that leads to WebAssembly has a script too, but a bare name in place of a scope. */
-        if (node_string_length(vm, node_field(vm, shared, vm->process->build.layout.shared_name)) >
-            0) {
+        if (node_string_length(vm, node_field(vm, shared, vm->process->build.shared_name)) > 0) {
             return false;
         }
         function->handle = define(vm, shared, flags, &function->script);

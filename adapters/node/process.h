@@ -9,17 +9,11 @@
 typedef struct V8Layout {
     int major;
     int minor;
-    /* SharedFunctionInfo */
-    uint8_t shared_name;
-    uint8_t shared_script;
-    uint8_t shared_flags;
     /* ScopeInfo */
-    uint8_t scope_variables; /* where its part of variable length starts */
-    uint8_t scope_positions; /* or zero, if they are in that part */
+    uint8_t scope_positions; /* or zero, if they are in its part of variable length */
     /* BytecodeArray */
     uint8_t bytecode_positions;
-    /* Code. Its instructions follow the header of an InstructionStream, or at first its own. */
-    uint8_t stream_header;
+    /* Code */
     uint8_t code_deoptimization;
     uint8_t code_positions;
     uint8_t code_start; /* zero where there is no InstructionStream */
@@ -37,9 +31,15 @@ enum { V8_OPERAND_SCALES = 3, V8_MAX_BYTECODES = 256 };
 
 typedef struct V8Build {
     V8Layout layout;
-    /* These depend on how V8 was configured, and come from its symbols for debuggers. */
+    /* Every release publishes these, in its symbols for debuggers. */
     int function_shared;
+    int shared_name;
+    int shared_script;
+    int shared_flags;
+    int scope_variables; /* where a ScopeInfo's part of variable length starts */
     int bytecode_header;
+    int stream_header; /* before instructions: that of an InstructionStream, or at first of a Code
+                        */
     int baseline_kind;
     int bytecode_type;
     int debug_info_type;

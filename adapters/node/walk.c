@@ -150,9 +150,10 @@ static V8Position push_inlined(const Frame *frame, Tagged data, const V8Function
     return position.inlining < 0 ? position : (V8Position){-1, -1};
 }
 
+enum { WRAPPER_SHARED = 8 }; /* in a SharedFunctionInfoWrapper */
+
 /* The code names its own function, even before it has a frame. */
 static void walk_optimized(const Frame *frame, const V8Code *code) {
-    enum { WRAPPER_SHARED = 8 };
     const Vm *vm = frame->vm;
     const Tagged data = node_field(vm, code->object, vm->process->build.layout.code_deoptimization);
     const Tagged shared =
