@@ -1,6 +1,7 @@
 /*
  * Lua's objects on a 64-bit machine, each as far as its last field that we read. Distributions
- * ship no headers for them. The VM may be halfway through changing any, so every reader checks.
+ * ship no headers for them, so lua.offsets compares them with Lua's source. The VM may be halfway
+ * through changing any, so every reader checks.
  */
 #pragma once
 
@@ -180,10 +181,3 @@ typedef struct LuaNode {
 } LuaNode;
 
 typedef uint32_t LuaInstruction;
-
-/* The last field of each, where Lua's own headers put it. */
-_Static_assert(offsetof(LuaThread, stack) == 48 && offsetof(LuaCall, status) == 62 &&
-                   offsetof(LuaClosure, code) == 24 && offsetof(LuaProto, source) == 112 &&
-                   sizeof(LuaString) == 24 && offsetof(LuaTable, nodes) == 24 &&
-                   sizeof(LuaNode) == 24,
-               "a struct is not laid out as Lua's is");

@@ -1,6 +1,7 @@
 /*
  * LuaJIT 2.1's objects on x86-64 with 64-bit references, each as far as its last field that we
- * read. What moves between releases and forks is not here, but in build.h.
+ * read. What moves between releases and forks is not here, but in build.h. luajit.offsets compares
+ * the rest with LuaJIT's source.
  */
 #pragma once
 

@@ -3,66 +3,14 @@
 #include "kit/memory.h"
 #include "kit/modules.h"
 
+/*
+ * Each row is generated from cpython.offsets and one release's headers. This adds a release:
+ *
+ *   python3 adapters/kit/offsets.py row adapters/python/cpython.offsets \
+ *       $(python3.15-config --includes) >>adapters/python/layouts.inc
+ */
 static const Layout layouts[] = {
-    {.minor = 11,
-     .runtime_interpreters = 40,
-     .interpreter_threads = 16,
-     .thread_id = 152,
-     .thread_frame = 56,
-     .thread_top = 304,
-     .c_frame_frame = 8,
-     .c_frame_outer = 16,
-     .frame_code = 32,
-     .frame_previous = 48,
-     .frame_owner = 69,
-     .frame_slots = 72,
-     .code_sizes = 68,
-     .code_units = 184,
-     .ascii_data = 48,
-     .string_data = 72,
-     .tuple_items = 24},
-    {.minor = 12,
-     .runtime_interpreters = 40,
-     .interpreter_threads = 72,
-     .thread_id = 136,
-     .thread_frame = 56,
-     .thread_top = 240,
-     .c_frame_outer = 8,
-     .frame_previous = 8,
-     .frame_owner = 70,
-     .frame_slots = 72,
-     .code_sizes = 64,
-     .code_version = 92,
-     .code_units = 192,
-     .ascii_data = 40,
-     .string_data = 56,
-     .tuple_items = 24},
-    {.minor = 13,
-     .thread_id = 152,
-     .thread_frame = 72,
-     .thread_top = 240,
-     .frame_previous = 8,
-     .frame_owner = 70,
-     .frame_slots = 72,
-     .code_sizes = 64,
-     .code_version = 92,
-     .code_units = 200,
-     .ascii_data = 40,
-     .string_data = 56,
-     .tuple_items = 24},
-    {.minor = 14,
-     .thread_id = 152,
-     .thread_frame = 72,
-     .thread_top = 240,
-     .frame_previous = 8,
-     .frame_owner = 74,
-     .frame_slots = 80,
-     .code_sizes = 64,
-     .code_version = 92,
-     .code_units = 208,
-     .ascii_data = 40,
-     .string_data = 56,
-     .tuple_items = 32},
+#include "layouts.inc"
 };
 
 /* From 3.13 on, _PyRuntime starts with _Py_DebugOffsets. This is as much of it as we need. */
@@ -83,15 +31,20 @@ uintptr_t python_layout_version(const SeamModule *module) {
     return read_word(module_memory(module), module_address(module, "Py_Version"));
 }
 
-static const Layout *find_release(const SeamModule *module) {
-    enum { FINAL_RELEASE = 0xf0 };
-    const uintptr_t version = python_layout_version(module);
+static const Layout *layout_of(uint32_t minor) {
     for (size_t i = 0; i < COUNT(layouts); i++) {
-        if (version >> 16 == (3 << 8 | layouts[i].minor) && (version & 0xff) == FINAL_RELEASE) {
+        if (layouts[i].minor == minor) {
             return &layouts[i];
         }
     }
     return NULL;
+}
+
+static const Layout *find_release(const SeamModule *module) {
+    enum { FINAL_RELEASE = 0xf0 };
+    const uintptr_t version = python_layout_version(module);
+    const bool is_release = version >> 24 == 3 && (version & 0xff) == FINAL_RELEASE;
+    return is_release ? layout_of(version >> 16 & 0xff) : NULL;
 }
 
 const char *python_layout_find(const SeamModule *module, Layout *layout) {

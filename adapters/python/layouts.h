@@ -1,4 +1,4 @@
-/* Where CPython keeps what Seam reads, as its internal headers have it for x86-64. */
+/* Where CPython keeps what Seam reads, on a 64-bit machine. cpython.offsets has its own names. */
 #pragma once
 
 #include <seam/runtime.h>

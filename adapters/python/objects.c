@@ -2,6 +2,9 @@
 
 #include "kit/string_buffer.h"
 
+/* Bits of a str's state. */
+enum { WIDTH_SHIFT = 2, WIDTH_MASK = 7, IS_COMPACT = 1 << 5, IS_ASCII = 1 << 6 };
+
 Text python_bytes_text(const Vm *vm, uintptr_t bytes) {
     return (Text){bytes + BYTES_DATA, word_at(vm, bytes + OBJECT_LENGTH)};
 }
@@ -13,7 +16,6 @@ uintptr_t python_tuple_item(const Vm *vm, uintptr_t tuple, size_t index) {
 }
 
 Text python_str_text(const Vm *vm, uintptr_t string, size_t *width) {
-    enum { WIDTH_SHIFT = 2, WIDTH_MASK = 7, IS_COMPACT = 1 << 5, IS_ASCII = 1 << 6 };
     const uintptr_t state = word_at(vm, string + STRING_STATE);
     *width = state >> WIDTH_SHIFT & WIDTH_MASK;
     if (*width != 1 && *width != 2 && *width != 4) {

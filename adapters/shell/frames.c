@@ -16,11 +16,14 @@ void shell_register(const SeamModule *module, const char *name, const char *vers
                            .capabilities = SEAM_SHELL | (has_frames ? SEAM_OPENS_SCRIPTS : 0)});
 }
 
+/* How an entry of a hash table starts, in both shells. */
+typedef struct Entry {
+    uintptr_t next;
+    uintptr_t key;
+} Entry;
+
 uintptr_t shell_find_entry(const SeamMemory *memory, uintptr_t bucket, const char *key) {
-    struct {
-        uintptr_t next;
-        uintptr_t key;
-    } entry = {0};
+    Entry entry = {0};
     char found[SHELL_NAME_SIZE];
     READ(memory, bucket, &entry.next);
     for (size_t i = 0; i < SHELL_MAX_DEPTH && entry.next; i++) {
