@@ -6,11 +6,13 @@ enum { MAX_FRAMES = 1 << 20, MAX_STATES = 1 << 16 };
 /* Frames are put one after another in chunks, of this size unless one frame is larger. */
 enum { CHUNK_SIZE = 16 * 1024 };
 
+/* Room for what comes before a frame's slots, in any release. */
+enum { HEAD_WORDS = 10, WORD = sizeof(uintptr_t) };
+
 /* Initial-exec, because the other TLS models may call malloc on first use. */
 static _Thread_local uintptr_t last_state __attribute__((tls_model("initial-exec")));
 
 bool python_frame_read(const Vm *vm, uintptr_t address, Frame *frame) {
-    enum { HEAD_WORDS = 10, WORD = sizeof(uintptr_t) };
     const Layout *layout = &vm->python->layout;
     uintptr_t head[HEAD_WORDS];
     if (!is_object_address(address) ||

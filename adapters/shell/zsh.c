@@ -64,8 +64,9 @@ static bool is_readable(const ZshVm *vm) {
 }
 
 /* zsh stores some bytes of UTF-8 as a marker and the byte with one bit flipped. */
+enum { META = 0x83, FLIPPED_BIT = 0x20 };
+
 static void read_text(const SeamMemory *memory, uintptr_t address, char *to, size_t capacity) {
-    enum { META = 0x83, FLIPPED_BIT = 0x20 };
     read_string(memory, address, to, capacity);
     for (const char *from = to; *from; from++) {
         *to++ = (char)((uint8_t)*from == META && from[1] ? *++from ^ FLIPPED_BIT : *from);
