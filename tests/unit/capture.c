@@ -1,5 +1,6 @@
 #include "adapters.h"
 #include "assemble/assemble.h"
+#include "assemble/logical_parents.h"
 #include "base/memory.h"
 #include "session/rate_halving.h"
 #include "symbolize/demangle.h"
@@ -38,11 +39,12 @@ TEST(a_year_of_samples_takes_only_a_few_times_the_room_of_an_hour) {
     capture_init(&capture);
     size_t after_an_hour = 0;
     for (int minute = 1; minute <= MINUTES_A_YEAR; minute++) {
-        capture.samples.count += 60 * RATE >> rate_halving_update(&header, &capture, &(Waits){0});
-        after_an_hour = minute == MINUTES_AN_HOUR ? capture.samples.count : after_an_hour;
+        capture.samples.all.count +=
+            60 * RATE >> rate_halving_update(&header, &capture, &(Waits){0});
+        after_an_hour = minute == MINUTES_AN_HOUR ? capture.samples.all.count : after_an_hour;
     }
-    assert_in_range(capture.samples.count, after_an_hour, 6 * after_an_hour);
-    assert_int_equal(interner_count(&capture.warnings), 1);
+    assert_in_range(capture.samples.all.count, after_an_hour, 6 * after_an_hour);
+    assert_int_equal(interner_count(&capture.period.warnings), 1);
     capture_free(&capture);
 }
 
@@ -84,6 +86,63 @@ TEST(whatever_is_in_shared_memory_gives_a_valid_profile) {
     assert_true(entries > 100);
 }
 
+/* Appends a sample of one native frame, whose module is `letter`. */
+static void append_sample(Bytes *to, char letter, WireLinks links) {
+    const struct {
+        WireSample sample;
+        WireNativeFrame frame;
+        WireLinks links;
+    } body = {{.thread = 1, .native_count = 1, .whole = true, .weight = 1, .count = 1},
+              {.module = (WireId)letter},
+              links};
+    record_append(to, WIRE_SAMPLE, &body, sizeof body, NULL, 0);
+}
+
+TEST(a_record_of_an_unknown_kind_is_skipped) {
+    Bytes records = {0};
+    append_sample(&records, 'a', (WireLinks){0});
+    record_append(&records, WIRE_TYPE_COUNT, "from a later release", 20, NULL, 0);
+    append_sample(&records, 'b', (WireLinks){.task = 7});
+    Capture capture;
+    capture_init(&capture);
+    capture_add_records(&capture, (const unsigned char *)records.items, records.count);
+    assert_int_equal(capture.period.unknown_records, 1);
+    assert_int_equal(capture.period.damaged_lanes, 0);
+    assert_int_equal(capture.samples.all.count, 2);
+    assert_int_equal(capture.samples.all.items[1].task, 7);
+    capture_free(&capture);
+    ARRAY_FREE(&records);
+}
+
+/* Each pair of letters is a stack of one frame, and its parent. The first stack is the answer. */
+static void expect_joined(const char *pairs, const char *expected) {
+    Capture capture;
+    capture_init(&capture);
+    for (const char *pair = pairs; *pair; pair += 2) {
+        capture_add_sample(&capture, (WireId)pair[0],
+                           &(WireSample){.thread = 1, .native_count = 1, .whole = true},
+                           &(WireNativeFrame){.module = (WireId)pair[0]},
+                           (WireLinks){.parent = pair[1] == '.' ? 0 : (WireId)pair[1]});
+    }
+    Samples *samples = &capture.samples;
+    logical_parents_apply(samples);
+    samples_list_frames(samples, samples, samples->all.items[0].stack);
+    Bytes letters = {0};
+    ARRAY_EACH(frame, &samples->frames)
+        ARRAY_PUSH(&letters, frame->kind == RAW_UNKNOWN_CALLER ? '?' : (char)frame->id);
+    ARRAY_PUSH(&letters, '\0');
+    assert_string_equal(letters.items, expected);
+    ARRAY_FREE(&letters);
+    capture_free(&capture);
+}
+
+TEST(a_stack_goes_under_its_logical_parent) {
+    expect_joined("abbcc.", "cba");
+    expect_joined("abbz", "?ba");
+    expect_joined("aa", "?a");
+    expect_joined("abba", "?ba");
+}
+
 static void expect_name(const char *symbol, const char *expected) {
     OWNED_STRING name = symbol_name(symbol);
     assert_string_equal(name, expected);
@@ -103,4 +162,5 @@ TEST(symbols_read_as_their_authors_wrote_them) {
 RUN_TESTS(T(script_frames_go_inside_their_hosts),
           T(a_year_of_samples_takes_only_a_few_times_the_room_of_an_hour),
           T(whatever_is_in_shared_memory_gives_a_valid_profile),
+          T(a_record_of_an_unknown_kind_is_skipped), T(a_stack_goes_under_its_logical_parent),
           T(symbols_read_as_their_authors_wrote_them))

@@ -2,8 +2,9 @@
 #include "base/clock.h"
 #include "capture/period.h"
 #include "unit.h"
+#include "wire/code.h"
 
-enum { SERVICE_THREAD = 2, SERVICE_PID = 100, JOBS_PER_PERIOD = 20 };
+enum { SERVICE_PROCESS = 1, SERVICE_THREAD = 2, SERVICE_PID = 100, JOBS_PER_PERIOD = 20 };
 
 #define PERIOD SECOND
 #define STARTUP (3 * MILLISECOND)
@@ -15,16 +16,16 @@ typedef struct World {
     int64_t cpu_time; /* all that has been sent */
 } World;
 
-static void send_record(World *world, WireType type, const void *body, size_t size) {
-    uint64_t record[32] = {0}; /* which leaves any strings empty */
-    const WireRecord head = {.type = type, .size = sizeof record};
-    memcpy(record, &head, sizeof head);
-    memcpy((char *)record + sizeof head, body, size);
-    capture_add_records(&world->capture, (unsigned char *)record, sizeof record);
-    assert_int_equal(world->capture.damaged_lanes, 0);
+static void send_record(World *world, WireType type, const void *body, size_t size,
+                        const char *text) {
+    const char *const strings[WIRE_MAX_STRINGS] = {text};
+    capture_send(&world->capture, type, body, size, strings, WIRE_MAX_STRINGS);
+    assert_int_equal(world->capture.period.damaged_lanes, 0);
 }
 
-#define SEND(world, type, Type, ...) send_record(world, type, &(Type){__VA_ARGS__}, sizeof(Type))
+#define SEND_NAMED(world, type, name, Type, ...) \
+    send_record(world, type, &(Type){__VA_ARGS__}, sizeof(Type), name)
+#define SEND(world, type, ...) SEND_NAMED(world, type, NULL, __VA_ARGS__)
 
 /* Returns its thread. */
 static WireId start_process(World *world, int32_t pid, int64_t time) {
@@ -41,7 +42,8 @@ static void add_sample(World *world, WireId thread, int64_t time, uint64_t pc) {
     const WireSample sample = {
         .thread = thread, .native_count = 1, .time = time, .weight = MILLISECOND, .count = 1};
     capture_add_sample(&world->capture, 0, &sample,
-                       &(WireNativeFrame){.pc = pc, .function_offset = WIRE_NO_FUNCTION});
+                       &(WireNativeFrame){.pc = pc, .function_offset = WIRE_NO_FUNCTION},
+                       (WireLinks){0});
     world->cpu_time += MILLISECOND;
 }
 
@@ -61,89 +63,107 @@ static void live_period(World *world, uint64_t *seed) {
 
 static void end_period(World *world, WireId last_earlier_id) {
     world->ended = (Ended){world->ended.end, world->ended.end + PERIOD, last_earlier_id};
-    period_forget(&world->capture, &(Waits){0}, &world->ended);
+    period_begin_next(&world->capture, &(Waits){0}, &world->ended);
 }
 
-/* Assembly uses a capture up, so each period is reached by living through those before it. */
-static void live(World *world, int periods) {
-    uint64_t seed = 1;
+static void start_service(World *world) {
     *world = (World){.ended.end = PERIOD};
     capture_init(&world->capture);
     start_process(world, SERVICE_PID, PERIOD);
-    for (int i = 0; i < periods; i++) {
-        const WireId last_id = world->last_id;
-        live_period(world, &seed);
-        if (i + 1 < periods) {
-            end_period(world, last_id);
-        }
-    }
 }
 
-static Profile assemble(World *world) {
+/* What is later than `end` is left out, unless that is zero. */
+static Profile assemble(const World *world, int64_t end) {
     Profile profile;
     profile_init(&profile);
     assemble_profile(&world->capture,
                      &(AssembleOptions){.adapters = (const SeamAdapter *const[]){NULL},
                                         .start = world->ended.end,
+                                        .end = end,
                                         .period = MILLISECOND},
                      &profile);
-    capture_free(&world->capture);
     return profile;
+}
+
+static int64_t assembled_total(const World *world, int64_t end) {
+    Profile profile = assemble(world, end);
+    int64_t total = 0;
+    ARRAY_EACH(entry, &profile.datasets.items[0].entries)
+        total += entry->value;
+    profile_free(&profile);
+    return total;
 }
 
 TEST(every_nanosecond_is_in_exactly_one_period) {
     enum { PERIODS = 8 };
     World world;
+    uint64_t seed = 1;
     int64_t sum = 0;
+    start_service(&world);
     for (int period = 1; period <= PERIODS; period++) {
-        live(&world, period);
-        if (period < PERIODS) {
-            period_drop_later(&world.capture, world.ended.end + PERIOD);
-        }
-        Profile profile = assemble(&world);
-        ARRAY_EACH(entry, &profile.datasets.items[0].entries)
-            sum += entry->value;
-        profile_free(&profile);
+        const WireId last_id = world.last_id;
+        live_period(&world, &seed);
+        sum += assembled_total(&world, period < PERIODS ? world.ended.end + PERIOD : 0);
+        end_period(&world, last_id);
     }
     assert_int_equal(sum, world.cpu_time);
+    capture_free(&world.capture);
+}
+
+TEST(assembly_leaves_the_capture_as_it_was) {
+    World world;
+    uint64_t seed = 1;
+    start_service(&world);
+    live_period(&world, &seed);
+    assert_in_range(assembled_total(&world, world.ended.end + PERIOD / 2), 1, world.cpu_time - 1);
+    assert_int_equal(assembled_total(&world, 0), world.cpu_time);
+    assert_int_equal(assembled_total(&world, 0), world.cpu_time);
+    capture_free(&world.capture);
 }
 
 TEST(a_long_run_holds_only_a_few_periods) {
     enum { LIMIT = 4 * JOBS_PER_PERIOD };
     World world;
-    live(&world, 200);
-    assert_in_range(interner_count(&world.capture.threads), 1, LIMIT);
-    assert_in_range(interner_count(&world.capture.processes), 1, LIMIT);
-    assert_in_range(interner_count(&world.capture.stacks), 1, LIMIT);
-    assert_in_range(world.capture.samples.count, 1, LIMIT);
-    assert_in_range(world.capture.remainders.count, 1, LIMIT);
+    uint64_t seed = 1;
+    start_service(&world);
+    for (int period = 0; period < 200; period++) {
+        const WireId last_id = world.last_id;
+        live_period(&world, &seed);
+        end_period(&world, last_id);
+    }
+    assert_in_range(interner_count(&world.capture.processes.threads), 1, LIMIT);
+    assert_in_range(interner_count(&world.capture.processes.all), 1, LIMIT);
+    assert_in_range(samples_node_count(&world.capture.samples), 1, LIMIT);
+    assert_in_range(world.capture.samples.all.count, 1, LIMIT);
+    assert_in_range(world.capture.processes.remainders.count, 1, LIMIT);
     capture_free(&world.capture);
 }
 
 TEST(generated_code_lasts_while_it_is_loaded_wherever_it_has_moved) {
     enum { FIRST = 0x1000, SECOND_PLACE = 0x2000, MOVED = 0x3000, LENGTH = 16 };
     World world;
-    live(&world, 0);
-    RawProcess *service = capture_process_of(&world.capture, SERVICE_THREAD);
-    CodeEvents *events = &service->code_events;
-    RawCode code = {.start = FIRST, .length = LENGTH, .name = "unloaded", .tier = ""};
-    code_log_load(&world.capture.code, events, PERIOD + 1, &code);
-    code = (RawCode){.start = SECOND_PLACE, .length = LENGTH, .name = "moved", .tier = ""};
-    code_log_load(&world.capture.code, events, PERIOD + 2, &code);
-    code_log_move(events, BY_RUNTIME, PERIOD + 3, FIRST, 0);
-    code_log_move(events, BY_RUNTIME, PERIOD + 4, SECOND_PLACE, MOVED);
+    start_service(&world);
+    SEND_NAMED(&world, WIRE_CODE_LOAD, "unloaded", WireCodeLoad, .process = SERVICE_PROCESS,
+               .time = PERIOD + 1, .start = FIRST, .length = LENGTH);
+    SEND_NAMED(&world, WIRE_CODE_LOAD, "moved", WireCodeLoad, .process = SERVICE_PROCESS,
+               .time = PERIOD + 2, .start = SECOND_PLACE, .length = LENGTH);
+    SEND(&world, WIRE_CODE_CHANGE, WireCodeChange, SERVICE_PROCESS, PERIOD + 3, FIRST, 0);
+    SEND(&world, WIRE_CODE_CHANGE, WireCodeChange, SERVICE_PROCESS, PERIOD + 4, SECOND_PLACE,
+         MOVED);
     for (int i = 0; i < 3; i++) {
         capture_note_alive(&world.capture, SERVICE_THREAD, world.ended.end + PERIOD);
         end_period(&world, world.last_id);
     }
-    assert_int_equal(world.capture.code.codes.count, 1);
+    assert_int_equal(world.capture.definitions.code.codes.count, 1);
     add_sample(&world, SERVICE_THREAD, world.ended.end + 1, MOVED + 1);
-    Profile profile = assemble(&world);
+    Profile profile = assemble(&world, 0);
     const Location *leaf = profile_leaf(&profile, profile.datasets.items[0].entries.items[0].stack);
     assert_string_equal(profile_string(&profile, profile.functions.items[leaf->function].name),
                         "moved");
     profile_free(&profile);
+    capture_free(&world.capture);
 }
 
-RUN_TESTS(T(every_nanosecond_is_in_exactly_one_period), T(a_long_run_holds_only_a_few_periods),
+RUN_TESTS(T(every_nanosecond_is_in_exactly_one_period), T(assembly_leaves_the_capture_as_it_was),
+          T(a_long_run_holds_only_a_few_periods),
           T(generated_code_lasts_while_it_is_loaded_wherever_it_has_moved))

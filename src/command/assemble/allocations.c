@@ -30,7 +30,7 @@ static StackId find_asker(const Assembly *assembly, StackId stack) {
 
 static Block weigh(Assembly *assembly, const WireAllocation *wire, const WireFree *ending) {
     const ThreadSummary *summary = assembly_thread(assembly, wire->thread);
-    const RawSample *raw = capture_stack(assembly->capture, wire->id);
+    const RawSample *raw = samples_find(&assembly->naming.samples, wire->id);
     const StackId stack =
         raw ? find_asker(assembly, layering_stack(&assembly->layering, raw->stack)) : 0;
     const double objects = -1 / expm1(-(double)wire->size / (double)wire->interval);
@@ -54,7 +54,7 @@ static int compare_blocks(const void *left, const void *right, void *context) {
 }
 
 static Blocks list_blocks(Assembly *assembly) {
-    const AllocationLog *log = &assembly->capture->allocations;
+    const AllocationLog *log = &assembly->capture->period.allocations;
     Interner frees = INTERNER_OF(WireFree);
     Blocks blocks = {0};
     ARRAY_EACH(each, &log->frees)
@@ -131,7 +131,6 @@ static Dataset make_dataset(Profile *profile, const Blocks *blocks, int metric, 
 }
 
 void assembly_add_allocations(Assembly *assembly) {
-    Capture *capture = assembly->capture;
     Profile *profile = assembly->profile;
     Blocks blocks = list_blocks(assembly);
     const Turn peak = find_peak(&blocks);
@@ -148,13 +147,14 @@ void assembly_add_allocations(Assembly *assembly) {
         memmove(datasets + 1, datasets, index * sizeof *datasets);
         datasets[0] = bytes;
     } else {
-        CAPTURE_WARN(capture,
-                     "--alloc sampled nothing. The program allocated only a few kilobytes, "
-                     "or has an allocator of its own that does not report to Seam.");
+        NAMING_WARN(&assembly->naming,
+                    "--alloc sampled nothing. The program allocated only a few kilobytes, "
+                    "or has an allocator of its own that does not report to Seam.");
     }
-    if (capture->allocations.has_lost_records) {
-        CAPTURE_WARN(capture, "There was no room for some allocations or frees, so the figures for "
-                              "memory are off. Raise --buffer, or lower --hz.");
+    if (assembly->capture->period.allocations.has_lost_records) {
+        NAMING_WARN(&assembly->naming,
+                    "There was no room for some allocations or frees, so the figures for "
+                    "memory are off. Raise --buffer, or lower --hz.");
     }
     ARRAY_FREE(&blocks);
 }

@@ -1,7 +1,7 @@
 #include "assemble/assembly.h"
 #include "assemble/child_stacks.h"
 #include "assemble/code_history.h"
-#include "assemble/counted_calls.h"
+#include "assemble/logical_parents.h"
 #include "base/memory.h"
 #include "naming/listings.h"
 #include "naming/machine_code.h"
@@ -12,28 +12,22 @@ static void describe_timers(Assembly *assembly) {
     static const char *const names[] = {NULL, "perf", "posix", "perf and posix"};
     _Static_assert(WIRE_TIMER_PERF == 1 && WIRE_TIMER_POSIX == 2, "the timers are used as bits");
     unsigned used = 0;
-    INTERNER_EACH(id, &assembly->capture->threads) {
+    INTERNER_EACH(id, &assembly->capture->processes.threads) {
         const WireThread *thread =
-            &((RawThread *)interner_at(&assembly->capture->threads, id))->wire;
+            &((RawThread *)interner_at(&assembly->capture->processes.threads, id))->wire;
         used |= thread->timer;
         if (thread->id && thread->timer == WIRE_TIMER_NONE && thread->origin != WIRE_BY_LIBRARY) {
-            CAPTURE_WARN(assembly->capture, "Some threads could get no timer, and were not "
-                                            "sampled. `seam doctor` may say why.");
+            NAMING_WARN(&assembly->naming, "Some threads could get no timer, and were not "
+                                           "sampled. `seam doctor` may say why.");
         }
     }
     assembly->profile->recording.timer =
         profile_add_string(assembly->profile, names[used % COUNT_OF(names)]);
 }
 
-static void add_exact(Assembly *assembly) {
+static void add_counts(Assembly *assembly) {
     Profile *profile = assembly->profile;
-    ARRAY_EACH(node, &assembly->capture->tree_nodes)
-        node->thread = assembly_thread(assembly, node->thread)->id;
-    ARRAY_EACH(moment, &assembly->capture->measures.moments)
-        moment->wire.thread =
-            moment->wire.thread ? assembly_thread(assembly, moment->wire.thread)->id : 0;
-    exact_add(&assembly->naming, assembly->options->tick_length);
-    measure_log_write(&assembly->capture->measures, assembly->options->start, profile);
+    assembly_add_counted_calls(assembly);
     if (assembly->options->period == 0 && profile->datasets.count > 1) {
         /* Nothing was sampled, so exact figures are what to show first. */
         ARRAY_FREE(&profile->datasets.items[0].entries);
@@ -50,8 +44,8 @@ static void warn_of_commands_only(Assembly *assembly) {
     }
     for (const SeamAdapter *const *adapter = assembly->options->adapters; *adapter; adapter++) {
         if ((*adapter)->language && (*adapter)->language->shells) {
-            CAPTURE_WARN(
-                assembly->capture,
+            NAMING_WARN(
+                &assembly->naming,
                 "This shell does not show its functions and lines, so the profile has time per "
                 "command only. For those, use a shell that Seam reads: %s.",
                 (*adapter)->language->title);
@@ -59,56 +53,78 @@ static void warn_of_commands_only(Assembly *assembly) {
     }
 }
 
-void assemble_profile(Capture *capture, const AssembleOptions *options, Profile *profile) {
+/* Each step rewrites the stacks that the one before has left. */
+static void rewrite_stacks(Assembly *assembly) {
+    const Profile *profile = assembly->profile;
+    const StringIds *command = &profile->recording.command;
+    Naming *naming = &assembly->naming;
+    source_choice_apply(naming);
+    code_history_apply(assembly->capture, &naming->samples);
+    logical_parents_apply(&naming->samples);
+    process_tree_build(&assembly->tree, assembly->capture,
+                       command->count > 0 ? profile_string(profile, command->items[0]) : NULL,
+                       assembly->options->is_command_a_script);
+    child_stacks_graft(&assembly->tree, naming);
+}
+
+static void add_datasets(Assembly *assembly) {
+    assembly_add_cpu(assembly);
+    if (assembly->options->waits) {
+        assembly_add_wall(assembly);
+    }
+    assembly_add_processes(assembly);
+    describe_timers(assembly);
+    warn_of_commands_only(assembly);
+    add_counts(assembly);
+    if (assembly->capture->period.allocations.is_wanted) {
+        assembly_add_allocations(assembly);
+    }
+    if (assembly->options->period > 0 && assembly->profile->threads.count > 1) {
+        assembly_add_balances(assembly);
+    }
+}
+
+static void add_warnings(Assembly *assembly) {
+    const PeriodData *period = &assembly->capture->period;
+    Naming *naming = &assembly->naming;
+    Recording *recording = &assembly->profile->recording;
+    recording->cut_samples = period->cut_samples;
+    recording->broken_samples = period->broken_samples;
+    /* The recorder and the command are of one build, so there an unknown kind is damage too. */
+    if (period->damaged_lanes > 0 || (period->unknown_records > 0 && assembly->options->usage)) {
+        NAMING_WARN(
+            naming,
+            "The program overwrote some of Seam's shared memory, and the samples there are lost.");
+    }
+    file_warnings_write(&naming->file_warnings, &naming->warnings);
+    INTERNER_EACH(id, &naming->warnings)
+        ARRAY_PUSH(&recording->warnings,
+                   naming_string(naming, interner_key(&naming->warnings, id)));
+}
+
+void assemble_profile(const Capture *capture, const AssembleOptions *options, Profile *profile) {
     ProfileBuilder builder = {.profile = profile};
     Assembly assembly = {.capture = capture,
+                         .end = options->end ? options->end : INT64_MAX,
                          .options = options,
                          .profile = profile,
                          .summaries = INTERNER_OF(ThreadSummary)};
-    source_choice_apply(capture, options->adapters);
-    code_history_apply(capture);
-    process_tree_build(&assembly.tree, capture,
-                       profile->recording.command.count > 0
-                           ? profile_string(profile, profile->recording.command.items[0])
-                           : NULL);
-    child_stacks_graft(&assembly.tree, capture);
-    images_finish(&capture->images);
-    naming_init(&assembly.naming, capture, &builder, options->adapters);
-    layering_init(&assembly.layering, &assembly.naming);
-    assembly_add_cpu(&assembly);
-    if (options->waits) {
-        assembly_add_wall(&assembly);
-    }
-    assembly_add_processes(&assembly);
-    describe_timers(&assembly);
-    warn_of_commands_only(&assembly);
-    add_exact(&assembly);
-    if (capture->allocations.is_wanted) {
-        assembly_add_allocations(&assembly);
-    }
-    if (options->period > 0 && profile->threads.count > 1) {
-        assembly_add_balances(&assembly);
-    }
-    listings_add(&assembly.naming, options->with_source);
+    Naming *naming = &assembly.naming;
+    naming_init(naming, capture, assembly.end, &builder, options->adapters);
+    rewrite_stacks(&assembly);
+    naming_prepare(naming);
+    layering_init(&assembly.layering, naming);
+    add_datasets(&assembly);
+    listings_add(naming, &assembly.vms, options->with_source);
     if (options->with_source) {
-        excerpts_add(capture, profile);
-        machine_code_add(&assembly.naming);
+        excerpts_add(naming, profile);
+        machine_code_add(naming);
     }
-
-    profile->recording.cut_samples = capture->cut_samples;
-    profile->recording.broken_samples = capture->broken_samples;
-    if (capture->damaged_lanes > 0) {
-        CAPTURE_WARN(
-            capture,
-            "The program overwrote some of Seam's shared memory, and the samples there are lost.");
-    }
-    file_warnings_write(&assembly.naming.file_warnings, &capture->warnings);
-    INTERNER_EACH(id, &capture->warnings)
-        ARRAY_PUSH(&profile->recording.warnings,
-                   profile_add_string(profile, interner_key(&capture->warnings, id)));
+    add_warnings(&assembly);
     layering_free(&assembly.layering);
     process_tree_free(&assembly.tree);
     interner_free(&assembly.summaries);
-    naming_free(&assembly.naming);
+    ARRAY_FREE(&assembly.vms);
+    naming_free(naming);
     builder_free(&builder);
 }

@@ -9,9 +9,11 @@
 typedef struct AssembleOptions {
     const SeamAdapter *const *adapters;
     int64_t start;      /* CLOCK_MONOTONIC when the recording began */
+    int64_t end;        /* if not zero, what is later belongs to the next period */
     int64_t period;     /* zero if nothing was sampled */
     double tick_length; /* of the processor's clock, in nanoseconds */
     bool with_source;
+    bool is_command_a_script;
     const Waits *waits;   /* NULL without the wall clock */
     bool is_wall_assumed; /* because the command is a shell, which may only launch a program */
     const Usage *usage;   /* NULL if the kernel was not asked */
@@ -19,4 +21,4 @@ typedef struct AssembleOptions {
 } AssembleOptions;
 
 /* Fills a new profile with all that the capture knows: threads, stacks, samples and warnings. */
-void assemble_profile(Capture *capture, const AssembleOptions *options, Profile *profile);
+void assemble_profile(const Capture *capture, const AssembleOptions *options, Profile *profile);

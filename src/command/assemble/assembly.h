@@ -11,6 +11,9 @@ typedef struct ThreadSummary {
     WireId thread;
     const WireThread *wire;     /* NULL if its description was lost */
     const Execution *execution; /* likewise */
+    int64_t last_seen;
+    int64_t earlier_cpu_time; /* that earlier periods have had */
+    bool starts_in_other_period;
     int64_t cpu_clock;
     int64_t cpu_time; /* exact, where it has said so as it ended */
     size_t sample_count;
@@ -28,12 +31,14 @@ typedef struct ThreadSummary {
 } ThreadSummary;
 
 typedef struct Assembly {
-    Capture *capture;
+    const Capture *capture;
+    int64_t end;
     const AssembleOptions *options;
     Profile *profile;
     Naming naming;
     Layering layering;
     ProcessTree tree;
+    RawRuntimes vms;      /* the runtimes that the VM report is to list */
     Interner summaries;   /* by WireId; each one's id here is its ThreadId */
     size_t reaped_count;  /* the processes whose parents are known to have waited for them */
     int64_t peak_objects; /* the blocks that make up the metric `peak` */
@@ -60,6 +65,9 @@ void assembly_add_cpu(Assembly *assembly);
 void assembly_add_wall(Assembly *assembly);
 void assembly_add_processes(Assembly *assembly);
 
+/* The call trees, and all measures. */
+void assembly_add_counted_calls(Assembly *assembly);
+
 /* Adds several datasets, and moves that of the bytes allocated to the front. */
 void assembly_add_allocations(Assembly *assembly);
 
@@ -67,4 +75,4 @@ void assembly_add_allocations(Assembly *assembly);
 void assembly_add_balances(Assembly *assembly);
 
 /* When a thread itself ended, as far as is known. */
-int64_t assembly_end_of(const Assembly *assembly, const ThreadSummary *summary);
+int64_t thread_summary_end(const ThreadSummary *summary);

@@ -8,7 +8,7 @@
 #define LONGEST_SETUP (200 * MILLISECOND)
 
 typedef struct Search {
-    const Capture *capture;
+    const Samples *samples;
     const LiveProcess *process;
     const ThreadHistory *history;
     const Wait *wait;
@@ -63,28 +63,28 @@ static bool is_named(const Search *search, const LiveProcess *child) {
 }
 
 /* A shell's script frames come before its native ones. */
-static RawStackId line_of(const Capture *capture, RawStackId stack) {
-    while (stack && capture_node(capture, stack)->frame.kind != RAW_SCRIPT) {
-        stack = capture_node(capture, stack)->parent;
+static RawStackId line_of(const Samples *samples, RawStackId stack) {
+    while (stack && samples_node(samples, stack)->frame.kind != RAW_SCRIPT) {
+        stack = samples_node(samples, stack)->parent;
     }
     return stack;
 }
 
 static bool is_on_line(const Search *search, const LiveProcess *child) {
-    return search->line && search->line == line_of(search->capture, child->first->origin);
+    return search->line && search->line == line_of(search->samples, child->first->origin);
 }
 
 /* How many lines above `last` a command was started, in the same call and at about that time. */
-static int64_t lines_above(const Capture *capture, const Execution *execution,
+static int64_t lines_above(const Samples *samples, const Execution *execution,
                            const Execution *last) {
-    const RawStackId upper = line_of(capture, execution->origin);
-    const RawStackId lower = line_of(capture, last->origin);
+    const RawStackId upper = line_of(samples, execution->origin);
+    const RawStackId lower = line_of(samples, last->origin);
     if (!upper || !lower || llabs(last->start - execution->start) > LONGEST_SETUP ||
-        capture_node(capture, upper)->parent != capture_node(capture, lower)->parent) {
+        samples_node(samples, upper)->parent != samples_node(samples, lower)->parent) {
         return 0;
     }
-    const RawFrame *from = &capture_node(capture, upper)->frame;
-    const RawFrame *to = &capture_node(capture, lower)->frame;
+    const RawFrame *from = &samples_node(samples, upper)->frame;
+    const RawFrame *to = &samples_node(samples, lower)->frame;
     return from->id == to->id ? (int64_t)to->line - from->line : 0;
 }
 
@@ -109,7 +109,7 @@ static void add_upstream(const Search *search) {
     for (size_t i = children->count; i-- > 0 && (are_marks_useful || !has_work);) {
         LiveProcess *child = children->items[i];
         if (process_is_foreground(child) == are_marks_useful &&
-            lines_above(search->capture, child->first, last->first) > 0) {
+            lines_above(search->samples, child->first, last->first) > 0) {
             ARRAY_PUSH(search->candidates, child);
             has_work = process_is_at_work(child);
         }
@@ -132,7 +132,7 @@ static void narrow_for_shell(const Search *search) {
 }
 
 static bool is_command_of_thread(const Search *search, const LiveProcess *child) {
-    const RawSample *origin = capture_stack(search->capture, child->first->origin_id);
+    const RawSample *origin = samples_find(search->samples, child->first->origin_id);
     return !process_is_worker(child) && child->end <= search->process->end &&
            (!origin || origin->thread == search->history->summary->thread);
 }
@@ -193,7 +193,7 @@ static bool is_stalled_shell(const ThreadHistory *history) {
            (history->is_stalled || is_stopped);
 }
 
-void awaited_find(const Capture *capture, const LiveProcess *process, const ThreadHistory *history,
+void awaited_find(const Samples *samples, const LiveProcess *process, const ThreadHistory *history,
                   LiveProcesses *awaited) {
     const bool may_await = history->wait && history->wait->wait->kind != WAIT_OTHER;
     awaited->count = 0;
@@ -205,11 +205,11 @@ void awaited_find(const Capture *capture, const LiveProcess *process, const Thre
             ARRAY_PUSH(awaited, *child);
         }
     }
-    Search search = {capture, process, history, .candidates = awaited};
+    Search search = {samples, process, history, .candidates = awaited};
     if (may_await) {
         search.wait = history->wait->wait;
         search.line = execution_has(history->summary->execution, SEAM_RUNS_COMMANDS)
-                          ? line_of(capture, history->wait->raw)
+                          ? line_of(samples, history->wait->raw)
                           : 0;
         narrow(&search);
     } else {

@@ -195,7 +195,7 @@ static const char *why_unsampled(const RawExec *last_exec) {
 
 /* Such a program has a warning of its own, which says why. */
 static bool has_program_without_samples(const Audit *audit) {
-    ARRAY_EACH(exec, &audit->assembly->capture->execs) {
+    ARRAY_EACH(exec, &audit->assembly->capture->processes.execs) {
         if (exec->wire.obstacle > OBSTACLE_ONLY_PRINTS) {
             return !audit->assembly->options->is_from_outside;
         }

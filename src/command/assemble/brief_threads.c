@@ -20,11 +20,10 @@ static int64_t exact_time(const ThreadSummary *summary) {
     return summary->cpu_clock - summary->wire->cpu_clock;
 }
 
-static bool is_brief(const Assembly *assembly, const ThreadSummary *summary) {
-    const RawThread *raw =
-        interner_get(&assembly->capture->threads, &summary->thread, sizeof(WireId));
+static bool is_brief(const ThreadSummary *summary) {
+
     return summary->execution && summary->wire->origin != WIRE_BY_LIBRARY &&
-           (summary->has_exited || summary->has_called_exec) && !raw->starts_in_other_period &&
+           (summary->has_exited || summary->has_called_exec) && !summary->starts_in_other_period &&
            exact_time(summary) >= 0 && exact_time(summary) < LONGEST_BRIEF;
 }
 
@@ -34,7 +33,7 @@ void assembly_scale_brief_threads(Assembly *assembly) {
     uint32_t *kind_of = memory_allocate(assembly->profile->threads.count, sizeof *kind_of);
     INTERNER_EACH(id, &assembly->summaries) {
         ThreadSummary *summary = interner_at(&assembly->summaries, id);
-        if (is_brief(assembly, summary)) {
+        if (is_brief(summary)) {
             const uint64_t key[] = {summary->execution->name, summary->wire->routine.pc};
             kind_of[id] = summary->brief_kind = interner_add(&kinds, key, sizeof key);
             ((Kind *)interner_at(&kinds, kind_of[id]))->exact += exact_time(summary);
@@ -57,7 +56,7 @@ void assembly_scale_brief_threads(Assembly *assembly) {
         const Kind *kind = interner_value(&kinds, kind_of[id]);
         if (kind && kind->sampled == 0) {
             assembly_add_entry(assembly, summary,
-                               (Entry){.time = assembly_end_of(assembly, summary),
+                               (Entry){.time = thread_summary_end(summary),
                                        .value = exact_time(summary),
                                        .stack = assembly_unsampled(assembly, summary)});
         }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "capture/process_tree.h"
+#include "naming/naming.h"
 
-/* Rewrites the capture's stacks. */
-void child_stacks_graft(ProcessTree *tree, Capture *capture);
+/* Rewrites the stacks of `naming`. */
+void child_stacks_graft(ProcessTree *tree, Naming *naming);

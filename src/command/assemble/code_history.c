@@ -28,7 +28,8 @@ typedef struct ProcessSamples {
 } ProcessSamples;
 
 typedef struct History {
-    Capture *capture;
+    const Capture *capture;
+    Samples *samples;
     Interner by_pc; /* to Addresses */
     ARRAY(Address *) sorted;
     Interner loaded[CODE_SOURCE_COUNT]; /* from where code starts now to its RawCodeId */
@@ -45,9 +46,7 @@ static int compare_occupancies(const void *left, const void *right, void *contex
 }
 
 static const RawProcess *parent_of(const Capture *capture, const RawProcess *process) {
-    return process->wire.forked_from
-               ? interner_get(&capture->processes, &process->wire.forked_from, sizeof(WireId))
-               : NULL;
+    return process->wire.forked_from ? capture_process(capture, process->wire.forked_from) : NULL;
 }
 
 /* A forked child starts with the code that its parent had. */
@@ -68,8 +67,8 @@ static CodeEvents list_events(const Capture *capture, const RawProcess *process)
 static void list_addresses(History *history, const ProcessSamples *sampled) {
     ARRAY_EACH(sample, &sampled->samples) {
         const int64_t time = (*sample)->time;
-        capture_list_frames(history->capture, (*sample)->stack);
-        ARRAY_EACH(frame, &history->capture->frames) {
+        samples_list_frames(history->samples, history->samples, (*sample)->stack);
+        ARRAY_EACH(frame, &history->samples->frames) {
             if (raw_frame_may_be_generated(frame)) {
                 Address *address = interner_put(&history->by_pc, &frame->pc, sizeof frame->pc);
                 const bool is_new = address->pc == 0;
@@ -98,7 +97,7 @@ static void add_occupancy(const Address *address, Occupancies *occupancies, Occu
 /* Moves `id` into the addresses from `start` on, or out of those that it still has. */
 static void change_occupancy(History *history, const CodeEvent *event, RawCodeId id, uint64_t start,
                              bool is_arriving) {
-    const RawCode *code = code_log_at(&history->capture->code, id);
+    const RawCode *code = code_log_at(&history->capture->definitions.code, id);
     const Address *before = &(Address){.pc = start - 1};
     for (size_t i = ARRAY_COUNT_UP_TO(&history->sorted, &before, compare_addresses);
          i < history->sorted.count && history->sorted.items[i]->pc - start < code->length; i++) {
@@ -140,7 +139,7 @@ static void play(History *history, const CodeEvent *event) {
 
 /* A file may also list the VM's own code, whose names and layers its adapter knows better. */
 static size_t count_sources(const Capture *capture, const RawFrame *frame) {
-    ARRAY_EACH(runtime, &capture->runtimes) {
+    ARRAY_EACH(runtime, &capture->processes.runtimes) {
         if (frame->id && frame->id == runtime->wire.module) {
             return BY_RUNTIME + 1;
         }
@@ -164,25 +163,25 @@ static const Occupancy *find_occupancy(const Address *address, int64_t time, siz
 }
 
 static void rewrite(History *history, RawSample *sample) {
-    Capture *capture = history->capture;
-    capture_list_frames(capture, sample->stack);
-    ARRAY_EACH(frame, &capture->frames) {
+    Samples *samples = history->samples;
+    samples_list_frames(samples, samples, sample->stack);
+    ARRAY_EACH(frame, &samples->frames) {
         const Occupancy *occupancy =
             raw_frame_may_be_generated(frame)
                 ? find_occupancy(interner_get(&history->by_pc, &frame->pc, sizeof frame->pc),
-                                 sample->time, count_sources(capture, frame))
+                                 sample->time, count_sources(history->capture, frame))
                 : NULL;
         if (occupancy) {
             *frame =
                 (RawFrame){.kind = RAW_GENERATED, .id = occupancy->code, .pc = occupancy->offset};
         }
     }
-    sample->stack = capture_intern_frames(capture);
+    sample->stack = samples_intern_frames(samples);
 }
 
-static void apply_to_process(Capture *capture, const ProcessSamples *sampled,
-                             const CodeEvents *events) {
-    History history = {.capture = capture, .by_pc = INTERNER_OF(Address)};
+static void apply_to_process(const Capture *capture, Samples *samples,
+                             const ProcessSamples *sampled, const CodeEvents *events) {
+    History history = {.capture = capture, .samples = samples, .by_pc = INTERNER_OF(Address)};
     for (int source = 0; source < CODE_SOURCE_COUNT; source++) {
         history.loaded[source] = INTERNER_OF(RawCodeId);
     }
@@ -201,11 +200,11 @@ static void apply_to_process(Capture *capture, const ProcessSamples *sampled,
     interner_free(&history.by_pc);
 }
 
-void code_history_apply(Capture *capture) {
+void code_history_apply(const Capture *capture, Samples *samples) {
     Interner by_process = INTERNER_OF(ProcessSamples);
-    for (size_t i = 0; capture->code.codes.count > 0 && i < capture->samples.count; i++) {
-        RawSample *sample = &capture->samples.items[i];
-        const RawThread *thread = interner_get(&capture->threads, &sample->thread, sizeof(WireId));
+    for (size_t i = 0; capture->definitions.code.codes.count > 0 && i < samples->all.count; i++) {
+        RawSample *sample = &samples->all.items[i];
+        const RawThread *thread = capture_raw_thread(capture, sample->thread);
         const RawProcess *process = thread && thread->has_run_unknown_code
                                         ? capture_process_of(capture, sample->thread)
                                         : NULL;
@@ -219,7 +218,7 @@ void code_history_apply(Capture *capture) {
         ProcessSamples *sampled = interner_at(&by_process, id);
         CodeEvents events = list_events(capture, sampled->process);
         if (events.count > 0) {
-            apply_to_process(capture, sampled, &events);
+            apply_to_process(capture, samples, sampled, &events);
         }
         ARRAY_FREE(&events);
         ARRAY_FREE(&sampled->samples);

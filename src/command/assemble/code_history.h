@@ -4,6 +4,6 @@
 #include "capture/capture.h"
 
 /*
- * Turns the native frames that were in such code into RAW_GENERATED ones. Call it once, at the end.
+ * Turns the native frames that were in such code into RAW_GENERATED ones.
  */
-void code_history_apply(Capture *capture);
+void code_history_apply(const Capture *capture, Samples *samples);

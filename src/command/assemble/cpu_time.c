@@ -9,13 +9,19 @@ ThreadSummary *assembly_thread(Assembly *assembly, WireId thread) {
     if (!summary->id) {
         Profile *profile = assembly->profile;
         const WireThread *wire = capture_thread(assembly->capture, thread);
-        const RawThread *raw = interner_get(&assembly->capture->threads, &thread, sizeof thread);
+        const RawThread *raw = capture_raw_thread(assembly->capture, thread);
         *summary = (ThreadSummary){
             .id = profile->threads.count,
             .thread = thread,
             .wire = wire,
             .execution = process_tree_execution_of(&assembly->tree, assembly->capture, thread),
-            .cpu_clock = wire ? wire->cpu_clock + raw->earlier_cpu_time : 0};
+            .cpu_clock = wire ? wire->cpu_clock + raw->earlier.cpu_time : 0};
+        if (raw) {
+            summary->last_seen = raw->last_seen < assembly->end ? raw->last_seen : assembly->end;
+            summary->earlier_cpu_time = raw->earlier.cpu_time;
+            summary->starts_in_other_period =
+                raw->earlier.has_start || raw->wire.time > assembly->end;
+        }
         ARRAY_PUSH(&profile->threads,
                    wire ? (ProfileThread){.pid = wire->pid,
                                           .tid = wire->tid,
@@ -33,8 +39,8 @@ static int compare_ids(const void *left, const void *right, void *context) {
 /* Ids rise with time, so the summaries come in the order in which the threads started. */
 static void list_threads(Assembly *assembly) {
     ARRAY(WireId) ids = {0};
-    INTERNER_EACH(id, &assembly->capture->threads)
-        ARRAY_PUSH(&ids, *(const WireId *)interner_key(&assembly->capture->threads, id));
+    INTERNER_EACH(id, &assembly->capture->processes.threads)
+        ARRAY_PUSH(&ids, *(const WireId *)interner_key(&assembly->capture->processes.threads, id));
     ARRAY_SORT(&ids, compare_ids, NULL);
     ARRAY_EACH(id, &ids)
         assembly_thread(assembly, *id);
@@ -69,10 +75,10 @@ StackId assembly_unsampled(Assembly *assembly, const ThreadSummary *summary) {
     const RawFrame routine =
         summary->wire ? raw_native_frame(&summary->wire->routine) : (RawFrame){0};
     const Execution *execution = summary->execution;
-    const RawStackId stack =
-        routine.id  ? capture_push(assembly->capture, execution ? execution->base : 0, &routine)
-        : execution ? execution->home
-                    : 0;
+    const RawStackId stack = routine.id  ? samples_push(&assembly->naming.samples,
+                                                       execution ? execution->base : 0, &routine)
+                             : execution ? execution->home
+                                         : 0;
     return push_unseen(assembly, summary, stack, UNSAMPLED, SEAM_LAYER_NATIVE);
 }
 
@@ -81,6 +87,9 @@ static StackId push_kernel(Assembly *assembly, StackId stack) {
 }
 
 static void add_sample(Assembly *assembly, const RawSample *sample) {
+    if (sample->id) {
+        return;
+    }
     ThreadSummary *summary = assembly_thread(assembly, sample->thread);
     StackId stack = layering_stack(&assembly->layering, sample->stack);
     if (!stack) {
@@ -133,31 +142,30 @@ static int compare_times(const void *left, const void *right, void *context) {
     return COMPARE(*(const int64_t *)left, *(const int64_t *)right);
 }
 
-_Static_assert(offsetof(RawSample, time) == 0 && offsetof(WireRemainder, time) == 0 &&
-                   offsetof(Entry, time) == 0,
+_Static_assert(offsetof(WireRemainder, time) == 0 && offsetof(Entry, time) == 0,
                "compare_times reads the first field");
 
 static void add_in_order(Assembly *assembly) {
-    Capture *capture = assembly->capture;
-    ARRAY(RawSample) samples = {0};
-    ARRAY_EACH(sample, &capture->samples) {
-        if (!sample->id) {
-            ARRAY_PUSH(&samples, *sample);
+    const RawSample *samples = assembly->naming.samples.all.items;
+    const size_t count = assembly->naming.samples.all.count;
+    ARRAY(WireRemainder) remainders = {0};
+    ARRAY_EACH(remainder, &assembly->capture->processes.remainders) {
+        if (remainder->time <= assembly->end) {
+            ARRAY_PUSH(&remainders, *remainder);
         }
     }
-    ARRAY_SORT(&samples, compare_times, NULL);
-    ARRAY_SORT(&capture->remainders, compare_times, NULL);
+    ARRAY_SORT(&remainders, compare_times, NULL);
     size_t next = 0;
-    ARRAY_EACH(remainder, &capture->remainders) {
-        while (next < samples.count && samples.items[next].time <= remainder->time) {
-            add_sample(assembly, &samples.items[next++]);
+    ARRAY_EACH(remainder, &remainders) {
+        while (next < count && samples[next].time <= remainder->time) {
+            add_sample(assembly, &samples[next++]);
         }
         add_remainder(assembly, remainder);
     }
-    while (next < samples.count) {
-        add_sample(assembly, &samples.items[next++]);
+    while (next < count) {
+        add_sample(assembly, &samples[next++]);
     }
-    ARRAY_FREE(&samples);
+    ARRAY_FREE(&remainders);
 }
 
 /*
@@ -173,9 +181,9 @@ static void add_startups(Assembly *assembly) {
             continue;
         }
         int64_t *charged = interner_put(&charged_by_pid, &wire->pid, sizeof wire->pid);
-        const RawThread *raw = interner_get(&assembly->capture->threads, &wire->id, sizeof(WireId));
+
         const int64_t startup =
-            raw->starts_in_other_period
+            summary->starts_in_other_period
                 ? 0
                 : wire->cpu_clock - (wire->origin == WIRE_BY_EXEC ? *charged : 0);
         const StackId stack = summary->startup_stack =
@@ -183,7 +191,7 @@ static void add_startups(Assembly *assembly) {
                         "(startup)", SEAM_LAYER_NATIVE);
         assembly_add_entry(assembly, summary,
                            (Entry){.time = wire->time, .value = startup, .stack = stack});
-        summary->cpu_time = summary->cpu_clock - wire->cpu_clock - raw->earlier_cpu_time +
+        summary->cpu_time = summary->cpu_clock - wire->cpu_clock - summary->earlier_cpu_time +
                             (startup > 0 ? startup : 0);
         if (wire->pid == wire->tid || summary->has_called_exec) {
             *charged = summary->has_exited ? 0 : summary->cpu_clock;

@@ -4,6 +4,8 @@
  */
 #include "assemble/assembly.h"
 
+typedef ARRAY(WireExit) Exits;
+
 typedef struct Ending {
     const WireExit *exit;
     const WireExit *reaping;
@@ -16,10 +18,10 @@ static int compare_exits(const void *left, const void *right, void *context) {
     return COMPARE(((const WireExit *)left)->time, ((const WireExit *)right)->time);
 }
 
-static void pair_exits(Assembly *assembly, Interner *by_run) {
+static void pair_exits(Assembly *assembly, const Exits *exits, Interner *by_process) {
     Interner by_pids = INTERNER_OF(const WireExit *);
-    ARRAY_SORT(&assembly->capture->exits, compare_exits, NULL);
-    ARRAY_EACH(each, &assembly->capture->exits) {
+
+    ARRAY_EACH(each, exits) {
         const int32_t pids[] = {each->pid, each->parent_pid};
         const WireExit **exit = interner_put(&by_pids, pids, sizeof pids);
         const ThreadSummary *summary =
@@ -27,20 +29,21 @@ static void pair_exits(Assembly *assembly, Interner *by_run) {
                 ? interner_get(&assembly->summaries, &(*exit)->thread, sizeof(WireId))
                 : NULL;
         if (summary && summary->execution) {
-            *(Ending *)interner_put(by_run, &summary->execution->process->wire.id, sizeof(WireId)) =
-                (Ending){*exit, each, .start = (*exit)->time};
+            *(Ending *)interner_put(by_process, &summary->execution->process->wire.id,
+                                    sizeof(WireId)) = (Ending){*exit, each, .start = (*exit)->time};
         }
         *exit = each->thread ? each : NULL;
     }
     interner_free(&by_pids);
 }
 
-static void subtract_late_samples(Assembly *assembly, const Interner *by_run) {
-    ARRAY_EACH(sample, &assembly->capture->samples) {
+static void subtract_late_samples(Assembly *assembly, const Interner *by_process) {
+    ARRAY_EACH(sample, &assembly->naming.samples.all) {
         const Execution *execution =
             sample->id ? NULL : assembly_thread(assembly, sample->thread)->execution;
         Ending *ending =
-            execution ? interner_get(by_run, &execution->process->wire.id, sizeof(WireId)) : NULL;
+            execution ? interner_get(by_process, &execution->process->wire.id, sizeof(WireId))
+                      : NULL;
         if (ending && sample->time > ending->exit->time) {
             ending->sampled += sample->weight;
             ending->start = sample->time > ending->start ? sample->time : ending->start;
@@ -49,21 +52,29 @@ static void subtract_late_samples(Assembly *assembly, const Interner *by_run) {
 }
 
 void assembly_find_exits(Assembly *assembly) {
-    Interner by_run = INTERNER_OF(Ending);
-    pair_exits(assembly, &by_run);
-    subtract_late_samples(assembly, &by_run);
-    assembly->reaped_count = interner_count(&by_run);
-    INTERNER_EACH(id, &by_run) {
-        const Ending *ending = interner_at(&by_run, id);
+    Interner by_process = INTERNER_OF(Ending);
+    Exits exits = {0};
+    ARRAY_EACH(exit, &assembly->capture->processes.exits) {
+        if (exit->time <= assembly->end) {
+            ARRAY_PUSH(&exits, *exit);
+        }
+    }
+    ARRAY_SORT(&exits, compare_exits, NULL);
+    pair_exits(assembly, &exits, &by_process);
+    subtract_late_samples(assembly, &by_process);
+    assembly->reaped_count = interner_count(&by_process);
+    INTERNER_EACH(id, &by_process) {
+        const Ending *ending = interner_at(&by_process, id);
         const int64_t cost = ending->reaping->cpu_time - ending->exit->cpu_time - ending->sampled;
         const int64_t room = ending->reaping->time - ending->start;
         ThreadSummary *summary = assembly_thread(assembly, ending->exit->thread);
         if (cost > 0 && room > 0) {
             summary->exit_start = ending->start;
             summary->exit_cost = cost < room ? cost : room;
-            capture_note_alive(assembly->capture, summary->thread,
-                               summary->exit_start + summary->exit_cost);
+            const int64_t end = summary->exit_start + summary->exit_cost;
+            summary->last_seen = end > summary->last_seen ? end : summary->last_seen;
         }
     }
-    interner_free(&by_run);
+    interner_free(&by_process);
+    ARRAY_FREE(&exits);
 }

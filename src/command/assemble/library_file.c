@@ -64,7 +64,11 @@ bool library_file_read(const Bytes *contents, const SeamAdapter *const *adapters
     capture_init(&capture);
     capture_add_records(&capture, (const unsigned char *)contents->items + records_start(&header),
                         contents->count - records_start(&header));
-    const bool is_whole = capture.damaged_lanes == 0;
+    const bool is_whole = capture.period.damaged_lanes == 0;
+    if (capture.period.unknown_records > 0) {
+        capture_warn(&capture, "A newer libseam saved this profile, and some of what it holds is "
+                               "left out. Upgrade Seam to see it all.");
+    }
     describe_run(&header, contents->items + sizeof header, profile);
     assemble_profile(&capture,
                      &(AssembleOptions){.adapters = adapters,

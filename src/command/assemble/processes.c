@@ -1,12 +1,11 @@
 /* The table of the programs that ran. */
 #include "assemble/assembly.h"
+#include "base/file.h"
 #include "base/memory.h"
 
-int64_t assembly_end_of(const Assembly *assembly, const ThreadSummary *summary) {
-    const RawThread *thread =
-        interner_get(&assembly->capture->threads, &summary->thread, sizeof(WireId));
+int64_t thread_summary_end(const ThreadSummary *summary) {
     const Execution *next = summary->execution ? summary->execution->next : NULL;
-    return next && next->start < thread->last_seen ? next->start : thread->last_seen;
+    return next && next->start < summary->last_seen ? next->start : summary->last_seen;
 }
 
 /* A fork that does nothing but exec is part of the program that it starts. */
@@ -21,12 +20,13 @@ static const Execution *program_of(const Execution *execution) {
 static StringId name_of(const Assembly *assembly, const Execution *execution) {
     const bool is_other =
         execution->last_exec && !execution->next && execution_is_forked(execution);
-    const uint32_t id = is_other ? execution->last_exec->name : execution->name;
-    OWNED_STRING name =
-        memory_format("%s%s", id ? (const char *)interner_key(&assembly->capture->strings, id) : "",
-                      !execution_is_forked(execution) || is_other    ? ""
-                      : execution_has(execution, SEAM_RUNS_COMMANDS) ? " (subshell)"
-                                                                     : " (fork)");
+    const char *program = is_other          ? path_base(execution->last_exec->program)
+                          : execution->name ? interner_key(&assembly->tree.names, execution->name)
+                                            : "";
+    OWNED_STRING name = memory_format("%s%s", program,
+                                      !execution_is_forked(execution) || is_other    ? ""
+                                      : execution_has(execution, SEAM_RUNS_COMMANDS) ? " (subshell)"
+                                                                                     : " (fork)");
     return profile_add_string(assembly->profile, name);
 }
 
@@ -36,10 +36,8 @@ static int64_t within(int64_t time) {
 
 /* Such a thread is only there to give others their place. */
 static bool is_of_other_period(const Assembly *assembly, const ThreadSummary *summary) {
-    const RawThread *thread =
-        interner_get(&assembly->capture->threads, &summary->thread, sizeof(WireId));
-    return thread->starts_in_other_period &&
-           assembly_end_of(assembly, summary) <= assembly->options->start;
+    return summary->starts_in_other_period &&
+           thread_summary_end(summary) <= assembly->options->start;
 }
 
 /*
@@ -57,7 +55,11 @@ static bool is_vm(const Assembly *assembly, const WireRuntime *runtime) {
 }
 
 void assembly_add_processes(Assembly *assembly) {
-    ARRAY_KEEP_IF(runtime, &assembly->capture->runtimes, is_vm(assembly, &runtime->wire));
+    ARRAY_EACH(runtime, &assembly->capture->processes.runtimes) {
+        if (is_vm(assembly, &runtime->wire)) {
+            ARRAY_PUSH(&assembly->vms, *runtime);
+        }
+    }
     Profile *profile = assembly->profile;
     const int64_t origin = assembly->options->start;
     Interner rows = {0};
@@ -80,8 +82,7 @@ void assembly_add_processes(Assembly *assembly) {
                                  .command = name_of(assembly, execution)});
         }
         Process *process = &profile->processes.items[row];
-        const int64_t duration =
-            within(assembly_end_of(assembly, summary) - origin) - process->start;
+        const int64_t duration = within(thread_summary_end(summary) - origin) - process->start;
         process->duration = duration > process->duration ? duration : process->duration;
         process->cpu_time = within(process->cpu_time + within(summary->cpu_time));
     }

@@ -26,7 +26,7 @@ static int64_t start_of(const Assembly *assembly, const ThreadSummary *summary) 
 
 static void add_child_starts(Assembly *assembly, ThreadHistory *histories) {
     ARRAY_EACH(execution, &assembly->tree.executions) {
-        const RawSample *origin = capture_stack(assembly->capture, (*execution)->origin_id);
+        const RawSample *origin = samples_find(&assembly->naming.samples, (*execution)->origin_id);
         const ThreadSummary *summary =
             origin ? interner_get(&assembly->summaries, &origin->thread, sizeof(WireId)) : NULL;
         if (summary && origin->stack && (*execution)->first == *execution) {
@@ -102,7 +102,7 @@ ThreadHistories thread_histories_create(Assembly *assembly) {
         }
     }
     ARRAY_EACH(wait, &assembly->options->waits->all) {
-        const RawSample *stack = capture_stack(assembly->capture, wait->stack);
+        const RawSample *stack = samples_find(&assembly->naming.samples, wait->stack);
         ThreadHistory *history = &histories[assembly_thread(assembly, wait->thread)->id];
         ARRAY_PUSH(&history->waits, (NamedWait){.wait = wait, .raw = stack ? stack->stack : 0});
     }
@@ -112,7 +112,7 @@ ThreadHistories thread_histories_create(Assembly *assembly) {
         const ThreadSummary *summary = history->summary = interner_at(&assembly->summaries, id);
         if (summary->execution && summary->wire->origin != WIRE_BY_LIBRARY) {
             history->start = start_of(assembly, summary);
-            history->end = assembly_end_of(assembly, summary);
+            history->end = thread_summary_end(summary);
         }
         borrow_stacks(history, false);
         borrow_stacks(history, true);

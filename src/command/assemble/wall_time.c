@@ -114,7 +114,7 @@ static Share part_of(const Wall *wall, Share share, size_t index, size_t count) 
 
 static void find_awaited(Wall *wall, const LiveProcess *process) {
     ARRAY_EACH(history, &process->histories) {
-        awaited_find(wall->assembly->capture, process, *history, &wall->found);
+        awaited_find(&wall->assembly->naming.samples, process, *history, &wall->found);
         (*history)->first_awaited = wall->awaited.count;
         (*history)->awaited_count = wall->found.count;
         ARRAY_EACH(child, &wall->found)
@@ -266,8 +266,8 @@ static void warn_of_starvation(const Wall *wall) {
     const AssembleOptions *options = wall->assembly->options;
     const int64_t starved = options->waits->starved_time;
     if (starved > SECOND && starved > (wall->time - options->start) / NOTICEABLE_PART) {
-        CAPTURE_WARN(
-            wall->assembly->capture,
+        NAMING_WARN(
+            &wall->assembly->naming,
             "Seam itself waited for a processor for %s, so brief waits are counted with the "
             "code around them. Give it a higher priority, or a less busy machine.",
             number_time(starved).text);

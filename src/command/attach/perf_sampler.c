@@ -7,7 +7,6 @@
 
 #include "base/clock.h"
 #include "base/memory.h"
-#include "capture/encode.h"
 
 bool perf_sampler_open(PerfSampler *sampler, Error *error) {
     if (sampler->is_open) {
@@ -108,7 +107,7 @@ static void take_sample(PerfSampler *sampler, SampledThread *sampled, const Perf
         return;
     }
     if (record->is_32_bit) {
-        CAPTURE_WARN(sampler->capture,
+        capture_warn(sampler->capture,
                      "%s is a 32-bit program, whose stacks Seam cannot read. It has only its time.",
                      sampled->wire.name);
     }
@@ -204,7 +203,7 @@ static void take_name(PerfSampler *sampler, SampledThread *sampled, const char *
 }
 
 static void take_loss(PerfSampler *sampler, int64_t count) {
-    CAPTURE_WARN(sampler->capture,
+    capture_warn(sampler->capture,
                  "Seam did not keep up with the samples from outside. Their time is under "
                  "(unsampled). Lower --hz, or raise ulimit -l; --buffer does not help with these.");
     sampler->lost_time += count * sampler->events.period;

@@ -43,7 +43,7 @@ bool read_deadline_allows(ReadDeadline *read_deadline, Capture *capture, int64_t
     read_deadline->late_count += delay > PROMPT;
     if (++read_deadline->read_count == JUDGED_READS) {
         if (read_deadline->late_count > TOLERATED_LATE) {
-            CAPTURE_WARN(capture,
+            capture_warn(capture,
                          "The machine was busy, so script frames were read late. Functions "
                          "whose calls take under a few milliseconds may have wrong shares.");
         }

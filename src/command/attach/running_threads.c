@@ -116,7 +116,7 @@ bool perf_sampler_attach(PerfSampler *sampler, pid_t pid, Error *error) {
         perf_sampler_collect(sampler, false);
         if (!perf_sampler_process(sampler, member) &&
             !follow_process(sampler, member, 0, &problem) && process_is_alive(member)) {
-            CAPTURE_WARN(sampler->capture, "Process %d has no samples: %s.", member,
+            capture_warn(sampler->capture, "Process %d has no samples: %s.", member,
                          problem.message);
         }
         process_add_children(&descendants, member);

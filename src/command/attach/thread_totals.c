@@ -6,7 +6,6 @@
 
 #include "attach/perf_sampler.h"
 #include "base/clock.h"
-#include "capture/encode.h"
 
 #define LOOK_INTERVAL (10 * MILLISECOND)
 #define LOOK_INTERVAL_A_THREAD (200 * MICROSECOND)
@@ -62,7 +61,7 @@ static void charge(PerfSampler *sampler, SampledThread *sampled, int64_t time, i
                                .time = time,
                                .weight = weight};
     if (weight > 0) {
-        capture_add_sample(sampler->capture, 0, &sample, &(WireNativeFrame){0});
+        capture_add_sample(sampler->capture, 0, &sample, &(WireNativeFrame){0}, (WireLinks){0});
         sampled->charged += weight;
     }
 }
@@ -134,7 +133,7 @@ void perf_sampler_settle(PerfSampler *sampler, int64_t now, bool is_thorough) {
     sampler->open.count = kept;
     if (sampler->unplaced_time > NOTABLE_TIME &&
         sampler->unplaced_time > sampler->sampled_time / NOTABLE_SHARE) {
-        CAPTURE_WARN(sampler->capture,
+        capture_warn(sampler->capture,
                      "From outside, time in the kernel has a stack only for root, or where "
                      "kernel.perf_event_paranoid is 1 or less.");
     }

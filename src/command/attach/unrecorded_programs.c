@@ -5,7 +5,6 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/memory.h"
-#include "capture/encode.h"
 #include "system/program_file.h"
 #include "system/running_process.h"
 
@@ -31,7 +30,7 @@ static const char *describe(unsigned obstacle) {
 /* `reason` is why perf cannot stand in for the recorder. */
 static void warn_of_no_samples(const UnrecordedPrograms *unrecorded, const char *path,
                                Obstacle obstacle, const char *reason) {
-    CAPTURE_WARN(unrecorded->perf_sampler->capture,
+    capture_warn(unrecorded->perf_sampler->capture,
                  "%s %s, so only perf can sample it and what it starts, and they have no samples: "
                  "%s.",
                  path, describe(obstacle), reason);
@@ -41,7 +40,7 @@ static void warn_of_no_hooks(const UnrecordedPrograms *unrecorded, const char *p
                              Obstacle obstacle) {
     const WireHeader *header = unrecorded->perf_sampler->header;
     if (header->wants_calls || header->wants_allocations) {
-        CAPTURE_WARN(unrecorded->perf_sampler->capture,
+        capture_warn(unrecorded->perf_sampler->capture,
                      "%s %s, so it and what it starts are sampled from outside, where calls and "
                      "allocations cannot be seen. If it is a launcher, have it run `seam record`.",
                      path, describe(obstacle));
@@ -53,7 +52,7 @@ static bool may_sample(const UnrecordedPrograms *unrecorded, const char *path, O
     const bool has_privileges = obstacle == OBSTACLE_SETUID || obstacle == OBSTACLE_SETGID ||
                                 obstacle == OBSTACLE_CAPABILITIES;
     if (has_privileges) {
-        CAPTURE_WARN(unrecorded->perf_sampler->capture,
+        capture_warn(unrecorded->perf_sampler->capture,
                      "%s %s, so Seam cannot load its recorder into it, and has no samples of it.",
                      path, describe(obstacle));
     } else if (describe(obstacle) && unrecorded->refusal) {
@@ -75,34 +74,28 @@ bool unrecorded_await_command(UnrecordedPrograms *unrecorded, const char *path, 
     return true;
 }
 
-/* A key of Capture.programs has the working directory, a newline and the program. */
-static char *path_of(const Capture *capture, const RawExec *exec) {
-    OWNED_STRING key =
-        memory_format("%s", (const char *)interner_key(&capture->programs, exec->program));
-    char *program = key;
-    const char *directory = strsep(&program, "\n");
-    return directory[0] ? path_join(directory, program) : memory_format("%s", program);
+static char *path_of(const RawExec *exec) {
+    return exec->directory[0] ? path_join(exec->directory, exec->program)
+                              : memory_format("%s", exec->program);
 }
 
-static bool shuns_recorder(UnrecordedPrograms *unrecorded, const RawExec *exec) {
+static bool refuses_recorder(UnrecordedPrograms *unrecorded, const RawExec *exec) {
+    OWNED_STRING path = path_of(exec);
     unrecorded->programs.value_size = sizeof(bool);
     const uint32_t known = interner_count(&unrecorded->programs);
-    bool *refuses = interner_put(&unrecorded->programs, &exec->program, sizeof exec->program);
+    bool *refuses = interner_put(&unrecorded->programs, path, strlen(path));
     if (interner_count(&unrecorded->programs) > known) {
-        OWNED_STRING path = path_of(unrecorded->perf_sampler->capture, exec);
         *refuses = program_refuses_recorder(path, unrecorded->adapters);
     }
     return *refuses;
 }
 
 static void await_program(UnrecordedPrograms *unrecorded, RawExec *exec) {
-    if (!exec->wire.obstacle && shuns_recorder(unrecorded, exec)) {
+    if (!exec->wire.obstacle && refuses_recorder(unrecorded, exec)) {
         exec->wire.obstacle = OBSTACLE_RUNTIME;
     }
     if (describe(exec->wire.obstacle)) {
-        ARRAY_PUSH(
-            &unrecorded->awaited,
-            (UnrecordedProgram){exec->wire, path_of(unrecorded->perf_sampler->capture, exec)});
+        ARRAY_PUSH(&unrecorded->awaited, (UnrecordedProgram){exec->wire, path_of(exec)});
     }
 }
 
@@ -118,14 +111,16 @@ static void cancel_program(UnrecordedPrograms *unrecorded, const WireExec *failu
 /* Records come in any order, so failures are read last. */
 static void read_execs(UnrecordedPrograms *unrecorded) {
     const Capture *capture = unrecorded->perf_sampler->capture;
-    for (size_t i = unrecorded->seen_execs; i < capture->execs.count; i++) {
-        if (capture->execs.items[i].wire.start != WIRE_START_FAILED) {
-            await_program(unrecorded, &capture->execs.items[i]);
+    for (size_t i = unrecorded->seen_execs; i < capture->processes.execs.count; i++) {
+        if (capture->processes.execs.items[i].wire.start != WIRE_START_FAILED) {
+            await_program(unrecorded, &capture->processes.execs.items[i]);
         }
     }
-    for (; unrecorded->seen_execs < capture->execs.count; unrecorded->seen_execs++) {
-        if (capture->execs.items[unrecorded->seen_execs].wire.start == WIRE_START_FAILED) {
-            cancel_program(unrecorded, &capture->execs.items[unrecorded->seen_execs].wire);
+    for (; unrecorded->seen_execs < capture->processes.execs.count; unrecorded->seen_execs++) {
+        if (capture->processes.execs.items[unrecorded->seen_execs].wire.start ==
+            WIRE_START_FAILED) {
+            cancel_program(unrecorded,
+                           &capture->processes.execs.items[unrecorded->seen_execs].wire);
         }
     }
 }
@@ -242,7 +237,7 @@ static bool settle(const UnrecordedPrograms *unrecorded, const UnrecordedProgram
     } else if (pid && process_is_alive(pid)) {
         warn_of_no_samples(unrecorded, program->path, exec->obstacle, error.message);
     } else {
-        CAPTURE_WARN(unrecorded->perf_sampler->capture,
+        capture_warn(unrecorded->perf_sampler->capture,
                      "%s %s, so it is sampled from outside, and a run of it ended before that "
                      "could begin.",
                      program->path, describe(exec->obstacle));
@@ -262,13 +257,13 @@ void unrecorded_follow(UnrecordedPrograms *unrecorded) {
     }
     unrecorded->awaited.count = kept;
     unrecorded->seen_execs =
-        unrecorded->perf_sampler->capture->execs.count; /* any new ones are our own */
+        unrecorded->perf_sampler->capture->processes.execs.count; /* any new ones are our own */
 }
 
 void unrecorded_forget(UnrecordedPrograms *unrecorded) {
     interner_free(&unrecorded->programs);
     unrecorded->programs = (Interner){0};
-    unrecorded->seen_execs = unrecorded->perf_sampler->capture->execs.count;
+    unrecorded->seen_execs = unrecorded->perf_sampler->capture->processes.execs.count;
 }
 
 void unrecorded_free(UnrecordedPrograms *unrecorded) {

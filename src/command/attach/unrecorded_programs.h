@@ -22,7 +22,7 @@ typedef struct UnrecordedPrograms {
     const char *refusal;   /* why the options rule perf out, or NULL */
 
     size_t seen_execs; /* of the capture's */
-    Interner programs; /* from an id in Capture.programs to whether its runtime is an obstacle */
+    Interner programs; /* from a path to whether its runtime is an obstacle */
     ARRAY(UnrecordedProgram) awaited;
 } UnrecordedPrograms;
 

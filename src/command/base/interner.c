@@ -109,3 +109,14 @@ void interner_free(Interner *interner) {
     free(interner->slots);
     *interner = (Interner){.value_size = interner->value_size};
 }
+
+Interner interner_copy(const Interner *interner) {
+    Interner copy = {.value_size = interner->value_size};
+    INTERNER_EACH(id, interner) {
+        const char *value = interner->entries.items[id - 1];
+        const size_t size = ((const size_t *)(const void *)value)[-1];
+        memcpy(interner_put(&copy, value + interner->value_size, size), value,
+               interner->value_size);
+    }
+    return copy;
+}

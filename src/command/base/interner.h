@@ -36,6 +36,9 @@ uint32_t interner_add(Interner *interner, const void *key, size_t size);
 /* The key's id, or zero. */
 uint32_t interner_find(const Interner *interner, const void *key, size_t size);
 
+/* The copy has the same ids. Its values are copied byte by byte. */
+Interner interner_copy(const Interner *interner);
+
 void interner_free(Interner *interner);
 
 static inline uint32_t interner_count(const Interner *interner) {

@@ -17,7 +17,8 @@ typedef struct RawCode {
     CodeSource source;
     const char *name;
     const char *tier;
-    /* From a runtime: as in WireCodeLoad. */
+    /* From a runtime: its WIRE_CODE_LOAD, and what that refers to. */
+    const WireRecord *record;
     WireId function;
     WireId places_blob;
     WireId bytes_blob;

@@ -1,43 +1,32 @@
-/* Checks each record of wire/wire.h, and files it in the capture. */
+/* Checks each record of wire/wire.h, and adds it to the capture's tables. */
 #include "arch/arch.h"
+
 #include "base/clock.h"
-#include "base/file.h"
 #include "base/memory.h"
 #include "capture/capture.h"
 #include "system/program_file.h"
 #include "wire/code.h"
+#include <stdarg.h>
+#include <stdio.h>
 
 /* No sample stands for more. It keeps the sums of a damaged recording from overflowing. */
 #define LONGEST_WEIGHT (INT64_C(86400) * SECOND)
-
-enum { MAX_STRINGS = 8 };
-
-/* A record whose struct and strings are known to lie within it. */
-typedef struct Record {
-    const void *body;
-    const unsigned char *rest; /* what follows the struct */
-    size_t rest_size;
-    const char *strings[MAX_STRINGS];
-} Record;
 
 static bool is_weight(int64_t time) {
     return time >= 0 && time <= LONGEST_WEIGHT;
 }
 
-static const char *keep(Capture *capture, const char *text) {
-    return interner_key(&capture->strings, interner_add_string(&capture->strings, text));
-}
-
 static bool add_frames(Capture *capture, WireId id, const WireSample *sample,
                        const Record *record) {
+    const size_t size = wire_frames_size(sample);
     if (sample->native_count > WIRE_MAX_FRAMES || sample->script_count > WIRE_MAX_FRAMES ||
-        sample->native_count * sizeof(WireNativeFrame) +
-                sample->script_count * sizeof(WireScriptFrame) >
-            record->rest_size ||
-        !is_weight(sample->weight) || sample->time < 0 || (uint64_t)sample->count > UINT32_MAX) {
+        size > record->rest_size || !is_weight(sample->weight) || sample->time < 0 ||
+        (uint64_t)sample->count > UINT32_MAX) {
         return false;
     }
-    capture_add_sample(capture, id, sample, (const WireNativeFrame *)record->rest);
+    const bool has_links = record->rest_size - size >= sizeof(WireLinks);
+    capture_add_sample(capture, id, sample, (const WireNativeFrame *)record->rest,
+                       has_links ? *(const WireLinks *)(record->rest + size) : (WireLinks){0});
     return true;
 }
 
@@ -55,10 +44,9 @@ static bool add_thread(Capture *capture, const Record *record) {
     if (thread->cpu_clock < 0 || thread->cpu_clock > INT64_MAX / 2 || thread->time < 0) {
         return false;
     }
-    WireThread *known =
-        &((RawThread *)interner_put(&capture->threads, &thread->id, sizeof thread->id))->wire;
+    WireThread *known = &((RawThread *)ids_put(&capture->processes.threads, thread->id))->wire;
     if (!known->id) {
-        ARRAY_PUSH(&capture->new_threads, thread->id);
+        ARRAY_PUSH(&capture->processes.new_threads, thread->id);
     }
     if (thread->revision >= known->revision) {
         *known = *thread;
@@ -84,11 +72,13 @@ static bool add_nodes(Capture *capture, const Record *record) {
             .tree = block->tree, .thread = block->thread.id, .node = wire_nodes_of(block)[i]};
         wire_node_settle(&raw.node, now);
         if (raw.node.function && raw.node.kind < WIRE_NODE_KIND_COUNT) {
-            ARRAY_PUSH(&capture->tree_nodes, raw);
+            ARRAY_PUSH(&capture->period.tree_nodes, raw);
         }
     }
-    capture->counted_cost = block->counted_cost > 0 ? block->counted_cost : capture->counted_cost;
-    capture->timed_cost = block->timed_cost > 0 ? block->timed_cost : capture->timed_cost;
+    capture->period.counted_cost =
+        block->counted_cost > 0 ? block->counted_cost : capture->period.counted_cost;
+    capture->period.timed_cost =
+        block->timed_cost > 0 ? block->timed_cost : capture->period.timed_cost;
     return true;
 }
 
@@ -98,7 +88,7 @@ static bool add_remainder(Capture *capture, const Record *record) {
         remainder->cpu_clock < 0) {
         return false;
     }
-    ARRAY_PUSH(&capture->remainders, *remainder);
+    ARRAY_PUSH(&capture->processes.remainders, *remainder);
     capture_note_alive(capture, remainder->thread, remainder->time);
     return true;
 }
@@ -108,7 +98,7 @@ static bool add_exit(Capture *capture, const Record *record) {
     if ((exit->time | exit->cpu_time) < 0) {
         return false;
     }
-    ARRAY_PUSH(&capture->exits, *exit);
+    ARRAY_PUSH(&capture->processes.exits, *exit);
     return true;
 }
 
@@ -117,7 +107,11 @@ static bool add_module(Capture *capture, const Record *record) {
     if (module->build_id_size > WIRE_MAX_BUILD_ID) {
         return false;
     }
-    capture_add_module(capture, module, record->strings[0], record->strings[1]);
+    *(RawModule *)ids_put(&capture->definitions.modules, module->id) =
+        (RawModule){.image = images_add(&capture->files->images, module, record->strings[0],
+                                        record->strings[1]),
+                    .bias = module->bias,
+                    .pid = module->pid};
     return true;
 }
 
@@ -127,25 +121,22 @@ static bool add_function(Capture *capture, const Record *record) {
     if (wire->layer > SEAM_LAYER_WAIT) {
         return false;
     }
-    const char *kept[DIRECTORY];
-    for (int i = 0; i < DIRECTORY; i++) {
-        kept[i] = keep(capture, record->strings[i]);
-    }
-    RawFunction *function = interner_put(&capture->functions, &wire->id, sizeof wire->id);
+    const char *const *strings = record->strings;
+    RawFunction *function = ids_put(&capture->definitions.functions, wire->id);
     *function = (RawFunction){.wire = *wire,
-                              .file = kept[FILE_NAME],
-                              .language = kept[LANGUAGE],
+                              .file = strings[FILE_NAME],
+                              .language = strings[LANGUAGE],
                               .definition = {.line = wire->line,
                                              .last_line = wire->last_line,
-                                             .name = kept[NAME],
-                                             .prefix = kept[PREFIX],
-                                             .separator = kept[SEPARATOR],
-                                             .parameters = kept[PARAMETERS]}};
+                                             .name = strings[NAME],
+                                             .prefix = strings[PREFIX],
+                                             .separator = strings[SEPARATOR],
+                                             .parameters = strings[PARAMETERS]}};
     /* The script is read now, before anyone has had time to edit or delete it. */
     if (function->file[0] && !wire->source) {
         function->source =
-            sources_locate(&capture->sources, wire->id, function->file, record->strings[DIRECTORY],
-                           record->strings[FIRST_DIRECTORY]);
+            sources_locate(&capture->files->sources, wire->id, function->file,
+                           record->strings[DIRECTORY], record->strings[FIRST_DIRECTORY]);
     }
     return true;
 }
@@ -155,12 +146,12 @@ static bool add_loads(Capture *capture, const Record *record) {
     if (wire->count > WIRE_MAX_LOADS) {
         return false;
     }
-    sources_add_loads(&capture->sources, wire, record->strings[0], record->strings + 1);
+    sources_add_loads(&capture->files->sources, wire, record->strings[0], record->strings + 1);
     return true;
 }
 
 static bool add_source_folder(Capture *capture, const Record *record) {
-    sources_add_folder(&capture->sources, record->strings[0], record->strings[1]);
+    sources_add_folder(&capture->files->sources, record->strings[0], record->strings[1]);
     return true;
 }
 
@@ -170,15 +161,19 @@ static bool add_blob(Capture *capture, const Record *record) {
         (uint64_t)piece->offset + piece->length > piece->total_length) {
         return false;
     }
-    RawBlob *blob = interner_put(&capture->blobs, &piece->id, sizeof piece->id);
+    RawBlob *blob = ids_put(&capture->definitions.blobs, piece->id);
     if (!blob->bytes.items) {
-        blob->bytes =
-            (Bytes){.items = memory_allocate(piece->total_length, 1), .count = piece->total_length};
+        blob->is_copy = piece->length < piece->total_length;
+        blob->bytes = (Bytes){.items = blob->is_copy ? memory_allocate(piece->total_length, 1)
+                                                     : (char *)record->rest,
+                              .count = piece->total_length};
     }
     if (blob->bytes.count != piece->total_length) {
         return false;
     }
-    memcpy(blob->bytes.items + piece->offset, record->rest, piece->length);
+    if (blob->is_copy) {
+        memcpy(blob->bytes.items + piece->offset, record->rest, piece->length);
+    }
     blob->received += piece->length;
     return true;
 }
@@ -188,7 +183,7 @@ static bool add_mark(Capture *capture, const Record *record) {
     if (mark->layer > SEAM_LAYER_WAIT) {
         return false;
     }
-    ARRAY_PUSH(&capture->marks, *mark);
+    ARRAY_PUSH(&capture->definitions.marks, *mark);
     return true;
 }
 
@@ -197,46 +192,37 @@ static bool add_symbol(Capture *capture, const Record *record) {
     if (wire->layer > SEAM_LAYER_WAIT) {
         return false;
     }
-    ARRAY_PUSH(&capture->symbols, (RawSymbol){*wire,
-                                              {.name = keep(capture, record->strings[0]),
-                                               .prefix = keep(capture, record->strings[1]),
-                                               .separator = keep(capture, record->strings[2])}});
+    ARRAY_PUSH(&capture->definitions.symbols, (RawSymbol){*wire,
+                                                          {.name = record->strings[0],
+                                                           .prefix = record->strings[1],
+                                                           .separator = record->strings[2]}});
     return true;
 }
 
 static bool add_warning(Capture *capture, const Record *record) {
-    CAPTURE_WARN(capture, "%s", record->strings[0]);
-    return true;
-}
-
-static bool add_process_warning(Capture *capture, const Record *record) {
-    const WireProcessWarning *wire = record->body;
-    capture_keep_warning(capture, record->strings[0], wire->process, 0);
+    interner_add_string(&capture->period.warnings, record->strings[0]);
     return true;
 }
 
 static bool add_exec(Capture *capture, const Record *record) {
     OWNED_STRING key = memory_format("%s\n%s", record->strings[0], record->strings[1]);
-    const uint32_t known = interner_count(&capture->programs);
-    bool *is_script = interner_put(&capture->programs, key, strlen(key));
+    const uint32_t known = interner_count(&capture->processes.programs);
+    bool *is_script = interner_put(&capture->processes.programs, key, strlen(key));
     Error ignored; /* the exec fails too, and the program will say so */
-    OWNED_STRING path = interner_count(&capture->programs) > known
+    OWNED_STRING path = interner_count(&capture->processes.programs) > known
                             ? program_find(record->strings[0], record->strings[1], &ignored)
                             : NULL;
     if (path) {
         *is_script = program_is_script(path);
     }
-    ARRAY_PUSH(
-        &capture->execs,
-        (RawExec){.wire = *(const WireExec *)record->body,
-                  .name = interner_add_string(&capture->strings, path_base(record->strings[1])),
-                  .program = interner_find(&capture->programs, key, strlen(key)),
-                  .is_script = *is_script});
+    ARRAY_PUSH(&capture->processes.execs,
+               (RawExec){*(const WireExec *)record->body, record->strings[0], record->strings[1],
+                         *is_script});
     return true;
 }
 
 static RawProcess *put_process(Capture *capture, WireId id) {
-    return interner_put(&capture->processes, &id, sizeof id);
+    return ids_put(&capture->processes.all, id);
 }
 
 static bool add_process(Capture *capture, const Record *record) {
@@ -245,7 +231,7 @@ static bool add_process(Capture *capture, const Record *record) {
         return false;
     }
     put_process(capture, process->id)->wire = *process;
-    WireIds *ids = interner_put(&capture->processes_by_pid, &process->pid, sizeof process->pid);
+    WireIds *ids = interner_put(&capture->processes.by_pid, &process->pid, sizeof process->pid);
     ARRAY_PUSH(ids, process->id);
     return true;
 }
@@ -259,7 +245,7 @@ static bool add_walker_thread(Capture *capture, const Record *record) {
 
 static bool add_thread_pointer(Capture *capture, const Record *record) {
     const WireThreadPointer *wire = record->body;
-    RawThread *thread = interner_put(&capture->threads, &wire->thread, sizeof(WireId));
+    RawThread *thread = ids_put(&capture->processes.threads, wire->thread);
     thread->pointer = wire->pointer;
     thread->walkers = wire->walkers;
     return true;
@@ -268,34 +254,36 @@ static bool add_thread_pointer(Capture *capture, const Record *record) {
 static bool add_runtime(Capture *capture, const Record *record) {
     const WireRuntime *wire = record->body;
     put_process(capture, wire->process)->capabilities |= wire_capabilities(wire);
-    ARRAY_PUSH(&capture->runtimes, (RawRuntime){.wire = *wire,
-                                                .name = keep(capture, record->strings[0]),
-                                                .version = keep(capture, record->strings[1]),
-                                                .language = keep(capture, record->strings[2])});
+    ARRAY_PUSH(&capture->processes.runtimes, (RawRuntime){.wire = *wire,
+                                                          .name = record->strings[0],
+                                                          .version = record->strings[1],
+                                                          .language = record->strings[2]});
     return true;
 }
 
 static bool add_instruction(Capture *capture, const Record *record) {
-    ARRAY_PUSH(&capture->instructions,
+    ARRAY_PUSH(&capture->definitions.instructions,
                (RawInstruction){.wire = *(const WireInstruction *)record->body,
-                                .opcode = keep(capture, record->strings[0]),
-                                .operands = keep(capture, record->strings[1])});
+                                .opcode = record->strings[0],
+                                .operands = record->strings[1]});
     return true;
 }
 
 static bool add_measure(Capture *capture, const Record *record) {
-    return measure_log_add(&capture->measures, record->body, record->strings[0]);
+    return measure_log_add(&capture->period.measures, record->body, record->strings[0]);
 }
 
 static bool add_code_load(Capture *capture, const Record *record) {
     const WireCodeLoad *load = record->body;
-    code_log_load(&capture->code, &put_process(capture, load->process)->code_events, load->time,
-                  &(RawCode){.start = load->start,
+    code_log_load(&capture->definitions.code, &put_process(capture, load->process)->code_events,
+                  load->time,
+                  &(RawCode){.record = record->head,
+                             .start = load->start,
                              .length = load->length,
                              .flags = load->flags,
                              .source = BY_RUNTIME,
-                             .name = keep(capture, record->strings[0]),
-                             .tier = keep(capture, record->strings[1]),
+                             .name = record->strings[0],
+                             .tier = record->strings[1],
                              .function = load->function,
                              .places_blob = load->places,
                              .bytes_blob = load->bytes});
@@ -314,83 +302,111 @@ static bool add_allocation(Capture *capture, const Record *record) {
     if (allocation->size == 0 || allocation->interval == 0) {
         return false;
     }
-    ARRAY_PUSH(&capture->allocations.allocations, *allocation);
+    ARRAY_PUSH(&capture->period.allocations.allocations, *allocation);
     return true;
 }
 
 static bool add_free(Capture *capture, const Record *record) {
-    ARRAY_PUSH(&capture->allocations.frees, *(const WireFree *)record->body);
+    ARRAY_PUSH(&capture->period.allocations.frees, *(const WireFree *)record->body);
     return true;
 }
+
+static bool add_earlier_periods(Capture *capture, const Record *record) {
+    const WireEarlierPeriods *wire = record->body;
+    if (wire->cpu_time < 0 || wire->cpu_time > INT64_MAX / 4 || wire->last_seen < 0) {
+        return false;
+    }
+    ((RawThread *)ids_put(&capture->processes.threads, wire->thread))->earlier = *wire;
+    capture_note_alive(capture, wire->thread, wire->last_seen);
+    return true;
+}
+
+typedef enum Storage {
+    STORED,
+    DATA,        /* of a period */
+    DATA_IN_TREE /* likewise, and the spool has it from the tree of stacks, in less room */
+} Storage;
 
 static const struct {
-    size_t size;
-    size_t string_count;
     bool (*add)(Capture *capture, const Record *record);
+    Storage storage;
 } kinds[WIRE_TYPE_COUNT] = {
-    [WIRE_THREAD] = {sizeof(WireThread), 0, add_thread},
-    [WIRE_SAMPLE] = {sizeof(WireSample), 0, add_sample},
-    [WIRE_REMAINDER] = {sizeof(WireRemainder), 0, add_remainder},
-    [WIRE_MODULE] = {sizeof(WireModule), 2, add_module},
-    [WIRE_FUNCTION] = {sizeof(WireFunction), MAX_STRINGS, add_function},
-    [WIRE_BLOB] = {sizeof(WireBlob), 0, add_blob},
-    [WIRE_MARK] = {sizeof(WireMark), 0, add_mark},
-    [WIRE_WARNING] = {0, 1, add_warning},
-    [WIRE_EXEC] = {sizeof(WireExec), 2, add_exec},
-    [WIRE_NODES] = {sizeof(WireNodes), 0, add_nodes},
-    [WIRE_PROCESS] = {sizeof(WireProcess), 0, add_process},
-    [WIRE_RUNTIME] = {sizeof(WireRuntime), 3, add_runtime},
-    [WIRE_INSTRUCTION] = {sizeof(WireInstruction), 2, add_instruction},
-    [WIRE_MEASURE] = {sizeof(WireMeasure), 1, add_measure},
-    [WIRE_CODE_LOAD] = {sizeof(WireCodeLoad), 2, add_code_load},
-    [WIRE_CODE_CHANGE] = {sizeof(WireCodeChange), 0, add_code_change},
-    [WIRE_SYMBOL] = {sizeof(WireSymbol), 3, add_symbol},
-    [WIRE_STACK] = {sizeof(WireStack), 0, add_stack},
-    [WIRE_WALKER_THREAD] = {sizeof(WireWalkerThread), 0, add_walker_thread},
-    [WIRE_THREAD_POINTER] = {sizeof(WireThreadPointer), 0, add_thread_pointer},
-    [WIRE_SOURCE_FOLDER] = {0, 2, add_source_folder},
-    [WIRE_ALLOCATION] = {sizeof(WireAllocation), 0, add_allocation},
-    [WIRE_FREE] = {sizeof(WireFree), 0, add_free},
-    [WIRE_LOADS] = {sizeof(WireLoads), 1 + WIRE_MAX_LOADS, add_loads},
-    [WIRE_PROCESS_WARNING] = {sizeof(WireProcessWarning), 1, add_process_warning},
-    [WIRE_EXIT] = {sizeof(WireExit), 0, add_exit},
+    [WIRE_THREAD] = {add_thread, STORED},
+    [WIRE_SAMPLE] = {add_sample, DATA_IN_TREE},
+    [WIRE_REMAINDER] = {add_remainder, STORED},
+    [WIRE_MODULE] = {add_module, STORED},
+    [WIRE_FUNCTION] = {add_function, STORED},
+    [WIRE_BLOB] = {add_blob, STORED},
+    [WIRE_MARK] = {add_mark, STORED},
+    [WIRE_WARNING] = {add_warning, STORED},
+    [WIRE_EXEC] = {add_exec, STORED},
+    [WIRE_NODES] = {add_nodes, DATA},
+    [WIRE_PROCESS] = {add_process, STORED},
+    [WIRE_RUNTIME] = {add_runtime, STORED},
+    [WIRE_INSTRUCTION] = {add_instruction, STORED},
+    [WIRE_MEASURE] = {add_measure, DATA},
+    [WIRE_CODE_LOAD] = {add_code_load, STORED},
+    [WIRE_CODE_CHANGE] = {add_code_change, STORED},
+    [WIRE_SYMBOL] = {add_symbol, STORED},
+    [WIRE_STACK] = {add_stack, DATA_IN_TREE},
+    [WIRE_WALKER_THREAD] = {add_walker_thread, STORED},
+    [WIRE_THREAD_POINTER] = {add_thread_pointer, STORED},
+    [WIRE_SOURCE_FOLDER] = {add_source_folder, STORED},
+    [WIRE_ALLOCATION] = {add_allocation, DATA},
+    [WIRE_FREE] = {add_free, DATA},
+    [WIRE_LOADS] = {add_loads, STORED},
+    [WIRE_PROCESS_WARNING] = {add_warning, STORED},
+    [WIRE_EXIT] = {add_exit, STORED},
+    [WIRE_EARLIER_PERIODS] = {add_earlier_periods, STORED},
 };
 
-static bool add_record(Capture *capture, const WireRecord *head, size_t available) {
-    if (head->type >= WIRE_TYPE_COUNT || head->size > available ||
-        head->size % WIRE_ALIGNMENT != 0 || head->size < sizeof *head + kinds[head->type].size) {
-        return false;
-    }
-    const char *end = (const char *)head + head->size;
-    const char *text = (const char *)(head + 1) + kinds[head->type].size;
-    Record record = {
-        .body = head + 1, .rest = (const unsigned char *)text, .rest_size = (size_t)(end - text)};
-    for (size_t i = 0; i < kinds[head->type].string_count; i++) {
-        record.strings[i] = text;
-        text = memchr(text, '\0', (size_t)(end - text));
-        if (!text) {
-            return false;
+static bool add_record(Capture *capture, const WireRecord *head) {
+    const Storage storage = kinds[head->type].storage;
+    int64_t *is_sound = &(int64_t){0};
+    if (storage == STORED) {
+        const uint32_t known = interner_count(&capture->records);
+        const uint32_t id = interner_add(&capture->records, head, head->size);
+        is_sound = interner_at(&capture->records, id);
+        if (id <= known) {
+            return *is_sound; /* it says nothing new */
         }
-        text++;
+        head = interner_key(&capture->records, id);
     }
-    if (!kinds[head->type].add(capture, &record)) {
-        return false;
-    }
-    /* capture_add_module copies its own, since not every module comes as a record. */
-    if (capture->copies && head->type != WIRE_SAMPLE && head->type != WIRE_STACK &&
-        head->type != WIRE_MODULE) {
+    Record record;
+    *is_sound = record_parse(head, &record) && kinds[head->type].add(capture, &record);
+    if (*is_sound && capture->copies && storage != DATA_IN_TREE) {
         bytes_append(capture->copies, head, head->size);
     }
-    return true;
+    return *is_sound;
 }
 
-void capture_add_records(void *capture, const unsigned char *records, size_t size) {
+void capture_add_records(void *context, const unsigned char *records, size_t size) {
+    Capture *capture = context;
     for (size_t offset = 0; offset < size;) {
-        const WireRecord *head = (const WireRecord *)(records + offset);
-        if (size - offset < sizeof *head || !add_record(capture, head, size - offset)) {
-            ((Capture *)capture)->damaged_lanes++;
+        const WireRecord *head = record_at(records + offset, size - offset);
+        if (head && head->type >= WIRE_TYPE_COUNT) {
+            capture->period.unknown_records++;
+        } else if (!head || !add_record(capture, head)) {
+            capture->period.damaged_lanes++;
             return;
         }
         offset += head->size;
     }
+}
+
+void capture_send(Capture *capture, WireType type, const void *body, size_t size,
+                  const char *const *strings, size_t string_count) {
+    Bytes record = {0};
+    record_append(&record, type, body, size, strings, string_count);
+    capture_add_records(capture, (const unsigned char *)record.items, record.count);
+    ARRAY_FREE(&record);
+}
+
+void capture_warn(Capture *capture, const char *format, ...) {
+    va_list values;
+    char *text = NULL;
+    va_start(values, format);
+    OWNED_STRING warning = memory_checked(vasprintf(&text, format, values) < 0 ? NULL : text);
+    va_end(values);
+    capture_send(capture, WIRE_WARNING, NULL, 0, (const char *[]){warning}, 1);
 }

@@ -34,7 +34,6 @@ void interleave(const WireSample *sample, const WireNativeFrame *native,
     uint16_t order[WIRE_MAX_FRAMES];
     size_t left = sample->script_count;
     order_by_host(script, left, order);
-    frames->count = 0;
     if (!sample->whole) {
         ARRAY_PUSH(frames, (RawFrame){.kind = RAW_UNKNOWN_CALLER});
         /* Their hosts are among the frames that unwinding did not reach. */

@@ -9,10 +9,11 @@ typedef enum RawKind {
     RAW_SCRIPT,
     RAW_GENERATED, /* a native frame, once its code has been found */
 
-    RAW_COMMAND,       /* a program starts here; its id is its name in Capture.strings, or zero */
-    RAW_CUT,           /* script frames are left out here */
-    RAW_NATIVE_CUT,    /* and native frames here */
-    RAW_UNKNOWN_CALLER /* the root of a stack that could not be unwound further */
+    RAW_COMMAND,    /* a program starts here; its id is its name in ProcessTree.names, or zero */
+    RAW_CUT,        /* script frames are left out here */
+    RAW_NATIVE_CUT, /* and native frames here */
+    RAW_UNKNOWN_CALLER, /* the root of a stack that could not be unwound further */
+    RAW_PARENT          /* the root of a stack that has a logical parent; its id is that stack's */
 } RawKind;
 
 /* A frame before it has a name. It has no padding. */
@@ -35,6 +36,6 @@ static inline bool raw_frame_may_be_generated(const RawFrame *frame) {
     return frame->kind == RAW_NATIVE && frame->offset == WIRE_NO_FUNCTION;
 }
 
-/* Fills `frames`, outermost first. The counts in `sample` are at most WIRE_MAX_FRAMES. */
+/* Appends to `frames`, outermost first. The counts in `sample` are at most WIRE_MAX_FRAMES. */
 void interleave(const WireSample *sample, const WireNativeFrame *native,
                 const WireScriptFrame *script, RawFrames *frames);

@@ -55,7 +55,7 @@ static void try_file(const JitWatch *watch, JitFile *file, const char *path, Cap
         return;
     }
     if (is_fresh) {
-        CAPTURE_WARN(capture, "%s belongs to another user, so it was not read.", path);
+        capture_warn(capture, "%s belongs to another user, so it was not read.", path);
     }
     close(fd);
 }
@@ -88,7 +88,7 @@ static void search(JitWatch *watch, bool is_alive, Capture *capture) {
         watch->directory = realpath(link, NULL);
         search_mappings(watch, name, capture);
     }
-    const char *directories[] = {watch->directory, capture->sources.directory, "/tmp"};
+    const char *directories[] = {watch->directory, capture->files->sources.directory, "/tmp"};
     for (size_t i = watch->directory ? 0 : 1; i < COUNT_OF(directories); i++) {
         OWNED_STRING path = path_join(directories[i], name);
         try_file(watch, &watch->dump, path, capture);
@@ -117,7 +117,7 @@ static uid_t user_of(const RawProcess *process, const Capture *capture) {
 /* A forked child runs its parent's code, so the parent's files count too. */
 static void watch_process(JitFiles *files, const Capture *capture, RawProcess *process) {
     for (; process && process->wire.pid > 0;
-         process = interner_get(&capture->processes, &process->wire.forked_from, sizeof(WireId))) {
+         process = capture_process(capture, process->wire.forked_from)) {
         JitWatch *watch = interner_put(&files->watches, &process->wire.id, sizeof(WireId));
         if (watch->process) {
             return;
@@ -129,7 +129,7 @@ static void watch_process(JitFiles *files, const Capture *capture, RawProcess *p
 }
 
 static void add_watches(JitFiles *files, Capture *capture) {
-    WireIds *threads = &capture->threads_in_unknown_code;
+    WireIds *threads = &capture->processes.threads_in_unknown_code;
     size_t undescribed = 0;
     ARRAY_EACH(thread, threads) {
         RawProcess *process = capture_process_of(capture, *thread);
@@ -172,14 +172,15 @@ static void read_file(JitWatch *watch, JitFile *file, Capture *capture, const Ti
     Bytes contents = {0};
     Error error;
     if (!file_read(opened, LARGEST_FILE, &contents, &error)) {
-        CAPTURE_WARN(capture, "%s was left out: it is over %zu GiB, or cannot be read.", file->path,
+        capture_warn(capture, "%s was left out: it is over %zu GiB, or cannot be read.", file->path,
                      LARGEST_FILE >> 30);
-    } else if (!(file == &watch->map
-                     ? perf_map_read(&contents, &watch->growths, &capture->code, events, &error)
-                     : jitdump_read(&contents, clock, &capture->code, events, &error))) {
-        CAPTURE_WARN(capture, "%s %s. What is whole in it was used.", file->path, error.message);
+    } else if (!(file == &watch->map ? perf_map_read(&contents, &watch->growths,
+                                                     &capture->definitions.code, events, &error)
+                                     : jitdump_read(&contents, clock, &capture->definitions.code,
+                                                    events, &error))) {
+        capture_warn(capture, "%s %s. What is whole in it was used.", file->path, error.message);
     }
-    ARRAY_PUSH(&capture->code.files, contents.items);
+    ARRAY_PUSH(&capture->definitions.code.files, contents.items);
 }
 
 static void free_watch(JitWatch *watch) {
@@ -200,7 +201,8 @@ void jit_files_forget(JitFiles *files, const Capture *capture) {
     files->living.count = 0;
     INTERNER_EACH(id, &old) {
         JitWatch *watch = interner_at(&old, id);
-        watch->process = interner_get(&capture->processes, interner_key(&old, id), sizeof(WireId));
+        watch->process =
+            interner_get(&capture->processes.all, interner_key(&old, id), sizeof(WireId));
         if (!watch->process) {
             free_watch(watch);
             continue;

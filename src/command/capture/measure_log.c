@@ -16,6 +16,15 @@ void measure_log_init(MeasureLog *log) {
     *log = (MeasureLog){.sums = INTERNER_OF(Sum), .stride = 1};
 }
 
+MeasureLog measure_log_copy(const MeasureLog *log) {
+    MeasureLog copy = {.sums = interner_copy(&log->sums),
+                       .moments_seen = log->moments_seen,
+                       .stride = log->stride};
+    ARRAY_EACH(moment, &log->moments)
+        ARRAY_PUSH(&copy.moments, *moment);
+    return copy;
+}
+
 void measure_log_free(MeasureLog *log) {
     interner_free(&log->sums);
     ARRAY_FREE(&log->moments);
@@ -75,7 +84,7 @@ bool measure_log_add(MeasureLog *log, const WireMeasure *wire, const char *name)
     if (wire->count == 0 || (is_phase && wire->value < 0)) {
         return true;
     }
-    const RawMoment moment = {*wire, wire->function ? 0 : find_sum(log, wire->kind, name)};
+    const RawMoment moment = {*wire, .sum = wire->function ? 0 : find_sum(log, wire->kind, name)};
     if (moment.sum) {
         const bool is_event = wire->kind == SEAM_MEASURE_EVENT;
         const Measure part = {.kind = wire->kind,
@@ -128,7 +137,7 @@ void measure_log_write(MeasureLog *log, int64_t start, Profile *profile) {
             ARRAY_PUSH(&profile->moments, (Moment){.time = end - duration,
                                                    .value = wire->value,
                                                    .measure = sum->row,
-                                                   .thread = wire->thread});
+                                                   .thread = moment->thread});
         }
     }
     ARRAY_SORT(&profile->moments, compare_moments, NULL);

@@ -6,7 +6,8 @@
 
 typedef struct RawMoment {
     WireMeasure wire;
-    uint32_t sum; /* its id in `sums`; zero until a call tree's function has its name */
+    uint32_t sum;    /* its id in `sums`; zero until a call tree's function has its name */
+    ThreadId thread; /* once the profile's threads are known */
 } RawMoment;
 
 typedef struct MeasureLog {
@@ -17,6 +18,7 @@ typedef struct MeasureLog {
 } MeasureLog;
 
 void measure_log_init(MeasureLog *log);
+MeasureLog measure_log_copy(const MeasureLog *log);
 void measure_log_free(MeasureLog *log);
 
 /* Returns false if the record is malformed. */
@@ -28,5 +30,5 @@ void measure_log_add_sum(MeasureLog *log, const Measure *part, const char *name,
 /* Gives a call tree's moment its measure, and a phase's value in nanoseconds. */
 void measure_log_name(MeasureLog *log, RawMoment *moment, const char *name, int64_t value);
 
-/* Each moment's `thread` must be its ThreadId by now. `start` is the recording's. */
+/* Each moment's `thread` must be set by now. `start` is the recording's. */
 void measure_log_write(MeasureLog *log, int64_t start, Profile *profile);

@@ -4,8 +4,9 @@
 
 typedef struct Matcher {
     ProcessTree *tree;
-    Capture *capture;
-    Interner latest; /* from a pid to its Execution so far */
+    ARRAY(const RawExec *) execs; /* in the order of compare_execs */
+    Interner matched;             /* their addresses */
+    Interner latest;              /* from a pid to its Execution so far */
 } Matcher;
 
 static Execution *execution_of_process(const ProcessTree *tree, WireId process) {
@@ -27,8 +28,8 @@ static int compare_executions(const void *left, const void *right, void *context
 /* Those that do not know their pid go by their caller, and so stay out of the others' way. */
 static int compare_execs(const void *left, const void *right, void *context) {
     (void)context;
-    const WireExec *a = &((const RawExec *)left)->wire;
-    const WireExec *b = &((const RawExec *)right)->wire;
+    const WireExec *a = &(*(const RawExec *const *)left)->wire;
+    const WireExec *b = &(*(const RawExec *const *)right)->wire;
     if (a->pid != b->pid) {
         return COMPARE(a->pid, b->pid);
     }
@@ -37,15 +38,20 @@ static int compare_execs(const void *left, const void *right, void *context) {
 }
 
 /* The last one that is like `wanted` and no later, if it has neither failed nor been matched. */
-static RawExec *find_exec(const Capture *capture, WireExec wanted) {
-    const size_t count =
-        ARRAY_COUNT_UP_TO(&capture->execs, &(RawExec){.wire = wanted}, compare_execs);
-    RawExec *found = count > 0 ? &capture->execs.items[count - 1] : NULL;
-    return found && found->wire.pid == wanted.pid && !found->is_matched &&
+static const RawExec *find_exec(const Matcher *matcher, WireExec wanted) {
+    const RawExec *key = &(RawExec){.wire = wanted};
+    const size_t count = ARRAY_COUNT_UP_TO(&matcher->execs, &key, compare_execs);
+    const RawExec *found = count > 0 ? matcher->execs.items[count - 1] : NULL;
+    return found && found->wire.pid == wanted.pid &&
+                   !interner_find(&matcher->matched, &found, sizeof found) &&
                    (wanted.pid || found->wire.process == wanted.process) &&
                    found->wire.start != WIRE_START_FAILED
                ? found
                : NULL;
+}
+
+uint32_t process_tree_name(ProcessTree *tree, const char *path) {
+    return interner_add_string(&tree->names, path_base(path));
 }
 
 static Execution *latest_of(const Matcher *matcher, int32_t pid) {
@@ -58,20 +64,20 @@ static Execution *earlier(const Matcher *matcher, const Execution *execution, Wi
                                                  : NULL;
 }
 
-static void match_exec(const Matcher *matcher, Execution *execution) {
+static void match_exec(Matcher *matcher, Execution *execution) {
     const WireProcess *wire = &execution->process->wire;
     Execution *parent = latest_of(matcher, wire->parent_pid);
-    RawExec *exec = find_exec(matcher->capture, (WireExec){.pid = wire->pid, .time = wire->time});
+    const RawExec *exec = find_exec(matcher, (WireExec){.pid = wire->pid, .time = wire->time});
     if (!exec && parent) {
-        exec = find_exec(matcher->capture,
-                         (WireExec){.process = parent->process->wire.id, .time = wire->time});
+        exec =
+            find_exec(matcher, (WireExec){.process = parent->process->wire.id, .time = wire->time});
     }
     execution->starter = exec ? earlier(matcher, execution, exec->wire.process) : parent;
     if (!exec || !execution->starter) {
         return;
     }
-    exec->is_matched = true;
-    execution->name = exec->name;
+    interner_add(&matcher->matched, &exec, sizeof exec);
+    execution->name = process_tree_name(matcher->tree, exec->program);
     execution->is_script = exec->is_script;
     execution->start = exec->wire.time;
     execution->origin_id = exec->wire.stack;
@@ -102,30 +108,29 @@ static void match(Matcher *matcher, Execution *execution) {
 }
 
 /* A program whose start nobody saw goes by the kernel's name for it. */
-static void name_by_threads(const ProcessTree *tree, Capture *capture) {
-    INTERNER_EACH(id, &capture->threads) {
-        const WireThread *thread = &((const RawThread *)interner_at(&capture->threads, id))->wire;
+static void name_by_threads(ProcessTree *tree, const Capture *capture) {
+    INTERNER_EACH(id, &capture->processes.threads) {
+        const WireThread *thread =
+            &((const RawThread *)interner_at(&capture->processes.threads, id))->wire;
         Execution *execution = thread->pid == thread->tid
                                    ? process_tree_execution_of(tree, capture, thread->id)
                                    : NULL;
-        if (execution && (!execution->name ||
-                          !*(const char *)interner_key(&capture->strings, execution->name))) {
-            execution->name = interner_add_string(&capture->strings, thread->name);
+        if (execution &&
+            (!execution->name || !*(const char *)interner_key(&tree->names, execution->name))) {
+            execution->name = interner_add_string(&tree->names, thread->name);
         }
     }
 }
 
-static void match_all(ProcessTree *tree, Capture *capture, const char *command) {
-    Matcher matcher = {tree, capture, INTERNER_OF(Execution *)};
-    ARRAY_SORT(&capture->execs, compare_execs, NULL);
-    if (tree->executions.count > 0 && command) {
-        tree->executions.items[0]->name =
-            interner_add_string(&capture->strings, path_base(command));
-        tree->executions.items[0]->is_script = capture->is_command_a_script;
-    }
+static void match_all(ProcessTree *tree, const Capture *capture) {
+    Matcher matcher = {tree, .latest = INTERNER_OF(Execution *)};
+    ARRAY_EACH(exec, &capture->processes.execs)
+        ARRAY_PUSH(&matcher.execs, exec);
+    ARRAY_SORT(&matcher.execs, compare_execs, NULL);
     ARRAY_EACH(execution, &tree->executions)
         match(&matcher, *execution);
-    ARRAY_EACH(exec, &capture->execs) {
+    ARRAY_EACH(each, &matcher.execs) {
+        const RawExec *exec = *each;
         Execution *execution = execution_of_process(tree, exec->wire.process);
         if (execution && !execution->next && execution->process->wire.pid == exec->wire.pid) {
             execution->last_exec = exec->wire.start == WIRE_START_EXEC ? exec : NULL;
@@ -133,12 +138,15 @@ static void match_all(ProcessTree *tree, Capture *capture, const char *command) 
     }
     name_by_threads(tree, capture);
     interner_free(&matcher.latest);
+    interner_free(&matcher.matched);
+    ARRAY_FREE(&matcher.execs);
 }
 
-void process_tree_build(ProcessTree *tree, Capture *capture, const char *command) {
+void process_tree_build(ProcessTree *tree, const Capture *capture, const char *command,
+                        bool is_script) {
     *tree = (ProcessTree){.by_process = INTERNER_OF(Execution)};
-    INTERNER_EACH(id, &capture->processes) {
-        const RawProcess *process = interner_at(&capture->processes, id);
+    INTERNER_EACH(id, &capture->processes.all) {
+        const RawProcess *process = interner_at(&capture->processes.all, id);
         if (process->wire.id) {
             Execution *execution =
                 interner_put(&tree->by_process, &process->wire.id, sizeof(WireId));
@@ -147,14 +155,11 @@ void process_tree_build(ProcessTree *tree, Capture *capture, const char *command
         }
     }
     ARRAY_SORT(&tree->executions, compare_executions, NULL);
-    match_all(tree, capture, command);
-    ARRAY_EACH(sample, &capture->samples) {
-        Execution *execution = process_tree_execution_of(tree, capture, sample->thread);
-        if (execution) {
-            ARRAY_PUSH(&execution->stacks, sample);
-            execution->has_samples = execution->has_samples || !sample->id;
-        }
+    if (tree->executions.count > 0 && command) {
+        tree->executions.items[0]->name = process_tree_name(tree, command);
+        tree->executions.items[0]->is_script = is_script;
     }
+    match_all(tree, capture);
 }
 
 void process_tree_free(ProcessTree *tree) {
@@ -162,4 +167,5 @@ void process_tree_free(ProcessTree *tree) {
         ARRAY_FREE(&(*execution)->stacks);
     ARRAY_FREE(&tree->executions);
     interner_free(&tree->by_process);
+    interner_free(&tree->names);
 }

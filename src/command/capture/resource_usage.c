@@ -141,8 +141,8 @@ static void notice_process(Usage *usage, const WireProcess *wire) {
 /* Returns whether any has ended since the last time. */
 static bool read_living(Usage *usage, const Capture *capture) {
     bool has_any_ended = false;
-    while (usage->seen_processes < interner_count(&capture->processes)) {
-        const RawProcess *process = interner_at(&capture->processes, ++usage->seen_processes);
+    while (usage->seen_processes < interner_count(&capture->processes.all)) {
+        const RawProcess *process = interner_at(&capture->processes.all, ++usage->seen_processes);
         notice_process(usage, &process->wire);
     }
     ARRAY_EACH(process, &usage->processes) {

@@ -8,6 +8,7 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/memory.h"
+#include "capture/ids.h"
 
 enum { LARGEST_SOURCE = 16 << 20 };
 
@@ -21,7 +22,8 @@ void sources_init(Sources *sources) {
     *sources = (Sources){.directory = directory ? directory : memory_format("%s", ""),
                          .by_key = INTERNER_OF(Source),
                          .by_name = INTERNER_OF(NameUse),
-                         .origins = INTERNER_OF(Origin)};
+                         .origins = INTERNER_OF(Origin),
+                         .absolute = INTERNER_OF(Source *)};
 }
 
 void sources_free(Sources *sources) {
@@ -34,6 +36,7 @@ void sources_free(Sources *sources) {
     interner_free(&sources->by_name);
     interner_free(&sources->folders);
     interner_free(&sources->origins);
+    interner_free(&sources->absolute);
     interner_free(&sources->strings);
     free(sources->directory);
 }
@@ -97,7 +100,9 @@ static void add_candidate(Sources *sources, Origin *origin, const char *director
 Source *sources_locate(Sources *sources, WireId function, const char *path, const char *directory,
                        const char *first_directory) {
     if (path[0] == '/') {
-        return sources_file(sources, directory, path);
+        Source **known = ids_put(&sources->absolute, function);
+        *known = *known ? *known : sources_file(sources, directory, path);
+        return *known;
     }
     if (sources_origin(sources, function)) {
         return NULL;
@@ -118,6 +123,9 @@ Source *sources_locate(Sources *sources, WireId function, const char *path, cons
 void sources_add_loads(Sources *sources, const WireLoads *loads, const char *path,
                        const char *const *directories) {
     Origin *origin = interner_put(&sources->origins, &loads->function, sizeof loads->function);
+    if (origin->wire.function) {
+        return;
+    }
     *origin = (Origin){.wire = *loads};
     origin->wire.count = 0;
     for (size_t i = 0; i < loads->count; i++) {
@@ -127,6 +135,22 @@ void sources_add_loads(Sources *sources, const WireLoads *loads, const char *pat
         add_candidate(sources, origin, directories[i],
                       sources_file(sources, sources->directory, from_ours));
     }
+}
+
+static void keep_rows(Interner *table, const Interner *ids) {
+    Interner old = *table;
+    *table = (Interner){.value_size = old.value_size};
+    INTERNER_EACH(index, &old) {
+        if (ids_have(ids, ids_at(&old, index))) {
+            memcpy(ids_put(table, ids_at(&old, index)), interner_at(&old, index), old.value_size);
+        }
+    }
+    interner_free(&old);
+}
+
+void sources_keep_functions(Sources *sources, const Interner *functions) {
+    keep_rows(&sources->origins, functions);
+    keep_rows(&sources->absolute, functions);
 }
 
 Source *sources_ambiguous(Sources *sources, const char *path) {

@@ -40,7 +40,9 @@ typedef struct Sources {
     Interner by_key;
     Interner by_name; /* to the Source that was given that name first */
     Interner folders; /* from ours, in the order in which to try them */
-    Interner origins; /* by the function's WireId */
+    /* By the function's WireId. Its file is looked for only once, since it may change later. */
+    Interner origins;
+    Interner absolute; /* to its Source */
     Interner strings;
 } Sources;
 
@@ -61,6 +63,9 @@ void sources_add_loads(Sources *sources, const WireLoads *loads, const char *pat
 static inline const Origin *sources_origin(const Sources *sources, WireId function) {
     return interner_get(&sources->origins, &function, sizeof function);
 }
+
+/* Forgets where the functions are whose ids are not in this set. */
+void sources_keep_functions(Sources *sources, const Interner *functions);
 
 /* For the functions of a relative path that cannot be told to be from one file. It has no text. */
 Source *sources_ambiguous(Sources *sources, const char *path);

@@ -22,7 +22,7 @@ static FunctionId function_of(const Naming *naming, const RawInstruction *raw) {
 static RawInstructions gather(const Naming *naming, Listed *functions) {
     RawInstructions distinct = {0};
     Interner seen = {0};
-    ARRAY_EACH(raw, &naming->capture->instructions) {
+    ARRAY_EACH(raw, &naming->capture->definitions.instructions) {
         const uint32_t key[] = {function_of(naming, raw), raw->wire.offset};
         if (key[0] && interner_add(&seen, key, sizeof key) > distinct.count) {
             ARRAY_PUSH(&distinct, raw);

@@ -25,7 +25,7 @@ static int compare_arrivals(const void *left, const void *right, void *context) 
 }
 
 static void list_arrivals(CodeCopier *copier) {
-    const Interner *processes = &copier->naming->capture->processes;
+    const Interner *processes = &copier->naming->capture->processes.all;
     INTERNER_EACH(id, processes) {
         ARRAY_EACH(event, &((const RawProcess *)interner_at(processes, id))->code_events) {
             if (event->to) {
@@ -47,7 +47,7 @@ static const RawCode *find_only_code(CodeCopier *copier, uint64_t address) {
     if (!last || !last->code) {
         return NULL;
     }
-    const CodeLog *log = &copier->naming->capture->code;
+    const CodeLog *log = &copier->naming->capture->definitions.code;
     const RawCode *code = code_log_at(log, last->code);
     const Arrival *before = count > 1 ? last - 1 : NULL;
     const bool is_shared =
@@ -69,7 +69,7 @@ static StringId name_generated(CodeCopier *copier, const RawCode *code) {
 
 /* It looks only in modules that samples have had loaded. */
 static const char *find_native_name(const CodeCopier *copier, uint64_t address) {
-    const Interner *modules = &copier->naming->capture->modules;
+    const Interner *modules = &copier->naming->capture->definitions.modules;
     INTERNER_EACH(id, modules) {
         const RawModule *module = interner_at(modules, id);
         const char *name = module->image->binary && address >= module->bias

@@ -15,7 +15,7 @@ static Location locate_function(Naming *naming, WireId function) {
 }
 
 static void name_by_runtime(Naming *naming, const RawCode *code, CodeSite *site) {
-    const Bytes *blob = capture_blob(naming->capture, code->places_blob);
+    const Bytes *blob = definitions_blob(&naming->capture->definitions, code->places_blob);
     const SeamCodePlace *places = blob ? (const SeamCodePlace *)blob->items : NULL;
     site->whole = code->function ? locate_function(naming, code->function) : (Location){0};
     site->is_stub = !site->whole.function;
@@ -65,7 +65,7 @@ const CodeSite *naming_code(Naming *naming, RawCodeId code) {
     if (site->whole.code) {
         return site;
     }
-    const RawCode *raw = code_log_at(&naming->capture->code, code);
+    const RawCode *raw = code_log_at(&naming->capture->definitions.code, code);
     (raw->source == BY_RUNTIME ? name_by_runtime : name_by_file)(naming, raw, site);
     site->whole.code = id;
     site->whole.address = raw->start <= UINT64_MAX - raw->length ? raw->start : 0;

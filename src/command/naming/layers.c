@@ -192,7 +192,7 @@ static void push_command(Naming *naming, Context *context, const RawFrame *frame
                          .phase = SEAM_LAYER_NATIVE,
                          .folds_native = frame->offset & SEAM_SCRIPT_FRAMES_ONLY};
     if (frame->id) {
-        const char *name = interner_key(&naming->capture->strings, frame->id);
+        const char *name = interner_key(naming->program_names, frame->id);
         push_placeholder(naming, context, name[0] ? name : "(program)", SEAM_LAYER_NATIVE);
     }
 }
@@ -235,16 +235,16 @@ void layering_init(Layering *layering, Naming *naming) {
 }
 
 StackId layering_stack(Layering *layering, RawStackId stack) {
-    const Capture *capture = layering->naming->capture;
+    const Samples *samples = &layering->naming->samples;
     const Context *known = NULL;
     for (; stack && !(known = interner_get(&layering->contexts, &stack, sizeof stack));
-         stack = capture_node(capture, stack)->parent) {
+         stack = samples_node(samples, stack)->parent) {
         ARRAY_PUSH(&layering->pending, stack);
     }
     Context context = known ? *known : (Context){.phase = SEAM_LAYER_NATIVE};
     while (layering->pending.count > 0) {
         const RawStackId id = layering->pending.items[--layering->pending.count];
-        push_frame(layering->naming, &context, &capture_node(capture, id)->frame);
+        push_frame(layering->naming, &context, &samples_node(samples, id)->frame);
         *(Context *)interner_put(&layering->contexts, &id, sizeof id) = context;
     }
     return context.stack;

@@ -12,14 +12,12 @@ static int compare_runtimes(const void *left, const void *right, void *context) 
     return order ? order : COMPARE(a->id, b->id);
 }
 
-static void add_runtimes(Naming *naming) {
-    Capture *capture = naming->capture;
+static void add_runtimes(Naming *naming, RawRuntimes *runtimes) {
     Profile *profile = naming->builder->profile;
     Interner rows = {0};
-    ARRAY_SORT(&capture->runtimes, compare_runtimes, NULL);
-    ARRAY_EACH(raw, &capture->runtimes) {
-        const RawModule *module =
-            interner_get(&capture->modules, &raw->wire.module, sizeof(WireId));
+    ARRAY_SORT(runtimes, compare_runtimes, NULL);
+    ARRAY_EACH(raw, runtimes) {
+        const RawModule *module = capture_module(naming->capture, raw->wire.module);
         const Runtime runtime = {.name = naming_string(naming, raw->name),
                                  .version = naming_string(naming, raw->version),
                                  .path = module ? naming_string(naming, module->image->path) : 0};
@@ -33,7 +31,7 @@ static void add_runtimes(Naming *naming) {
     interner_free(&rows);
 }
 
-void listings_add(Naming *naming, bool with_operands) {
-    add_runtimes(naming);
+void listings_add(Naming *naming, RawRuntimes *runtimes, bool with_operands) {
+    add_runtimes(naming, runtimes);
     bytecode_add(naming, with_operands);
 }

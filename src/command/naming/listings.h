@@ -4,4 +4,4 @@
 #include "naming/naming.h"
 
 /* Call it once all stacks are built: only the functions that are in one get their bytecode. */
-void listings_add(Naming *naming, bool with_operands);
+void listings_add(Naming *naming, RawRuntimes *runtimes, bool with_operands);

@@ -51,8 +51,8 @@ static void add_generated(Chooser *chooser) {
     const Naming *naming = chooser->naming;
     INTERNER_EACH(id, &naming->code_sites) {
         const RawCodeId raw_id = *(const RawCodeId *)interner_key(&naming->code_sites, id);
-        const RawCode *raw = code_log_at(&naming->capture->code, raw_id);
-        const Bytes *blob = capture_blob(naming->capture, raw->bytes_blob);
+        const RawCode *raw = code_log_at(&naming->capture->definitions.code, raw_id);
+        const Bytes *blob = definitions_blob(&naming->capture->definitions, raw->bytes_blob);
         CodeBytes code = {.id = id, .raw = raw_id, .address = raw->start};
         code.bytes = blob ? blob->items : raw->bytes;
         code.size = blob && blob->count < raw->length ? (uint32_t)blob->count : raw->length;
@@ -193,10 +193,10 @@ static int64_t choose_budget(const Profile *profile, const Dataset *dataset) {
 
 /* A file that libseam saved may come from another processor. */
 static int64_t find_machine(const Capture *capture) {
-    if (interner_count(&capture->modules) == 0) {
+    if (interner_count(&capture->definitions.modules) == 0) {
         return ARCH_ELF_MACHINE;
     }
-    const RawModule *first = interner_at(&capture->modules, 1);
+    const RawModule *first = interner_at(&capture->definitions.modules, 1);
     return first->image->module.machine == EM_AARCH64 ? EM_AARCH64 : EM_X86_64;
 }
 

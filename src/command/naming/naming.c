@@ -22,8 +22,8 @@ StringId naming_file(Naming *naming, const char *path) {
     }
     StringId *file = interner_put(&naming->files, path, strlen(path));
     if (!*file) {
-        *file = naming_string(naming, sources_file(&naming->capture->sources,
-                                                   naming->capture->sources.directory, path)
+        *file = naming_string(naming, sources_file(&naming->capture->files->sources,
+                                                   naming->capture->files->sources.directory, path)
                                           ->name);
     }
     return *file;
@@ -33,9 +33,12 @@ const SeamLanguage *naming_language(const Naming *naming, const char *name) {
     return language_named(naming->adapters, name);
 }
 
-void naming_init(Naming *naming, Capture *capture, ProfileBuilder *builder,
+void naming_init(Naming *naming, const Capture *capture, int64_t end, ProfileBuilder *builder,
                  const SeamAdapter *const *adapters) {
     *naming = (Naming){.capture = capture,
+                       .samples = samples_fork(&capture->samples, end),
+                       .functions = interner_copy(&capture->definitions.functions),
+                       .warnings = interner_copy(&capture->period.warnings),
                        .builder = builder,
                        .adapters = adapters,
                        .native_sites = INTERNER_OF(NativeSite),
@@ -45,6 +48,10 @@ void naming_init(Naming *naming, Capture *capture, ProfileBuilder *builder,
                        .scopes = INTERNER_OF(FunctionId),
                        .classifiers = INTERNER_OF(const SeamLanguage *),
                        .code_sites = INTERNER_OF(CodeSite)};
+}
+
+void naming_prepare(Naming *naming) {
+    images_finish(&naming->capture->files->images);
     naming_prepare_native(naming);
     naming_prepare_scripts(naming);
 }
@@ -62,6 +69,9 @@ void naming_free(Naming *naming) {
     interner_free(&naming->symbols);
     interner_free(&naming->files);
     interner_free(&naming->scopes);
+    samples_free(&naming->samples);
+    interner_free(&naming->functions);
+    interner_free(&naming->warnings);
     file_warnings_free(&naming->file_warnings);
     ARRAY_FREE(&naming->scratch);
 }

@@ -43,7 +43,13 @@ typedef struct CodeSite {
 } CodeSite;
 
 typedef struct Naming {
-    Capture *capture;
+    const Capture *capture;
+    /* Copies of what assembly rewrites, since it leaves the capture as it is. */
+    Samples samples;
+    Interner functions; /* by WireId, each with the source that was chosen for it */
+    Interner warnings;
+    const Interner *program_names; /* for RAW_COMMAND frames */
+
     ProfileBuilder *builder;
     const SeamAdapter *const *adapters;
     Interner native_sites;
@@ -58,9 +64,16 @@ typedef struct Naming {
     SourceFrames scratch;
 } Naming;
 
-/* The capture's images must have finished loading. */
-void naming_init(Naming *naming, Capture *capture, ProfileBuilder *builder,
+/* It leaves out the samples after `end`. */
+void naming_init(Naming *naming, const Capture *capture, int64_t end, ProfileBuilder *builder,
                  const SeamAdapter *const *adapters);
+
+/* Call it once the stacks have been rewritten, and before any frame is named. */
+void naming_prepare(Naming *naming);
+
+/* Takes printf's arguments. A warning is kept once, however often it comes. */
+#define NAMING_WARN(naming, ...) interner_format(&(naming)->warnings, __VA_ARGS__)
+
 void naming_free(Naming *naming);
 
 const NativeSite *naming_native(Naming *naming, const RawFrame *frame);

@@ -21,7 +21,7 @@ typedef struct NativeKey {
 } NativeKey;
 
 static const RawModule *find_module(const Naming *naming, WireId id) {
-    return interner_get(&naming->capture->modules, &id, sizeof id);
+    return capture_module(naming->capture, id);
 }
 
 static SeamLayer marked_layer(const Naming *naming, const Image *image, uint64_t address) {
@@ -61,7 +61,7 @@ StringId naming_native_file(Naming *naming, const Image *image, const char *path
     const int length = (int)(path_base(image->path) - image->path);
     OWNED_STRING folder = memory_format("%.*s", length > 0 ? length - 1 : 0, image->path);
     const bool may_differ =
-        path && path[0] != '/' && strcmp(folder, naming->capture->sources.directory) != 0;
+        path && path[0] != '/' && strcmp(folder, naming->capture->files->sources.directory) != 0;
     OWNED_STRING beside = may_differ ? path_join(folder, path) : NULL;
     return naming_file(naming, beside && access(beside, R_OK) == 0 ? beside : path);
 }
@@ -203,7 +203,7 @@ const NativeSite *naming_native(Naming *naming, const RawFrame *frame) {
 
 void naming_prepare_native(Naming *naming) {
     const Capture *capture = naming->capture;
-    ARRAY_EACH(wire, &capture->marks) {
+    ARRAY_EACH(wire, &capture->definitions.marks) {
         const RawModule *module = find_module(naming, wire->module);
         if (module) {
             interner_add(&naming->marks,
@@ -212,14 +212,14 @@ void naming_prepare_native(Naming *naming) {
                          sizeof(Mark));
         }
     }
-    ARRAY_EACH(symbol, &capture->symbols) {
+    ARRAY_EACH(symbol, &capture->definitions.symbols) {
         const RawModule *module = find_module(naming, symbol->wire.module);
         if (module) {
             const NativeKey key = {module->image, symbol->wire.start - module->bias, 0};
             *(RawSymbol *)interner_put(&naming->symbols, &key, sizeof key) = *symbol;
         }
     }
-    ARRAY_EACH(runtime, &capture->runtimes) {
+    ARRAY_EACH(runtime, &capture->processes.runtimes) {
         const RawModule *module = find_module(naming, runtime->wire.module);
         const SeamLanguage *language = naming_language(naming, runtime->language);
         const SeamLanguage **classifier =

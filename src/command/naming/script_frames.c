@@ -2,13 +2,13 @@
 #include "naming/naming.h"
 
 static Source *find_source(const Naming *naming, const RawFunction *raw) {
-    Sources *sources = &naming->capture->sources;
+    Sources *sources = &naming->capture->files->sources;
     if (raw->source) {
         const Origin *origin = sources_origin(sources, raw->wire.id);
         const bool is_known = raw->source->text.items && !(origin && origin->is_guess);
         return is_known ? raw->source : sources_search(sources, raw->source, raw->file);
     }
-    const Bytes *text = capture_blob(naming->capture, raw->wire.source);
+    const Bytes *text = definitions_blob(&naming->capture->definitions, raw->wire.source);
     return text ? sources_text(sources, raw->file, text) : NULL;
 }
 
@@ -16,7 +16,8 @@ static const Definition *match_definition(const Naming *naming, const RawFunctio
     const SeamLanguage *language = naming_language(naming, raw->language);
     const bool can_scan = language && language->scan && raw->source && raw->source->text.items;
     return can_scan && raw->definition.line > 0
-               ? sources_match(&naming->capture->sources, raw->source, language, &raw->definition)
+               ? sources_match(&naming->capture->files->sources, raw->source, language,
+                               &raw->definition)
                : NULL;
 }
 
@@ -69,7 +70,7 @@ static FunctionId name_scope(Naming *naming, const RawFunction *raw) {
 
 const ScriptSite *naming_script(Naming *naming, WireId function) {
     ScriptSite *site = interner_put(&naming->script_sites, &function, sizeof function);
-    const RawFunction *raw = interner_get(&naming->capture->functions, &function, sizeof function);
+    const RawFunction *raw = interner_get(&naming->functions, &function, sizeof function);
     if (site->is_known) {
         return site;
     }
@@ -89,11 +90,11 @@ const ScriptSite *naming_script(Naming *naming, WireId function) {
 }
 
 /* The first round finds the last function of each name, for where none comes later. */
-static void join_autoloaded(Capture *capture) {
+static void join_autoloaded(Naming *naming) {
     Interner next_by_name = INTERNER_OF(const RawFunction *);
     for (int round = 0; round < 2; round++) {
-        for (uint32_t id = interner_count(&capture->functions); id > 0; id--) {
-            RawFunction *raw = interner_at(&capture->functions, id);
+        for (uint32_t id = interner_count(&naming->functions); id > 0; id--) {
+            RawFunction *raw = interner_at(&naming->functions, id);
             const char *name = raw->definition.name;
             const RawFunction **next = interner_put(&next_by_name, name, strlen(name));
             if (raw->wire.source != SEAM_LATER_SOURCE) {
@@ -108,11 +109,10 @@ static void join_autoloaded(Capture *capture) {
 }
 
 void naming_prepare_scripts(Naming *naming) {
-    Capture *capture = naming->capture;
-    join_autoloaded(capture);
+    join_autoloaded(naming);
     /* One function that does not match shows that a whole file has changed, so try all first. */
-    INTERNER_EACH(id, &capture->functions) {
-        RawFunction *raw = interner_value(&capture->functions, id);
+    INTERNER_EACH(id, &naming->functions) {
+        RawFunction *raw = interner_value(&naming->functions, id);
         raw->source = find_source(naming, raw);
         match_definition(naming, raw);
         if (raw->wire.is_scope && raw->wire.line) {

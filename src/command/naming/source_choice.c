@@ -21,7 +21,7 @@ typedef struct Choice {
 } Choice;
 
 typedef struct Chooser {
-    Capture *capture;
+    Naming *naming;
     Interner choices; /* by the function's WireId */
     Interner claims;  /* by claim_key, to the first Choice that was given that load */
     Interner copies;  /* by a CopyKey, to the WireId of a function that has that source */
@@ -39,7 +39,8 @@ static bool is_top_level(const RawFunction *function) {
 }
 
 static Source *source_of(const Chooser *chooser, const Choice *choice, int load) {
-    return load == NO_LOAD ? sources_ambiguous(&chooser->capture->sources, choice->function->file)
+    return load == NO_LOAD ? sources_ambiguous(&chooser->naming->capture->files->sources,
+                                               choice->function->file)
                            : choice->origin->sources[load];
 }
 
@@ -111,7 +112,7 @@ static unsigned find_fitting(Sources *sources, const Choice *choice, const SeamL
 static void choose_by_text(Chooser *chooser, Choice *choice, const SeamLanguage *language) {
     choice->fitting = (1U << choice->origin->wire.count) - 1;
     if (only_load(choice->origin, choice->fitting) == NO_LOAD && !is_top_level(choice->function)) {
-        choice->fitting = find_fitting(&chooser->capture->sources, choice, language);
+        choice->fitting = find_fitting(&chooser->naming->capture->files->sources, choice, language);
     }
     const int load = only_load(choice->origin, choice->fitting);
     if (load != NO_LOAD) {
@@ -126,15 +127,16 @@ typedef struct TopLevels {
     const Source *innermost;
 } TopLevels;
 
-static const RawFunction *function_of(const Capture *capture, const RawFrame *frame) {
-    return frame->kind == RAW_SCRIPT ? interner_get(&capture->functions, &frame->id, sizeof(WireId))
+static const RawFunction *function_of(const Naming *naming, const RawFrame *frame) {
+    return frame->kind == RAW_SCRIPT ? interner_get(&naming->functions, &frame->id, sizeof(WireId))
                                      : NULL;
 }
 
-static TopLevels find_top_levels(const Capture *capture, RawStackId callers, const char *path) {
+static TopLevels find_top_levels(const Naming *naming, RawStackId callers, const char *path) {
     TopLevels found = {0};
-    for (; callers; callers = capture_node(capture, callers)->parent) {
-        const RawFunction *caller = function_of(capture, &capture_node(capture, callers)->frame);
+    for (; callers; callers = samples_node(&naming->samples, callers)->parent) {
+        const RawFunction *caller =
+            function_of(naming, &samples_node(&naming->samples, callers)->frame);
         if (caller && is_top_level(caller) && sources_is_same_path(caller->file, path) &&
             found.count++ == 0) {
             found.innermost = caller->source;
@@ -160,7 +162,7 @@ static WireId with_source(Chooser *chooser, const RawFunction *function, Source 
     WireId *id = interner_put(&chooser->copies, &(CopyKey){function, source}, sizeof(CopyKey));
     if (!*id) {
         *id = UINT32_MAX - interner_count(&chooser->copies);
-        RawFunction *copy = interner_put(&chooser->capture->functions, id, sizeof *id);
+        RawFunction *copy = interner_put(&chooser->naming->functions, id, sizeof *id);
         *copy = *function;
         copy->wire.id = *id;
         copy->source = source;
@@ -171,7 +173,7 @@ static WireId with_source(Chooser *chooser, const RawFunction *function, Source 
 /* Returns the function that a frame is to have. */
 static WireId choose_by_callers(Chooser *chooser, Choice *choice, RawStackId callers) {
     const RawFunction *function = choice->function;
-    const TopLevels above = find_top_levels(chooser->capture, callers, function->file);
+    const TopLevels above = find_top_levels(chooser->naming, callers, function->file);
     int load = load_of_source(choice, above.innermost);
     if (is_top_level(function)) {
         load = running_load(choice->origin, above.count);
@@ -187,21 +189,21 @@ static WireId choose_by_callers(Chooser *chooser, Choice *choice, RawStackId cal
 }
 
 static void rewrite_stacks(Chooser *chooser) {
-    Capture *capture = chooser->capture;
-    const RawStackId count = interner_count(&capture->stacks);
+    Naming *naming = chooser->naming;
+    const RawStackId count = samples_node_count(&naming->samples);
     RawStackId *rewritten = memory_allocate(count + 1, sizeof *rewritten);
     for (RawStackId id = 1; id <= count; id++) {
-        RawFrame frame = capture_node(capture, id)->frame;
-        const RawStackId callers = rewritten[capture_node(capture, id)->parent];
+        RawFrame frame = samples_node(&naming->samples, id)->frame;
+        const RawStackId callers = rewritten[samples_node(&naming->samples, id)->parent];
         Choice *choice = frame.kind == RAW_SCRIPT
                              ? interner_get(&chooser->choices, &frame.id, sizeof frame.id)
                              : NULL;
         if (choice && choice->fitting) {
             frame.id = choose_by_callers(chooser, choice, callers);
         }
-        rewritten[id] = capture_push(capture, callers, &frame);
+        rewritten[id] = samples_push(&naming->samples, callers, &frame);
     }
-    ARRAY_EACH(sample, &capture->samples)
+    ARRAY_EACH(sample, &naming->samples.all)
         sample->stack = rewritten[sample->stack];
     free(rewritten);
 }
@@ -237,7 +239,7 @@ static void doubt_top_level(Chooser *chooser, Choice *choice) {
 }
 
 static bool replaces_functions(const Capture *capture, const char *language) {
-    ARRAY_EACH(runtime, &capture->runtimes) {
+    ARRAY_EACH(runtime, &capture->processes.runtimes) {
         if (wire_capabilities(&runtime->wire) & SEAM_REPLACES_FUNCTIONS &&
             strcmp(runtime->language, language) == 0) {
             return true;
@@ -247,18 +249,18 @@ static bool replaces_functions(const Capture *capture, const char *language) {
 }
 
 /* Returns whether any function's text leaves a choice. */
-static bool list_choices(Chooser *chooser, const SeamAdapter *const *adapters) {
-    Capture *capture = chooser->capture;
+static bool list_choices(Chooser *chooser) {
+    Naming *naming = chooser->naming;
     bool has_open_choice = false;
-    INTERNER_EACH(index, &capture->functions) {
-        RawFunction *function = interner_at(&capture->functions, index);
-        const Origin *origin = sources_origin(&capture->sources, function->wire.id);
+    INTERNER_EACH(index, &naming->functions) {
+        RawFunction *function = interner_at(&naming->functions, index);
+        const Origin *origin = sources_origin(&naming->capture->files->sources, function->wire.id);
         if (origin) {
-            const SeamLanguage *language = language_named(adapters, function->language);
+            const SeamLanguage *language = naming_language(naming, function->language);
             Choice *choice = interner_put(&chooser->choices, &function->wire.id, sizeof(WireId));
             *choice = (Choice){function, origin,
-                               .is_replaced_by_name =
-                                   replaces_functions(chooser->capture, function->language)};
+                               .is_replaced_by_name = replaces_functions(chooser->naming->capture,
+                                                                         function->language)};
             choose_by_text(chooser, choice, language);
             has_open_choice = has_open_choice || choice->fitting;
         }
@@ -266,9 +268,9 @@ static bool list_choices(Chooser *chooser, const SeamAdapter *const *adapters) {
     return has_open_choice;
 }
 
-void source_choice_apply(Capture *capture, const SeamAdapter *const *adapters) {
-    Chooser chooser = {capture, INTERNER_OF(Choice), INTERNER_OF(Choice *), INTERNER_OF(WireId)};
-    if (list_choices(&chooser, adapters)) {
+void source_choice_apply(Naming *naming) {
+    Chooser chooser = {naming, INTERNER_OF(Choice), INTERNER_OF(Choice *), INTERNER_OF(WireId)};
+    if (list_choices(&chooser)) {
         rewrite_stacks(&chooser);
     }
     INTERNER_EACH(index, &chooser.choices)

@@ -93,12 +93,12 @@ static bool is_newer_than_module(const Profile *profile, const Source *source, M
 }
 
 /* An empty reader if the file has nothing to add. */
-static Reader open_source(Capture *capture, const Profile *profile, const Range *range) {
+static Reader open_source(Naming *naming, const Profile *profile, const Range *range) {
     const char *name = profile_string(profile, range->file);
-    const Source *source = sources_named(&capture->sources, name);
+    const Source *source = sources_named(&naming->capture->files->sources, name);
     if (source && source->is_ambiguous) {
-        CAPTURE_WARN(
-            capture,
+        NAMING_WARN(
+            naming,
             "Several files have the relative path of %s, and Seam cannot tell which one some "
             "functions are from, so their source is left out. Load the files by absolute paths.",
             name);
@@ -111,18 +111,18 @@ static Reader open_source(Capture *capture, const Profile *profile, const Range 
     if (source->is_stale) {
         /* What a program gives as a script's text may be only a title. */
         if (source->modified) {
-            CAPTURE_WARN(capture, "%s is not the text that was running, so its source is left out.",
-                         name);
+            NAMING_WARN(naming, "%s is not the text that was running, so its source is left out.",
+                        name);
         }
         return (Reader){0};
     }
     if (is_newer_than_module(profile, source, range->module)) {
-        CAPTURE_WARN(capture, "%s is newer than the program, so its lines may have moved.", name);
+        NAMING_WARN(naming, "%s is newer than the program, so its lines may have moved.", name);
     }
     return open_reader(&source->text);
 }
 
-void excerpts_add(Capture *capture, Profile *profile) {
+void excerpts_add(Naming *naming, Profile *profile) {
     Ranges ranges = {0};
     ARRAY_EACH(location, &profile->locations) {
         if (location->file && location->line) {
@@ -133,7 +133,7 @@ void excerpts_add(Capture *capture, Profile *profile) {
     Reader reader = {0};
     ARRAY_EACH(range, &ranges) {
         if (range == ranges.items || range->file != range[-1].file) {
-            reader = open_source(capture, profile, range);
+            reader = open_source(naming, profile, range);
         }
         copy_range(profile, &reader, range);
     }

@@ -1,7 +1,6 @@
 /* Puts the source of the sampled functions into the profile, so that it stands on its own. */
 #pragma once
 
-#include "capture/capture.h"
-#include "model/profile.h"
+#include "naming/naming.h"
 
-void excerpts_add(Capture *capture, Profile *profile);
+void excerpts_add(Naming *naming, Profile *profile);

@@ -126,9 +126,10 @@ static bool describe(AddressSpace *space, const SeamMemory *memory, MappedModule
     found.id = wire.id = address_spaces_new_id(space->all);
     module->unwind = found;
     if (file) {
-        images_add_opened(&space->all->capture->images, &wire, path, file->fd);
+        images_add_opened(&space->all->capture->files->images, &wire, path, file->fd);
     }
-    capture_add_module(space->all->capture, &wire, "", path);
+    capture_send(space->all->capture, WIRE_MODULE, &wire, sizeof wire, (const char *[]){NULL, path},
+                 2);
     return true;
 }
 

@@ -5,7 +5,6 @@
 #include "api/definitions.h"
 #include "base/clock.h"
 #include "base/memory.h"
-#include "capture/encode.h"
 #include "remote/script_loads.h"
 #include "system/proc_thread.h"
 #include "wire/encode.h"
@@ -208,7 +207,7 @@ void seam_unwind_override(uintptr_t function) {
 /* A runtime that has ended before it was read is not to be blamed on its version. */
 void seam_warn(const char *message) {
     if (!process->host->memory->is_stale) {
-        const WireProcessWarning wire = {host_process()};
+        const WireProcessWarning wire = {.process = host_process()};
         host_send(WIRE_PROCESS_WARNING, &wire, sizeof wire, &message, 1);
     }
 }

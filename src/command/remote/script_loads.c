@@ -4,7 +4,6 @@
 
 #include "base/file.h"
 #include "base/memory.h"
-#include "capture/encode.h"
 
 static void read_path(const SeamMemory *memory, uintptr_t address, char path[PATH_MAX]) {
     size_t length = 0;

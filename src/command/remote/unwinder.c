@@ -202,8 +202,7 @@ static Unwinder begin_walk(Remote *remote, const RemoteThread *thread) {
 
 /* Takes what the thread's recorder knows, if it has one. */
 static void consult_recorder(Remote *remote, Unwinder *unwinder) {
-    const RawThread *thread =
-        interner_get(&remote->all.capture->threads, &remote->thread, sizeof(WireId));
+    const RawThread *thread = capture_raw_thread(remote->all.capture, remote->thread);
     WireWalkers table;
     if (thread && thread->walkers && !remote->process->space.is_followed &&
         unwinder->memory->read(unwinder->memory, thread->walkers, &table, sizeof table)) {
@@ -246,7 +245,7 @@ void remote_walk_sample(Remote *remote, const RemoteThread *thread, const StackC
     add_given_functions(remote);
     remote_script_add_late(&remote->walk, &remote->process->hosted, copy, has_run_on);
     if (remote->memory.is_forbidden) {
-        CAPTURE_WARN(
+        capture_warn(
             remote->all.capture,
             "Seam may not read the process's memory, so it has no script frames or deep stacks. "
             "kernel.yama.ptrace_scope or a seccomp filter forbids it.");
@@ -272,7 +271,7 @@ void remote_keep(Remote *remote, WireId id, WireSample sample) {
     sample.thread = remote->thread;
     walk_describe(&remote->walk, &sample);
     walk_encode(&remote->walk, frames);
-    capture_add_sample(remote->all.capture, id, &sample, frames);
+    capture_add_sample(remote->all.capture, id, &sample, frames, (WireLinks){0});
 }
 
 bool remote_has_script(Remote *remote, WireId id) {

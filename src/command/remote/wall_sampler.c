@@ -51,20 +51,19 @@ static void add_thread(WallSampler *sampler, const WireThread *thread, WireId pr
 
 static void add_new_threads(WallSampler *sampler) {
     Capture *capture = sampler->capture;
-    ARRAY_EACH(id, &capture->new_threads) {
+    ARRAY_EACH(id, &capture->processes.new_threads) {
         const WireThread *thread = capture_thread(capture, *id);
         const RawProcess *process = capture_process_of(capture, *id);
         if (thread && thread->origin != WIRE_BY_LIBRARY) {
             add_thread(sampler, thread, process ? process->wire.id : 0);
         }
     }
-    capture->new_threads.count = 0;
+    capture->processes.new_threads.count = 0;
 }
 
 /* The oldest request makes room, and its wait is asked about again later. */
 static void ask_walker_thread(WallSampler *sampler, const WallThread *watched, const Wait *wait) {
-    const RawThread *thread =
-        interner_get(&sampler->capture->threads, &watched->thread, sizeof(WireId));
+    const RawThread *thread = capture_raw_thread(sampler->capture, watched->thread);
     WireRequest *request = &sampler->header->requests[sampler->request_count++ % WIRE_MAX_REQUESTS];
     request->process = 0;
     request->stack = wait->stack;
@@ -86,10 +85,9 @@ static bool has_stood_still(WallThread *watched) {
 }
 
 static void find_stack(WallSampler *sampler, WallThread *watched, const Wait *wait, int64_t now) {
-    const RawProcess *process =
-        interner_get(&sampler->capture->processes, &watched->process, sizeof(WireId));
+    const RawProcess *process = capture_process(sampler->capture, watched->process);
     if (!process || !wait->sp || now < watched->next_walk ||
-        capture_stack(sampler->capture, wait->stack)) {
+        samples_find(&sampler->capture->samples, wait->stack)) {
         return;
     }
     const RemoteThread thread = {watched->process,   watched->thread, watched->files.pid,
@@ -132,7 +130,7 @@ static bool look_anew(WallSampler *sampler, WallThread *watched, int64_t now) {
     const ThreadState state = proc_thread_read_state(&watched->files, &wait);
     watched->wait = 0;
     if (state == THREAD_BLOCKED_UNREADABLE) {
-        CAPTURE_WARN(
+        capture_warn(
             sampler->capture,
             "Seam may not look into some of the processes, so their waits have no stack or "
             "system call. A seccomp filter, kernel.yama.ptrace_scope or setuid forbids it.");
@@ -186,8 +184,7 @@ static int64_t check_own_thread(WallSampler *sampler) {
 /* Ctrl-Z stops Seam's whole process group. That wakes each thread, which then does nothing. */
 static bool was_stopped_too(const WallSampler *sampler, WallThread *watched, int64_t end) {
     enum { MOST_TURNS = 10, SLACK = 50 * MILLISECOND };
-    const RawThread *thread =
-        interner_get(&sampler->capture->threads, &watched->thread, sizeof(WireId));
+    const RawThread *thread = capture_raw_thread(sampler->capture, watched->thread);
     const Progress before = watched->progress;
     const Progress after = proc_thread_read_progress(&watched->files);
     const int64_t start = sampler->last_tick + SLACK;

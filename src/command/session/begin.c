@@ -111,7 +111,7 @@ static bool launch(Session *session, Error *error) {
     if (is_outside) {
         perf_sampler_adopt(&session->perf_sampler, session->child.pid, session->start);
     }
-    session->capture.is_command_a_script = program_is_script(session->path);
+    session->is_command_a_script = program_is_script(session->path);
     return true;
 }
 

@@ -13,14 +13,15 @@ static int64_t not_negative(int64_t value) {
 }
 
 static void warn_of_ending(Capture *capture, const char *path, const Child *child) {
-    if (interner_count(&capture->threads) == 0 && interner_count(&capture->warnings) == 0) {
-        CAPTURE_WARN(capture,
+    if (interner_count(&capture->processes.threads) == 0 &&
+        interner_count(&capture->period.warnings) == 0) {
+        capture_warn(capture,
                      "The recorder never started in %s. It needs a program that is dynamically "
                      "linked with glibc, and gets as far as its constructors.",
                      path);
     }
     if (WIFSIGNALED(child->status) && WTERMSIG(child->status) == SIGSYS) {
-        CAPTURE_WARN(capture, "The program died of SIGSYS: its seccomp filter may forbid a system "
+        capture_warn(capture, "The program died of SIGSYS: its seccomp filter may forbid a system "
                               "call that the recorder makes.");
     }
 }
@@ -33,10 +34,9 @@ void session_describe_ending(Session *session, int64_t end, Profile *profile) {
     recording->exit_code = WIFEXITED(child->status) ? WEXITSTATUS(child->status) : 0;
     recording->exit_signal = WIFSIGNALED(child->status) ? WTERMSIG(child->status) : 0;
     usage_end_command(&session->usage, usage);
-    ARRAY_PUSH(&session->capture.exits, (WireExit){.time = end,
-                                                   .cpu_time = wire_cpu_time(usage),
-                                                   .pid = child->pid,
-                                                   .parent_pid = getpid()});
+    const WireExit exit = {
+        .time = end, .cpu_time = wire_cpu_time(usage), .pid = child->pid, .parent_pid = getpid()};
+    capture_send(&session->capture, WIRE_EXIT, &exit, sizeof exit, NULL, 0);
     if (session->period.start != session->start) {
         return; /* the kernel's figures are for the whole run */
     }
@@ -75,7 +75,7 @@ static void describe_period(Session *session, int64_t end, const Losses *losses,
     recording->recorder_time =
         not_negative(losses->recorder_time - session->reported.recorder_time);
     if (losses->code > 0) {
-        CAPTURE_WARN(&session->capture,
+        capture_warn(&session->capture,
                      "Shared memory had no room for some changes to generated code, so its names "
                      "may be missing or wrong. Raise --buffer, or make room in /dev/shm.");
     }
@@ -86,6 +86,8 @@ void session_assemble(Session *session, int64_t end, const Losses *losses, Profi
     const AssembleOptions assembly = {
         .adapters = options->adapters,
         .start = session->period.start,
+        .end = profile->recording.is_unfinished ? end : 0,
+        .is_command_a_script = session->is_command_a_script,
         .period = perf_timer_period(options->rate),
         .tick_length = (double)(clock_now(CLOCK_MONOTONIC) - session->start) /
                        (double)(arch_ticks() - session->first_tick),
@@ -97,7 +99,7 @@ void session_assemble(Session *session, int64_t end, const Losses *losses, Profi
     jit_files_finish(&session->jit_files, &session->capture,
                      &(TickClock){session->first_tick, session->start, assembly.tick_length});
     describe_period(session, end, losses, profile);
-    allocation_log_read_header(&session->capture.allocations, session->shared.header);
+    allocation_log_read_header(&session->capture.period.allocations, session->shared.header);
     assemble_profile(&session->capture, &assembly, profile);
     if (options->with_calls && !profile->recording.is_unfinished &&
         !profile_dataset(profile, "calls")) {

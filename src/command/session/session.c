@@ -14,7 +14,7 @@
 static void begin_spool(Session *session) {
     const Spooled spooled = {session->options, &session->capture,
                              session->is_by_wall ? &session->wall_sampler.waits : NULL,
-                             session->shared.header};
+                             session->shared.header, session->is_command_a_script};
     spool_begin(session->options->spool, &spooled, session->period.start,
                 session->period.start_time);
 }
@@ -39,7 +39,7 @@ static void drain(Session *session) {
     session->halvings = rate_halving_update(session->shared.header, &session->capture,
                                             &session->wall_sampler.waits);
     if (!session->is_by_wall) {
-        session->capture.new_threads.count = 0;
+        session->capture.processes.new_threads.count = 0;
     }
 }
 
@@ -121,8 +121,9 @@ void session_finish(Session *session, Profile *profile) {
 }
 
 Period session_period(Session *session) {
-    for (; session->counted_samples < session->capture.samples.count; session->counted_samples++) {
-        const RawSample *sample = &session->capture.samples.items[session->counted_samples];
+    for (; session->counted_samples < session->capture.samples.all.count;
+         session->counted_samples++) {
+        const RawSample *sample = &session->capture.samples.all.items[session->counted_samples];
         session->period.samples += sample->id ? 0 : sample->count;
         session->period.cpu_time += sample->id ? 0 : sample->weight;
     }
@@ -133,8 +134,7 @@ static _Noreturn void become_snapshot(Session *session, int64_t end, const Losse
                                       SnapshotSink *sink, void *context) {
     Profile profile;
     signal(SIGTSTP, SIG_DFL); /* the terminal is our parent's to put right */
-    images_disown_loader(&session->capture.images);
-    period_drop_later(&session->capture, end);
+    images_disown_loader(&session->capture.files->images);
     profile_init(&profile);
     profile.recording.is_unfinished = true;
     session_assemble(session, end, losses, &profile);
@@ -142,7 +142,7 @@ static _Noreturn void become_snapshot(Session *session, int64_t end, const Losse
 }
 
 pid_t session_snapshot(Session *session, SnapshotKind kind, SnapshotSink *sink, void *context) {
-    if (!images_are_loaded(&session->capture.images)) {
+    if (!images_are_loaded(&session->capture.files->images)) {
         return 0;
     }
     /* This comes first, so that whatever it finds dead has all its records in the next drain. */
@@ -155,14 +155,14 @@ pid_t session_snapshot(Session *session, SnapshotKind kind, SnapshotSink *sink, 
     const int64_t end_time = clock_now(CLOCK_REALTIME);
     collect(session, end);
     const Losses losses = session_losses(session);
-    const pid_t pid = images_are_loaded(&session->capture.images) ? fork() : -1;
+    const pid_t pid = images_are_loaded(&session->capture.files->images) ? fork() : -1;
     if (pid == 0) {
         become_snapshot(session, end, &losses, sink, context);
     }
     if (pid > 0 && kind == SNAPSHOT_END_OF_PERIOD) {
         wall_sampler_forget(&session->wall_sampler);
-        period_forget(&session->capture, &session->wall_sampler.waits,
-                      &(Ended){session->period.start, end, session->last_earlier_id});
+        period_begin_next(&session->capture, &session->wall_sampler.waits,
+                          &(Ended){session->period.start, end, session->last_earlier_id});
         usage_begin_period(&session->usage);
         perf_sampler_forget(&session->perf_sampler);
         unrecorded_forget(&session->unrecorded);

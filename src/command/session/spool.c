@@ -5,7 +5,6 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/memory.h"
-#include "capture/period.h"
 #include "session/spool_file.h"
 #include "system/temp_files.h"
 
@@ -16,7 +15,7 @@ typedef struct Written {
     size_t samples;
     size_t ticks;
     size_t waits;
-    uint32_t warnings;
+
 } Written;
 
 struct Spool {
@@ -103,11 +102,13 @@ static void add_run(Spool *spool) {
 static void add_samples(Spool *spool) {
     const Capture *capture = spool->spooled.capture;
     Written *written = &spool->written;
-    while (written->nodes < interner_count(&capture->stacks)) {
-        add(spool, SECTION_NODES, capture_node(capture, ++written->nodes), sizeof(RawNode));
+    while (written->nodes < samples_node_count(&capture->samples)) {
+        add(spool, SECTION_NODES, samples_node(&capture->samples, ++written->nodes),
+            sizeof(RawNode));
     }
-    for (; written->samples < capture->samples.count; written->samples++) {
-        add(spool, SECTION_SAMPLES, &capture->samples.items[written->samples], sizeof(RawSample));
+    for (; written->samples < capture->samples.all.count; written->samples++) {
+        add(spool, SECTION_SAMPLES, &capture->samples.all.items[written->samples],
+            sizeof(RawSample));
     }
 }
 
@@ -136,24 +137,6 @@ static void add_waits(Spool *spool) {
     written->waits = waits->all.count;
 }
 
-static void add_earlier_times(Spool *spool) {
-    const Interner *threads = &spool->spooled.capture->threads;
-    INTERNER_EACH(id, threads) {
-        const RawThread *thread = interner_at(threads, id);
-        add(spool, SECTION_EARLIER, &(SpoolEarlier){ids_at(threads, id), thread->earlier_cpu_time},
-            sizeof(SpoolEarlier));
-    }
-}
-
-/* The collector's own warnings come as no record. */
-static void copy_warnings(Spool *spool) {
-    Capture *capture = spool->spooled.capture;
-    while (spool->written.warnings < interner_count(&capture->warnings)) {
-        const char *text = interner_key(&capture->warnings, ++spool->written.warnings);
-        capture_copy(capture, WIRE_WARNING, "", 0, (const char *[]){text, NULL});
-    }
-}
-
 static Page describe_progress(const Spool *spool) {
     const WireHeader *header = spool->spooled.header;
     return (Page){.layout = spool_layout(),
@@ -162,8 +145,8 @@ static Page describe_progress(const Spool *spool) {
                   .lost_samples =
                       wire_difference((int64_t)header->lost_samples, spool->earlier.lost_samples),
                   .lost_time = wire_difference(header->lost_time, spool->earlier.lost_time),
-                  .cut_samples = spool->spooled.capture->cut_samples,
-                  .broken_samples = spool->spooled.capture->broken_samples,
+                  .cut_samples = spool->spooled.capture->period.cut_samples,
+                  .broken_samples = spool->spooled.capture->period.broken_samples,
                   .lost_allocations = header->lost_allocations};
 }
 
@@ -197,16 +180,14 @@ void spool_write(Spool *spool) {
     if (spool->written.bytes == 0) {
         add_run(spool);
     }
-    copy_warnings(spool);
+
     add(spool, SECTION_RECORDS, spool->records.items, spool->records.count);
     spool->records.count = 0;
     add_samples(spool);
     if (spool->spooled.waits) {
         add_waits(spool);
     }
-    if (spool->written.bytes == 0) {
-        add_earlier_times(spool);
-    }
+
     if (spool->page.count > sizeof head) {
         write_page(spool);
     }
@@ -223,7 +204,7 @@ static void open_file(Spool *spool) {
                             .is_in_periods = spool->run.is_in_periods,
                             .is_by_wall = spool->spooled.waits != NULL,
                             .is_wall_assumed = options->clock == CLOCK_CHOICE_USUAL,
-                            .is_command_a_script = spool->spooled.capture->is_command_a_script,
+                            .is_command_a_script = spool->spooled.is_command_a_script,
                             .with_source = !options->without_source,
                             .with_allocations = options->with_allocations};
 }
@@ -247,6 +228,11 @@ void spool_begin(Spool *spool, const Spooled *spooled, int64_t start, int64_t st
     spool->run.start = start;
     spool->run.start_time = start_time;
     spooled->capture->copies = spool->fd >= 0 ? &spool->records : NULL;
-    spool_copy_definitions(spooled->capture);
+    INTERNER_EACH(id, &spooled->capture->records) {
+        const WireRecord *record = capture_record(spooled->capture, id);
+        if (record && spooled->capture->copies) {
+            bytes_append(&spool->records, record, record->size);
+        }
+    }
     spool_write(spool);
 }

@@ -15,6 +15,7 @@ typedef struct Spooled {
     Capture *capture;
     const Waits *waits; /* NULL without the wall clock */
     const WireHeader *header;
+    bool is_command_a_script;
 } Spooled;
 
 typedef struct Spool Spool;

@@ -13,12 +13,12 @@
 
 typedef enum Section {
     SECTION_RUN,     /* in the first page: a SpoolRun and its strings */
-    SECTION_RECORDS, /* all of the wire's but its stacks, which the next two hold in less room */
+    SECTION_RECORDS, /* as they came, but for stacks, which the next two hold in less room */
     SECTION_NODES,   /* RawNodes */
     SECTION_SAMPLES, /* RawSamples */
     SECTION_TICKS,   /* of the wall clock */
     SECTION_WAITS,   /* SpoolWaits */
-    SECTION_EARLIER, /* in the first page: SpoolEarliers */
+
     SECTION_COUNT
 } Section;
 
@@ -47,12 +47,6 @@ typedef struct SpoolWait {
     Wait wait;
 } SpoolWait;
 
-/* The CPU time of a thread that earlier periods have had, as in RawThread. */
-typedef struct SpoolEarlier {
-    uint64_t thread;
-    int64_t cpu_time;
-} SpoolEarlier;
-
 typedef struct Page {
     uint64_t layout;
     uint64_t checksum; /* of all that follows it in the page */
@@ -80,6 +74,3 @@ static inline uint64_t spool_checksum(const Page *page, size_t size) {
 }
 
 const char *spool_folder(void);
-
-/* Copies, as records, the definitions that a capture has kept from earlier periods. */
-void spool_copy_definitions(Capture *capture);

@@ -90,24 +90,19 @@ static void replay_run(Replay *replay, const SpoolRun *run, Recovered *recovered
     recovered->output = memory_format("%s", output);
     recovered->is_in_periods = run->is_in_periods;
     replay->run = *run;
-    replay->capture.is_command_a_script = run->is_command_a_script;
-    free(replay->capture.sources.directory);
-    replay->capture.sources.directory = memory_format("%s", directory);
+
+    free(replay->capture.files->sources.directory);
+    replay->capture.files->sources.directory = memory_format("%s", directory);
 }
 
 static void replay_item(Replay *replay, Section section, const void *item) {
     if (section == SECTION_NODES) {
         const RawNode *node = item;
-        capture_push(&replay->capture, node->parent, &node->frame);
+        samples_push(&replay->capture.samples, node->parent, &node->frame);
     } else if (section == SECTION_SAMPLES) {
-        capture_restore_sample(&replay->capture, item);
+        capture_copy_sample(&replay->capture, &replay->capture.samples, *(const RawSample *)item);
     } else if (section == SECTION_TICKS) {
         ARRAY_PUSH(&replay->waits.ticks, *(const int64_t *)item);
-    } else if (section == SECTION_EARLIER) {
-        const SpoolEarlier *earlier = item;
-        RawThread *thread =
-            interner_put(&replay->capture.threads, &(WireId){earlier->thread}, sizeof(WireId));
-        thread->earlier_cpu_time = earlier->cpu_time;
     } else {
         const SpoolWait *entry = item;
         *ARRAY_AT(&replay->waits.all, entry->index) = entry->wait;
@@ -118,8 +113,7 @@ static void replay_page(Replay *replay, const Page *page, Recovered *recovered) 
     static const size_t item_sizes[SECTION_COUNT] = {[SECTION_NODES] = sizeof(RawNode),
                                                      [SECTION_SAMPLES] = sizeof(RawSample),
                                                      [SECTION_TICKS] = sizeof(int64_t),
-                                                     [SECTION_WAITS] = sizeof(SpoolWait),
-                                                     [SECTION_EARLIER] = sizeof(SpoolEarlier)};
+                                                     [SECTION_WAITS] = sizeof(SpoolWait)};
     const unsigned char *next = (const unsigned char *)(page + 1);
     if (page->sizes[SECTION_RUN] > 0) {
         replay_run(replay, (const SpoolRun *)next, recovered);
@@ -135,8 +129,8 @@ static void replay_page(Replay *replay, const Page *page, Recovered *recovered) 
             replay_item(replay, section, next);
         }
     }
-    replay->capture.cut_samples = page->cut_samples;
-    replay->capture.broken_samples = page->broken_samples;
+    replay->capture.period.cut_samples = page->cut_samples;
+    replay->capture.period.broken_samples = page->broken_samples;
 }
 
 /* Zero unless a whole page starts here. A kill or a power cut can leave part of one. */
@@ -196,9 +190,9 @@ static int64_t find_last_time(Replay *replay) {
         wait->last = wait->last == STILL_WAITING ? last_tick : wait->last;
         capture_note_alive(&replay->capture, wait->thread, wait->last);
     }
-    INTERNER_EACH(id, &replay->capture.threads) {
-        RawThread *thread = interner_at(&replay->capture.threads, id);
-        thread->starts_in_other_period = thread->wire.time < replay->run.start;
+    INTERNER_EACH(id, &replay->capture.processes.threads) {
+        const RawThread *thread = interner_at(&replay->capture.processes.threads, id);
+
         end = thread->last_seen > end ? thread->last_seen : end;
     }
     return end;
@@ -211,9 +205,9 @@ static void describe_run(Replay *replay, Recording *recording) {
     recording->lost_samples = replay->last.lost_samples > 0 ? replay->last.lost_samples : 0;
     recording->lost_time = replay->last.lost_time > 0 ? replay->last.lost_time : 0;
     recording->is_unfinished = true;
-    replay->capture.allocations.is_wanted = replay->run.with_allocations;
-    replay->capture.allocations.has_lost_records = replay->last.lost_allocations > 0;
-    CAPTURE_WARN(&replay->capture, "The recording was cut off before the program's end was seen. "
+    replay->capture.period.allocations.is_wanted = replay->run.with_allocations;
+    replay->capture.period.allocations.has_lost_records = replay->last.lost_allocations > 0;
+    capture_warn(&replay->capture, "The recording was cut off before the program's end was seen. "
                                    "This is what it had gathered until then.");
 }
 
@@ -234,10 +228,12 @@ static void assemble(Replay *replay, const SeamAdapter *const *adapters, Profile
     jit_files_init(&jit_files);
     jit_files_finish(&jit_files, &replay->capture, &clock);
     describe_run(replay, &profile->recording);
-    distrust_later_sources(&replay->capture.sources, run->start_time + profile->recording.duration);
+    distrust_later_sources(&replay->capture.files->sources,
+                           run->start_time + profile->recording.duration);
     assemble_profile(&replay->capture,
                      &(AssembleOptions){.adapters = adapters,
                                         .start = run->start,
+                                        .is_command_a_script = run->is_command_a_script,
                                         .period = perf_timer_period(run->rate),
                                         .tick_length = clock.tick_length,
                                         .with_source = run->with_source,

@@ -23,6 +23,7 @@ struct Session {
     char *path;
     char *library;
     bool is_by_wall;
+    bool is_command_a_script;
     int idle_event;
     SharedMemory shared;
     Child child;
@@ -53,7 +54,8 @@ void session_destroy(Session *session);
 
 Losses session_losses(const Session *session);
 
-/* Fills a new profile with the period up to `end`. The capture is of no more use afterwards. */
+/* Fills a new profile with the period up to `end`. Call it once: it reads the files of generated
+ * code. */
 void session_assemble(Session *session, int64_t end, const Losses *losses, Profile *profile);
 
 /* Adds what the command's end tells. */

@@ -31,17 +31,18 @@ static bool outlasts(const WireThread *thread, int64_t start, int64_t deadline) 
 void surviving_processes_warn(Capture *capture, int64_t start) {
     const int64_t deadline = clock_now(CLOCK_MONOTONIC) + 150 * MILLISECOND;
     Interner ended = {0};
-    ARRAY_EACH(remainder, &capture->remainders) {
+    ARRAY_EACH(remainder, &capture->processes.remainders) {
         if (!remainder->before_exec) {
             interner_add(&ended, &remainder->thread, sizeof remainder->thread);
         }
     }
-    INTERNER_EACH(id, &capture->threads) {
-        const WireThread *thread = &((RawThread *)interner_at(&capture->threads, id))->wire;
+    INTERNER_EACH(id, &capture->processes.threads) {
+        const WireThread *thread =
+            &((RawThread *)interner_at(&capture->processes.threads, id))->wire;
         if (thread->origin != WIRE_BY_THREAD &&
             !interner_find(&ended, &thread->id, sizeof thread->id) &&
             outlasts(thread, start, deadline)) {
-            CAPTURE_WARN(
+            capture_warn(
                 capture,
                 "Process %d was still running when the command ended, and the profile stops there.",
                 thread->pid);

@@ -7,7 +7,8 @@
  * Records can therefore be read in any order, and refer to each other by ids from one counter.
  *
  * The header and lanes are private to one build. The records are not: seam_save stores them
- * (wire/library_file.h), so a change to one needs a new version there, and a migration.
+ * (wire/library_file.h). So a kind of record keeps its number and its fields their meaning. A new
+ * kind can be added at any time, because a record has its size and a reader skips unknown kinds.
  */
 #pragma once
 
@@ -133,6 +134,7 @@ typedef enum WireType {
     WIRE_LOADS, /* wire/loads.h */
     WIRE_PROCESS_WARNING,
     WIRE_EXIT, /* wire/processes.h */
+    WIRE_EARLIER_PERIODS,
     WIRE_TYPE_COUNT
 } WireType;
 
@@ -197,6 +199,12 @@ static inline size_t wire_frames_size(const WireSample *sample) {
     return sample->native_count * sizeof(WireNativeFrame) +
            sample->script_count * sizeof(WireScriptFrame);
 }
+
+/* It follows a sample's frames if the record has room for it. Zero in a field is none. */
+typedef struct WireLinks {
+    WireId task;   /* what the thread was working on, such as a coroutine or a request */
+    WireId parent; /* a WireStack that is the logical caller of the outermost frame */
+} WireLinks;
 
 /* The time of a thread's ticks that no sample has carried, sent when it exits or calls exec. */
 typedef struct WireRemainder {
@@ -277,7 +285,7 @@ typedef struct WireRuntime {
     WireId id; /* the highest is the latest */
     WireId module;
     WireId process;
-    uint16_t is_shell; /* only files of version 2 set it. It means SEAM_SHELL */
+    uint16_t is_shell; /* only release 0.2 set it. It means SEAM_SHELL */
     uint16_t capabilities;
 } WireRuntime;
 
@@ -305,5 +313,14 @@ typedef struct WireMeasure {
 
 /* WIRE_WARNING has one string. So has this, which holds for as long as its process runs. */
 typedef struct WireProcessWarning {
-    WireId process;
+    WireId process; /* and those forked from it. If this is zero, `pid` counts */
+    int32_t pid;
 } WireProcessWarning;
+
+/* The collector makes this for each thread that it carries over to a new period. */
+typedef struct WireEarlierPeriods {
+    WireId thread;
+    uint32_t has_start; /* they have the thread's start */
+    int64_t cpu_time;   /* that they have had, since its `cpu_clock` */
+    int64_t last_seen;
+} WireEarlierPeriods;

@@ -82,7 +82,7 @@ int64_t seam_now(void) {
 void seam_warn(const char *message) {
     channel_keep(WIRE_WARNING, NULL, 0, &message, 1); /* for seam_report and seam_save */
     if (channel_is_shared()) {
-        const WireProcessWarning wire = {process_id()};
+        const WireProcessWarning wire = {.process = process_id()};
         channel_send(WIRE_PROCESS_WARNING, &wire, sizeof wire, &message, 1);
     }
 }

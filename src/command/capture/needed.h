@@ -1,0 +1,36 @@
+/* What the next period needs of one that has ended. */
+#pragma once
+
+#include "capture/period.h"
+
+/* Sets of WireIds, but where it says otherwise. */
+typedef struct Needed {
+    Interner threads;
+    Interner processes;
+    Interner running; /* processes that still run, and those whose memory they have by a fork */
+    Interner stacks;
+    Interner exec_times; /* of the calls that started the needed processes */
+    Interner modules;
+    Interner functions;
+    Interner owners; /* from a function to the process that defined it */
+    Interner blobs;
+    Interner code_events; /* from a process to the CodeEvents that still matter */
+} Needed;
+
+/*
+ * It includes the stacks of `waits`. What was new or alive in the period is needed for one more,
+ * since records that refer to it may be on their way. A process defines a thing once, and may use
+ * it at any time, so that lasts as long as the process.
+ */
+Needed needed_find(const Capture *capture, const Waits *waits, const Ended *ended);
+
+void needed_free(Needed *needed);
+
+static inline bool needed_has_sample(const Needed *needed, const RawSample *sample,
+                                     const Ended *ended) {
+    return sample->id ? sample->id > ended->last_earlier_id || ids_have(&needed->stacks, sample->id)
+                      : sample->time > ended->end;
+}
+
+/* Whether the kernel still has the thread, in the same program. */
+bool thread_is_running(const Capture *capture, const WireThread *thread);

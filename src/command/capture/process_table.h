@@ -1,0 +1,58 @@
+/* The recorded processes and their threads. Strings point into the capture's records. */
+#pragma once
+
+#include "capture/code_log.h"
+#include "capture/ids.h"
+#include "wire/processes.h"
+
+typedef struct RawThread {
+    WireThread wire;  /* zero until it is described */
+    uint64_t pointer; /* these two are as in WireThreadPointer */
+    uint64_t walkers;
+    int64_t last_seen; /* the latest time at which it is known to have been alive */
+    WireEarlierPeriods earlier;
+    bool has_run_unknown_code; /* which has no unwind entry, and so may be generated */
+} RawThread;
+
+typedef struct RawProcess {
+    WireProcess wire; /* zero until it is described */
+    WireWalkerThread walker_thread;
+    unsigned capabilities; /* that its runtimes have declared */
+    CodeEvents code_events;
+} RawProcess;
+
+typedef struct RawExec {
+    WireExec wire;
+    const char *directory;
+    const char *program;
+    bool is_script;
+} RawExec;
+
+typedef struct RawRuntime {
+    WireRuntime wire;
+    const char *name;
+    const char *version;
+    const char *language;
+} RawRuntime;
+
+typedef ARRAY(RawRuntime) RawRuntimes;
+
+typedef struct ProcessTable {
+    Interner threads; /* these two are by WireId */
+    Interner all;
+    Interner by_pid; /* to WireIds */
+    RawRuntimes runtimes;
+    ARRAY(RawExec) execs;
+    Interner programs; /* from each path that exec was called with to whether it is a script */
+    ARRAY(WireRemainder) remainders;
+    ARRAY(WireExit) exits;
+
+    WireIds new_threads; /* in the order of their arrival; the wall sampler empties it */
+    WireIds threads_in_unknown_code; /* those that jit_files_poll has not seen yet */
+} ProcessTable;
+
+void process_table_init(ProcessTable *table);
+void process_table_free(ProcessTable *table);
+
+/* The address space that a thread runs in, or NULL. */
+RawProcess *process_table_process_of(const ProcessTable *table, WireId thread);
