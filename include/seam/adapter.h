@@ -57,7 +57,7 @@ typedef struct SeamSymbol {
 
 /*
  * The name also holds for earlier samples, and its layer overrides seam_code_mark. Returns false if
- * there is no room just now.
+ * there is no room.
  */
 SEAM_API bool seam_symbol_define(const SeamSymbol *symbol);
 

@@ -1,6 +1,6 @@
 /*
- * How a language runtime puts its own frames into Seam's profiles. It defines each function once,
- * and then has two ways, which it may combine:
+ * How a language runtime puts its own frames into Seam's profiles. It defines each function once.
+ * Then it reports calls in either of two ways, or in both:
  *
  *   - It calls seam_enter and seam_leave. That gives exact counts, and frames in sampled stacks.
  *   - It registers a walker, which reads the VM's own frames at each sample, and costs nothing in
@@ -22,15 +22,16 @@ extern "C" {
 
 /* ---- Functions ---- */
 
-/* Handles hold in every thread and in forked children. Zero is none. */
+/* A handle is valid in every thread and in forked children. Zero means none. */
 typedef uint32_t SeamFunction;
 typedef uint32_t SeamSource;
 
-/* For a script whose `file` is only a title, and whose text is not at hand. */
+/* A `source` for a script whose `file` is only a title, and whose text is not available. */
 #define SEAM_NO_SOURCE UINT32_MAX
 
 /*
- * For a function that is being autoloaded. It is the same as the next of its name that has a file.
+ * A `source` for a function that is being autoloaded, and has no file yet. Seam merges it with the
+ * next function of that name that has a file.
  */
 #define SEAM_LATER_SOURCE (UINT32_MAX - 1)
 
@@ -50,7 +51,8 @@ typedef struct SeamFunctionInfo {
     uintptr_t object;  /* the address of its compiled code, if each load of `file` makes its own */
 } SeamFunctionInfo;
 
-/* Equal definitions are one function in the profile. Returns zero if there is no room just now. */
+/* Equal definitions are one function in the profile. Returns zero if Seam's buffers are full; the
+ * call can then be repeated later. "No room" means the same below. */
 SEAM_API SeamFunction seam_function_define(const SeamFunctionInfo *info);
 
 /* Stores the text of a script that is no file. Returns zero past 1 MiB, or if there is no room. */
@@ -75,7 +77,7 @@ typedef struct SeamInstruction {
     const char *operands; /* "2 0 1 ; name", or NULL */
 } SeamInstruction;
 
-/* In any order, and at any time. Returns false if there is no room just now. */
+/* Instructions may be defined in any order, at any time. Returns false if there is no room. */
 SEAM_API bool seam_instruction_define(const SeamInstruction *instruction);
 
 /*
@@ -121,27 +123,30 @@ typedef struct SeamPosition {
     uint32_t offset; /* in the function's bytecode, or SEAM_NO_OFFSET */
 } SeamPosition;
 
-/* Says where a call has got to. It runs in a signal handler, on the thread that it asks about. */
+/* Returns the current line and offset of a call. It runs in a signal handler, on the thread that it
+ * asks about. */
 typedef SeamPosition SeamLocator(const void *activation);
 
 /*
- * Gives the frame of `token` lines and bytecode offsets. `activation` must last until it is left.
+ * Has Seam call `locate` for the frame of `token` at each sample. `activation` is passed to it, and
+ * must stay valid until the frame is left.
  */
 SEAM_API void seam_watch(SeamToken token, SeamLocator *locate, const void *activation);
 
-/* seam_read for many functions at once, at the cost of one. Set `size` in each of `figures`. */
+/* Does seam_read for many functions, as cheaply as for one. Set `size` in each of `figures`. */
 SEAM_API void seam_read_functions(const SeamFunction *functions, SeamFigures *figures,
                                   size_t count);
 
 /* ---- Fibers ---- */
 
 /*
- * A coroutine's frames. While it runs they lie under its resumer's, on any thread; while it is
- * suspended nothing is charged to them. To switch between equals, suspend one and resume the other.
+ * A fiber holds a coroutine's frames. While it runs, on any thread, its frames are shown as called
+ * by the code that resumed it. While it is suspended, they get no time. To switch from one fiber
+ * to another that it does not call, suspend the first and resume the second.
  */
 typedef struct SeamFiber SeamFiber;
 
-/* These call malloc. If that fails the fiber is NULL, which the others accept and ignore. */
+/* These call malloc. If that fails the fiber is NULL, and the other functions ignore it. */
 SEAM_API SeamFiber *seam_fiber_create(void);
 SEAM_API void seam_fiber_resume(SeamFiber *fiber);
 
@@ -181,15 +186,17 @@ typedef struct SeamWalk {
     const SeamMemory *memory;
     const SeamNativeFrame *native; /* innermost first */
     size_t native_count;
-    const void *interrupted; /* the ucontext_t of the innermost frame; NULL if it is not at hand */
-    int64_t weight;          /* the nanoseconds that the sample stands for; zero if it is none */
+    const void
+        *interrupted; /* the ucontext_t of the innermost frame; NULL if it is not available */
+    int64_t weight;   /* the nanoseconds that the sample stands for; zero for other walks */
     /* The rest is set only when an adapter walks a thread from outside: see adapter.h. */
     int thread;               /* what gettid returns in that thread */
     uintptr_t thread_pointer; /* the address of its thread-local variables; zero if unknown */
-    bool is_late;             /* it has run on since its native frames were copied */
+    bool is_late;             /* the thread has run on since its native frames were copied */
 } SeamWalk;
 
-/* A kept register as a native frame sees it, or zero. An interpreter's pc is usually in one. */
+/* The value that a callee-saved register has in a native frame, or zero if it is unknown. `kept` is
+ * below SEAM_KEPT_REGISTERS. An interpreter usually keeps its program counter in one of them. */
 SEAM_API uintptr_t seam_walk_register(const SeamWalk *walk, size_t frame, unsigned kept);
 
 /*
@@ -211,20 +218,20 @@ SEAM_API void seam_walk_relocate(SeamWalk *walk, size_t frame, uintptr_t pc);
  * A walker runs in a signal handler, on the sampled thread, at any instruction of the VM. It must
  * be async-signal-safe, use at most 8 kB of stack, and read the VM through `walk->memory` alone.
  * Under `seam record` it also runs where a thread starts a process, or allocates. With the wall
- * clock it also runs for a blocked thread: on another, which has its thread-local variables but not
- * all its registers.
+ * clock it also runs for blocked threads. It then runs on a thread of Seam's, which shares the
+ * blocked thread's thread-local variables, but does not know all of its registers.
  */
 typedef void SeamWalker(SeamWalk *walk, void *context);
 
-/* Where a frame has put its caller's registers. All of it starts as zero. */
+/* An unwinder's answer: where a frame has saved its caller's registers. It starts as zeros. */
 typedef struct SeamCaller {
     uintptr_t sp; /* as it is when the call returns */
     uintptr_t return_address;
     uintptr_t saved_at[SEAM_KEPT_REGISTERS]; /* an address; zero if the register is unchanged */
     /*
      * Or, for code that a compiler has described, the address of its FDE in a loaded .eh_frame.
-     * Seam keeps what it reads there, and asks about few such frames, while `entry_version` stays
-     * the same. Use one version for all entries, and add one to it whenever any code is freed.
+     * Seam caches what it reads there for as long as `entry_version` stays the same. Use one
+     * version for all entries, and add one to it whenever any code is freed.
      */
     uintptr_t entry;
     uint32_t entry_version;
@@ -275,10 +282,10 @@ typedef struct SeamRuntimeInfo {
     SeamWalker *walk;
     void *context; /* kept, not copied */
     SeamUnwinder *unwind;
-    /* For the VM report. Of two runtimes of one name and module, the later holds. */
+    /* For the VM report. Registering the same name and module again replaces the first. */
     const char *name; /* "LuaJIT" */
     const char *version;
-    uintptr_t address;     /* any in the VM's program or library */
+    uintptr_t address;     /* any address in the VM's program or library */
     const char *language;  /* the adapter whose `classify` sorts that module's functions */
     bool is_shell;         /* the same as SEAM_SHELL in `capabilities` */
     uint64_t capabilities; /* SeamCapability flags */
@@ -291,16 +298,17 @@ typedef struct SeamRuntimeInfo {
 SEAM_API bool seam_runtime_register(const SeamRuntimeInfo *info);
 
 /*
- * Has unwinders asked about frames of the function that starts there, ahead of its unwind entry. It
- * is for an interpreter in assembly whose entry holds only in part of it. The last eight count.
+ * Makes Seam ask the unwinders about frames of the function that starts at this address, before it
+ * uses the function's unwind entry. This is for an interpreter in assembly whose entry is right for
+ * only a part of its code. Seam keeps only the eight most recent overrides.
  */
 SEAM_API void seam_unwind_override(uintptr_t function);
 
 /* ---- Generated code ---- */
 
 /*
- * What the machine code from `start` on, up to the next higher start, was compiled from. Places
- * with the same start are a function and those inlined into it there, outermost first.
+ * Maps a range of machine code to its source. The range goes from `start` to the next higher start.
+ * Several places with the same start give a function and those inlined into it, outermost first.
  */
 typedef struct SeamCodePlace {
     uint32_t start;        /* in bytes from the code's first */
@@ -312,7 +320,7 @@ typedef struct SeamCodePlace {
 /* Flags of SeamCodeInfo. */
 enum {
     SEAM_CODE_INTERPRETS = 1, /* its time is in the script layer, and not jit */
-    SEAM_CODE_LATE = 2 /* it may have run already, so it takes the samples there that nothing has */
+    SEAM_CODE_LATE = 2 /* it may have run already, so it also gets earlier, unnamed samples there */
 };
 
 typedef struct SeamCodeInfo {
@@ -320,8 +328,8 @@ typedef struct SeamCodeInfo {
     uintptr_t start;
     size_t length; /* under 4 GiB */
     /*
-     * The function that it is a frame of. Code without one, such as a stub, or a trace whose
-     * frames a walker gives, goes by `name`, and by default folds into the frame above it.
+     * The function that the code was compiled from. Some code has none: a stub, or a trace whose
+     * frames a walker gives. It is shown as `name`, and by default folds into its caller.
      */
     SeamFunction function;
     const char *name;
@@ -335,7 +343,7 @@ typedef struct SeamCodeInfo {
 /*
  * Samples in the code get its names from now until it is unloaded, or other code is loaded or moved
  * over it. Seam copies the places, and the first 16 MiB of the bytes. It returns false if there is
- * no room just now, and the profile then has a warning.
+ * no room, and the profile then has a warning.
  */
 SEAM_API bool seam_code_load(const SeamCodeInfo *info);
 
@@ -365,9 +373,9 @@ typedef struct SeamMeasure {
 } SeamMeasure;
 
 /*
- * For a walker, for a VM's callback that may not lock, and for a phase that is no block of C. It
- * moves no samples to `layer`. Each call takes about 100 ns, and 64 bytes unless `seam record`
- * runs.
+ * Records a measure from a walker, from a VM's callback that may not lock, or for a phase that is
+ * not one block of C. It does not change the layer of any sample. Each call takes about 100 ns, and
+ * 64 bytes unless `seam record` runs.
  */
 SEAM_API void seam_measure(const SeamMeasure *measure);
 
@@ -378,7 +386,7 @@ SEAM_API int64_t seam_now(void);
 
 /*
  * `seam record --alloc` sees malloc by itself. These are for a VM that has an allocator of its own.
- * Each takes a nanosecond or two, but for the few blocks that are sampled: walkers then run.
+ * Each takes a nanosecond or two, except for the few blocks that are sampled, when walkers run.
  */
 SEAM_API bool seam_wants_allocations(void);
 
@@ -393,8 +401,9 @@ SEAM_API void seam_moved(const void *from, const void *to) SEAM_PROBE_;
 
 /*
  * Put these around code that gets the VM's memory from malloc, or from another allocator that
- * reports: nothing that the thread allocates between them counts. They nest, and must not be jumped
- * out of. Leaving then does as seam_allocated; give it NULL and zero after growing a pool.
+ * reports: nothing that the thread allocates between them counts. The pair may nest, but a longjmp
+ * must not leave it. seam_allocator_leave also reports `block`, as seam_allocated does. After
+ * growing a pool, give it NULL and zero.
  */
 SEAM_API void seam_allocator_enter(void) SEAM_PROBE_;
 SEAM_API void seam_allocator_leave(const void *block, size_t size) SEAM_PROBE_;
