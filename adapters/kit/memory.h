@@ -32,6 +32,20 @@ static inline bool is_object_address(uintptr_t address) {
     return address >= LOWEST && address % sizeof address == 0 && address >> ADDRESS_BITS == 0;
 }
 
+/* Finds that a linked list leads back into itself, by Brent's method. It starts as zero. */
+typedef struct LoopCheck {
+    uintptr_t landmark;
+    size_t count;
+} LoopCheck;
+
+/* Call it with each link in turn. A list that changes while it is read can have a loop. */
+static inline bool is_looping(LoopCheck *check, uintptr_t link) {
+    const bool is_back = check->count > 0 && link == check->landmark;
+    check->landmark = check->count & (check->count - 1) ? check->landmark : link;
+    check->count++;
+    return is_back;
+}
+
 /* Zero if it cannot be read. */
 static inline uintptr_t read_word(const SeamMemory *memory, uintptr_t address) {
     uintptr_t word = 0;

@@ -56,11 +56,11 @@ uintptr_t python_first_activation(const Vm *vm, uintptr_t state) {
 /* Counts frames up to an entry frame or to `end`. Returns the one that it stopped at. */
 static Frame measure(const Vm *vm, Activation *activation, uintptr_t end) {
     Frame frame = {.previous = activation->frame};
-    uintptr_t landmark = 0; /* finds a loop early, by Brent's method */
-    while (frame.previous != end && frame.previous != landmark && activation->count < MAX_FRAMES &&
-           python_frame_read(vm, frame.previous, &frame) && !frame.is_entry) {
+    LoopCheck loop = {0};
+    while (frame.previous != end && !is_looping(&loop, frame.previous) &&
+           activation->count < MAX_FRAMES && python_frame_read(vm, frame.previous, &frame) &&
+           !frame.is_entry) {
         activation->count++;
-        landmark = activation->count & (activation->count - 1) ? landmark : frame.address;
     }
     return frame;
 }

@@ -11,9 +11,8 @@
 #include "listing.h"
 
 enum {
-    MAX_INTERPRETERS = 8,      /* that one thread has used */
-    MAX_ACTIVATIONS = 1 << 18, /* more than a C stack holds: a longer chain has a loop in it */
-    MAX_WAIT_DEPTH = 6,        /* libc's frames under a wait */
+    MAX_INTERPRETERS = 8, /* that one thread has used */
+    MAX_WAIT_DEPTH = 6,   /* libc's frames under a wait */
 };
 
 typedef struct Walker {
@@ -199,8 +198,12 @@ static void push_state(const Vm *vm, SeamWalk *walk, uintptr_t state) {
     Walker walker = {.walk = walk, .vm = vm, .state = state};
     uintptr_t cursor = python_first_activation(vm, state);
     Activation activation;
-    for (size_t i = 0; i < MAX_ACTIVATIONS && python_next_activation(vm, &cursor, &activation);
-         i++) {
+    LoopCheck loop = {0};
+    for (size_t i = 0; python_next_activation(vm, &cursor, &activation); i++) {
+        if (is_looping(&loop, cursor)) {
+            push_unreadable(walk, walker.host);
+            return;
+        }
         if (vm->python->profile_function && i == 0) {
             check_profile_function(vm, state);
         }

@@ -121,12 +121,12 @@ static Calls find_calls(const BashVm *vm) {
             return calls;
         }
     }
-    for (; calls.count < SHELL_MAX_DEPTH; calls.count++) {
+    for (LoopCheck loop = {0}; calls.count < SHELL_MAX_DEPTH; calls.count++) {
         size_t found = 0;
         for (size_t i = 0; i < ARRAY_COUNT; i++) {
             found += READ(vm->memory, outer[i].previous, &outer[i]) && outer[i].index >= 0;
         }
-        if (found < ARRAY_COUNT) {
+        if (found < ARRAY_COUNT || is_looping(&loop, outer[NAMES].previous)) {
             calls.is_changing = found > 0;
             break;
         }

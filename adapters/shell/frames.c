@@ -26,7 +26,7 @@ uintptr_t shell_find_entry(const SeamMemory *memory, uintptr_t bucket, const cha
     Entry entry = {0};
     char found[SHELL_NAME_SIZE];
     READ(memory, bucket, &entry.next);
-    for (size_t i = 0; i < SHELL_MAX_DEPTH && entry.next; i++) {
+    for (LoopCheck loop = {0}; entry.next && !is_looping(&loop, entry.next);) {
         const uintptr_t address = entry.next;
         if (!READ(memory, address, &entry)) {
             break;

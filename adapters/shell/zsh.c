@@ -157,7 +157,12 @@ void shell_zsh_walk(Zsh *zsh, SeamWalk *walk) {
     }
     int64_t line = VALUE(lineno);
     Call call = {.outer = VALUE(funcstack)};
+    LoopCheck loop = {0};
     for (size_t i = 0; i < SHELL_MAX_DEPTH && call.outer && READ(memory, call.outer, &call); i++) {
+        if (is_looping(&loop, call.outer)) {
+            shell_push(walk, 0, 0);
+            return;
+        }
         /* The lines of an eval are in no file, so its time goes to the line that has it. */
         if (call.kind != CALL_EVAL) {
             push_call(vm, walk, &call, line,

@@ -3,10 +3,10 @@
 #include "walk/deep.h"
 
 /*
- * An edge's score rises if over one in eight later reads have it. Trust takes more than one such
+ * An edge's score rises if over one in twelve later reads have it. Trust takes more than one such
  * read, which a torn edge can have by chance.
  */
-enum { HIT = 7, MISS = -1, TRUSTED = 3 * HIT, GIVEN_UP = -3 * HIT, LOWEST = -10 * HIT };
+enum { HIT = 11, MISS = -1, TRUSTED = 3 * HIT, GIVEN_UP = -3 * HIT, LOWEST = -10 * HIT };
 
 static WireScriptFrame *frame_at(ScriptStack stack, size_t depth) {
     return &stack.frames[stack.count - 1 - depth];
@@ -39,31 +39,46 @@ size_t confirmation_extend(ScriptStack stack, size_t depth) {
     return depth;
 }
 
+/*
+ * Whether two frames are the same function, called from the same place. In a torn read the caller
+ * is often at no call at all, and will not be there again.
+ */
+static bool is_same_call(ScriptStack stack, size_t depth, ScriptStack again, size_t again_depth) {
+    if (edge_at(stack, depth) != edge_at(again, again_depth)) {
+        return false;
+    }
+    if (depth == 0) {
+        return true;
+    }
+    const WireScriptFrame *caller = frame_at(stack, depth - 1);
+    const WireScriptFrame *other = frame_at(again, again_depth - 1);
+    return caller->line == other->line && caller->offset == other->offset;
+}
+
 size_t confirmation_common_depth(ScriptStack stack, ScriptStack again) {
     size_t depth = 0;
-    while (depth < stack.count && depth < again.count &&
-           frame_at(stack, depth)->function == frame_at(again, depth)->function) {
+    while (depth < stack.count && depth < again.count && is_same_call(stack, depth, again, depth)) {
         depth++;
     }
     return depth;
 }
 
-/* The depth at which the stack first has that edge, or its count. */
-static size_t find_edge(ScriptStack stack, uint64_t edge) {
-    size_t depth = 0;
-    while (depth < stack.count && edge_at(stack, depth) != edge) {
-        depth++;
+/* The first depth at which `again` has that call of `stack`, or its count. */
+static size_t find_call(ScriptStack stack, size_t depth, ScriptStack again) {
+    size_t found = 0;
+    while (found < again.count && !is_same_call(stack, depth, again, found)) {
+        found++;
     }
-    return depth;
+    return found;
 }
 
 bool confirmation_score(ScriptStack stack, ScriptStack again) {
     bool is_undecided = false;
     for (size_t depth = 0; depth < stack.count && frame_at(stack, depth)->function; depth++) {
         const uint64_t edge = edge_at(stack, depth);
-        if (!is_trusted(stack, depth) && find_edge(stack, edge) == depth) {
+        if (!is_trusted(stack, depth) && find_call(stack, depth, stack) == depth) {
             const int32_t score =
-                score_of(edge) + (find_edge(again, edge) < again.count ? HIT : MISS);
+                score_of(edge) + (find_call(stack, depth, again) < again.count ? HIT : MISS);
             seam_remember(key_of(edge), (uint32_t)(score < LOWEST ? LOWEST : score));
             is_undecided |= score > GIVEN_UP && score < TRUSTED;
         }
@@ -76,7 +91,10 @@ void confirmation_fill_in(ScriptStack stack, ScriptStack again, SeamFunction las
         WireScriptFrame *frame = frame_at(stack, depth);
         const WireScriptFrame *later = frame_at(again, depth);
         if (!frame->function && later->function > last_old) {
-            frame->function = later->function;
+            *frame = (WireScriptFrame){.function = later->function,
+                                       .line = later->line,
+                                       .offset = later->offset,
+                                       .host = frame->host};
         } else if (frame->function != later->function) {
             return;
         }

@@ -22,7 +22,7 @@ typedef struct ScriptStack {
 /* Given that the outermost `depth` frames are true, how many are, by the edges that are trusted. */
 size_t confirmation_extend(ScriptStack stack, size_t depth);
 
-/* How many outermost frames have the same functions in both. */
+/* How many outermost frames are the same calls in both. */
 size_t confirmation_common_depth(ScriptStack stack, ScriptStack again);
 
 /*

@@ -33,32 +33,71 @@ static size_t count_returned(const Walk *walk, const StackCopy *copy) {
     return 0;
 }
 
+/* One frame that could not be read stands for all, inside the last of the VM's own. */
+static void mark_unreadable(Walk *walk, const HostedProcess *hosted) {
+    walk->returned = walk->script_count = 0;
+    walk->script_is_cut = false;
+    for (size_t host = 0; host < walk->native.count && walk->script_count == 0; host++) {
+        if (hosted_is_in_vm(hosted, walk->native.frames[host].pc)) {
+            walk->script[walk->script_count++] =
+                (WireScriptFrame){.offset = SEAM_NO_OFFSET, .host = host};
+        }
+    }
+}
+
+static ScriptStack script_of(const Walk *walk) {
+    return (ScriptStack){walk->script, walk->script_count, walk->script_is_cut};
+}
+
 /* `copy` is NULL if the thread is still where its native stack says. */
 static ScriptStack read_script(Walk *walk, HostedProcess *hosted, const StackCopy *copy) {
     process_memory_snapshot(hosted->host->memory);
     walk->returned = copy ? count_returned(walk, copy) : 0;
     run_walkers(walk, hosted);
     walk->shown.weight = 0; /* a sample counts once, however often it is read */
-    return (ScriptStack){walk->script, walk->script_count, walk->script_is_cut};
+    return script_of(walk);
 }
 
-/* Reads the script again, and returns how many of the outermost frames of `stack` are true. */
-static size_t confirm(ScriptStack stack, Walk walk, HostedProcess *hosted, const StackCopy *copy) {
+/* Leaves `walk` as it is. `frames` has room for WIRE_MAX_FRAMES. */
+static ScriptStack read_again(const Walk *walk, HostedProcess *hosted, const StackCopy *copy,
+                              WireScriptFrame *frames) {
+    Walk again = *walk;
+    again.script = frames;
+    return read_script(&again, hosted, copy);
+}
+
+/* Returns how many of the walk's outermost script frames are true. */
+static size_t confirm(Walk *walk, HostedProcess *hosted, const StackCopy *copy) {
     enum { MOST_READS = 4 };
     const SeamFunction last_old = hosted->host->memory->space->all->header->last_id;
+    const ScriptStack stack = script_of(walk);
     WireScriptFrame frames[WIRE_MAX_FRAMES];
-    size_t depth = 0;
+    size_t depth = confirmation_extend(stack, 0);
     bool is_undecided = true;
-    walk.script = frames;
     for (int i = 0; i < MOST_READS && is_undecided && depth < stack.count; i++) {
-        const ScriptStack again = read_script(&walk, hosted, copy);
+        const ScriptStack again = read_again(walk, hosted, copy, frames);
         confirmation_fill_in(stack, again, last_old);
         is_undecided = confirmation_score(stack, again);
         /* Only the next read can vouch for a stack. More would give a torn one more chances. */
-        depth =
-            confirmation_extend(stack, i == 0 ? confirmation_common_depth(stack, again) : depth);
+        const size_t common = i == 0 ? confirmation_common_depth(stack, again) : 0;
+        depth = confirmation_extend(stack, common > depth ? common : depth);
     }
     return depth;
+}
+
+/*
+ * For a sample of which nothing is confirmed. The frames that two new reads share last long, so
+ * they were most likely there at the sample too. Returns how many those are, without the innermost.
+ */
+static size_t read_outer_frames(Walk *walk, HostedProcess *hosted, const StackCopy *copy) {
+    WireScriptFrame frames[WIRE_MAX_FRAMES];
+    const ScriptStack before = read_again(walk, hosted, copy, frames);
+    const ScriptStack stack = read_script(walk, hosted, copy);
+    const size_t common = confirmation_common_depth(stack, before);
+    if (stack.count == 0) {
+        mark_unreadable(walk, hosted);
+    }
+    return common > 0 && common == stack.count ? common - 1 : common;
 }
 
 /* One unreadable frame takes the place of the innermost `count`, unless that would move a cut. */
@@ -79,15 +118,16 @@ static void blank_innermost(Walk *walk, size_t count) {
  */
 static void add_confirmed(Walk *walk, HostedProcess *hosted, const StackCopy *copy) {
     enum { MOST_TRIES = 3 };
-    ScriptStack stack = {0};
     hosted->host->may_tear = true;
-    hosted->host->proposals.count = 0;
-    for (int tries = 0; tries < MOST_TRIES && stack.count == 0; tries++) {
-        stack = read_script(walk, hosted, copy);
+    hosted->host->proposals.count = walk->script_count = 0;
+    for (int tries = 0; tries < MOST_TRIES && walk->script_count == 0; tries++) {
+        read_script(walk, hosted, copy);
     }
-    if (confirmation_extend(stack, 0) < stack.count) {
-        blank_innermost(walk, stack.count - confirm(stack, *walk, hosted, copy));
+    size_t depth = confirm(walk, hosted, copy);
+    for (int tries = 1; tries < MOST_TRIES && depth == 0 && walk->script_count > 0; tries++) {
+        depth = read_outer_frames(walk, hosted, copy);
     }
+    blank_innermost(walk, walk->script_count - depth);
     hosted->host->may_tear = false;
 }
 
@@ -118,18 +158,6 @@ static void drop_foreign_frames(Walk *walk) {
     native->count -= dropped;
     for (size_t i = 0; i < walk->script_count; i++) {
         walk->script[i].host -= dropped;
-    }
-}
-
-/* One frame that could not be read stands for all, inside the last of the VM's own. */
-static void mark_unreadable(Walk *walk, const HostedProcess *hosted) {
-    walk->returned = walk->script_count = 0;
-    walk->script_is_cut = false;
-    for (size_t host = 0; host < walk->native.count && walk->script_count == 0; host++) {
-        if (hosted_is_in_vm(hosted, walk->native.frames[host].pc)) {
-            walk->script[walk->script_count++] =
-                (WireScriptFrame){.offset = SEAM_NO_OFFSET, .host = host};
-        }
     }
 }
 
