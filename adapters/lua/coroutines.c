@@ -54,8 +54,8 @@ static void follow(const SeamMemory *memory, Running running, uintptr_t first,
     for (LuaActivity activity = LUA_IN_C; activity == LUA_IN_C && resumed->count < MAX_RESUMED;) {
         const uintptr_t next = find_operand(memory, &running);
         activity = read_running(memory, next, &running);
-        if (activity == LUA_NO_THREAD || activity == LUA_STOPPED || running.is_main ||
-            close_loop(resumed, first, next)) {
+        resumed->is_torn = next && (activity == LUA_NO_THREAD || activity == LUA_STOPPED);
+        if (!next || resumed->is_torn || running.is_main || close_loop(resumed, first, next)) {
             return;
         }
         resumed->threads[resumed->count++] = next;
@@ -66,6 +66,7 @@ LuaActivity lua_find_resumed(const SeamMemory *memory, uintptr_t address, LuaRes
     Running running;
     const LuaActivity activity = read_running(memory, address, &running);
     resumed->count = 0;
+    resumed->is_torn = false;
     if (activity == LUA_IN_C) {
         follow(memory, running, address, resumed);
     }

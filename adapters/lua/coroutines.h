@@ -9,6 +9,7 @@ enum { MAX_RESUMED = 32 };
 typedef struct LuaResumed {
     uintptr_t threads[MAX_RESUMED];
     size_t count;
+    bool is_torn; /* the next one had stopped by the time that it was read */
 } LuaResumed;
 
 typedef enum LuaActivity {

@@ -44,7 +44,7 @@ typedef struct LuaValue {
 } LuaValue;
 
 /* The last four bytes of a stack slot. They move with the stack, and Lua never reads them. */
-enum { SLOT_PADDING = 12 };
+enum { SLOT_PADDING = 12, SLOT_SIZE = 16 };
 
 /* A thread that has yielded or failed has another status. */
 enum { THREAD_RUNNABLE = 0 };
@@ -105,7 +105,7 @@ typedef struct LuaClosure {
 } LuaClosure;
 
 /* Of a C closure. In a function from coroutine.wrap, it holds the coroutine. */
-enum { FIRST_UPVALUE = 32, SLOT_SIZE = 16 };
+enum { FIRST_UPVALUE = 32 };
 
 typedef struct LuaProto {
     uintptr_t next;

@@ -303,7 +303,8 @@ static bool catch_up(Walker *walker, uintptr_t address, size_t index) {
         return false;
     }
     /* C that resumes coroutines by itself does not show which one it has gone on to. */
-    if (walker->has_lost_thread && activity == LUA_IN_C && resumed.count == 0) {
+    const bool is_hidden = walker->has_lost_thread && activity == LUA_IN_C && resumed.count == 0;
+    if (is_hidden || resumed.is_torn) {
         push_unreadable(walker->walk, index);
     }
     walker->has_lost_thread = false;

@@ -109,7 +109,7 @@ uintptr_t python_callee_find(const Code *code, size_t unit, uintptr_t stack) {
     return untagged(pair[0]) ? untagged(pair[0]) : untagged(pair[1]);
 }
 
-bool python_callee_exists(const Code *code, size_t unit) {
+static bool is_call(const Code *code, size_t unit) {
     Decoder decoder;
     python_decoder_open(&decoder, code);
     while (python_decoder_next(&decoder)) {
@@ -118,4 +118,8 @@ bool python_callee_exists(const Code *code, size_t unit) {
         }
     }
     return false;
+}
+
+bool python_callee_exists(const Code *code, size_t unit) {
+    return CACHED(KEY(code->key, (uintptr_t)is_call, unit), 1 + is_call(code, unit)) > 1;
 }

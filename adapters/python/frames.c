@@ -36,6 +36,13 @@ bool python_frame_is_delegating(const Vm *vm, const Frame *frame) {
            READ(vm->memory, frame->address - GENERATOR_LINK_TO_FRAME, &link) && !link;
 }
 
+/* The interpreter keeps the top of the running frame's stack to itself, and stores -1. */
+bool python_frame_is_suspended(const Vm *vm, const Frame *frame) {
+    int32_t top = -1;
+    return vm->python->layout.minor <= 13 &&
+           READ(vm->memory, frame->address + FRAME_STACK_TOP, &top) && top >= 0;
+}
+
 bool python_frame_read_returning(const Vm *vm, uintptr_t state, uintptr_t caller, uintptr_t end,
                                  Frame *frame) {
     const Layout *layout = &vm->python->layout;

@@ -28,6 +28,9 @@ bool python_frame_read(const Vm *vm, uintptr_t address, Frame *frame);
 /* Whether it is in the stack only because an exception is being thrown into what it awaits. */
 bool python_frame_is_delegating(const Vm *vm, const Frame *frame);
 
+/* Whether the interpreter has left it for another frame. False where Python does not tell. */
+bool python_frame_is_suspended(const Vm *vm, const Frame *frame);
+
 /*
  * A frame that has returned is unlinked before its variables are freed, which can take long. This
  * finds one, in its place after the end of its `caller`.

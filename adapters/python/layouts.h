@@ -29,6 +29,7 @@ enum {
     CODE_TEXTS = 112, /* see CodeTexts */
     CODE_UNIT = 2,    /* an opcode and its argument, or a word of cache */
     FRAME_INSTRUCTION = 56,
+    FRAME_STACK_TOP = 64, /* up to 3.13 */
     THREAD_NEXT = 8,
     GENERATOR_LINK_TO_FRAME = 24, /* from gi_exc_state.previous_item to gi_iframe */
     OWNED_BY_GENERATOR = 1,

@@ -121,6 +121,24 @@ static void push_callee(const Walker *walker, const Frame *frame, const Code *co
     }
 }
 
+/*
+ * A frame that is suspended at a call has its callee right after it. If one page has both, they
+ * were read together, and so the call is true however old the pointer that led to it.
+ */
+static void confirm_call(const Walker *walker, const Frame *frame, const Code *code,
+                         SeamFunction function) {
+    enum { PAGE = 4096 };
+    const size_t slots = (size_t)code->sizes.variables + code->sizes.stack;
+    const uintptr_t end =
+        frame->address + walker->vm->python->layout.frame_slots + slots * sizeof end;
+    if (walker->frame.address == end && walker->frame.previous == frame->address &&
+        (end + walker->vm->python->layout.frame_slots) / PAGE == frame->address / PAGE &&
+        python_frame_is_suspended(walker->vm, frame) &&
+        python_callee_exists(code, unit_of(code, frame->instruction))) {
+        seam_call_confirm(function, walker->function);
+    }
+}
+
 static void push_frame(Walker *walker, const Frame *frame, bool is_in_c) {
     if (is_in_c || frame->code != walker->frame.code ||
         frame->instruction != walker->frame.instruction) {
@@ -135,10 +153,14 @@ static void push_frame(Walker *walker, const Frame *frame, bool is_in_c) {
         if (is_in_c) {
             push_callee(walker, frame, &code);
         }
-        walker->frame = *frame;
-        walker->function = python_code_function(&code);
+        const SeamFunction function = python_code_function(&code);
+        if (walker->walk->is_late) {
+            confirm_call(walker, frame, &code, function);
+        }
+        walker->function = function;
         walker->position = locate(&code, walker->function, frame->instruction);
     }
+    walker->frame = *frame;
     seam_walk_push(walker->walk, walker->host, walker->function, walker->position.line,
                    walker->position.offset);
 }
@@ -211,8 +233,8 @@ static void push_state(const Vm *vm, SeamWalk *walk, uintptr_t state) {
             walker.host = find_host(&walker, activation.record);
         }
         /* The interpreter links a record a few instructions before it has filled it in. */
-        const bool is_starting =
-            i == 0 && walker.host == 0 && activation.record && !activation.is_whole;
+        const bool is_starting = !walk->is_late && i == 0 && walker.host == 0 &&
+                                 activation.record && !activation.is_whole;
         if (!is_starting) {
             push_activation(&walker, &activation);
         }

@@ -67,6 +67,13 @@ SEAM_API bool seam_symbol_define(const SeamSymbol *symbol);
  */
 SEAM_API void *seam_reserve(size_t size);
 
+/*
+ * From outside, Seam shows a call only once it has been confirmed, which for a brief call can take
+ * many reads. A walker may confirm one that the VM's own state proves. In the program this does
+ * nothing.
+ */
+SEAM_API void seam_call_confirm(SeamFunction caller, SeamFunction callee);
+
 /* ---- For hooks, in the program alone ---- */
 
 /*
@@ -161,6 +168,7 @@ typedef struct SeamObserver {
 #define seam_module_symbol(...) SEAM_REMOVED_(seam_module_symbol(__VA_ARGS__), NULL)
 #define seam_symbol_define(...) SEAM_REMOVED_(seam_symbol_define(__VA_ARGS__), true)
 #define seam_reserve(...) SEAM_REMOVED_(seam_reserve(__VA_ARGS__), NULL)
+#define seam_call_confirm(...) SEAM_REMOVED_(seam_call_confirm(__VA_ARGS__), (void)0)
 #define seam_module_redirect(...) SEAM_REMOVED_(seam_module_redirect(__VA_ARGS__), false)
 #define seam_wants_calls(...) SEAM_REMOVED_(seam_wants_calls(__VA_ARGS__), false)
 #endif

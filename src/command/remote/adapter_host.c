@@ -7,7 +7,6 @@
 
 void adapter_host_free(AdapterHost *host) {
     ARRAY_FREE(&host->cache);
-    ARRAY_FREE(&host->proposals);
 }
 
 void hosted_free(HostedProcess *process) {

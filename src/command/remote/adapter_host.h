@@ -9,19 +9,13 @@ typedef struct CachedHandle {
     uint32_t handle;
 } CachedHandle;
 
-/* A definition that has been put off, until another read of the process gives the same. */
-typedef struct Proposal {
-    uint64_t key;
-    uint64_t moment;
-} Proposal;
-
 /* What all processes share. */
 typedef struct AdapterHost {
     const SeamAdapter *const *adapters; /* ended by NULL */
     ProcessMemory *memory;
     ARRAY(CachedHandle) cache; /* for seam_remember */
     bool may_tear;             /* the thread that is being walked may be running */
-    ARRAY(Proposal) proposals; /* of that thread's present sample */
+    bool has_put_off;          /* a definition, since this was last cleared */
 } AdapterHost;
 
 /* One adapter in one process, or a walker that an adapter has registered there. */

@@ -12,10 +12,14 @@ static WireScriptFrame *frame_at(ScriptStack stack, size_t depth) {
     return &stack.frames[stack.count - 1 - depth];
 }
 
+static uint64_t edge_of(SeamFunction caller, SeamFunction callee) {
+    return (uint64_t)caller << 32 | callee;
+}
+
 /* The edge that leads to the frame at `depth`. The outermost frame has one too, from no caller. */
 static uint64_t edge_at(ScriptStack stack, size_t depth) {
-    const uint64_t caller = depth > 0 ? frame_at(stack, depth - 1)->function : UINT32_MAX;
-    return caller << 32 | frame_at(stack, depth)->function;
+    const SeamFunction caller = depth > 0 ? frame_at(stack, depth - 1)->function : UINT32_MAX;
+    return edge_of(caller, frame_at(stack, depth)->function);
 }
 
 static uint64_t key_of(uint64_t edge) {
@@ -24,6 +28,12 @@ static uint64_t key_of(uint64_t edge) {
 
 static int32_t score_of(uint64_t edge) {
     return (int32_t)seam_recall(key_of(edge));
+}
+
+void seam_call_confirm(SeamFunction caller, SeamFunction callee) {
+    if (caller && callee) {
+        seam_remember(key_of(edge_of(caller, callee)), TRUSTED);
+    }
 }
 
 static bool is_trusted(ScriptStack stack, size_t depth) {
@@ -39,28 +49,33 @@ size_t confirmation_extend(ScriptStack stack, size_t depth) {
     return depth;
 }
 
+static bool is_same_place(const WireScriptFrame *frame, const WireScriptFrame *other) {
+    return frame->line == other->line && frame->offset == other->offset;
+}
+
 /*
  * Whether two frames are the same function, called from the same place. In a torn read the caller
  * is often at no call at all, and will not be there again.
  */
 static bool is_same_call(ScriptStack stack, size_t depth, ScriptStack again, size_t again_depth) {
-    if (edge_at(stack, depth) != edge_at(again, again_depth)) {
-        return false;
-    }
-    if (depth == 0) {
-        return true;
-    }
-    const WireScriptFrame *caller = frame_at(stack, depth - 1);
-    const WireScriptFrame *other = frame_at(again, again_depth - 1);
-    return caller->line == other->line && caller->offset == other->offset;
+    return edge_at(stack, depth) == edge_at(again, again_depth) &&
+           (depth == 0 ||
+            is_same_place(frame_at(stack, depth - 1), frame_at(again, again_depth - 1)));
 }
 
 size_t confirmation_common_depth(ScriptStack stack, ScriptStack again) {
     size_t depth = 0;
-    while (depth < stack.count && depth < again.count && is_same_call(stack, depth, again, depth)) {
+    while (depth < stack.count && depth < again.count && frame_at(stack, depth)->function &&
+           is_same_call(stack, depth, again, depth)) {
         depth++;
     }
     return depth;
+}
+
+bool confirmation_continues(ScriptStack stack, size_t depth, ScriptStack again) {
+    return depth > 0 && again.count > depth && confirmation_common_depth(stack, again) >= depth &&
+           is_same_place(frame_at(stack, depth - 1), frame_at(again, depth - 1)) &&
+           confirmation_extend(again, depth) == again.count;
 }
 
 /* The first depth at which `again` has that call of `stack`, or its count. */

@@ -22,8 +22,14 @@ typedef struct ScriptStack {
 /* Given that the outermost `depth` frames are true, how many are, by the edges that are trusted. */
 size_t confirmation_extend(ScriptStack stack, size_t depth);
 
-/* How many outermost frames are the same calls in both. */
+/* How many outermost frames are readable, and the same calls in both. */
 size_t confirmation_common_depth(ScriptStack stack, ScriptStack again);
+
+/*
+ * Whether `again` has the outermost `depth` frames of `stack`, all at the same places, and trusted
+ * frames inside them.
+ */
+bool confirmation_continues(ScriptStack stack, size_t depth, ScriptStack again);
 
 /*
  * Scores each edge of `stack` that is not trusted yet, by whether a later read has it too. Returns

@@ -105,7 +105,8 @@ bool host_send_piece(const WireBlob *piece, const SeamMemory *memory, uintptr_t 
 
 static uint64_t key_of_definition(const SeamFunctionInfo *info) {
     const char *const texts[] = {info->name, info->prefix, info->file, info->parameters};
-    uint64_t key = seam_key_add(info->native, (uint64_t)info->line << 32 | info->last_line);
+    uint64_t key = seam_key_add(info->native ^ (uintptr_t)key_of_definition,
+                                (uint64_t)info->line << 32 | info->last_line);
     key = seam_key_add(key, (uint64_t)info->source << 32 | info->variant);
     for (size_t i = 0; i < COUNT_OF(texts); i++) {
         for (const char *letter = texts[i]; letter && *letter; letter++) {
@@ -116,19 +117,20 @@ static uint64_t key_of_definition(const SeamFunctionInfo *info) {
     return key;
 }
 
+static uint32_t first_moment_of(uint64_t key, uint32_t now) {
+    if (!seam_recall(key)) {
+        seam_remember(key, now);
+    }
+    return seam_recall(key);
+}
+
+/* It takes two reads that agree. */
 bool host_accepts_function(const SeamFunctionInfo *info) {
     AdapterHost *host = process->host;
-    if (!host->may_tear) {
-        return true;
-    }
-    const Proposal proposal = {key_of_definition(info), host->memory->moment};
-    ARRAY_EACH(earlier, &host->proposals) {
-        if (earlier->key == proposal.key) {
-            return earlier->moment != proposal.moment;
-        }
-    }
-    ARRAY_PUSH(&host->proposals, proposal);
-    return false;
+    const uint32_t now = (uint32_t)host->memory->moment;
+    const bool is_new = host->may_tear && first_moment_of(key_of_definition(info), now) == now;
+    host->has_put_off |= is_new;
+    return !is_new;
 }
 
 bool host_send_loads(const SeamFunctionInfo *info, SeamFunction function) {

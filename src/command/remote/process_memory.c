@@ -152,13 +152,18 @@ void process_memory_open(ProcessMemory *memory, AddressSpace *space, pid_t tid) 
     memory->moment++;
 }
 
+/*
+ * A walk starts from what changes most, and goes on to code and names. So the first pages are read
+ * last, which is nearest in time to any that they lead to and the set lacks.
+ */
 static void read_ahead(ProcessMemory *memory, const WorkingSet *set) {
     ProcessPage *pages[PROCESS_WORKING_PAGES];
     struct iovec local[PROCESS_WORKING_PAGES];
     struct iovec other[PROCESS_WORKING_PAGES];
     for (size_t i = 0; i < set->count; i++) {
-        ProcessPage *page = pages[i] = find_slot(memory, set->addresses[i]);
-        page->address = set->addresses[i];
+        const uintptr_t address = set->addresses[set->count - 1 - i];
+        ProcessPage *page = pages[i] = find_slot(memory, address);
+        page->address = address;
         page->moment = memory->moment;
         page->is_readable = page->is_unused = true;
         local[i] = (struct iovec){page->bytes, PAGE};

@@ -8,6 +8,8 @@
 #include "remote/confirmation.h"
 #include "remote/host.h"
 
+enum { MOST_READS = 4 }; /* for one purpose, after the first */
+
 static void run_walkers(Walk *walk, HostedProcess *hosted) {
     walk->shown.thread = hosted_has_walker(hosted) ? host_thread_id() : 0;
     walk_begin_script(walk);
@@ -68,7 +70,6 @@ static ScriptStack read_again(const Walk *walk, HostedProcess *hosted, const Sta
 
 /* Returns how many of the walk's outermost script frames are true. */
 static size_t confirm(Walk *walk, HostedProcess *hosted, const StackCopy *copy) {
-    enum { MOST_READS = 4 };
     const SeamFunction last_old = hosted->host->memory->space->all->header->last_id;
     const ScriptStack stack = script_of(walk);
     WireScriptFrame frames[WIRE_MAX_FRAMES];
@@ -81,6 +82,26 @@ static size_t confirm(Walk *walk, HostedProcess *hosted, const StackCopy *copy) 
         /* Only the next read can vouch for a stack. More would give a torn one more chances. */
         const size_t common = i == 0 ? confirmation_common_depth(stack, again) : 0;
         depth = confirmation_extend(stack, common > depth ? common : depth);
+    }
+    return depth;
+}
+
+/*
+ * For a call whose inside the walker could not read. Another read that finds the thread in the same
+ * call takes the walk's place, which leaves the shares of the outer frames as they are. Returns how
+ * many frames are then true.
+ */
+static size_t read_inner_frames(Walk *walk, HostedProcess *hosted, const StackCopy *copy,
+                                size_t depth) {
+    WireScriptFrame frames[WIRE_MAX_FRAMES];
+    for (int i = 0; i < MOST_READS; i++) {
+        Walk again = *walk;
+        again.script = frames;
+        if (confirmation_continues(script_of(walk), depth, read_script(&again, hosted, copy))) {
+            again.script = memcpy(walk->script, frames, again.script_count * sizeof *frames);
+            *walk = again;
+            return walk->script_count;
+        }
     }
     return depth;
 }
@@ -119,11 +140,17 @@ static void blank_innermost(Walk *walk, size_t count) {
 static void add_confirmed(Walk *walk, HostedProcess *hosted, const StackCopy *copy) {
     enum { MOST_TRIES = 3 };
     hosted->host->may_tear = true;
-    hosted->host->proposals.count = walk->script_count = 0;
+    hosted->host->has_put_off = false;
+    walk->script_count = 0;
     for (int tries = 0; tries < MOST_TRIES && walk->script_count == 0; tries++) {
         read_script(walk, hosted, copy);
     }
+    const bool has_new_functions = hosted->host->has_put_off;
     size_t depth = confirm(walk, hosted, copy);
+    if (depth > 0 && depth < walk->script_count && !has_new_functions &&
+        !walk->script[walk->script_count - 1 - depth].function) {
+        depth = read_inner_frames(walk, hosted, copy, depth);
+    }
     for (int tries = 1; tries < MOST_TRIES && depth == 0 && walk->script_count > 0; tries++) {
         depth = read_outer_frames(walk, hosted, copy);
     }

@@ -91,6 +91,10 @@ bool seam_wants_calls(void) {
     return channel_header()->wants_calls;
 }
 
+void seam_call_confirm(SeamFunction caller, SeamFunction callee) {
+    (void)caller, (void)callee;
+}
+
 void *seam_reserve(size_t size) {
     return sys_allocate(size);
 }
