@@ -157,11 +157,15 @@ void process_memory_open(ProcessMemory *memory, AddressSpace *space, pid_t tid) 
  * last, which is nearest in time to any that they lead to and the set lacks.
  */
 static void read_ahead(ProcessMemory *memory, const WorkingSet *set) {
+    const size_t count = set->count;
     ProcessPage *pages[PROCESS_WORKING_PAGES];
     struct iovec local[PROCESS_WORKING_PAGES];
     struct iovec other[PROCESS_WORKING_PAGES];
-    for (size_t i = 0; i < set->count; i++) {
-        const uintptr_t address = set->addresses[set->count - 1 - i];
+    if (count == 0) {
+        return;
+    }
+    for (size_t i = 0; i < count; i++) {
+        const uintptr_t address = set->addresses[count - 1 - i];
         ProcessPage *page = pages[i] = find_slot(memory, address);
         page->address = address;
         page->moment = memory->moment;
@@ -170,8 +174,8 @@ static void read_ahead(ProcessMemory *memory, const WorkingSet *set) {
         other[i] = (struct iovec){(void *)page->address, PAGE};
     }
     /* It stops at the first page that has been unmapped. The rest are read when they are needed. */
-    const ssize_t size = process_vm_readv(memory->tid, local, set->count, other, set->count, 0);
-    for (size_t i = size > 0 ? (size_t)size / PAGE : 0; i < set->count; i++) {
+    const ssize_t size = process_vm_readv(memory->tid, local, count, other, count, 0);
+    for (size_t i = size > 0 ? (size_t)size / PAGE : 0; i < count; i++) {
         pages[i]->moment = 0;
     }
 }
@@ -179,7 +183,7 @@ static void read_ahead(ProcessMemory *memory, const WorkingSet *set) {
 void process_memory_snapshot(ProcessMemory *memory) {
     WorkingSet *set = &memory->working_sets[(size_t)memory->tid % PROCESS_WORKING_SETS];
     process_memory_open(memory, memory->space, memory->tid);
-    if (set->count > 0 && set->tid == memory->tid && set->process == memory->space->process) {
+    if (set->tid == memory->tid && set->process == memory->space->process) {
         read_ahead(memory, set);
     }
     set->process = memory->space->process;
