@@ -12,14 +12,14 @@ local work = tonumber(os.getenv("WORK")) / 1000
 local function light(stop)
   local x = 1
   repeat
-    for i = 1, 20000 do x = (x * 31 + i) % 1009 end
+    for i = 1, 1500000 do x = (x * 31 + i) % 1009 end
   until os.clock() > stop
 end
 
 local function heavy(stop)
   local x = 1
   repeat
-    for i = 1, 20000 do x = (x * 31 + i) % 1009 end -- the hot line
+    for i = 1, 1500000 do x = (x * 31 + i) % 1009 end -- the hot line
   until os.clock() > stop
 end
 

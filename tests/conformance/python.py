@@ -20,13 +20,13 @@ def clock():
 
 def light(stop):
     while clock() < stop:
-        for i in range(5000):
+        for i in range(150_000):
             _ = (i * i * 31 + i) % 1009
 
 
 def heavy(stop):
     while clock() < stop:
-        for i in range(5000):
+        for i in range(150_000):
             _ = (i * i * 31 + i) % 1009  # the hot line
 
 
