@@ -74,7 +74,7 @@ static void add_random_run(Profile *profile, uint64_t *seed) {
     ARRAY_PUSH(&recording->warnings, STRING());
     ARRAY_PUSH(&profile->runtimes, (Runtime){STRING(), STRING(), STRING()});
     ARRAY_PUSH(&profile->processes,
-               (Process){NUMBER(), NUMBER(), NUMBER(), NUMBER(), NUMBER(), STRING()});
+               (Process){NUMBER(), NUMBER(), NUMBER(), NUMBER(), NUMBER(), STRING(), STRING()});
     ARRAY_PUSH(&profile->balances, (Balance){NUMBER(), NUMBER(), NUMBER(), STRING(), STRING(),
                                              STRING(), random_below(seed, 2)});
     ARRAY_PUSH(&profile->measures, (Measure){STRING(), SEAM_MEASURE_PHASE, LAYER(), 1,

@@ -1,27 +1,20 @@
 #include "analysis/describe.h"
 
 #include "base/memory.h"
+#include "base/shell_words.h"
 #include "model/numbers.h"
-
-static void append_quoted(Bytes *to, const char *word) {
-    static const char plain[] =
-        "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+=.,/:@%";
-    const bool needs_quotes = !word[0] || word[strspn(word, plain)];
-    bytes_append(to, "'", needs_quotes);
-    for (; *word; word++) {
-        bytes_append(to, *word == '\'' ? "'\\''" : word, *word == '\'' ? 4 : 1);
-    }
-    bytes_append(to, "'", needs_quotes);
-}
 
 char *describe_command(const Profile *profile) {
     Bytes command = {0};
     bytes_append_text(&command, "");
     ARRAY_EACH(argument, &profile->recording.command) {
-        bytes_append(&command, " ", command.count > 0);
+        const char *word = profile_string(profile, *argument);
         /* Other tools give a command as one text, which has lost its quotes already. */
-        (profile->recording.origin ? bytes_append_text
-                                   : append_quoted)(&command, profile_string(profile, *argument));
+        if (profile->recording.origin) {
+            bytes_format(&command, "%s%s", command.count > 0 ? " " : "", word);
+        } else {
+            shell_words_append(&command, word);
+        }
     }
     if (command.count == 0 && profile->recording.origin) {
         ARRAY_FREE(&command);

@@ -89,3 +89,16 @@ ThreadId *timeline_main_threads(const Profile *profile) {
     interner_free(&by_pid);
     return mains;
 }
+
+StringId *timeline_arguments(const Profile *profile) {
+    Interner by_pid = INTERNER_OF(StringId);
+    StringId *arguments = memory_allocate(profile->threads.count, sizeof *arguments);
+    ARRAY_EACH(process, &profile->processes)
+        *(StringId *)interner_put(&by_pid, &process->pid, sizeof process->pid) = process->arguments;
+    for (ThreadId id = 1; id < profile->threads.count; id++) {
+        const uint32_t pid = profile->threads.items[id].pid;
+        arguments[id] = *(const StringId *)interner_put(&by_pid, &pid, sizeof pid);
+    }
+    interner_free(&by_pid);
+    return arguments;
+}

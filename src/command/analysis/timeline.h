@@ -29,3 +29,6 @@ char *timeline_thread_name(const Profile *profile, ThreadId thread);
 
 /* By ThreadId: the last row of its process's main thread, or else its first. Free the result. */
 ThreadId *timeline_main_threads(const Profile *profile);
+
+/* By ThreadId: the command line of its process's last program, or zero. Free the result. */
+StringId *timeline_arguments(const Profile *profile);

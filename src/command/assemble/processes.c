@@ -2,6 +2,8 @@
 #include "assemble/assembly.h"
 #include "base/file.h"
 #include "base/memory.h"
+#include "base/shell_words.h"
+#include "capture/arguments.h"
 
 int64_t thread_summary_end(const ThreadSummary *summary) {
     const Execution *next = summary->execution ? summary->execution->next : NULL;
@@ -17,9 +19,13 @@ static const Execution *program_of(const Execution *execution) {
     return execution;
 }
 
+/* Whether it is a fork that became a program of which nothing was seen. */
+static bool is_unseen_program(const Execution *execution) {
+    return execution->last_exec && !execution->next && execution_is_forked(execution);
+}
+
 static StringId name_of(const Assembly *assembly, const Execution *execution) {
-    const bool is_other =
-        execution->last_exec && !execution->next && execution_is_forked(execution);
+    const bool is_other = is_unseen_program(execution);
     const char *program = is_other          ? path_base(execution->last_exec->program)
                           : execution->name ? interner_key(&assembly->tree.names, execution->name)
                                             : "";
@@ -28,6 +34,31 @@ static StringId name_of(const Assembly *assembly, const Execution *execution) {
                                       : execution_has(execution, SEAM_RUNS_COMMANDS) ? " (subshell)"
                                                                                      : " (fork)");
     return profile_add_string(assembly->profile, name);
+}
+
+static char *recorded_command(const Profile *profile) {
+    Bytes line = {0};
+    ARRAY_EACH(word, &profile->recording.command)
+        shell_words_append(&line, profile_string(profile, *word));
+    return line.items;
+}
+
+/* NULL if they are unknown. A fork has those of the program that it is a copy of. */
+static char *arguments_of(const Assembly *assembly, const Execution *execution) {
+    const Capture *capture = assembly->capture;
+    if (is_unseen_program(execution)) {
+        return arguments_text(capture, execution->process->wire.id,
+                              execution->last_exec->wire.time);
+    }
+    while (execution_is_forked(execution) && execution->starter) {
+        execution = execution->starter;
+    }
+    char *given = execution->starter ? arguments_text(capture, execution->starter->process->wire.id,
+                                                      execution->start)
+                                     : NULL;
+    char *text = given ? given : arguments_text(capture, execution->process->wire.id, 0);
+    const bool is_command = execution == assembly->tree.executions.items[0];
+    return text || !is_command ? text : recorded_command(assembly->profile);
 }
 
 static int64_t within(int64_t time) {
@@ -54,6 +85,19 @@ static bool is_vm(const Assembly *assembly, const WireRuntime *runtime) {
            (execution && execution->script.kind && !is_launcher);
 }
 
+/* `first` is the earliest of the executions that make up the run. */
+static void add_row(Assembly *assembly, const Execution *first) {
+    const Execution *execution = program_of(first);
+    OWNED_STRING arguments = arguments_of(assembly, execution);
+    const int64_t start = within(within(first->start) - assembly->options->start);
+    ARRAY_PUSH(&assembly->profile->processes,
+               (Process){.start = first->starter ? start : 0,
+                         .pid = execution->process->wire.pid,
+                         .parent_pid = execution->process->wire.parent_pid,
+                         .command = name_of(assembly, execution),
+                         .arguments = profile_add_string(assembly->profile, arguments)});
+}
+
 void assembly_add_processes(Assembly *assembly) {
     ARRAY_EACH(runtime, &assembly->capture->processes.runtimes) {
         if (is_vm(assembly, &runtime->wire)) {
@@ -69,17 +113,10 @@ void assembly_add_processes(Assembly *assembly) {
             is_of_other_period(assembly, summary)) {
             continue;
         }
-        const Execution *execution = program_of(summary->execution);
-        const WireProcess *wire = &execution->process->wire;
+        const WireProcess *wire = &program_of(summary->execution)->process->wire;
         const uint32_t row = interner_add(&rows, &wire->id, sizeof wire->id) - 1;
         if (row == profile->processes.count) {
-            ARRAY_PUSH(&profile->processes,
-                       (Process){.start = summary->execution->starter
-                                              ? within(within(summary->execution->start) - origin)
-                                              : 0,
-                                 .pid = wire->pid,
-                                 .parent_pid = wire->parent_pid,
-                                 .command = name_of(assembly, execution)});
+            add_row(assembly, summary->execution);
         }
         Process *process = &profile->processes.items[row];
         const int64_t duration = within(thread_summary_end(summary) - origin) - process->start;

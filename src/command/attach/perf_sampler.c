@@ -7,6 +7,8 @@
 
 #include "base/clock.h"
 #include "base/memory.h"
+#include "capture/arguments.h"
+#include "system/running_process.h"
 
 bool perf_sampler_open(PerfSampler *sampler, Error *error) {
     if (sampler->is_open) {
@@ -49,7 +51,8 @@ SampledProcess *perf_sampler_add_process(PerfSampler *sampler, WireProcess wire)
     end_threads(sampler, wire.pid, wire.time, NULL);
     SampledProcess *process = interner_put(&sampler->processes, &wire.pid, sizeof wire.pid);
     wire.id = new_id(sampler);
-    *process = (SampledProcess){.wire = wire};
+    *process = (SampledProcess){
+        .wire = wire, .lacks_arguments = sampler->header->wants_arguments && !wire.forked_from};
     remote_follow(sampler->remote, wire.id, wire.pid, wire.forked_from);
     return process;
 }
@@ -76,6 +79,23 @@ SampledThread *perf_sampler_add_thread(PerfSampler *sampler, WireThread wire) {
     return sampled;
 }
 
+/*
+ * The kernel reports an exec before /proc has the arguments. By the time that we look, the process
+ * may also have become yet another program, which its name then shows.
+ */
+static void read_arguments(PerfSampler *sampler, SampledProcess *process) {
+    const SampledThread *first = perf_sampler_thread(sampler, process->wire.pid);
+    Strings words = process_arguments(process->wire.pid);
+    char name[WIRE_THREAD_NAME_SIZE];
+    proc_thread_name(process->wire.pid, name, sizeof name);
+    if (words.count > 0 && first && strcmp(name, first->wire.name) == 0) {
+        ARRAY_PUSH(&words, NULL);
+        arguments_send(sampler->capture, process->wire.id, words.items);
+        process->lacks_arguments = false;
+    }
+    strings_free(&words);
+}
+
 bool perf_sampler_announce(PerfSampler *sampler, SampledThread *sampled) {
     SampledProcess *process = perf_sampler_process(sampler, sampled->wire.pid);
     if (!process || process->is_awaited) {
@@ -86,6 +106,9 @@ bool perf_sampler_announce(PerfSampler *sampler, SampledThread *sampled) {
     }
     if (!sampled->is_announced) {
         capture_send(sampler->capture, WIRE_THREAD, &sampled->wire, sizeof sampled->wire, NULL, 0);
+    }
+    if (process->lacks_arguments && sampled->wire.tid == sampled->wire.pid) {
+        read_arguments(sampler, process);
     }
     return process->is_announced = sampled->is_announced = true;
 }

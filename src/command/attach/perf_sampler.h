@@ -14,7 +14,8 @@ typedef struct SampledProcess {
     WireProcess wire;
     size_t living; /* threads */
     bool is_announced;
-    bool is_awaited; /* it is still a copy of Seam, which will call exec */
+    bool lacks_arguments; /* they are wanted, and /proc has not shown them yet */
+    bool is_awaited;      /* it is still a copy of Seam, which will call exec */
 } SampledProcess;
 
 typedef struct SampledThread {

@@ -236,6 +236,16 @@ static bool add_process(Capture *capture, const Record *record) {
     return true;
 }
 
+static bool add_arguments(Capture *capture, const Record *record) {
+    const WireArguments *arguments = record->body;
+    if (arguments->size > record->rest_size ||
+        (arguments->cut && arguments->size <= WIRE_ARGUMENTS_HEAD)) {
+        return false;
+    }
+    process_table_add_arguments(&capture->processes, arguments);
+    return true;
+}
+
 static bool add_walker_thread(Capture *capture, const Record *record) {
     const WireWalkerThread *wire = record->body;
     WireWalkerThread *known = &put_process(capture, wire->process)->walker_thread;
@@ -358,6 +368,8 @@ static const struct {
     [WIRE_PROCESS_WARNING] = {add_warning, STORED},
     [WIRE_EXIT] = {add_exit, STORED},
     [WIRE_EARLIER_PERIODS] = {add_earlier_periods, STORED},
+    [WIRE_ARGUMENTS] = {add_arguments, STORED},
+    [WIRE_SCRIPT_TEXT] = {add_blob, STORED},
 };
 
 static bool add_record(Capture *capture, const WireRecord *head) {

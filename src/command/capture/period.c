@@ -50,6 +50,7 @@ static const Interner *owners_of(const Needed *needed, WireType type) {
     case WIRE_INSTRUCTION:
         return &needed->functions;
     case WIRE_BLOB:
+    case WIRE_SCRIPT_TEXT:
         return &needed->blobs;
     default:
         return NULL;
@@ -71,6 +72,12 @@ static bool is_warning_current(const Needed *needed, const WireProcessWarning *w
                             : warning->pid > 0 && (kill(warning->pid, 0) == 0 || errno == EPERM);
 }
 
+static bool are_arguments_needed(const Needed *needed, const WireArguments *arguments) {
+    return arguments->exec_time
+               ? interner_find(&needed->exec_times, &arguments->exec_time, sizeof(int64_t))
+               : ids_have(&needed->processes, arguments->process);
+}
+
 /* Whether the next period gets the record as it is. */
 static bool is_needed(const Handover *handover, const WireRecord *head) {
     const Needed *needed = &handover->needed;
@@ -83,6 +90,8 @@ static bool is_needed(const Handover *handover, const WireRecord *head) {
         return ids_have(&needed->processes, ((const WireWalkerThread *)body)->process);
     case WIRE_EXEC:
         return interner_find(&needed->exec_times, &((const WireExec *)body)->time, sizeof(int64_t));
+    case WIRE_ARGUMENTS:
+        return are_arguments_needed(needed, body);
     case WIRE_EXIT:
         return ((const WireExit *)body)->time > handover->ended->end;
     case WIRE_PROCESS_WARNING:

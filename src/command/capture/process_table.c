@@ -4,7 +4,8 @@ void process_table_init(ProcessTable *table) {
     *table = (ProcessTable){.threads = INTERNER_OF(RawThread),
                             .all = INTERNER_OF(RawProcess),
                             .by_pid = INTERNER_OF(WireIds),
-                            .programs = INTERNER_OF(bool)};
+                            .programs = INTERNER_OF(bool),
+                            .arguments = INTERNER_OF(const WireArguments *)};
 }
 
 void process_table_free(ProcessTable *table) {
@@ -16,6 +17,7 @@ void process_table_free(ProcessTable *table) {
     interner_free(&table->all);
     interner_free(&table->by_pid);
     interner_free(&table->programs);
+    interner_free(&table->arguments);
     ARRAY_FREE(&table->runtimes);
     ARRAY_FREE(&table->execs);
     ARRAY_FREE(&table->remainders);
@@ -35,4 +37,16 @@ RawProcess *process_table_process_of(const ProcessTable *table, WireId thread) {
         latest = ids->items[i] > latest && ids->items[i] < thread ? ids->items[i] : latest;
     }
     return ids_get(&table->all, latest);
+}
+
+void process_table_add_arguments(ProcessTable *table, const WireArguments *arguments) {
+    const int64_t key[] = {arguments->process, arguments->exec_time};
+    *(const WireArguments **)interner_put(&table->arguments, key, sizeof key) = arguments;
+}
+
+const WireArguments *process_table_arguments(const ProcessTable *table, WireId process,
+                                             int64_t exec_time) {
+    const int64_t key[] = {process, exec_time};
+    const WireArguments *const *found = interner_get(&table->arguments, key, sizeof key);
+    return found ? *found : NULL;
 }

@@ -3,6 +3,7 @@
 
 #include "capture/code_log.h"
 #include "capture/ids.h"
+#include "wire/arguments.h"
 #include "wire/processes.h"
 
 typedef struct RawThread {
@@ -43,7 +44,8 @@ typedef struct ProcessTable {
     Interner by_pid; /* to WireIds */
     RawRuntimes runtimes;
     ARRAY(RawExec) execs;
-    Interner programs; /* from each path that exec was called with to whether it is a script */
+    Interner programs;  /* from each path that exec was called with to whether it is a script */
+    Interner arguments; /* from a process and an exec_time to the stored WireArguments */
     ARRAY(WireRemainder) remainders;
     ARRAY(WireExit) exits;
 
@@ -56,3 +58,8 @@ void process_table_free(ProcessTable *table);
 
 /* The address space that a thread runs in, or NULL. */
 RawProcess *process_table_process_of(const ProcessTable *table, WireId thread);
+
+/* The table keeps the pointer. The second gives NULL if there are none. */
+void process_table_add_arguments(ProcessTable *table, const WireArguments *arguments);
+const WireArguments *process_table_arguments(const ProcessTable *table, WireId process,
+                                             int64_t exec_time);

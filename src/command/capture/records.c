@@ -1,6 +1,7 @@
 #include "capture/records.h"
 
 #include "wire/allocations.h"
+#include "wire/arguments.h"
 #include "wire/code.h"
 #include "wire/loads.h"
 #include "wire/nodes.h"
@@ -37,6 +38,8 @@ static const struct {
     [WIRE_PROCESS_WARNING] = {sizeof(WireProcessWarning), 1},
     [WIRE_EXIT] = {sizeof(WireExit), 0},
     [WIRE_EARLIER_PERIODS] = {sizeof(WireEarlierPeriods), 0},
+    [WIRE_ARGUMENTS] = {sizeof(WireArguments), 0},
+    [WIRE_SCRIPT_TEXT] = {sizeof(WireBlob), 0},
 };
 
 const WireRecord *record_at(const unsigned char *bytes, size_t size) {

@@ -82,8 +82,8 @@ static const Option report_options[] = {
     {"top", 0, "N", "show N rows; 0 shows all", parse_top, &options.top},
     {"sort", 0, "KEY", "self, total, name, file, calls or volume", parse_sort, &options.sort,
      CHOICES(sort_keys)},
-    {"details", 0, NULL, "in the vm view, show each function's hot bytecode ranges", parse_flag,
-     &options.has_details},
+    {"details", 0, NULL, "list each run in the processes view, and hot bytecode in the vm view",
+     parse_flag, &options.has_details},
     {"range", 0, "START-END", "in the addresses view, keep these hexadecimal addresses",
      parse_range, &options.addresses},
     {"bucket", 0, "BYTES", "in the addresses view, the size of a row", parse_bucket,
@@ -112,8 +112,9 @@ static void write_report(const Selection *selection, FILE *stream) {
 }
 
 static int run(char **operands, Error *error) {
-    if (options.has_details && strcmp(options.view->name, "vm") != 0) {
-        return COMMAND_FAIL(error, "--details needs --view vm");
+    if (options.has_details && strcmp(options.view->name, "vm") != 0 &&
+        options.view->build != view_processes) {
+        return COMMAND_FAIL(error, "--details needs --view vm or --view processes");
     }
     if ((options.addresses.end || options.addresses.bucket_size) &&
         options.view->build != view_addresses) {

@@ -19,10 +19,11 @@ typedef struct Writer {
     yajl_gen json;
     Timeline timeline;
     FirefoxTables tables;
-    ThreadId *mains;    /* by ThreadId */
-    MomentList *phases; /* likewise */
-    Interner gauges;    /* from a GaugeKey to a MomentList */
-    Interner threads;   /* those that are written, in their order */
+    ThreadId *mains;     /* by ThreadId */
+    StringId *arguments; /* by ThreadId */
+    MomentList *phases;  /* likewise */
+    Interner gauges;     /* from a GaugeKey to a MomentList */
+    Interner threads;    /* those that are written, in their order */
 } Writer;
 
 typedef struct GaugeKey {
@@ -158,11 +159,19 @@ static void write_phases(Writer *writer, const MomentList *phases) {
     columns_write_table(writer->json, "markers", columns, &cells);
 }
 
+/* The format has no other place for a process's arguments. */
+static char *process_title(const Writer *writer, ThreadId id) {
+    const Profile *profile = writer->selection->profile;
+    OWNED_STRING name = timeline_thread_name(profile, writer->mains[id]);
+    const char *arguments = profile_string(profile, writer->arguments[id]);
+    return memory_format("%s%s%s", name, arguments[0] ? ": " : "", arguments);
+}
+
 static void write_thread(Writer *writer, ThreadId id) {
     const Profile *profile = writer->selection->profile;
     const ProfileThread *thread = &profile->threads.items[id];
     OWNED_STRING name = timeline_thread_name(profile, id);
-    OWNED_STRING process = timeline_thread_name(profile, writer->mains[id]);
+    OWNED_STRING process = process_title(writer, id);
     OWNED_STRING pid = memory_format("%u", thread->pid);
     yajl_gen json = writer->json;
     interner_add(&writer->threads, &id, sizeof id);
@@ -244,6 +253,7 @@ void export_firefox(const Selection *selection, FILE *stream) {
                      .json = json_begin(stream, false),
                      .timeline = timeline_compute(selection, FRAMES_BY_LOCATION),
                      .mains = timeline_main_threads(selection->profile),
+                     .arguments = timeline_arguments(selection->profile),
                      .phases = memory_allocate(thread_count, sizeof(MomentList)),
                      .gauges = INTERNER_OF(MomentList)};
     bool *is_written = memory_allocate(thread_count, sizeof *is_written);
@@ -271,6 +281,7 @@ void export_firefox(const Selection *selection, FILE *stream) {
     free(is_written);
     free(writer.phases);
     free(writer.mains);
+    free(writer.arguments);
     interner_free(&writer.gauges);
     interner_free(&writer.threads);
     timeline_free(&writer.timeline);

@@ -47,13 +47,18 @@ static void put_amount(const Writer *writer, const char *key, uint64_t amount) {
     }
 }
 
-static void write_name(const Writer *writer, const char *event, ThreadId thread) {
-    OWNED_STRING name = timeline_thread_name(writer->selection->profile, thread);
+static void write_metadata(const Writer *writer, const char *event, ThreadId thread,
+                           const char *key, const char *text) {
     open_event(writer, "M", event, thread);
     json_open_map(writer->json, "args");
-    json_string(writer->json, "name", name);
+    json_string(writer->json, key, text);
     yajl_gen_map_close(writer->json);
     yajl_gen_map_close(writer->json);
+}
+
+static void write_name(const Writer *writer, const char *event, ThreadId thread) {
+    OWNED_STRING name = timeline_thread_name(writer->selection->profile, thread);
+    write_metadata(writer, event, thread, "name", name);
 }
 
 /* A sample stands for the time up to it, and an exact entry for the time from it on. */
@@ -174,10 +179,15 @@ void export_trace(const Selection *selection, FILE *stream) {
                      .timeline = timeline_compute(selection, FRAMES_BY_FUNCTION),
                      .ends = INTERNER_OF(uint64_t)};
     ThreadId *mains = timeline_main_threads(profile);
+    StringId *arguments = timeline_arguments(profile);
     json_open_array(writer.json, "traceEvents");
     for (ThreadId thread = 1; thread < profile->threads.count; thread++) {
         if (mains[thread] == thread) {
             write_name(&writer, "process_name", thread);
+        }
+        if (mains[thread] == thread && arguments[thread]) {
+            write_metadata(&writer, "process_labels", thread, "labels",
+                           profile_string(profile, arguments[thread]));
         }
         if (writer.timeline.tracks[thread].count > 0) {
             write_name(&writer, "thread_name", thread);
@@ -189,6 +199,7 @@ void export_trace(const Selection *selection, FILE *stream) {
     json_string(writer.json, "displayTimeUnit", "ms");
     json_end(writer.json);
     free(mains);
+    free(arguments);
     interner_free(&writer.ends);
     timeline_free(&writer.timeline);
 }

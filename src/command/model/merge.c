@@ -117,6 +117,7 @@ static void add_programs(const Addition *addition) {
         Process process = *own;
         process.start = shifted(addition, process.start);
         process.command = strings[process.command];
+        process.arguments = strings[process.arguments];
         ARRAY_PUSH(&addition->sum->processes, process);
     }
 }

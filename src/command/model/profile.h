@@ -180,6 +180,7 @@ typedef struct Process {
     uint32_t pid;
     uint32_t parent_pid;
     StringId command;
+    StringId arguments;
 } Process;
 
 /* A metric's total beside one that is known another way. */

@@ -119,7 +119,7 @@ static bool is_balance(const Profile *profile, size_t row) {
 
 static bool is_process(const Profile *profile, size_t row) {
     const Process *process = &profile->processes.items[row];
-    return is_string(profile, process->command) &&
+    return is_string(profile, process->command) && is_string(profile, process->arguments) &&
            (process->start | process->duration | process->cpu_time) >= 0;
 }
 

@@ -94,11 +94,12 @@ bool host_send(WireType type, const void *body, size_t size, const char *const *
     return true;
 }
 
-bool host_send_piece(const WireBlob *piece, const SeamMemory *memory, uintptr_t address) {
+bool host_send_piece(WireType type, const WireBlob *piece, const SeamMemory *memory,
+                     uintptr_t address) {
     WireBlob *body = memory_allocate(sizeof *body + piece->length, 1);
     *body = *piece;
     const bool is_sent = memory->read(memory, address, body + 1, piece->length) &&
-                         host_send(WIRE_BLOB, body, sizeof *body + piece->length, NULL, 0);
+                         host_send(type, body, sizeof *body + piece->length, NULL, 0);
     free(body);
     return is_sent;
 }

@@ -67,6 +67,7 @@ static void write_section(ViewBuilder *build, const Selection *selection,
 static void write_text(const Selection *selection, const View *view, ViewOptions options,
                        FILE *stream) {
     const Terminal terminal = terminal_open(stream);
+    options.width = terminal.width;
     options.is_brief = view == &report_views[0];
     report_write_heading(selection, &terminal);
     if (options.is_brief) {
@@ -85,6 +86,16 @@ static void write_text(const Selection *selection, const View *view, ViewOptions
     report_write_warnings(selection, &terminal);
 }
 
+/* JSON keeps the view's usual rows, and gains the details beside them. */
+static void put_view(yajl_gen json, const char *key, ViewBuilder *build, const Selection *selection,
+                     const ViewOptions *options) {
+    ViewOptions usual = *options;
+    usual.has_details = false;
+    Table table = build(selection, &usual);
+    json_table(json, key, &table);
+    table_free(&table);
+}
+
 static void write_json(const Selection *selection, const View *view, const ViewOptions *options,
                        FILE *stream) {
     yajl_gen json = json_begin_report(selection, stream);
@@ -92,9 +103,10 @@ static void write_json(const Selection *selection, const View *view, const ViewO
     if (view->build == view_vm) {
         vm_write_json(json, selection, options);
     } else if (!view->is_in_every_json) {
-        Table table = view->build(selection, options);
-        json_table(json, view->name, &table);
-        table_free(&table);
+        put_view(json, view->name, view->build, selection, options);
+    }
+    if (view->build == view_processes && options->has_details) {
+        put_view(json, "runs", view_runs, selection, options);
     }
     json_end(json);
 }

@@ -95,6 +95,9 @@ Number cell_as_data(const Table *table, const TableColumn *column, const Cell *c
 /* A cell for people. The caller frees the result, which is not escaped yet. */
 char *cell_as_text(const Table *table, const TableColumn *column, const Cell *cell);
 
+/* How wide one more column of text can be, on a line of `width`. */
+size_t table_spare_width(const Table *table, size_t width);
+
 void table_write_text(const Table *table, const Terminal *terminal);
 
 /* RFC 4180, but with LF. Text that a spreadsheet would run as a formula gets a ' before it. */

@@ -151,6 +151,16 @@ static bool has_titles(const Table *table) {
     return false;
 }
 
+size_t table_spare_width(const Table *table, size_t width) {
+    size_t used = 0;
+    for (size_t i = 0; i < table->column_count; i++) {
+        const size_t column = natural_width(table, i);
+        used += column ? column + GAP : 0;
+    }
+    const size_t spare = width > used + READABLE_WIDTH ? width - used : READABLE_WIDTH;
+    return spare < WIDEST_TEXT ? spare : WIDEST_TEXT;
+}
+
 void table_write_text(const Table *table, const Terminal *terminal) {
     size_t *widths = memory_allocate(table->column_count, sizeof *widths);
     for (size_t i = 0; i < table->column_count; i++) {

@@ -68,6 +68,9 @@ static void add_row(Table *table, const CommandSum *sum, int64_t all_cpu, Style 
 }
 
 Table view_processes(const Selection *selection, const ViewOptions *options) {
+    if (options->has_details && selection->profile->processes.count > 0) {
+        return view_runs(selection, options);
+    }
     Table table = TABLE_OF("nanoseconds", columns);
     CommandSums sums = sum_commands(selection->profile);
     const SortKey key = options->is_brief ? SORT_TOTAL : options->sort;

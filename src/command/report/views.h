@@ -6,7 +6,8 @@
 #include "report/table.h"
 
 typedef struct ViewOptions {
-    size_t top; /* zero for all */
+    size_t top;   /* zero for all */
+    size_t width; /* of the terminal, for text */
     SortKey sort;
     bool is_brief;  /* fewer columns, for the summary */
     bool is_text;   /* may have blank rows */
@@ -25,6 +26,7 @@ ViewBuilder view_lines;
 ViewBuilder view_layers;
 ViewBuilder view_threads;
 ViewBuilder view_processes;
+ViewBuilder view_runs;
 ViewBuilder view_scopes;
 ViewBuilder view_measures;
 ViewBuilder view_opcodes;

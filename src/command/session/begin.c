@@ -81,6 +81,7 @@ static void choose_metrics(Session *session, bool runs_commands) {
         options->clock == CLOCK_CHOICE_USUAL ? runs_commands : options->clock == CLOCK_CHOICE_WALL;
     session->shared.header->wants_calls = options->with_calls;
     session->shared.header->wants_allocations = options->with_allocations;
+    session->shared.header->wants_arguments = !options->without_source;
     session->shared.header->wants_wall = session->is_by_wall;
 }
 

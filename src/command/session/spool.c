@@ -99,6 +99,18 @@ static void add_run(Spool *spool) {
     add(spool, SECTION_RUN, (char[WIRE_ALIGNMENT]){0}, -spool->page.count % WIRE_ALIGNMENT);
 }
 
+/* A script that is no file is often an argument of its process, as with `sh -c`. */
+static void add_records(Spool *spool) {
+    for (size_t at = 0; at < spool->records.count;) {
+        const WireRecord *record = (const WireRecord *)(spool->records.items + at);
+        if (record->type != WIRE_SCRIPT_TEXT || spool->run.with_source) {
+            add(spool, SECTION_RECORDS, record, record->size);
+        }
+        at += record->size;
+    }
+    spool->records.count = 0;
+}
+
 static void add_samples(Spool *spool) {
     const Capture *capture = spool->spooled.capture;
     Written *written = &spool->written;
@@ -181,8 +193,7 @@ void spool_write(Spool *spool) {
         add_run(spool);
     }
 
-    add(spool, SECTION_RECORDS, spool->records.items, spool->records.count);
-    spool->records.count = 0;
+    add_records(spool);
     add_samples(spool);
     if (spool->spooled.waits) {
         add_waits(spool);

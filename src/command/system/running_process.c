@@ -61,6 +61,20 @@ bool running_process_is_over(RunningProcess *target) {
     return target->is_left || poll(&(struct pollfd){.fd = target->fd, .events = POLLIN}, 1, 0) > 0;
 }
 
+Strings process_arguments(pid_t pid) {
+    Bytes line = read_entry(pid, "cmdline");
+    Strings words = {0};
+    /* A program that rewrites its title leaves zeros after it. */
+    while (line.count > 0 && !line.items[line.count - 1]) {
+        line.count--;
+    }
+    for (size_t at = 0; at < line.count; at += strlen(line.items + at) + 1) {
+        ARRAY_PUSH(&words, memory_format("%s", line.items + at));
+    }
+    ARRAY_FREE(&line);
+    return words;
+}
+
 bool process_command(pid_t pid, Strings *command, Error *error) {
     const long process = proc_status_number(pid, "Tgid");
     if (process == 0) {
@@ -72,19 +86,11 @@ bool process_command(pid_t pid, Strings *command, Error *error) {
     if (pid == getpid()) {
         return FAIL(error, "process %d is this very recording", pid);
     }
-    Bytes words = read_entry(pid, "cmdline");
-    /* A program that rewrites its title leaves zeros after it. */
-    while (words.count > 0 && !words.items[words.count - 1]) {
-        words.count--;
-    }
-    for (size_t at = 0; at < words.count; at += strlen(words.items + at) + 1) {
-        ARRAY_PUSH(command, memory_format("%s", words.items + at));
-    }
+    *command = process_arguments(pid);
     if (command->count == 0) {
         ARRAY_PUSH(command, memory_format("(process %d)", pid));
     }
     ARRAY_PUSH(command, NULL);
-    ARRAY_FREE(&words);
     return true;
 }
 

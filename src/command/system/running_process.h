@@ -23,7 +23,10 @@ void running_process_close(RunningProcess *target);
 /* Whether it has ended, or we have been told to leave it. */
 bool running_process_is_over(RunningProcess *target);
 
-/* Its arguments, ended by NULL. */
+/* There are none if it has ended, or is in the middle of an exec. */
+Strings process_arguments(pid_t pid);
+
+/* The arguments of a process to attach to, ended by NULL. */
 bool process_command(pid_t pid, Strings *command, Error *error);
 
 /* The path of its program, or NULL. The caller frees it. */

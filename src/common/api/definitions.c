@@ -45,7 +45,7 @@ bool seam_file_is_ambiguous(const char *file) {
     return load_table_is_ambiguous(host_loads(), file);
 }
 
-WireId definitions_add_blob(const SeamMemory *memory, uintptr_t address, size_t length) {
+static WireId send_blob(WireType type, const SeamMemory *memory, uintptr_t address, size_t length) {
     enum { PIECE_SIZE = WIRE_LANE_SIZE / 4 };
     if (length == 0 || length > WIRE_MAX_BLOB) {
         return 0;
@@ -53,16 +53,21 @@ WireId definitions_add_blob(const SeamMemory *memory, uintptr_t address, size_t 
     WireBlob piece = {.id = host_new_id(), .total_length = length};
     for (; piece.offset < length; piece.offset += piece.length) {
         piece.length = length - piece.offset < PIECE_SIZE ? length - piece.offset : PIECE_SIZE;
-        if (!host_send_piece(&piece, memory, address + piece.offset)) {
+        if (!host_send_piece(type, &piece, memory, address + piece.offset)) {
             return 0;
         }
     }
     return piece.id;
 }
 
+WireId definitions_add_blob(const SeamMemory *memory, uintptr_t address, size_t length) {
+    return send_blob(WIRE_BLOB, memory, address, length);
+}
+
 SeamSource seam_source_define(const char *text, size_t length) {
-    return length <= WIRE_MAX_SOURCE ? definitions_add_blob(host_memory(), (uintptr_t)text, length)
-                                     : 0;
+    return length <= WIRE_MAX_SOURCE
+               ? send_blob(WIRE_SCRIPT_TEXT, host_memory(), (uintptr_t)text, length)
+               : 0;
 }
 
 void seam_source_folder(const char *path) {

@@ -36,7 +36,8 @@ bool host_send(WireType type, const void *body, size_t size, const char *const *
                size_t string_count);
 
 /* Sends one piece of a blob, whose bytes are at `address` in `memory`. */
-bool host_send_piece(const WireBlob *piece, const SeamMemory *memory, uintptr_t address);
+bool host_send_piece(WireType type, const WireBlob *piece, const SeamMemory *memory,
+                     uintptr_t address);
 
 /* False if the definition is to be put off, because it may have come from a torn read. */
 bool host_accepts_function(const SeamFunctionInfo *info);

@@ -77,6 +77,7 @@ typedef struct WireHeader {
     uint32_t wants_calls;
     uint32_t wants_wall;
     uint32_t wants_allocations;
+    uint32_t wants_arguments;
     atomic_uint lost_allocations; /* records of them or of their frees that found no room */
     atomic_uint lane_count;       /* lanes that have memory reserved behind them */
     atomic_uint closed;           /* the collector has gone */
@@ -135,6 +136,8 @@ typedef enum WireType {
     WIRE_PROCESS_WARNING,
     WIRE_EXIT, /* wire/processes.h */
     WIRE_EARLIER_PERIODS,
+    WIRE_ARGUMENTS,   /* wire/arguments.h */
+    WIRE_SCRIPT_TEXT, /* a WireBlob that --no-source keeps out of the recovery file */
     WIRE_TYPE_COUNT
 } WireType;
 

@@ -115,20 +115,25 @@ static WireExec note_start(WireStart start, Obstacle obstacle) {
 }
 
 /* If the program has an obstacle, the collector then samples it from outside. */
-static void announce(WireExec exec, const char *program) {
-    const char *strings[] = {program[0] == '/' ? NULL : host_working_directory, program};
+static void announce(WireExec exec, const Program *program) {
+    const char *strings[] = {program->path[0] == '/' ? NULL : host_working_directory,
+                             program->path};
     if (channel_is_open()) {
         channel_send(WIRE_EXEC, &exec, sizeof exec, strings, 2);
+    }
+    /* Without a recorder it cannot send its own, and it may end before they can be read. */
+    if (exec.obstacle != OBSTACLE_NONE && exec.obstacle != OBSTACLE_NO_FILE) {
+        process_note_arguments(program->argv, exec.time);
     }
 }
 
 static void before_exec(const Program *program) {
-    announce(note_start(WIRE_START_EXEC, program->obstacle), program->path);
+    announce(note_start(WIRE_START_EXEC, program->obstacle), program);
     thread_settle(true);
 }
 
 static int after_failed_exec(int result) {
-    announce(note_start(WIRE_START_FAILED, OBSTACLE_NONE), "");
+    announce(note_start(WIRE_START_FAILED, OBSTACLE_NONE), &(Program){.path = ""});
     thread_resume();
     return result;
 }
@@ -205,7 +210,7 @@ LIST_WRAPPER(execl, execve, false)
 LIST_WRAPPER(execle, execve, true)
 LIST_WRAPPER(execlp, execvpe, false)
 
-static int after_spawn(int failure, WireExec exec, const char *program, pid_t *pid) {
+static int after_spawn(int failure, WireExec exec, const Program *program, pid_t *pid) {
     if (!failure) {
         announce(exec, program);
         *(pid ? pid : &exec.pid) = exec.pid;
@@ -223,7 +228,7 @@ WRAPPER int posix_spawn(pid_t *pid, const char *path, const posix_spawn_file_act
     WireExec exec = note_start(WIRE_START_SPAWN, program.obstacle);
     const int failure =
         next()->posix_spawn(&exec.pid, path, actions, attributes, argv, environment);
-    return after_spawn(failure, exec, program.path, pid);
+    return after_spawn(failure, exec, &program, pid);
 }
 
 WRAPPER int posix_spawnp(pid_t *pid, const char *file, const posix_spawn_file_actions_t *actions,
@@ -237,5 +242,5 @@ WRAPPER int posix_spawnp(pid_t *pid, const char *file, const posix_spawn_file_ac
     WireExec exec = note_start(WIRE_START_SPAWN, program.obstacle);
     const int failure =
         next()->posix_spawnp(&exec.pid, file, actions, attributes, argv, environment);
-    return after_spawn(failure, exec, program.path, pid);
+    return after_spawn(failure, exec, &program, pid);
 }

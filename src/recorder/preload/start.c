@@ -14,6 +14,7 @@
 #include "preload/real_functions.h"
 #include "record/channel.h"
 #include "record/modules.h"
+#include "record/process.h"
 #include "record/recorder.h"
 #include "scopes/control.h"
 #include "walk/headers.h"
@@ -123,10 +124,13 @@ void module_initialized(void) {
     }
 }
 
-__attribute__((constructor)) static void start(void) {
+/* glibc gives a constructor the arguments of main. */
+__attribute__((constructor)) static void start(int argc, char **argv) {
+    (void)argc;
     if (!preload_start()) {
         return;
     }
+    process_note_arguments(argv, 0);
     thread_run_unsampled(notice_first_modules, _r_debug.r_map);
     has_shown_first_modules = true;
 }

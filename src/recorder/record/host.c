@@ -45,9 +45,10 @@ bool host_send(WireType type, const void *body, size_t size, const char *const *
     return channel_send(type, body, size, strings, string_count);
 }
 
-bool host_send_piece(const WireBlob *piece, const SeamMemory *memory, uintptr_t address) {
+bool host_send_piece(WireType type, const WireBlob *piece, const SeamMemory *memory,
+                     uintptr_t address) {
     Draft draft;
-    WireBlob *body = channel_begin(&draft, WIRE_BLOB, sizeof *piece + piece->length);
+    WireBlob *body = channel_begin(&draft, type, sizeof *piece + piece->length);
     if (!body) {
         return false;
     }

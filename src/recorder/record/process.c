@@ -2,6 +2,7 @@
 
 #include "record/channel.h"
 #include "syscall/syscall.h"
+#include "wire/arguments.h"
 
 static WireId current;
 
@@ -18,6 +19,20 @@ void process_begin(WireId fork_stack) {
 
 WireId process_id(void) {
     return current;
+}
+
+void process_note_arguments(char *const *words, int64_t exec_time) {
+    if (!words || !channel_is_open() || !channel_header()->wants_arguments) {
+        return;
+    }
+    WireArguments arguments = wire_arguments_measure(current, words);
+    arguments.exec_time = exec_time;
+    Draft draft;
+    char *to = channel_begin(&draft, WIRE_ARGUMENTS, sizeof arguments + arguments.size);
+    if (to) {
+        wire_arguments_write(to, &arguments, words);
+        channel_commit(&draft);
+    }
 }
 
 static void send_exit(WireExit exit) {

@@ -52,13 +52,10 @@ static const Column moment_columns[] = {
     DELTA(Moment, time), PLAIN(Moment, value), PLAIN(Moment, measure), PLAIN(Moment, thread), {0}};
 static const Column runtime_columns[] = {
     PLAIN(Runtime, name), PLAIN(Runtime, version), PLAIN(Runtime, path), {0}};
-static const Column process_columns[] = {DELTA(Process, start),
-                                         PLAIN(Process, duration),
-                                         PLAIN(Process, cpu_time),
-                                         DELTA(Process, pid),
-                                         DELTA(Process, parent_pid),
-                                         PLAIN(Process, command),
-                                         {0}};
+static const Column process_columns[] = {DELTA(Process, start),      PLAIN(Process, duration),
+                                         PLAIN(Process, cpu_time),   DELTA(Process, pid),
+                                         DELTA(Process, parent_pid), PLAIN(Process, command),
+                                         PLAIN(Process, arguments),  {0}};
 static const Column balance_columns[] = {PLAIN(Balance, metric),   PLAIN(Balance, source),
                                          PLAIN(Balance, measured), PLAIN(Balance, expected),
                                          PLAIN(Balance, noise),    PLAIN(Balance, is_lower_bound),
