@@ -75,12 +75,12 @@ visiting() {
     : # A trap runs before the next command at the latest.
 }
 
-# It runs twice as long as most, since the clock is coarse.
+# It runs twice as long as most, since the clock is coarse. To read it is slow, and in no phase.
 measure() {
     clock
     start=$now
     while clock && ((now < start + 2 * WORK)); do
-        for _ in 1 2 3 4 5 6; do "$1"; done
+        for _ in {1..36}; do "$1"; done
     done
     echo "took $1 $((now - start))"
 }
