@@ -1,9 +1,10 @@
 """The wall clock shows where threads block, and cuts no call short."""
 
+import json
 import subprocess
 from pathlib import Path
 
-from harness import PROGRAMS, SEAM, Between, record
+from harness import PROGRAMS, SEAM, Between, record, seam
 
 WAITS = PROGRAMS / "waits"
 WALL = ["--clock", "wall"]
@@ -23,6 +24,14 @@ def test_blocked_time_is_under_the_stack_that_blocked_and_named_for_its_call(tim
     assert profile.time("main", "working") >= 70
     assert profile.report["layers"]["wait"] / 1e6 == waited(600)
     assert abs(profile.report["total"] / profile.report["recording"]["duration"] - 1) < 0.1
+
+
+def test_a_wait_is_not_counted_before_it_has_passed():
+    """Else a timeline would draw a wait over whatever came before it."""
+    record("sleep", "0.2", options=WALL)
+    for milliseconds in range(100, 125, 5):
+        report = seam("report", "--to", f"{milliseconds}ms", "--format", "json").stdout
+        assert json.loads(report)["total"] <= milliseconds * 1e6
 
 
 def test_the_same_recording_has_cpu_time():

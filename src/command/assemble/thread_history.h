@@ -45,7 +45,8 @@ typedef struct ThreadHistory {
     size_t next_position;
     size_t next_entry;
     size_t nearest_entry;
-    size_t last_entry; /* of the wall dataset: its index plus one */
+    size_t last_entry;        /* of the wall dataset: its index plus one */
+    int64_t last_entry_start; /* the time of the first tick that it adds up */
 
     /* At this tick. */
     NamedWait *wait;

@@ -77,7 +77,10 @@ static void arrange(Wall *wall, bool is_missed) {
     wall->alive.count = kept;
 }
 
-/* Ticks in one wait are added up, but only for as long as a timeline can still use them. */
+/*
+ * Ticks in one wait are added up, but only for as long as a timeline can still use them. Like any
+ * sample, their sum stands for the time up to it, so it has the last tick's time.
+ */
 static int64_t longest_entry(int64_t age) {
     enum { AT_FIRST = 20 * MILLISECOND, PARTS_OF_AGE = 200 };
     return AT_FIRST + age / PARTS_OF_AGE;
@@ -91,8 +94,9 @@ static void charge(Wall *wall, ThreadHistory *history, Share share) {
     if (!stack || share.amount == 0) {
         return;
     }
-    if (last && last->stack == stack && time - last->time < longest_entry(time) &&
+    if (last && last->stack == stack && time - history->last_entry_start < longest_entry(time) &&
         (history->wait || history->is_stalled)) {
+        last->time = time;
         last->value += share.amount;
         last->samples += share.is_sample;
         return;
@@ -103,6 +107,7 @@ static void charge(Wall *wall, ThreadHistory *history, Share share) {
                                                .stack = stack,
                                                .samples = share.is_sample});
     history->last_entry = wall->dataset.entries.count;
+    history->last_entry_start = time;
 }
 
 /* The parts take turns at having the remainder, and at counting as the sample. */
