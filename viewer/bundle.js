@@ -10,15 +10,13 @@ function bundle(entry) {
   return buildSync({ ...options, entryPoints: [here(entry)] }).outputFiles[0].text;
 }
 
-// Every page is a copy of these libraries, and their licences ask for a notice in each.
-const notices = ["preact", "uplot"].map(
-  (name) => `${name}: ${readFileSync(here(`node_modules/${name}/LICENSE`), "utf8")}`,
-);
+// Every page is a copy of Preact, whose licence asks for a notice in each.
+const notice = `preact: ${readFileSync(here("node_modules/preact/LICENSE"), "utf8")}`;
 
 const parts = [
   readFileSync(here("src/head.html"), "utf8"),
   `<style>${bundle("src/style/all.css")}</style>`,
   `<script type="module">${bundle("src/main.tsx")}</script>`,
-  `<!-- ${notices.join("\n")} -->\n`,
+  `<!-- ${notice} -->\n`,
 ];
 writeFileSync(process.argv[2], parts.join("\n"));

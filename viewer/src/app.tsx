@@ -2,21 +2,19 @@ import type { ComponentChildren } from "preact";
 import { useEffect, useLayoutEffect, useMemo, useState } from "preact/hooks";
 import { functionCosts } from "./analysis/functions";
 import type { Profile } from "./analysis/profile";
-import { matcherOf } from "./analysis/search";
+import { matchesOf } from "./analysis/search";
 import { Selection } from "./analysis/selection";
-import { callTree, changeTree } from "./analysis/tree";
+import { amount } from "./numbers";
 import { PageContext, usePage, type Page } from "./page";
-import { CallTree } from "./panels/call_tree";
-import { ChangeSummary, ChangeTable } from "./panels/changes";
-import { Details } from "./panels/details";
-import { Flame } from "./panels/flame";
-import { FunctionTable } from "./panels/function_table";
+import { ChangeSummary } from "./panels/change_summary";
+import { Details } from "./panels/details/details";
 import { Header } from "./panels/header";
 import { Keys } from "./panels/keys";
 import { LayerBar } from "./panels/layer_bar";
-import { Timeline } from "./panels/timeline";
+import { Tables } from "./panels/tables/tables";
+import { Timeline } from "./panels/timeline/timeline";
 import { Toolbar, viewOf } from "./panels/toolbar";
-import { VmReport } from "./panels/vm_report";
+import { MainView } from "./panels/views/main_view";
 import { useUrlState } from "./state";
 
 function useDarkness(theme: string): boolean {
@@ -32,22 +30,6 @@ function useDarkness(theme: string): boolean {
   return isDark;
 }
 
-function MainView() {
-  const { profile, selection, comparison, state } = usePage();
-  const view = viewOf(profile, state);
-  const root = useMemo(
-    () =>
-      comparison ? changeTree(comparison, state.inverted) : callTree(selection, state.inverted),
-    [selection, comparison, state.inverted],
-  );
-  if (view === "vm" && profile.data.vm) return <VmReport vm={profile.data.vm} />;
-  if (root.total === 0) {
-    const reason = selection.isFiltered ? "The filters keep nothing." : "This metric has no cost.";
-    return <p class="nothing">{reason}</p>;
-  }
-  return view === "tree" ? <CallTree root={root} /> : <Flame root={root} />;
-}
-
 /** A zoom must fit in one frame, so the panels that it does not change are not rendered again. */
 function ApartFromZoom({ children }: { children: ComponentChildren }) {
   const page = usePage();
@@ -60,8 +42,9 @@ function ApartFromZoom({ children }: { children: ComponentChildren }) {
 function Panels() {
   const { selection, comparison, state } = usePage();
   const costs = useMemo(() => functionCosts(selection), [selection]);
-  const hasSelected =
-    state.function > 0 && state.function < selection.profile.data.functions.name.length;
+  const hasSelected = state.function > 0 && state.function < selection.profile.functions.length;
+  /* No amount in a column is longer than the whole. */
+  const digits = amount(selection.total, selection.metric).length;
   return (
     <>
       <ApartFromZoom>
@@ -69,21 +52,13 @@ function Panels() {
         {comparison ? <ChangeSummary comparison={comparison} /> : <LayerBar />}
         {!comparison && selection.metric.isTimed && <Timeline />}
       </ApartFromZoom>
-      <main>
+      <main style={{ "--amount-digits": digits }}>
         <section class="panel view" aria-label="View">
           <Toolbar />
           <MainView />
         </section>
         <ApartFromZoom>
-          {(comparison ?? costs.length > 0) && (
-            <section class="panel functions" aria-label="Functions">
-              {comparison ? (
-                <ChangeTable comparison={comparison} />
-              ) : (
-                <FunctionTable costs={costs} />
-              )}
-            </section>
-          )}
+          <Tables costs={costs} />
           {hasSelected && <Details cost={costs.find((row) => row.function === state.function)} />}
         </ApartFromZoom>
       </main>
@@ -102,13 +77,14 @@ export function App({ profile }: { profile: Profile }) {
     [JSON.stringify([filter.metric, filter.vm, filter.layers, filter.threads, filter.range])],
   );
   const comparisons = profile.data.comparisons.filter(({ metric }) => metric === state.metric);
+  const isListing = state.listing && profile.data.listing !== "";
   const page: Page = {
     profile,
     selection,
     comparison: isComparing
       ? (comparisons.find(({ withVm }) => withVm === state.vm) ?? comparisons[0])
       : undefined,
-    matches: useMemo(() => matcherOf(state.search), [state.search]),
+    matches: useMemo(() => matchesOf(profile, state.search, isListing), [state.search, isListing]),
     isDark: useDarkness(state.theme),
     state,
     update,

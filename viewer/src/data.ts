@@ -12,6 +12,8 @@ export interface Metric extends Columns<"thread" | "tick" | "stack" | "value" | 
   /** Exact counts, for example, have no times. */
   isTimed: boolean;
   description: string;
+  /** Its total before the command's own filters. */
+  unfiltered: number;
   warnings: string[];
   /** If the stacks are an estimate, the exact totals by function, and the edges. */
   graph?: Columns<"total" | "site" | "callee" | "value" | "calls">;
@@ -21,7 +23,7 @@ export interface Metric extends Columns<"thread" | "tick" | "stack" | "value" | 
 
 /** Its rows follow one another from its address. One without an opcode is a gap. */
 export interface Code extends Columns<
-  "size" | "file" | "line" | "inlined",
+  "size" | "file" | "line" | "inlined" | "bytecode",
   "opcode" | "operands" | "target"
 > {
   function: number;
@@ -38,11 +40,11 @@ export interface VmData extends Columns<
   "stack" | "part" | "function" | "file" | "line" | "bytecode",
   "tier"
 > {
-  parts: string[];
+  parts: { title: string; isInVm: boolean; isSplitByLayer: boolean }[];
   sections: VmSection[];
 }
 
-export type Change = [before: number, after: number, isReal: boolean];
+export type Change = [before: number, after: number, isReal: boolean, margin: number];
 
 export interface FunctionChange {
   /** What the trees call it. */
@@ -52,6 +54,9 @@ export interface FunctionChange {
   name: string;
   place: string;
   layer: number;
+  isListed: boolean;
+  isInBase: boolean;
+  isInNew: boolean;
   self: Change;
   total: Change;
 }
@@ -74,13 +79,18 @@ export interface Comparison {
 export interface Data {
   command: string;
   firstMetric: string;
+  /** The options that chose which functions are listed, if any did. */
+  listing: string;
   startsWithVm: boolean;
   /** In nanoseconds, like all other times. */
   tick: number;
   duration: number;
   layers: { name: string; color: string }[];
   metrics: Metric[];
-  functions: Columns<"layer" | "file" | "line" | "lastLine", "name" | "place">;
+  functions: Columns<
+    "layer" | "file" | "line" | "lastLine" | "isListed",
+    "name" | "bareName" | "place"
+  >;
   counts: {
     calls: (number | null)[];
     volume?: (number | null)[];
@@ -94,10 +104,16 @@ export interface Data {
   codes: Partial<Record<number, Code>>;
   /** The instruction that a stack was running, once for each function that it belongs to. */
   hits: Columns<"stack" | "function" | "code" | "offset">;
-  threads: Columns<"pid" | "tid", "name">;
-  processes: Columns<"pid" | "start" | "duration", "command">;
+  /** `process` is an index of `processes` plus one, or zero. */
+  threads: Columns<"pid" | "tid" | "process", "name">;
+  processes: Columns<
+    "pid" | "start" | "duration" | "cpu",
+    "command" | "arguments" | "shortArguments"
+  >;
   measures: Columns<"layer" | "isPhase", "name" | "unit">;
   moments: Columns<"time" | "value" | "measure" | "thread">;
   vm?: VmData;
+  /** The files on each side of the comparisons. */
+  runs?: { base: string[]; new: string[] };
   comparisons: Comparison[];
 }

@@ -23,8 +23,8 @@ function scale(amount: number, units: string[]): string {
 
 export const time = (nanoseconds: number) => scale(nanoseconds, ["ns", "µs", "ms", "s"]);
 
-/** In full up to a million, so that it fits a column. */
-export const shortCount = (value: number) =>
+/** In full up to a million. */
+const shortCount = (value: number) =>
   Math.abs(value) < 1e6 ? count(value) : scale(value, ["", "k", "M", "G", "T", "P", "E"]);
 
 export function amount(value: number, { unit, decimals = 0 }: Unit): string {
@@ -33,9 +33,31 @@ export function amount(value: number, { unit, decimals = 0 }: Unit): string {
   return shortCount(Math.round(value) / 10 ** decimals);
 }
 
+/** A mean of small counts keeps a decimal. */
+export const mean = (value: number, unit: Unit) =>
+  unit.unit === "count" && value < 100 && value % 1 !== 0 ? value.toFixed(1) : amount(value, unit);
+
 export function percent(part: number, whole: number): string {
   const share = whole ? (100 * part) / whole : 0;
   return share > 0 && share < 0.05 ? "<0.1%" : `${share.toFixed(1)}%`;
 }
 
 export const sum = (values: Iterable<number>) => [...values].reduce((a, b) => a + b, 0);
+
+const TIME_UNITS: Partial<Record<string, number>> = {
+  "": 1e9,
+  ns: 1,
+  us: 1e3,
+  µs: 1e3,
+  ms: 1e6,
+  s: 1e9,
+  m: 60e9,
+  h: 3600e9,
+};
+
+/** The nanoseconds in a time as --from takes it, such as "400ms". A comma may be the point. */
+export function parseTime(text: string): number | undefined {
+  const parts = /^(\d+\.?\d*|\.\d+) *(.s|[smh]?)$/.exec(text.trim().replace(",", "."));
+  const unit = parts && TIME_UNITS[parts[2]];
+  return unit ? Number(parts[1]) * unit : undefined;
+}

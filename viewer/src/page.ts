@@ -2,7 +2,7 @@
 import { createContext } from "preact";
 import { useContext } from "preact/hooks";
 import type { Profile } from "./analysis/profile";
-import type { Matcher } from "./analysis/search";
+import type { Matches } from "./analysis/search";
 import type { Selection } from "./analysis/selection";
 import type { Comparison } from "./data";
 import type { State, Update } from "./state";
@@ -12,7 +12,8 @@ export interface Page {
   selection: Selection;
   /** Only while the changes are in view. */
   comparison?: Comparison;
-  matches?: Matcher;
+  /** Absent while every function is listed. */
+  matches?: Matches;
   isDark: boolean;
   state: State;
   update: Update;

@@ -1,14 +1,19 @@
 /* All that the user has chosen. It lives in the URL's fragment, so back and forward work. */
-import { useCallback, useEffect, useRef, useState } from "preact/hooks";
+import { useCallback, useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { Data } from "./data";
 
 function firstState(data: Data) {
   return {
     view: data.comparisons.length > 0 ? "changes" : "flame",
+    table: "functions",
     metric: data.firstMetric,
     vm: data.startsWithVm,
     inverted: false,
     search: "",
+    /** Which of the search's matches is in view, from 1. A selection takes its place. */
+    match: 0,
+    /** Whether to list only the functions that the command's options chose. */
+    listing: true,
     /** Empty for all, like `threads`. */
     layers: [] as number[],
     threads: [] as number[],
@@ -20,6 +25,8 @@ function firstState(data: Data) {
     level: "",
     /** A line to bring into view. */
     line: 0,
+    /** Likewise: an offset, plus one. */
+    bytecode: 0,
     /** A column's title, after a minus if its order is reversed. */
     sort: "",
     theme: "",
@@ -29,8 +36,19 @@ function firstState(data: Data) {
 export type State = ReturnType<typeof firstState>;
 type Value = State[keyof State];
 
-/** A passing change, such as a key in the search field, adds no step to the history. */
-export type Update = (change: Partial<State>, isPassing?: boolean) => void;
+/**
+ * A passing change, such as a key in the search field, adds no step to the history. It returns
+ * whether it has added one.
+ */
+export type Update = (change: Partial<State>, isPassing?: boolean) => boolean;
+
+/** The change that selects a function, or with zero none. */
+export const selecting = (id: number, line = 0, bytecode = 0): Partial<State> => ({
+  function: id,
+  line,
+  bytecode,
+  match: 0,
+});
 
 function parse(text: string, like: Value): Value {
   const numbers = (text.match(/\d+/g) ?? []).map(Number);
@@ -59,8 +77,14 @@ export function useUrlState(data: Data): [State, Update] {
   const [first] = useState(() => firstState(data));
   const [state, setState] = useState(() => read(first));
   const latest = useRef(state);
-  useEffect(() => {
-    const follow = () => setState((latest.current = read(first)));
+  useLayoutEffect(() => {
+    const follow = () => {
+      const visited = read(first);
+      /* The theme is a preference, so going back does not undo it. */
+      const theme = latest.current.theme || visited.theme;
+      setState((latest.current = { ...visited, theme }));
+      if (theme !== visited.theme) history.replaceState(null, "", fragment(latest.current, first));
+    };
     addEventListener("popstate", follow);
     return () => removeEventListener("popstate", follow);
   }, [first]);
@@ -69,9 +93,10 @@ export function useUrlState(data: Data): [State, Update] {
       const before = fragment(latest.current, first);
       setState((latest.current = { ...latest.current, ...change }));
       const after = fragment(latest.current, first);
-      if (after === before) return;
+      if (after === before) return false;
       /* This wakes the browser's other processes, so it comes after the render that is queued. */
       queueMicrotask(() => history[isPassing ? "replaceState" : "pushState"](null, "", after));
+      return !isPassing;
     },
     [first],
   );

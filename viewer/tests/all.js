@@ -1,9 +1,10 @@
-// Runs the tests in one browser: SEAM_BUILD=DIRECTORY node all.js
+// Runs the tests in one browser: SEAM_BUILD=DIRECTORY node all.js chromium|firefox [PATTERN]
 import { existsSync } from "node:fs";
 import { after, describe, it } from "node:test";
 
 /** CTest takes this status for a skip. */
 const SKIPPED = 77;
+const SUBJECTS = ["totals", "using", "search", "timeline", "changes", "layout", "vm"];
 
 function skip(reason) {
   console.log(`skipped: ${reason}`);
@@ -13,14 +14,14 @@ function skip(reason) {
 if (!existsSync(new URL("../node_modules/playwright-core", import.meta.url))) {
   skip("playwright-core is missing; `viewer/install all` installs it");
 }
-if (!(await import("./browser.js")).CHROMIUM) {
-  skip("there is no chromium on the PATH, and SEAM_CHROMIUM names none");
+const [browser, pattern = ""] = process.argv.slice(2);
+if (!(await import("./browser.js")).pathOf(browser)) {
+  skip(`there is no ${browser} on the PATH, and SEAM_${browser.toUpperCase()} names none`);
 }
 const { finish, tests } = await import("./harness.js");
-await import("./totals.js");
-await import("./using.js");
+for (const subject of SUBJECTS) await import(`./${subject}.js`);
 
-describe("the page", () => {
+describe(`the page in ${browser}`, () => {
   after(finish);
-  for (const [name, check] of tests) it(name, check);
+  for (const [name, check] of tests) if (name.match(pattern)) it(name, check);
 });

@@ -1,20 +1,38 @@
 // Writes pages with the built command, opens them, and reads what they show.
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import { launch } from "./browser.js";
 
 export const BUILD = process.env.SEAM_BUILD;
 export const inProject = (path) => fileURLToPath(new URL(`../../${path}`, import.meta.url));
+export const LUA = inProject("tests/profiles/version-1.seam");
 
-const PATIENCE = 60_000;
+const PATIENCE = Number(process.env.SEAM_PATIENCE ?? 60) * 1000;
 const folder = mkdtempSync(join(tmpdir(), "seam-viewer-"));
-const browser = await launch();
-const pages = new Map();
+const urls = new Map();
+let visits = 0;
+
+export const BROWSER = process.argv[2];
+export const TALL = { width: 1300, height: 1200 };
+export const LAPTOP = { width: 1280, height: 800 };
+export const PHONE = { width: 400, height: 800 };
+
+// All tests share one tab, since Firefox takes seconds to open another.
+const browser = await launch(BROWSER);
+const page = await browser.newPage();
+const faults = [];
+page.setDefaultTimeout(PATIENCE);
+page.on("pageerror", (error) => faults.push(error));
+page.on("console", (message) => message.type() === "error" && faults.push(message.text()));
+page.on("request", (request) => {
+  const isPage = [...urls.values()].some((url) => request.url().startsWith(`${url}?`));
+  if (!isPage) faults.push(request.url());
+});
 
 /** all.js runs them as one suite, so that it knows when to finish. */
 export const tests = [];
@@ -32,32 +50,32 @@ export const seam = (...words) =>
 export const ask = (...words) => JSON.parse(seam(...words, "--format", "json"));
 
 export function write(name, text) {
+  mkdirSync(dirname(join(folder, name)), { recursive: true });
   writeFileSync(join(folder, name), text);
   return name;
 }
 
+/** Records a command, and returns the file's name. */
+export function record(name, ...words) {
+  seam("record", "-q", "-o", name, ...words);
+  return name;
+}
+
 /** Runs `check` on the page of `seam view WORDS...`, which must raise no error and fetch nothing. */
-export async function withPage(words, check) {
-  if (!pages.has(words.join())) {
-    const path = join(folder, `${pages.size}.html`);
+export async function withPage(words, check, viewport = TALL) {
+  if (!urls.has(words.join())) {
+    const path = join(folder, `${urls.size}.html`);
     seam("view", ...words, "-o", path);
-    pages.set(words.join(), pathToFileURL(path).href);
+    urls.set(words.join(), pathToFileURL(path).href);
   }
-  const url = pages.get(words.join());
-  const page = await browser.newPage({ viewport: { width: 1300, height: 1200 } });
-  const faults = [];
-  page.setDefaultTimeout(PATIENCE);
-  page.on("pageerror", (error) => faults.push(error));
-  page.on("console", (message) => message.type() === "error" && faults.push(message.text()));
-  page.on("request", (request) => request.url().startsWith(url) || faults.push(request.url()));
-  try {
-    await page.goto(url);
-    await page.locator("main").waitFor();
-    await check(page);
-    assert.deepEqual(faults, []);
-  } finally {
-    await page.close();
-  }
+  await page.mouse.move(0, 0);
+  await page.setViewportSize(viewport);
+  faults.length = 0;
+  // The query makes each visit a new document.
+  await page.goto(`${urls.get(words.join())}?${visits++}`);
+  await page.locator("main").waitFor();
+  await check(page);
+  assert.deepEqual(faults, []);
 }
 
 /** The page may still be drawing, so a check has until the patience runs out to pass. */
@@ -81,6 +99,55 @@ export const press = (page, name) => page.getByRole("button", { name }).click();
 export const openTab = (page, name) => page.getByRole("tab", { name }).click();
 export const valueOf = async (locator) => Number(await locator.getAttribute("value"));
 
+export const sorted = (rows) => rows.map((row) => row.join()).sort();
+export const selected = (page) => page.locator(".details h2 bdi").first().textContent();
+export const currentRow = (page, table) => grid(page, table).locator("[aria-selected=true]");
+
+/** Steps through the history. Playwright's own way sometimes waits in Firefox for a load. */
+export const go = (page, steps) =>
+  page.evaluate(
+    (delta) =>
+      new Promise((resolve) => {
+        window.addEventListener("popstate", () => resolve(), { once: true });
+        window.history.go(delta);
+      }),
+    steps,
+  );
+
+/** Firefox's driver counts each click as a first, so there the page is sent the second one. */
+export async function doubleClickAt(page, x, y) {
+  if (BROWSER !== "firefox") return page.mouse.dblclick(x, y);
+  await page.mouse.click(x, y);
+  await page.evaluate(
+    ([clientX, clientY]) => {
+      const options = { clientX, clientY, detail: 2, bubbles: true, cancelable: true };
+      for (const kind of ["mousedown", "mouseup", "click", "dblclick"]) {
+        document
+          .elementFromPoint(clientX, clientY)
+          .dispatchEvent(new window.MouseEvent(kind, options));
+      }
+    },
+    [x, y],
+  );
+}
+
+export async function doubleClick(page, locator) {
+  await locator.scrollIntoViewIfNeeded();
+  const { x, y, width, height } = await locator.boundingBox();
+  await doubleClickAt(page, Math.round(x + Math.min(width / 2, 20)), Math.round(y + height / 2));
+}
+
+export async function type(page, ...keys) {
+  for (const key of keys) await page.keyboard.press(key);
+}
+
+/** Whether its middle is in the window, and neither clipped nor covered. */
+export const isInView = (locator) =>
+  locator.evaluate((element) => {
+    const { x, y, width, height } = element.getBoundingClientRect();
+    return element.contains(document.elementFromPoint(x + width / 2, y + height / 2));
+  });
+
 export const rowNamed = (page, table, name) =>
   grid(page, table)
     .locator(".rows .row", { has: page.getByText(name, { exact: true }) })
@@ -98,6 +165,8 @@ export const rowsOf = (page, table) =>
       ),
     }));
   });
+
+export const namesIn = async (page, table) => (await rowsOf(page, table)).map(({ name }) => name);
 
 /** The whole, the number of functions, and each rendered one's figures are those of `report`. */
 export const agreesWith = (page, report) =>
@@ -124,14 +193,20 @@ const FLAME_ROW = 20;
 /** A place in the flame graph, by depth and by share of its width. */
 export async function frameAt(page, depth, share) {
   const { x, y, width } = await page.locator(".flame canvas").boundingBox();
-  return [x + share * width, y + (depth + 0.5) * FLAME_ROW];
+  const top = await page.locator(".flame").evaluate((element) => element.scrollTop);
+  return [Math.round(x + share * width), Math.round(y + (depth + 0.5) * FLAME_ROW - top)];
 }
 
 /** The name in the tip of the frame there. */
 export async function pointAt(page, depth, share) {
-  await page.mouse.move(...(await frameAt(page, depth, share)));
+  const [x, y] = await frameAt(page, depth, share);
+  // The pointer may be there already, and it must move to bring a tip.
+  await page.mouse.move(x, y + 1);
+  await page.mouse.move(x, y);
   return page.locator(".tip bdi").first().textContent();
 }
+
+export const showsAt = (page, depth, name) => comesTo(() => pointAt(page, depth, 0.2), name);
 
 /** The red, green and blue that are drawn at the top of the frame there, clear of its name. */
 export const colorAt = (page, depth, share) =>

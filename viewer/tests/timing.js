@@ -8,7 +8,7 @@ const PATIENCE = 60_000;
 
 const [ours, script] = process.argv.slice(2);
 const speedscope = new URL("../node_modules/speedscope/dist/release/index.html", import.meta.url);
-const browser = await launch();
+const browser = await launch("chromium");
 
 const quantile = (values, share) => values.sort((a, b) => a - b)[Math.floor(share * values.length)];
 
@@ -35,18 +35,22 @@ const openPeer = () =>
     }).observe(document, { childList: true, subtree: true });
   });
 
-/** In the page: from an event on the flame graph until the new pixels can be read. */
-async function timeEvent([type, share, depth]) {
+/** In the page: from the last of some clicks on the flame graph until the new pixels can be read. */
+async function timeEvent([clicks, share, depth]) {
   await new Promise(requestAnimationFrame);
   const canvas = document.querySelector(".flame canvas");
   const { x, y, width } = canvas.getBoundingClientRect();
   const place = { clientX: x + share * width, clientY: y + 20 * depth + 10 };
+  const click = async (detail) => {
+    canvas.dispatchEvent(new window.MouseEvent("click", { ...place, detail }));
+    // Preact renders in microtasks, and a render may ask for another.
+    for (let i = 0; i < 10; i++) await null;
+    canvas.getContext("2d").getImageData(0, 0, 1, 1);
+  };
+  if (clicks === 2) await click(1);
   const before = window.location.hash;
   const start = performance.now();
-  canvas.dispatchEvent(new window.MouseEvent(type, place));
-  // Preact renders in microtasks, and a render may ask for another.
-  for (let i = 0; i < 10; i++) await null;
-  canvas.getContext("2d").getImageData(0, 0, 1, 1);
+  await click(clicks);
   return window.location.hash === before ? [] : [performance.now() - start];
 }
 
@@ -57,14 +61,14 @@ for (let pair = 0; pair < PAIRS; pair++) {
   const [page, time] = await openOurs();
   times.speedscope.push(peerTime);
   times.seam.push(time);
-  for (const [name, type] of [
-    ["zoom", "dblclick"],
-    ["select", "click"],
+  for (const [name, clicks] of [
+    ["zoom", 2],
+    ["select", 1],
   ]) {
     for (let i = 0; i < ZOOMS; i++) {
       // In on some frame, and out again at the root.
       times[name].push(
-        ...(await page.evaluate(timeEvent, [type, i / ZOOMS, i % 2 ? 0 : 1 + (i % 9)])),
+        ...(await page.evaluate(timeEvent, [clicks, i / ZOOMS, i % 2 ? 0 : 1 + (i % 9)])),
       );
     }
   }

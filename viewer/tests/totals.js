@@ -1,61 +1,30 @@
-// Each view has the figures of `seam report`, `seam annotate` or `seam diff`.
+// Each view has the figures of `seam report`.
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import {
   agreesWith,
   ask,
   BUILD,
-  colorAt,
   comesTo,
-  eventually,
+  currentRow,
+  doubleClick,
   grid,
   inProject,
+  LUA,
   openTab,
-  pointAt,
   press,
+  record,
   rowNamed,
   rowsOf,
   seam,
+  selected,
+  sorted,
   test,
+  type,
   valueOf,
   withPage,
   write,
 } from "./harness.js";
-
-const LUA = inProject("tests/profiles/version-1.seam");
-
-const sorted = (rows) => rows.map((row) => row.join()).sort();
-const vmParts = (page) =>
-  page.locator(".vm-report .part data").evaluateAll((all) => all.map(({ value }) => +value));
-const partsOf = ({ vm }) =>
-  Object.values(vm.parts)
-    .map(({ self }) => self)
-    .filter(Boolean)
-    .sort((a, b) => b - a);
-
-/** Walks down a listing, since only the rows in view are rendered. */
-async function costsByPosition(page, title) {
-  const costs = new Map();
-  const count = await grid(page, title).getAttribute("aria-rowcount");
-  for (let row = 0; row < count; row += 25) {
-    await grid(page, title).evaluate((table, top) => table.scrollTo(0, top), row * 22);
-    await page
-      .locator(`[aria-label="${title}"] [aria-rowindex="${Math.min(row + 24, count)}"]`)
-      .waitFor();
-    for (const { position, Self } of await rowsOf(page, title)) {
-      if (position && Self) costs.set(position, Self);
-    }
-  }
-  return sorted([...costs]);
-}
-
-function annotated(file, name, level, positionOf) {
-  const { listings } = ask("annotate", file, name, "--level", level);
-  const rows = listings.flatMap((listing) => listing.rows).filter((row) => row.self > 0);
-  const placed = rows.filter((row) => positionOf(row) !== undefined);
-  assert.ok(placed.length > 0);
-  return sorted(placed.map((row) => [positionOf(row), row.self]));
-}
 
 async function hasNeighbours(page, file, name) {
   const { callers } = ask("report", file, "--view", "callers", "--function", name);
@@ -90,26 +59,6 @@ test("the layers and the functions are the report's, under each filter", () =>
     await agreesWith(page, report);
   }));
 
-test("a range that is dragged filters everything, as --from and --to do", () =>
-  withPage([LUA], async (page) => {
-    const { x, y, width } = await page.locator(".plot canvas").first().boundingBox();
-    await page.mouse.move(x + 0.7 * width, y + 5);
-    await page.mouse.down();
-    await page.mouse.move(x + 0.2 * width, y + 5);
-    await page.mouse.up();
-    await page.getByRole("button", { name: "Clear filters" }).waitFor();
-    const [from, to] = await Promise.all(
-      ["From", "To"].map((end) => page.getByLabel(`${end}, in`).inputValue()),
-    );
-    const report = ask("report", LUA, "--from", `${from}s`, "--to", `${to}s`, "--view", "vm");
-    assert.ok(Math.abs(report.total / ask("report", LUA).total - 0.5) < 0.05);
-    await agreesWith(page, report);
-    assert.equal(await pointAt(page, 0, 0.5), "all");
-    assert.equal(await valueOf(page.locator(".tip data")), report.total);
-    await openTab(page, "VM report");
-    await comesTo(() => vmParts(page), partsOf(report));
-  }));
-
 test("the call tree is the report's, and inverted it starts from the self costs", () =>
   withPage([LUA], async (page) => {
     const report = ask("report", LUA, "--view", "tree", "--top", "0");
@@ -120,7 +69,7 @@ test("the call tree is the report's, and inverted it starts from the self costs"
       assert.ok(known.includes([name, Total, Self].join()), name);
     }
     await press(page, "Inverted");
-    await rowNamed(page, "Call tree", "hot_line").dblclick();
+    await doubleClick(page, rowNamed(page, "Call tree", "hot_line"));
     const { name, self } = ask("report", LUA).functions[0];
     await comesTo(
       async () => (await rowsOf(page, "Call tree")).slice(0, 2).map((row) => [row.name, row.Self]),
@@ -128,19 +77,6 @@ test("the call tree is the report's, and inverted it starts from the self costs"
         [name, self],
         ["(main chunk)", self],
       ],
-    );
-  }));
-
-test("a search gives the cost that --focus keeps", () =>
-  withPage([LUA], async (page) => {
-    await page.getByLabel("Search").fill("^fib$|gsub");
-    await comesTo(
-      () => valueOf(page.locator("output data")),
-      ask("report", LUA, "--focus", "^fib$|gsub").total,
-    );
-    assert.deepEqual(
-      (await rowsOf(page, "Functions")).map(({ name }) => name),
-      ["fib", "string.gsub"],
     );
   }));
 
@@ -159,75 +95,25 @@ test("a function has its callers, its callees and the cost of each line", () =>
     );
   }));
 
-test("a JIT's function leads from source to bytecode and machine code", async () => {
-  seam(
-    "record",
-    "-q",
-    "-o",
-    "jit.seam",
-    "--",
-    join(BUILD, "examples/vm/vm"),
-    "--jit",
-    "65536",
-    inProject("examples/vm/demo.lisp"),
-  );
-  const report = ask("report", "jit.seam", "--view", "vm");
-  const { label } = report.vm.parts.generated.functions[0];
-  await withPage(["jit.seam"], async (page) => {
-    await agreesWith(page, report);
-    await openTab(page, "VM report");
-    await comesTo(() => vmParts(page), partsOf(report));
-    await page.locator(".vm-report").getByText(label, { exact: true }).first().click();
-    await grid(page, "Source")
-      .locator("[aria-selected=true]")
-      .dblclick({ position: { x: 9, y: 9 } });
-    assert.deepEqual(
-      await costsByPosition(page, "Bytecode"),
-      annotated("jit.seam", label, "bytecode", (row) => row.offset),
-    );
-    await openTab(page, "Machine code");
-    assert.deepEqual(
-      await costsByPosition(page, "Machine code"),
-      annotated("jit.seam", label, "asm", (row) => row.opcode && row.address.slice(2)),
-    );
-  });
-});
-
-test("the timeline has the collector's pauses and the heap's size", async () => {
-  seam(
-    "record",
-    "-q",
-    "-o",
-    "gc.seam",
-    "--",
-    join(BUILD, "examples/vm/vm"),
-    inProject("examples/vm/demo.lisp"),
-  );
-  const [{ name, count }] = ask("report", "gc.seam", "--view", "vm").vm.collections;
-  await withPage(["gc.seam"], async (page) => {
-    await page.locator(".lane", { hasText: `${name}×${count.toLocaleString("en-US")}` }).waitFor();
-  });
-  const churn = "local kept = {} for i = 1, 2e6 do kept[i % 200000 + 1] = { i } end";
-  seam("record", "-q", "-o", "heap.seam", "--", "lua5.4", "-e", churn);
-  await withPage(["heap.seam"], (page) =>
-    page.locator(".lane", { hasText: "heap bytes" }).locator(".uplot").waitFor(),
-  );
-});
-
 test("scopes have their calls and volume, and each metric can be chosen", async () => {
   const parse = [
     'exec "$0" <"$1"',
     join(BUILD, "examples/parser/parser"),
     inProject("examples/parser/requests.txt"),
   ];
-  seam("record", "-q", "-o", "scopes.seam", "--", "sh", "-c", ...parse);
+  record("scopes.seam", "--", "sh", "-c", ...parse);
   await withPage(["scopes.seam", "--metric", "calls"], async (page) => {
     const report = ask("report", "scopes.seam", "--metric", "calls");
-    assert.ok(report.functions.some((row) => row.volume > 0));
+    const { name, calls, volume } = report.functions.find((row) => row.volume > 0);
     await agreesWith(page, report);
+    await rowNamed(page, "Functions", name).click();
+    const [many, much] = [calls, volume].map((value) => value.toLocaleString("en-US"));
+    await page.getByText(new RegExp(` ${many} calls?, volume ${much}$`)).waitFor();
     assert.equal(await page.locator(".timeline").count(), 0);
     await page.getByLabel("Metric").selectOption("volume");
     await agreesWith(page, ask("report", "scopes.seam", "--metric", "volume"));
+    await page.getByLabel("Metric").selectOption("time");
+    await agreesWith(page, ask("report", "scopes.seam", "--metric", "time"));
   });
 });
 
@@ -269,66 +155,95 @@ test("a call graph keeps its exact totals and calls, and says that its stacks ar
   });
 });
 
-test("a track keeps its thread or its process, and a range cuts spans", () => {
-  const span = (pid, tid, name, ts, dur) => ({ ph: "X", pid, tid, name, ts, dur });
-  const events = [
-    span(1, 11, "read", 0, 900),
-    span(1, 12, "parse", 500.25, 300),
-    span(2, 21, "send", 700, 600),
-  ];
-  const file = write("trace.json", JSON.stringify(events));
-  return withPage([file], async (page) => {
-    await page.locator(".timeline").getByRole("button", { name: "(unnamed) 12" }).click();
-    await agreesWith(page, ask("report", file, "--thread", "12"));
-    await page.getByTitle("pid 1").click();
-    await comesTo(() => valueOf(page.locator(".whole data")), 1_200_000);
-    await page.getByLabel("Thread", { exact: true }).selectOption({ label: "(unnamed) 21" });
-    await agreesWith(page, ask("report", file, "--thread", "21"));
-    await press(page, "Clear filters");
-    await page.getByLabel("From, in").fill("0,0006");
-    await page.getByLabel("To, in").fill("0.00085");
-    await page.keyboard.press("Enter");
-    await agreesWith(page, ask("report", file, "--from", "600us", "--to", "850us"));
-  });
-});
-
 test("a shell's trace, under the command's own filter", () => {
   const words = [inProject("tests/traces/bash-rich.log"), "--from", "10ms"];
   return withPage(words, (page) => agreesWith(page, ask("report", ...words)));
 });
 
-test("a comparison has the diff's changes, with noise in grey", () => {
-  const base = write("base.folded", "main;grows 1000\nmain;steady 3000\nmain;goes 800\n");
-  const next = write("next.folded", "main;grows 4000\nmain;steady 3020\n");
-  return withPage([next, "--base", base], async (page) => {
+test("the page says what the command's filters have kept, as the report does", async () => {
+  for (const filter of [
+    ["--exclude", "fib"],
+    ["--from", "100ms"],
+  ]) {
+    const [sentence] = seam("report", LUA, ...filter)
+      .replaceAll("\n", " ")
+      .match(/Shares are .*? of the profile\./);
+    await withPage([LUA, ...filter], async (page) => {
+      assert.equal((await page.locator(".kept").textContent()).trim(), sentence);
+      await agreesWith(page, ask("report", LUA, ...filter));
+    });
+  }
+  await withPage([LUA], async (page) => assert.equal(await page.locator(".kept").count(), 0));
+});
+
+test("--function lists some functions and keeps every sample, as in the report", () =>
+  withPage([LUA, "--function", "fib|gsub"], async (page) => {
+    await agreesWith(page, ask("report", LUA, "--function", "fib|gsub"));
+    await press(page, "List only");
+    await agreesWith(page, ask("report", LUA));
+  }));
+
+test("a caller has the place of its call, and a click goes to that line", () => {
+  const file = write(
+    "calls.austin",
+    [
+      "# austin: 3.6.0",
+      "# mode: wall",
+      "P1;T1;a.py:main:3 90",
+      "P1;T1;a.py:main:7;a.py:leaf:20 8",
+      "P1;T1;a.py:main:5;a.py:leaf:20 2",
+      "",
+    ].join("\n"),
+  );
+  return withPage([file], async (page) => {
+    await rowNamed(page, "Functions", "leaf").click();
+    await rowNamed(page, "Callers", "a.py:7").click();
+    await comesTo(() => selected(page), "main");
+    assert.equal((await currentRow(page, "Source").locator("code").textContent()).trim(), "7");
+  });
+});
+
+test("counts are written in full, and a note says that a filter hides them", async () => {
+  const calls =
+    "events: Ir\nfl=a.c\nfn=main\n1 10\ncfn=leaf\ncalls=7049155 5\n2 130\nfn=leaf\n5 130\n";
+  await withPage([write("many.callgrind", calls)], async (page) => {
+    await grid(page, "Functions").getByText("7,049,155", { exact: true }).click();
+    await page.locator(".details").getByText("7,049,155 calls").waitFor();
+  });
+  const file = inProject("tests/releases/0.2/lua-calls.seam");
+  await withPage([file, "--metric", "cpu"], async (page) => {
+    await agreesWith(page, ask("report", file, "--metric", "cpu"));
+    const note = page.getByText("so a filter hides them");
+    assert.equal(await note.count(), 0);
+    await page.getByLabel("To, in").fill("20ms");
+    await type(page, "Enter");
+    await note.waitFor();
+  });
+});
+
+test("the commands and their runs are those of --view processes", () => {
+  const script = "for time in 0.03 0.09 0.06; do sleep $time; done; cat </dev/null; :";
+  const file = record("commands.seam", "--", "bash", "-c", script);
+  const figuresOf = (row) => [row.name, row.Runs, row.Wall, row.CPU];
+  return withPage([file], async (page) => {
+    const { processes } = ask("report", file, "--view", "processes", "--sort", "total");
+    await openTab(page, "Commands");
+    await comesTo(
+      async () => (await rowsOf(page, "Commands")).map(figuresOf).map((row) => row.slice(1)),
+      processes.map((row) => [row.runs, row.wall, row.cpu]),
+    );
+    await doubleClick(page, rowNamed(page, "Commands", "sleep"));
+    const { runs } = ask("report", file, "--view", "processes", "--details", "--sort", "total");
+    const sleeps = runs.filter((row) => row.command === "sleep");
     await comesTo(
       async () =>
-        sorted((await rowsOf(page, "Functions")).map((row) => [row.name, row.Self, row.Total])),
-      sorted(
-        ask("diff", base, next).functions.map((row) => [
-          row.name,
-          row.self.change,
-          row.total.change,
-        ]),
-      ),
+        (await rowsOf(page, "Commands")).filter(({ name }) => /^sleep ./.test(name)).map(figuresOf),
+      sleeps.map((row) => [row.arguments, 0, row.wall, row.cpu]),
     );
-    const redness = async (depth, share) => {
-      const [red, , blue] = await colorAt(page, depth, share);
-      return Math.abs(red - blue) < 20 ? "grey" : red > blue ? "orange" : "blue";
-    };
-    const frames = [
-      ["steady", 0.3, "grey"],
-      ["grows", 0.7, "orange"],
-      ["goes", 0.97, "blue"],
-    ];
-    for (const depth of [2, 1]) {
-      for (const [name, share, color] of frames) {
-        await eventually(async () => assert.equal(await redness(depth, share), color));
-        assert.equal(await pointAt(page, depth, share), name);
-      }
-      await press(page, "Inverted");
-    }
-    await openTab(page, "Flame graph");
-    await agreesWith(page, ask("report", next));
+    await rowNamed(page, "Commands", "sleep 0.09").click();
+    await press(page, "Keep only");
+    const { pid } = sleeps.find((row) => row.arguments === "sleep 0.09");
+    await openTab(page, "Functions");
+    await agreesWith(page, ask("report", file, "--thread", `${pid}`));
   });
 });

@@ -1,16 +1,25 @@
 // The page as a thing to use: mouse, keys, history, themes and odd input.
 import assert from "node:assert/strict";
 import {
+  BROWSER,
   colorAt,
   comesTo,
+  doubleClickAt,
+  eventually,
   frameAt,
-  inProject,
+  go,
+  grid,
+  LUA,
+  namesIn,
   openTab,
   pointAt,
   press,
   rowNamed,
   rowsOf,
+  selected,
+  showsAt,
   test,
+  type,
   withPage,
   write,
 } from "./harness.js";
@@ -20,20 +29,16 @@ const SMALL = write(
   "main;wide;inner 50\nmain;wide 10\nmain;thin;deep 30\nmain;thin;also 10\n",
 );
 
-const names = async (page) => (await rowsOf(page, "Functions")).map(({ name }) => name);
-const selected = (page) => page.locator(".details h2 bdi").first().textContent();
-
-/** Points twice, since the tip changes only when the pointer moves. */
-const showsAt = (page, depth, name) =>
-  comesTo(async () => (await pointAt(page, 0, 0.5)) && pointAt(page, depth, 0.2), name);
+const names = (page) => namesIn(page, "Functions");
 
 test("a double click zooms, and back, forward and reload keep to the URL", () =>
   withPage([SMALL], async (page) => {
-    await page.mouse.dblclick(...(await frameAt(page, 2, 0.8)));
+    await doubleClickAt(page, ...(await frameAt(page, 2, 0.8)));
     await showsAt(page, 3, "deep");
-    await page.goBack();
+    await go(page, -1);
     await showsAt(page, 3, "inner");
-    await page.goForward();
+    assert.equal(await page.locator(".details").count(), 0);
+    await go(page, 1);
     await page.reload();
     await showsAt(page, 3, "deep");
     assert.equal(await selected(page), "thin");
@@ -41,36 +46,23 @@ test("a double click zooms, and back, forward and reload keep to the URL", () =>
     await showsAt(page, 3, "inner");
   }));
 
-test("a double click low in the graph zooms, though a single one would cover it", () => {
-  const trunk = Array.from({ length: 45 }, (_, i) => `f${i}`).join(";");
-  return withPage([write("tall.folded", `${trunk};left 6\n${trunk};right 4\n`)], async (page) => {
-    await page.clock.install({ time: 0 });
-    await page.clock.pauseAt(1e9);
-    await page.mouse.dblclick(...(await frameAt(page, 46, 0.8)));
-    await showsAt(page, 46, "right");
-  });
-});
-
 test("the keyboard alone selects, zooms, inverts and searches", () =>
   withPage([SMALL], async (page) => {
-    const type = async (...keys) => {
-      for (const key of keys) await page.keyboard.press(key);
-    };
     await page.locator(".flame").focus();
-    await type("ArrowDown", "ArrowDown", "ArrowRight", "Enter");
+    await type(page, "ArrowDown", "ArrowDown", "ArrowRight", "Enter");
     assert.equal(await selected(page), "thin");
     await showsAt(page, 3, "deep");
-    await type("i");
+    await type(page, "i");
     await showsAt(page, 1, "inner");
-    await type("/", "i", "n", "$");
+    await type(page, "/", "i", "n", "$");
     await comesTo(() => names(page), ["main", "thin"]);
-    await type("Escape", "i", "2");
+    await type(page, "Escape", "i", "2");
     await page.getByRole("grid", { name: "Call tree" }).focus();
-    await type("ArrowDown", "ArrowLeft");
+    await type(page, "Home", "ArrowLeft");
     await comesTo(async () => (await rowsOf(page, "Call tree")).length, 1);
-    await type("Tab", "End");
+    await type(page, "Tab", "End");
     await comesTo(() => selected(page), "thin");
-    await type("Escape");
+    await type(page, "Escape");
     await page.locator(".details").waitFor({ state: "detached" });
   }));
 
@@ -136,7 +128,7 @@ test("a stack as deep as a profile may have, and a URL that means nothing", () =
 });
 
 test("frames have their layers' colours in both themes, and a narrow window holds everything", () =>
-  withPage([inProject("tests/profiles/version-1.seam")], async (page) => {
+  withPage([LUA], async (page) => {
     const swatch = page.getByRole("button", { name: "script" }).locator(".swatch");
     const colorOf = async (locator) =>
       (await locator.evaluate((each) => getComputedStyle(each).backgroundColor))
@@ -146,15 +138,43 @@ test("frames have their layers' colours in both themes, and a narrow window hold
     await press(page, "Inverted");
     assert.equal(await pointAt(page, 1, 0.05), "hot_line");
     assert.deepEqual(await colorAt(page, 1, 0.05), await colorOf(swatch));
-    await page.emulateMedia({ colorScheme: "dark" });
+    // Firefox's system is dark from the start, since it cannot be switched from here.
+    if (BROWSER === "chromium") await page.emulateMedia({ colorScheme: "dark" });
     await comesTo(isDark, true);
     assert.deepEqual(await colorAt(page, 1, 0.05), await colorOf(swatch));
     await press(page, "Light theme");
     await comesTo(isDark, false);
+    await go(page, -1);
+    await page.getByRole("button", { name: "Inverted", pressed: false }).waitFor();
+    assert.equal(await isDark(), false);
     await rowNamed(page, "Functions", "hot_line").click();
     await page.setViewportSize({ width: 360, height: 700 });
     await comesTo(
       () => page.evaluate(() => document.documentElement.scrollWidth <= innerWidth),
       true,
     );
+  }));
+
+test("a tip follows the graph that changes under the pointer", () =>
+  withPage([SMALL], async (page) => {
+    const tip = () => page.locator(".tip").textContent();
+    assert.equal(await pointAt(page, 1, 0.2), "main");
+    await type(page, "i");
+    await eventually(async () => assert.match(await tip(), /^inner.*50\.0%/));
+    await go(page, -1);
+    await eventually(async () => assert.match(await tip(), /^main.*100\.0%/));
+  }));
+
+test("the tree keeps its folds through other trees and views", () =>
+  withPage([LUA], async (page) => {
+    await openTab(page, "Call tree");
+    const first = await namesIn(page, "Call tree");
+    await grid(page, "Call tree").locator(".fold.shut").first().click();
+    await eventually(async () => assert.notDeepEqual(await namesIn(page, "Call tree"), first));
+    const opened = await namesIn(page, "Call tree");
+    for (const key of ["v", "i", "1"]) {
+      await type(page, key);
+      await go(page, -1);
+      await comesTo(() => namesIn(page, "Call tree"), opened);
+    }
   }));

@@ -1,5 +1,6 @@
 #include "analysis/timeline.h"
 
+#include "base/clock.h"
 #include "base/memory.h"
 
 /* By StackId: its frame's place in a walk of the tree that takes parents first. */
@@ -101,4 +102,48 @@ StringId *timeline_arguments(const Profile *profile) {
     }
     interner_free(&by_pid);
     return arguments;
+}
+
+/* By ThreadId: the time of its last entry. */
+static int64_t *find_last_times(const Profile *profile) {
+    int64_t *times = memory_allocate(profile->threads.count, sizeof *times);
+    ARRAY_EACH(dataset, &profile->datasets) {
+        ARRAY_EACH(entry, &dataset->entries) {
+            if (entry->time > times[entry->thread]) {
+                times[entry->thread] = entry->time;
+            }
+        }
+    }
+    return times;
+}
+
+/* An entry's time is rounded to a microsecond, and a process's is not. */
+static bool has_ended_by(const Process *process, int64_t time) {
+    return time > process->start && time - process->start - MICROSECOND > process->duration;
+}
+
+uint32_t *timeline_processes(const Profile *profile) {
+    Interner first_by_pid = INTERNER_OF(uint32_t);
+    uint32_t *next_with_pid = memory_allocate(profile->processes.count + 1, sizeof(uint32_t));
+    for (uint32_t row = profile->processes.count; row > 0; row--) {
+        uint32_t *first =
+            interner_put(&first_by_pid, &profile->processes.items[row - 1].pid, sizeof(uint32_t));
+        next_with_pid[row] = *first;
+        *first = row;
+    }
+    int64_t *last_times = find_last_times(profile);
+    uint32_t *rows = memory_allocate(profile->threads.count, sizeof *rows);
+    for (ThreadId id = 1; id < profile->threads.count; id++) {
+        uint32_t row = *(const uint32_t *)interner_put(
+            &first_by_pid, &profile->threads.items[id].pid, sizeof(uint32_t));
+        while (next_with_pid[row] &&
+               has_ended_by(&profile->processes.items[row - 1], last_times[id])) {
+            row = next_with_pid[row];
+        }
+        rows[id] = row;
+    }
+    free(last_times);
+    free(next_with_pid);
+    interner_free(&first_by_pid);
+    return rows;
 }

@@ -32,3 +32,9 @@ ThreadId *timeline_main_threads(const Profile *profile);
 
 /* By ThreadId: the command line of its process's last program, or zero. Free the result. */
 StringId *timeline_arguments(const Profile *profile);
+
+/*
+ * By ThreadId: the index plus one of its row in Profile.processes, or zero. Programs that follow
+ * one another by exec share a pid, so the times of its entries decide. Free the result.
+ */
+uint32_t *timeline_processes(const Profile *profile);

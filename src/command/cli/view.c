@@ -38,11 +38,7 @@ static bool list_runs(const char *input, Runs *runs, Error *error) {
 
 static bool load_runs(Runs *runs, Error *error) {
     Filter filter;
-    if (!reading_filter(false, &filter, error)) {
-        return false;
-    }
-    filter.function = NULL; /* the page lists every function */
-    return runs_load(runs, filter, true, error);
+    return reading_filter(true, &filter, error) && runs_load(runs, filter, true, error);
 }
 
 static bool write_page(const Runs *runs, const char *path, Error *error) {

@@ -9,6 +9,7 @@ static void put_change(Packet *packet, const char *key, const Change *change, To
     json_number(packet->json, NULL, "%.17Lg", change->before.mean);
     json_number(packet->json, NULL, "%.17Lg", change->after.mean);
     yajl_gen_bool(packet->json, verdict_is_real(change_verdict(change, tolerance)));
+    json_number(packet->json, NULL, "%.6g", change_margin(change, tolerance));
     yajl_gen_array_close(packet->json);
 }
 
@@ -30,7 +31,17 @@ static void put_tree(Packet *packet, const Comparison *comparison, bool is_inver
     ARRAY_FREE(&tree);
 }
 
-static void put_function(Packet *packet, const Comparison *comparison, const FunctionChange *row) {
+/* A pattern need not match in each run. Where it does not, that run lists nothing. */
+static bool is_listed(const Page *page, size_t run, FunctionId function) {
+    bool has_pattern = false;
+    for (size_t i = 0; i < page->run_count; i++) {
+        has_pattern |= page->runs[i].is_listed != NULL;
+    }
+    return page->runs[run].is_listed ? page->runs[run].is_listed[function] : !has_pattern;
+}
+
+static void put_function(Packet *packet, const Page *page, const Comparison *comparison,
+                         const FunctionChange *row) {
     const size_t run = row->run - comparison->runs;
     const Label *label = selection_label(row->run, row->function);
     yajl_gen_map_open(packet->json);
@@ -39,6 +50,9 @@ static void put_function(Packet *packet, const Comparison *comparison, const Fun
     put_named(packet, "name", label->name);
     put_named(packet, "place", label->place);
     json_integer(packet->json, "layer", row->run->profile->functions.items[row->function].layer);
+    json_boolean(packet->json, "isListed", is_listed(page, run, row->function));
+    json_boolean(packet->json, "isInBase", row->is_in_base);
+    json_boolean(packet->json, "isInNew", row->is_in_new);
     put_change(packet, "self", &row->self, comparison->tolerance);
     put_change(packet, "total", &row->total, comparison->tolerance);
     yajl_gen_map_close(packet->json);
@@ -60,7 +74,7 @@ static void put_comparison(Packet *packet, const Page *page, const Selection *ru
     yajl_gen_array_close(packet->json);
     json_open_array(packet->json, "functions");
     ARRAY_EACH(function, &comparison->functions)
-        put_function(packet, comparison, function);
+        put_function(packet, page, comparison, function);
     yajl_gen_array_close(packet->json);
     put_tree(packet, comparison, false);
     put_tree(packet, comparison, true);
@@ -75,6 +89,7 @@ static void compare_metric(Packet *packet, const Page *page, const char *metric,
         Filter filter = page->runs[run].filter;
         Error ignored;
         filter.metric = metric;
+        filter.function = NULL; /* the trees need every function */
         filter.with_internal = with_vm;
         is_common = selection_init(&runs[run], page->runs[run].profile, &filter, &ignored) &&
                     strcmp(runs[run].unit, runs->unit) == 0;
@@ -99,7 +114,22 @@ static bool has_vm_frames(const Page *page) {
     return false;
 }
 
+static void put_paths(Packet *packet, const char *key, char *const *paths, size_t count) {
+    json_open_array(packet->json, key);
+    for (size_t i = 0; i < count; i++) {
+        put_name(packet, paths[i]);
+    }
+    yajl_gen_array_close(packet->json);
+}
+
 void put_changes(Packet *packet, const Page *page) {
+    if (page->base_count > 0) {
+        json_open_map(packet->json, "runs");
+        put_paths(packet, "base", page->paths, page->base_count);
+        put_paths(packet, "new", page->paths + page->base_count,
+                  page->run_count - page->base_count);
+        yajl_gen_map_close(packet->json);
+    }
     const Selection *last = &page->runs[page->run_count - 1];
     json_open_array(packet->json, "comparisons");
     for (int with_vm = 0; page->base_count > 0 && with_vm <= has_vm_frames(page); with_vm++) {

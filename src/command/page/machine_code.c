@@ -29,6 +29,7 @@ static void put_code(Packet *packet, const Selection *selection, const Listing *
     PUT_NUMBERS(packet, "file", &listing->rows, row->file);
     PUT_NUMBERS(packet, "line", &listing->rows, row->line);
     PUT_NUMBERS(packet, "inlined", &listing->rows, row->inlined);
+    PUT_NUMBERS(packet, "bytecode", &listing->rows, row->bytecode);
     PUT_NAMES(packet, "opcode", &listing->rows, row->opcode ? row->opcode : "");
     PUT_NAMES(packet, "operands", &listing->rows, row->operands ? row->operands : "");
     PUT_NAMES(packet, "target", &listing->rows, row->target ? row->target : "");

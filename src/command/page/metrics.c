@@ -112,6 +112,7 @@ static void put_metric(Packet *packet, const Selection *selection, int64_t tick)
     put_named(packet, "description", description);
     json_boolean(packet->json, "isTimed", entries.count > 0 && has_times(selection->dataset));
     json_boolean(packet->json, "hasSpans", has_spans(selection));
+    json_integer(packet->json, "unfiltered", selection->unfiltered.value);
     json_integer(packet->json, "decimals", unit_decimals(selection->unit));
     put_warnings(packet, overview_warnings(selection));
     PUT_STEPS(packet, "thread", &entries, row->thread);

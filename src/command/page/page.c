@@ -14,6 +14,7 @@ static void put_heading(Packet *packet, const Selection *selection) {
     OWNED_STRING command = describe_command(selection->profile);
     put_named(packet, "command", command);
     put_named(packet, "firstMetric", selection->metric);
+    put_named(packet, "listing", selection->is_listed ? selection->filter.function : "");
     json_boolean(packet->json, "startsWithVm", selection->filter.with_internal);
     json_open_array(packet->json, "layers");
     for (uint32_t layer = 0; layer < LAYER_COUNT; layer++) {

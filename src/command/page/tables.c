@@ -3,6 +3,7 @@
 #include "analysis/vm.h"
 #include "base/memory.h"
 #include "page/parts.h"
+#include "report/command_lines.h"
 
 static void put_functions(Packet *packet, const Selection *selection) {
     const Profile *profile = selection->profile;
@@ -12,6 +13,9 @@ static void put_functions(Packet *packet, const Selection *selection) {
               row == first ? "" : selection_label(selection, row - first)->name);
     PUT_NAMES(packet, "place", &profile->functions,
               row == first ? "" : selection_label(selection, row - first)->place);
+    PUT_NAMES(packet, "bareName", &profile->functions,
+              row->prefix ? profile_string(profile, row->name) : "");
+    PUT_NUMBERS(packet, "isListed", &profile->functions, selection_lists(selection, row - first));
     PUT_NUMBERS(packet, "layer", &profile->functions, row->layer);
     PUT_NUMBERS(packet, "file", &profile->functions, row->file);
     PUT_NUMBERS(packet, "line", &profile->functions, row->line);
@@ -106,7 +110,10 @@ static void put_thread_name(Packet *packet, const Profile *profile, ThreadId thr
 }
 
 static void put_threads(Packet *packet, const Profile *profile) {
+    uint32_t *processes = timeline_processes(profile);
     json_open_map(packet->json, "threads");
+    PUT_NUMBERS(packet, "process", &profile->threads, processes[row - profile->threads.items]);
+    free(processes);
     PUT_NUMBERS(packet, "pid", &profile->threads, row->pid);
     PUT_NUMBERS(packet, "tid", &profile->threads, row->tid);
     json_open_array(packet->json, "name");
@@ -115,12 +122,30 @@ static void put_threads(Packet *packet, const Profile *profile) {
     }
     yajl_gen_array_close(packet->json);
     yajl_gen_map_close(packet->json);
+}
+
+/* It is empty if the whole line is short enough. */
+static void put_short_arguments(Packet *packet, const CommandLines *lines, const Process *process) {
+    enum { TABLE_COLUMNS = 36 };
+    OWNED_STRING line = command_lines_shorten(lines, process, TABLE_COLUMNS);
+    put_name(packet, strcmp(line, profile_string(lines->profile, process->arguments)) ? line : "");
+}
+
+static void put_processes(Packet *packet, const Profile *profile) {
+    CommandLines lines = command_lines_index(profile);
     json_open_map(packet->json, "processes");
     PUT_NUMBERS(packet, "pid", &profile->processes, row->pid);
     PUT_NUMBERS(packet, "start", &profile->processes, row->start);
     PUT_NUMBERS(packet, "duration", &profile->processes, row->duration);
     PUT_NAMES(packet, "command", &profile->processes, profile_string(profile, row->command));
+    PUT_NUMBERS(packet, "cpu", &profile->processes, row->cpu_time);
+    PUT_NAMES(packet, "arguments", &profile->processes, profile_string(profile, row->arguments));
+    json_open_array(packet->json, "shortArguments");
+    ARRAY_EACH(process, &profile->processes)
+        put_short_arguments(packet, &lines, process);
+    yajl_gen_array_close(packet->json);
     yajl_gen_map_close(packet->json);
+    command_lines_free(&lines);
 }
 
 static void put_moments(Packet *packet, const Selection *selection) {
@@ -153,5 +178,6 @@ void put_tables(Packet *packet, const Selection *selection) {
     put_stacks(packet, selection->profile);
     put_listings(packet, selection);
     put_threads(packet, selection->profile);
+    put_processes(packet, selection->profile);
     put_moments(packet, selection);
 }

@@ -68,7 +68,11 @@ static void put_placed_stacks(Packet *packet, const Selection *everything) {
     }
     json_open_array(packet->json, "parts");
     for (VmPartKind kind = 0; kind < VM_PART_COUNT; kind++) {
-        json_text(packet->json, vm_part_titles[kind].text);
+        yajl_gen_map_open(packet->json);
+        json_string(packet->json, "title", vm_part_titles[kind].text);
+        json_boolean(packet->json, "isInVm", vm_includes(kind));
+        json_boolean(packet->json, "isSplitByLayer", kind == VM_OWN_CODE);
+        yajl_gen_map_close(packet->json);
     }
     yajl_gen_array_close(packet->json);
     PUT_STEPS(packet, "stack", &placed, row->stack);

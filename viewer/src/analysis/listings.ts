@@ -10,6 +10,8 @@ export interface ListingRow extends Partial<Cost> {
   text: string;
   /** The line that it is, or that it comes from, if that is in the function's own file. */
   line: number;
+  /** Likewise for the function's own bytecode: an offset, plus one. */
+  bytecode?: number;
 }
 
 /** Around a line with a cost, where the function's bounds are unknown, and up to a blank line. */
@@ -33,11 +35,39 @@ function linesOf(data: Data, file: number): Map<number, string> | undefined {
   return files.get(file);
 }
 
+export const placeOfLine = (data: Data, file: number, line: number) =>
+  `${data.files[file] ?? "line"}:${line}`;
+
+export const textOfLine = (data: Data, file: number, line: number) =>
+  linesOf(data, file)?.get(line)?.trim() ?? "";
+
 /** Such as "app.lua:9  return x". */
 export function describeLine(data: Data, file: number, line: number, inlined = 0): string {
   const within = inlined ? ` in ${data.functions.name[inlined]}` : "";
-  const text = linesOf(data, file)?.get(line)?.trim() ?? "";
-  return `${data.files[file] ?? "line"}:${line}${within}  ${text}`;
+  return `${placeOfLine(data, file, line)}${within}  ${textOfLine(data, file, line)}`;
+}
+
+const instructionIndexes = new WeakMap<Data, Map<number, Map<number, number>>>();
+
+/** A function's rows of `instructions`. Like a location's, the keys are offsets plus one. */
+function instructionsOf(data: Data, id: number): Map<number, number> {
+  let functions = instructionIndexes.get(data);
+  if (!functions) {
+    instructionIndexes.set(data, (functions = new Map<number, Map<number, number>>()));
+    for (const [i, owner] of data.instructions.function.entries()) {
+      const own = obtain(functions, owner, () => new Map<number, number>());
+      own.set(data.instructions.offset[i] + 1, i);
+    }
+  }
+  return functions.get(id) ?? new Map<number, number>();
+}
+
+/** Such as "; bytecode 12  iadd". */
+function describeBytecode(data: Data, id: number, bytecode: number): string {
+  const { opcode, operands } = data.instructions;
+  const i = instructionsOf(data, id).get(bytecode);
+  const text = i === undefined ? "" : `${opcode[i]} ${operands[i]}`;
+  return `; bytecode ${bytecode - 1}  ${text}`.trimEnd();
 }
 
 /** By a key of each location in the function. Zero is for those that have none. */
@@ -114,11 +144,9 @@ function widthOf(opcodes: string[]): number {
 
 export function bytecodeListing(selection: Selection, id: number): ListingRow[] {
   const { data } = selection.profile;
-  const { offset, line, opcode, operands } = data.instructions;
+  const { line, opcode, operands } = data.instructions;
   const costs = costsWithin(selection, id, (at) => data.locations.bytecode[at]);
-  /* Like a location's, these keys are offsets plus one. */
-  const known = new Map<number, number>();
-  data.instructions.function.forEach((owner, i) => owner === id && known.set(offset[i] + 1, i));
+  const known = instructionsOf(data, id);
   const width = widthOf([...known.values()].map((i) => opcode[i]));
   const rows: ListingRow[] = [];
   for (const key of ascending([...known.keys(), ...costs.keys()]).filter(Boolean)) {
@@ -128,7 +156,7 @@ export function bytecodeListing(selection: Selection, id: number): ListingRow[] 
       rows.push(remark(describeLine(data, data.functions.file[id], from), from));
     }
     const text = i === undefined ? "" : `${opcode[i].padEnd(width)} ${operands[i]}`;
-    rows.push({ ...costs.get(key), position: String(key - 1), text, line: from });
+    rows.push({ ...costs.get(key), position: String(key - 1), text, line: from, bytecode: key });
   }
   return rows.length > 0 ? [...rows, ...unplaced(costs, "(no offset)")] : [];
 }
@@ -147,6 +175,13 @@ function rowsOfCode(data: Data, id: number, code: Code, costs: Map<number, numbe
       : "";
     if (from && from !== origin) rows.push(remark(from, line));
     origin = from;
+    const compiled = code.inlined[i] || code.function;
+    const bytecode = compiled === id ? code.bytecode[i] : 0;
+    const hasMoved =
+      code.bytecode[i] !== code.bytecode[i - 1] || code.inlined[i] !== code.inlined[i - 1];
+    if (code.bytecode[i] && hasMoved) {
+      rows.push(remark(describeBytecode(data, compiled, code.bytecode[i]), line));
+    }
     const position = (BigInt(code.address) + BigInt(offset)).toString(16);
     offset += size;
     let self = 0;
@@ -154,7 +189,7 @@ function rowsOfCode(data: Data, id: number, code: Code, costs: Map<number, numbe
     const target = code.target[i] && ` ; ${code.target[i]}`;
     const text = `${code.opcode[i].padEnd(width)} ${code.operands[i]}${target}`;
     const gap = `(${plural(size, "byte")} not in the profile)`;
-    rows.push(code.opcode[i] ? { self, position, text, line } : { self, ...remark(gap) });
+    rows.push(code.opcode[i] ? { self, position, text, line, bytecode } : { self, ...remark(gap) });
   });
   return rows;
 }

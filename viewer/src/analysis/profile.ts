@@ -1,5 +1,5 @@
 /* The data, in the shapes that analyses walk. */
-import type { Data, Metric } from "../data";
+import type { Data, FunctionChange, Metric } from "../data";
 
 export interface Named {
   name: string;
@@ -7,7 +7,18 @@ export interface Named {
   layer: number;
 }
 
+export interface KnownFunction extends Named {
+  /** Its id. */
+  function: number;
+  /** Its name without its prefix, if it has one. */
+  bareName: string;
+  isListed: boolean;
+}
+
 export class Profile {
+  /** By id. Those that only the base of a comparison has come after the profile's own. */
+  readonly functions: KnownFunction[];
+
   /* These are by stack. A parent's id is less than its children's. */
   readonly parent: Uint32Array;
   readonly function: Uint32Array;
@@ -16,6 +27,8 @@ export class Profile {
   readonly nextSibling: Uint32Array;
 
   readonly hasVmFrames: boolean;
+
+  readonly #baseIds = new Map<string, number>();
 
   constructor(readonly data: Data) {
     const { stacks, locations } = data;
@@ -34,16 +47,48 @@ export class Profile {
       this.firstChild[parent] = stack;
     }
     this.hasVmFrames = locations.isInternal.includes(1);
+    this.functions = data.functions.name.map((name, id) => ({
+      function: id,
+      name,
+      bareName: data.functions.bareName[id],
+      place: data.functions.place[id],
+      layer: data.functions.layer[id],
+      isListed: data.functions.isListed[id] === 1,
+    }));
+    for (const comparison of data.comparisons)
+      comparison.functions.forEach((row) => this.idOf(row));
+  }
+
+  idOf({ function: id, name, place, layer, isListed }: FunctionChange): number {
+    const add = () => {
+      const next = this.functions.length;
+      this.functions.push({ function: next, name, bareName: "", place, layer, isListed });
+      return next;
+    };
+    return id ?? obtain(this.#baseIds, `${name}\n${place}`, add);
+  }
+
+  /** By stack, whether it is marked or extends one that is. */
+  stacksThrough(isMarked: (stack: number) => boolean): Uint8Array {
+    const marks = new Uint8Array(this.parent.length);
+    for (let stack = 1; stack < marks.length; stack++) {
+      if (marks[this.parent[stack]] || isMarked(stack)) marks[stack] = 1;
+    }
+    return marks;
+  }
+
+  /** By stack, whether it is marked or leads to one that is. */
+  stacksToward(isMarked: (stack: number) => boolean): Uint8Array {
+    const marks = new Uint8Array(this.parent.length);
+    for (let stack = marks.length - 1; stack > 0; stack--) {
+      if (marks[stack] || isMarked(stack)) marks[stack] = marks[this.parent[stack]] = 1;
+    }
+    return marks;
   }
 
   /** The first stands in for one that the profile lacks. */
   metric(name: string): Metric {
     return this.data.metrics.find((each) => each.name === name) ?? this.data.metrics[0];
-  }
-
-  named(id: number): Named {
-    const { name, place, layer } = this.data.functions;
-    return { name: name[id], place: place[id], layer: layer[id] };
   }
 
   /** A zero for each layer. */

@@ -12,14 +12,17 @@ export interface Cost {
 
 export class Selection {
   readonly metric: Metric;
-  /* These three are by stack. */
+  /* These four are by stack. */
   readonly self: Float64Array;
+  readonly selfSamples: Float64Array;
   readonly inclusive: Float64Array;
   /** The stack itself, or the one that it folds into. */
   readonly shown: Uint32Array;
 
   /** Before the filter of layers, so that the bar can offer the others. */
   readonly layers: number[];
+  /** Likewise by thread, before the filter of threads. */
+  readonly threads: Float64Array;
   readonly isFiltered: boolean;
   /** Absent if a filter asks what a graph cannot answer. */
   readonly graph: Metric["graph"];
@@ -37,6 +40,8 @@ export class Selection {
     this.graph = this.isFiltered ? undefined : this.metric.graph;
     this.layers = profile.noLayers();
     this.self = new Float64Array(parent.length);
+    this.selfSamples = new Float64Array(parent.length);
+    this.threads = new Float64Array(data.threads.tid.length);
     this.#addEntries({ ...filter, range });
     this.inclusive = this.self.slice();
     for (let stack = parent.length - 1; stack > 0; stack--) {
@@ -66,11 +71,14 @@ export class Selection {
           Math.min(value[i], (to - tick[i]) * tickLength) -
           Math.max(from - tick[i], 0) * tickLength;
       }
-      if (kept <= 0 || !hasThread[thread[i]]) continue;
+      if (kept <= 0) continue;
       const layer = this.profile.layer[stack[i]];
+      if (hasLayer[layer]) this.threads[thread[i]] += kept;
+      if (!hasThread[thread[i]]) continue;
       this.layers[layer] += kept;
       if (hasLayer[layer]) {
         this.self[stack[i]] += kept;
+        this.selfSamples[stack[i]] += samples[i];
         this.samples += samples[i];
       }
     }
@@ -80,11 +88,9 @@ export class Selection {
   #stacksNear(id: number): Uint8Array {
     if (this.#near?.id === id) return this.#near.stacks;
     const { parent, function: functions } = this.profile;
-    const stacks = new Uint8Array(parent.length);
-    for (let stack = parent.length - 1; stack > 0; stack--) {
-      const isNear = functions[stack] === id || functions[this.shown[parent[stack]]] === id;
-      if (isNear || stacks[stack]) stacks[stack] = stacks[parent[stack]] = 1;
-    }
+    const stacks = this.profile.stacksToward(
+      (stack) => functions[stack] === id || functions[this.shown[parent[stack]]] === id,
+    );
     this.#near = { id, stacks };
     return stacks;
   }

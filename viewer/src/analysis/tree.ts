@@ -3,7 +3,7 @@
  * when they are first asked for, so the work follows what is on the screen.
  */
 import type { Change, Comparison } from "../data";
-import { obtain, type Named } from "./profile";
+import { obtain, type Named, type Profile } from "./profile";
 import type { Selection } from "./selection";
 
 const SCRIPT_LAYER = 0;
@@ -13,7 +13,7 @@ export abstract class TreeNode implements Named {
   name = "all";
   place = "";
   layer = -1;
-  /** Zero at the root, and for a function that only a base has. */
+  /** Zero at the root. */
   function = 0;
   total = 0;
   change?: Change;
@@ -33,6 +33,9 @@ export abstract class TreeNode implements Named {
   }
 
   protected abstract findChildren(): TreeNode[];
+
+  /** A test for this tree's nodes. It fails those that have no wanted function at or under them. */
+  abstract guideTo(isWanted: (id: number) => boolean): (node: TreeNode) => boolean;
 
   /** The dearest first. */
   children(): TreeNode[] {
@@ -62,6 +65,25 @@ export function follow(root: TreeNode, path: number[]): TreeNode {
   return node;
 }
 
+/** The nodes of the wanted functions, the dearest first. */
+export function* findNodes(root: TreeNode, isWanted: (id: number) => boolean): Generator<TreeNode> {
+  const leads = root.guideTo(isWanted);
+  /* The dearest is last. */
+  const pending = [root];
+  for (let node = pending.pop(); node; node = pending.pop()) {
+    if (node.parent && isWanted(node.function)) yield node;
+    for (const child of node.children().filter(leads).reverse()) {
+      let [low, high] = [0, pending.length];
+      while (low < high) {
+        const middle = (low + high) >> 1;
+        if (pending[middle].total <= child.total) low = middle + 1;
+        else high = middle;
+      }
+      pending.splice(low, 0, child);
+    }
+  }
+}
+
 abstract class StackNode extends TreeNode {
   /** The stacks that end in this frame, and how much of the total each brings. */
   protected readonly stacks: number[] = [];
@@ -81,6 +103,18 @@ abstract class StackNode extends TreeNode {
     this.place = functions.place[id];
   }
 
+  /** By stack, whether a node that has it can lead to one that is marked. */
+  protected abstract spread(isMarked: (stack: number) => boolean): Uint8Array;
+
+  guideTo(isWanted: (id: number) => boolean) {
+    const { profile, shown, inclusive } = this.selection;
+    const leads = this.spread(
+      (stack) =>
+        shown[stack] === stack && inclusive[stack] > 0 && isWanted(profile.function[stack]),
+    );
+    return (node: TreeNode) => (node as StackNode).stacks.some((stack) => leads[stack]);
+  }
+
   add(stack: number, value: number) {
     const { profile } = this.selection;
     this.stacks.push(stack);
@@ -94,6 +128,10 @@ abstract class StackNode extends TreeNode {
 }
 
 class CalleeNode extends StackNode {
+  protected spread(isMarked: (stack: number) => boolean) {
+    return this.selection.profile.stacksToward(isMarked);
+  }
+
   protected findChildren(): TreeNode[] {
     const { profile, self, inclusive, shown } = this.selection;
     const children = new Map<number, CalleeNode>();
@@ -117,6 +155,10 @@ class CalleeNode extends StackNode {
 }
 
 class CallerNode extends StackNode {
+  protected spread(isMarked: (stack: number) => boolean) {
+    return this.selection.profile.stacksThrough(isMarked);
+  }
+
   protected findChildren(): TreeNode[] {
     const { profile, shown } = this.selection;
     const children = new Map<number, CallerNode>();
@@ -147,10 +189,19 @@ class ChangeNode extends TreeNode {
   protected findChildren(): TreeNode[] {
     return this.found;
   }
+
+  /** The whole tree is already there, so it is quick to walk. */
+  guideTo() {
+    return () => true;
+  }
 }
 
 /** A total is that of both sides together, so what is gone shows as well as what is new. */
-export function changeTree(comparison: Comparison, isInverted: boolean): TreeNode {
+export function changeTree(
+  profile: Profile,
+  comparison: Comparison,
+  isInverted: boolean,
+): TreeNode {
   const { parent, number, total } = isInverted ? comparison.invertedTree : comparison.tree;
   const functions = new Map(comparison.functions.map((row) => [row.number, row]));
   const nodes: ChangeNode[] = [];
@@ -160,7 +211,7 @@ export function changeTree(comparison: Comparison, isInverted: boolean): TreeNod
     const row = functions.get(number[i]);
     if (row) {
       const { name, place, layer } = row;
-      Object.assign(node, { name, place, layer, function: row.function ?? 0 });
+      Object.assign(node, { name, place, layer, function: profile.idOf(row) });
     }
     node.change = change;
     node.total = change[0] + change[1];

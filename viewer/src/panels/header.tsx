@@ -1,5 +1,6 @@
 import { useMemo } from "preact/hooks";
 import { stretchesOf } from "../analysis/tracks";
+import { amount, percent, sum } from "../numbers";
 import { usePage } from "../page";
 import { showKeys } from "./keys";
 
@@ -28,13 +29,11 @@ function ThreadChoice() {
   const { name, tid } = profile.data.threads;
   const options = useMemo(
     () =>
-      stretchesOf(selection.metric)
-        .sort((a, b) => b.value - a.value)
-        .map(({ thread }) => (
-          <option value={thread}>
-            {name[thread]} {tid[thread] || ""}
-          </option>
-        )),
+      stretchesOf(profile, selection.metric).map(({ thread }) => (
+        <option value={thread}>
+          {name[thread]} {tid[thread] || ""}
+        </option>
+      )),
     [selection.metric],
   );
   if (options.length < 2 && state.threads.length === 0) return null;
@@ -67,6 +66,26 @@ function Warnings({ warnings }: { warnings: string[] }) {
   );
 }
 
+/** Says so if the command's own options have left samples or functions out. */
+function CommandFilters() {
+  const { profile, selection, state, update } = usePage();
+  const { metric } = selection;
+  const { listing } = profile.data;
+  const kept = useMemo(() => sum(metric.value), [metric]);
+  if (kept === metric.unfiltered && !listing) return null;
+  return (
+    <p class="kept">
+      {kept !== metric.unfiltered &&
+        `Shares are of the selected ${amount(kept, metric)}, which is ${percent(kept, metric.unfiltered)} of the profile. `}
+      {listing && (
+        <button aria-pressed={state.listing} onClick={() => update({ listing: !state.listing })}>
+          List only <bdi>{listing}</bdi>
+        </button>
+      )}
+    </p>
+  );
+}
+
 export function Header() {
   const { profile, selection, comparison, isDark, update } = usePage();
   const { warnings } = comparison ?? selection.metric;
@@ -94,6 +113,7 @@ export function Header() {
           </button>
         </nav>
       </header>
+      <CommandFilters />
       {warnings.length > 0 && <Warnings warnings={warnings} />}
     </>
   );

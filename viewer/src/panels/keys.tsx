@@ -1,7 +1,7 @@
 /* The keys that work anywhere, and the help that lists them. */
 import { useLayoutEffect } from "preact/hooks";
 import { usePage, type Page } from "../page";
-import type { State } from "../state";
+import { selecting, type State } from "../state";
 import { invert, switchVm, viewsOf } from "./toolbar";
 
 const HELP = [
@@ -10,7 +10,7 @@ const HELP = [
   ["drag", "Keep a range of the timeline. A click there drops it"],
   ["← ↑ ↓ →", "Move in the flame graph, a table or a tree"],
   ["Esc", "Drop the search, then the selection, the zoom and the filters"],
-  ["/", "Search, by text or regular expression"],
+  ["/", "Search, by text or regular expression. Enter goes to the next match"],
   ["1 2 3 4", "Choose a view"],
   ["i", "Invert: start from the innermost frames"],
   ["v", "Show the VM's own frames"],
@@ -24,16 +24,16 @@ export const showKeys = () => document.querySelector("dialog")?.showModal();
 export const NO_FILTERS = { layers: [], threads: [], range: [] };
 
 function retreat(state: State): Partial<State> {
-  if (state.search) return { search: "" };
-  if (state.function) return { function: 0 };
+  if (state.search) return { search: "", match: 0 };
+  if (state.function) return selecting(0);
   return state.zoom.length > 0 ? { zoom: [] } : NO_FILTERS;
 }
 
-function actionOf(key: string, page: Page): (() => void) | undefined {
+function actionOf(key: string, page: Page): (() => unknown) | undefined {
   const { profile, selection, state, isDark, update } = page;
   const metrics = profile.data.metrics.map(({ name }) => name);
   const next = (metrics.indexOf(selection.metric.name) + 1) % metrics.length;
-  const actions: Partial<Record<string, () => void>> = {
+  const actions: Partial<Record<string, () => unknown>> = {
     "/": () => document.querySelector<HTMLInputElement>("[type=search]")?.select(),
     "?": showKeys,
     Escape: () => update(retreat(state)),

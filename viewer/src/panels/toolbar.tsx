@@ -1,10 +1,8 @@
-import { useMemo } from "preact/hooks";
 import type { Profile } from "../analysis/profile";
-import { matchedCost } from "../analysis/search";
-import { amount, percent } from "../numbers";
 import { usePage } from "../page";
 import type { State } from "../state";
 import { Tabs } from "../widgets/cells";
+import { Search } from "./search";
 
 export function viewsOf({ data }: Profile, state: State) {
   const isCompared = data.comparisons.some(({ metric }) => metric === state.metric);
@@ -23,32 +21,6 @@ export const viewOf = (profile: Profile, state: State) =>
 /* Each makes another tree, in which the path of the zoom means nothing. */
 export const invert = (state: State) => ({ inverted: !state.inverted, zoom: [] });
 export const switchVm = (state: State) => ({ vm: !state.vm, zoom: [] });
-
-function Search() {
-  const { selection, matches, state, update } = usePage();
-  const cost = useMemo(() => matches && matchedCost(selection, matches), [selection, matches]);
-  return (
-    <div class="search">
-      <input
-        type="search"
-        aria-label="Search"
-        placeholder="Search  /"
-        spellcheck={false}
-        value={state.search}
-        onInput={(event) => update({ search: event.currentTarget.value }, state.search !== "")}
-      />
-      {cost !== undefined && (
-        <output title="The stacks that have a match">
-          <data value={cost}>
-            {cost > 0
-              ? `${percent(cost, selection.total)} · ${amount(cost, selection.metric)}`
-              : "no match"}
-          </data>
-        </output>
-      )}
-    </div>
-  );
-}
 
 export function Toolbar() {
   const { profile, state, update } = usePage();

@@ -1,22 +1,10 @@
 /* The small things that tables, tips and headings are made of. */
-import type { ComponentChildren } from "preact";
-import type { Named } from "../analysis/profile";
-import { amount, count, percent, shortCount } from "../numbers";
+import { amount, count, percent } from "../numbers";
 import { usePage } from "../page";
 
 export function Swatch({ layer }: { layer: number }) {
   const { name, color } = usePage().profile.data.layers[layer];
   return <i class="swatch" title={name} style={{ background: color }} />;
-}
-
-export function Name({ named, children }: { named: Named; children?: ComponentChildren }) {
-  return (
-    <span class="named" title={`${named.name}  ${named.place}`}>
-      {children}
-      {named.layer >= 0 && <Swatch layer={named.layer} />}
-      <bdi>{named.name}</bdi> <bdi class="faint">{named.place}</bdi>
-    </span>
-  );
 }
 
 /** A cost and its share of the selection, over a bar of that share in the colours of `layers`. */
@@ -41,11 +29,7 @@ export function Share({ value = 0, layers }: { value?: number; layers?: number[]
 }
 
 export function Count({ value }: { value: number | null }) {
-  return value === null ? null : (
-    <data value={value} title={count(value)}>
-      {shortCount(value)}
-    </data>
-  );
+  return value === null ? null : <data value={value}>{count(value)}</data>;
 }
 
 export function Tabs(props: {

@@ -1,7 +1,7 @@
 /* A table that renders only the rows in view, and that the keyboard can walk. */
 import type { ComponentChildren } from "preact";
-import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
-import { usePage } from "../page";
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import { expectSecondClick } from "./double_click";
 import { useSize } from "./size";
 
 /** As in table.css. */
@@ -12,24 +12,28 @@ export interface Column<Row> {
   title: string;
   /** Its class, which gives its width. */
   kind: string;
+  /** In digits, where its class gives none. */
+  width?: number;
   cell: (row: Row) => ComponentChildren;
   /** Numbers go the largest first, and text in order. */
   order?: (row: Row) => number | string;
 }
 
-interface Props<Row> {
+export interface TableProps<Row> {
   label: string;
   columns: Column<Row>[];
   rows: Row[];
   /** An index, or -1. The table scrolls to keep it in view. */
   current: number;
   /** A move by the keyboard is passing. */
-  onCurrent: (row: Row, isPassing: boolean) => void;
+  onCurrent: (row: Row, isPassing: boolean) => unknown;
   /** A double click, or Enter. */
   onOpen?: (row: Row) => void;
   /** Returns whether it has used the key. */
   onKey?: (key: string, row: Row) => boolean;
   classOf?: (row: Row) => string;
+  /** CSS variables that depend on which rows are in view. */
+  variablesOf?: (rows: Row[]) => Record<string, number>;
   heading?: (column: Column<Row>) => ComponentChildren;
 }
 
@@ -54,21 +58,43 @@ function reveal(element: HTMLElement, index: number) {
   element.scrollTop = isFar ? top - room / 2 : nearest;
 }
 
-export function Table<Row>(props: Props<Row>) {
+export function Table<Row>(props: TableProps<Row>) {
   const { columns, rows, current, onCurrent, onOpen } = props;
   const ref = useRef<HTMLDivElement>(null);
   const [scrolled, setScrolled] = useState(0);
   const pageRows = Math.ceil(useSize(ref).height / ROW_HEIGHT);
-  const first = Math.max(Math.min(scrolled, rows.length - pageRows) - SPARE_ROWS, 0);
+  const top = Math.max(Math.min(scrolled, rows.length - pageRows), 0);
+  const first = Math.max(top - SPARE_ROWS, 0);
+  const follow = (element: HTMLElement) => setScrolled(Math.floor(element.scrollTop / ROW_HEIGHT));
   useLayoutEffect(() => {
-    if (ref.current && current >= 0) reveal(ref.current, current);
+    if (!ref.current || current < 0) return;
+    reveal(ref.current, current);
+    follow(ref.current);
   }, [current, pageRows]);
+
+  /* The table may be in view only in part, so whatever holds it scrolls too. */
+  const hasMoved = useRef(false);
+  useLayoutEffect(() => {
+    const row = hasMoved.current && ref.current?.querySelector("[aria-selected=true]");
+    if (!row) return;
+    hasMoved.current = false;
+    if (!row.closest(".details")) row.scrollIntoView({ block: "nearest" });
+  });
+  const moveTo = (row: Row, isPassing: boolean) => {
+    hasMoved.current = true;
+    onCurrent(row, isPassing);
+  };
+  const onClick = (row: Row) => {
+    moveTo(row, false);
+    expectSecondClick(() => onOpen?.(row));
+  };
+  const styleOf = ({ width }: Column<Row>) => (width ? { "--digits": width } : undefined);
 
   const onKeyDown = (event: KeyboardEvent) => {
     if (event.target !== ref.current || event.altKey || rows.length === 0) return;
     const step = stepOf(event.key, pageRows - 2);
     if (step !== undefined) {
-      onCurrent(rows[Math.min(Math.max(current + step, 0), rows.length - 1)], true);
+      moveTo(rows[Math.min(Math.max(current + step, 0), rows.length - 1)], true);
     } else if (current >= 0 && event.key === "Enter" && onOpen) {
       onOpen(rows[current]);
     } else if (current < 0 || !props.onKey?.(event.key, rows[current])) {
@@ -86,18 +112,22 @@ export function Table<Row>(props: Props<Row>) {
       aria-rowcount={rows.length + 1}
       tabIndex={0}
       onKeyDown={onKeyDown}
-      onScroll={(event) => setScrolled(Math.floor(event.currentTarget.scrollTop / ROW_HEIGHT))}
+      onScroll={(event) => follow(event.currentTarget)}
     >
       <div class="row titles" role="row">
         {columns.map((column) => (
-          <div class={column.kind} role="columnheader">
+          <div class={column.kind} style={styleOf(column)} role="columnheader">
             {props.heading?.(column) ?? column.title}
           </div>
         ))}
       </div>
       <div
         class="rows"
-        style={{ height: rows.length * ROW_HEIGHT, paddingTop: first * ROW_HEIGHT }}
+        style={{
+          height: rows.length * ROW_HEIGHT,
+          paddingTop: first * ROW_HEIGHT,
+          ...props.variablesOf?.(rows.slice(top, top + pageRows)),
+        }}
       >
         {rows.slice(first, first + pageRows + 2 * SPARE_ROWS).map((row, i) => (
           <div
@@ -106,11 +136,10 @@ export function Table<Row>(props: Props<Row>) {
             role="row"
             aria-rowindex={first + i + 2}
             aria-selected={first + i === current}
-            onClick={(event) => event.detail < 2 && onCurrent(row, false)}
-            onDblClick={() => onOpen?.(row)}
+            onClick={() => onClick(row)}
           >
             {columns.map((column) => (
-              <div class={column.kind} role="gridcell">
+              <div class={column.kind} style={styleOf(column)} role="gridcell">
                 {column.cell(row)}
               </div>
             ))}
@@ -119,39 +148,4 @@ export function Table<Row>(props: Props<Row>) {
       </div>
     </div>
   );
-}
-
-const collator = new Intl.Collator("en", { numeric: true });
-
-function sorted<Row>(rows: Row[], order: (row: Row) => number | string): Row[] {
-  const keyed = rows.map((row) => ({ row, key: order(row) }));
-  keyed.sort(({ key: a }, { key: b }) =>
-    typeof a === "number" ? Number(b) - a : collator.compare(a, String(b)),
-  );
-  return keyed.map(({ row }) => row);
-}
-
-interface SortedProps<Row> extends Pick<Props<Row>, "label" | "columns" | "rows" | "onCurrent"> {
-  isCurrent: (row: Row) => boolean;
-}
-
-/** It is sorted by the column that the page's state names, or else by the first. */
-export function SortedTable<Row>({ isCurrent, ...props }: SortedProps<Row>) {
-  const { state, update } = usePage();
-  const isReversed = state.sort.startsWith("-");
-  const chosen = props.columns.find(({ title }) => title === state.sort.slice(+isReversed));
-  const { title: by, order } = chosen ?? props.columns[0];
-  const rows = useMemo(() => {
-    const inOrder = sorted(props.rows, order ?? (() => 0));
-    return isReversed ? inOrder.reverse() : inOrder;
-  }, [props.rows, by, isReversed]);
-  const heading = ({ title }: Column<Row>) => (
-    <button
-      class={title === by ? `sorted ${isReversed ? "reversed" : ""}` : ""}
-      onClick={() => update({ sort: title === by && !isReversed ? `-${title}` : title })}
-    >
-      {title}
-    </button>
-  );
-  return <Table {...props} rows={rows} current={rows.findIndex(isCurrent)} heading={heading} />;
 }

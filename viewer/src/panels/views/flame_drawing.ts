@@ -1,7 +1,8 @@
 /* Where a flame graph's frames go, and how they look. The root is at the top. */
-import type { TreeNode } from "../analysis/tree";
-import type { Page } from "../page";
-import { colorOfChange } from "./changes";
+import type { TreeNode } from "../../analysis/tree";
+import type { Page } from "../../page";
+import { colorOfChange } from "../../widgets/change";
+import { fitName } from "../../widgets/name";
 
 export const ROW_HEIGHT = 20;
 const STRIP_HEIGHT = 5;
@@ -77,13 +78,12 @@ function drawSelf(context: CanvasRenderingContext2D, page: Page, box: Box, y: nu
 
 function drawName(context: CanvasRenderingContext2D, box: Box, y: number, letterWidth: number) {
   const room = box.width - 2 * PADDING;
-  const { name, place } = box.node;
+  const { place } = box.node;
   const letters = Math.floor(room / letterWidth);
-  const text =
-    name.length > letters ? `${name.slice(0, letters - 1).replace(/[\ud800-\udbff]$/, "")}…` : name;
+  const text = fitName(box.node, letters);
   /* Wide letters are squeezed rather than spilled. */
   context.fillText(text, box.x + PADDING, y + ROW_HEIGHT / 2, room);
-  if (name.length + place.length + 2 <= letters) {
+  if (text.length + place.length + 2 <= letters) {
     const start = context.measureText(text).width + 2 * letterWidth;
     context.globalAlpha *= 0.65;
     context.fillText(place, box.x + PADDING + start, y + ROW_HEIGHT / 2, room - start);
@@ -100,7 +100,7 @@ function drawBox(
   const { page, zoomed, cursor } = drawing;
   const { node, x, width, rest } = box;
   const y = node.depth * ROW_HEIGHT - drawing.scrollTop;
-  const isMissed = page.matches !== undefined && !page.matches(node);
+  const isMissed = page.matches !== undefined && !page.matches.has(node);
   const isPlain = isMissed || (!node.parent && !node.change);
   context.globalAlpha = 1;
   if (rest) {
