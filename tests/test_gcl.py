@@ -170,3 +170,9 @@ def test_an_unknown_version_gets_native_stacks_and_a_warning(shop):
     profile = lisp(shop, "(shop::plain)", image="./later")
     assert "GCL 2.7.14 has native stacks only" in profile.warnings
     assert not [row for row in profile.report["functions"] if "::" in row["label"]]
+
+
+def test_its_own_malloc_still_serves_it_under_alloc(shop):
+    command = script(shop, "(dotimes (i 20) (make-list 100000))", "(si::gbc t)", '(princ "whole")')
+    result = record(*command, options=["--alloc"], env=CLTL1).result
+    assert result.stdout.endswith("whole") and result.stderr == ""

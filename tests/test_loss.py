@@ -102,6 +102,7 @@ def test_a_setuid_program_runs_and_gets_a_reason(ordinary_user):
 
 @pytest.mark.skipif(os.geteuid() != 0, reason="only root can change user")
 def test_a_child_that_cannot_join_runs_without_a_word():
-    profile = record("setpriv", "--reuid=65534", "env")
+    """With --calls there is a warning whether or not perf joins the child before it ends."""
+    profile = record("setpriv", "--reuid=65534", "env", options=["--calls"])
     assert profile.result.stderr == "" and "seam-preload" not in profile.result.stdout
     assert "after a change of user" in profile.warnings

@@ -5,6 +5,7 @@
 #include <fcntl.h>
 #include <stdarg.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "loader/loader.h"
 #include "preload/environment.h"
@@ -34,8 +35,14 @@ typedef struct Program {
     Obstacle obstacle;
 } Program;
 
-/* Opening is the only test that Landlock and the like answer truly. */
+/*
+ * Whether the next program can open a file. Only opening is answered truly by Landlock and the
+ * like. Only faccessat leaves out the capabilities that an ordinary user's exec will drop.
+ */
 static bool can_open(const char *path, int access) {
+    if (SYSCALL(faccessat, AT_FDCWD, (long)path, access == O_RDWR ? R_OK | W_OK : R_OK) != 0) {
+        return false;
+    }
     const long fd = SYSCALL(openat, AT_FDCWD, (long)path, access | O_CLOEXEC);
     return fd >= 0 && SYSCALL(close, fd) == 0;
 }
@@ -116,11 +123,12 @@ static WireExec note_start(WireStart start, Obstacle obstacle) {
 
 /* If the program has an obstacle, the collector then samples it from outside. */
 static void announce(WireExec exec, const Program *program) {
+    if (!preload_start() || !channel_is_open()) {
+        return;
+    }
     const char *strings[] = {program->path[0] == '/' ? NULL : host_working_directory,
                              program->path};
-    if (channel_is_open()) {
-        channel_send(WIRE_EXEC, &exec, sizeof exec, strings, 2);
-    }
+    channel_send(WIRE_EXEC, &exec, sizeof exec, strings, 2);
     /* Without a recorder it cannot send its own, and it may end before they can be read. */
     if (exec.obstacle != OBSTACLE_NONE && exec.obstacle != OBSTACLE_NO_FILE) {
         process_note_arguments(program->argv, exec.time);

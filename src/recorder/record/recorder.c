@@ -75,7 +75,17 @@ static bool start_sampling(WireOrigin origin) {
 
 bool recorder_start(const char *path) {
     signal_stack_take_over();
-    return channel_open(path) && start_sampling(WIRE_BY_EXEC);
+    if (!channel_open(path)) {
+        return false;
+    }
+    const bool has_started = start_sampling(WIRE_BY_EXEC);
+    if (!has_started) {
+        const char *warning =
+            "The recorder could get no memory as a process began, so that process "
+            "and those that it started have no samples. Check `ulimit -v`.";
+        channel_send(WIRE_WARNING, NULL, 0, &warning, 1);
+    }
+    return has_started;
 }
 
 bool recorder_start_alone(int64_t period) {
