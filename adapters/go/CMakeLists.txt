@@ -1,1 +1,1 @@
-seam_adapter(go SHARED recognize.c stacks.c table.c unwind.c PROGRAM refusal.c)
+seam_adapter(go SHARED recognize.c stacks.c table.c unwind.c PROGRAM refusal.c COMMAND conventions.c)

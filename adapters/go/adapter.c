@@ -1,4 +1,5 @@
 /* Go, which needs an unwinder and names, but no walker. */
+#include "conventions.h"
 #include "kit/descriptor.h"
 #include "recognize.h"
 #include "refusal.h"
@@ -13,4 +14,5 @@ const SeamAdapter go_adapter = {
     .unwind = go_unwind,
     .refuses_recorder = IN_PROGRAM(go_refuses_recorder),
     .refusing_section = GO_DATA_SECTION,
+    .conventions = IN_COMMAND(&go_conventions),
 };

@@ -1,4 +1,5 @@
 /* Java and the other languages of the JVM, on HotSpot. */
+#include "conventions.h"
 #include "hooks.h"
 #include "kit/descriptor.h"
 #include "language.h"
@@ -17,4 +18,5 @@ const SeamAdapter hotspot_adapter = {
     .unwind = hotspot_unwind,
     .hook = IN_PROGRAM(hotspot_hook),
     .language = IN_COMMAND(&hotspot_language),
+    .conventions = IN_COMMAND(&hotspot_conventions),
 };

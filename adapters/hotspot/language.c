@@ -1,7 +1,7 @@
 /* Sorts libjvm's functions into layers. A layer covers all that a function calls. */
-#include <fnmatch.h>
-
 #include "language.h"
+
+#include "kit/patterns.h"
 
 static const char *const collector[] = {
     /* Its threads */
@@ -28,13 +28,6 @@ static const char *const landmarks[] = {"Compiler::compile_method",
                                         "JVM_[A-Z]*",
                                         "Deoptimization::uncommon_trap",
                                         NULL};
-
-static bool matches_any(const char *const *patterns, const char *function) {
-    while (*patterns && fnmatch(*patterns, function, 0) != 0) {
-        patterns++;
-    }
-    return *patterns != NULL;
-}
 
 static void classify(const char *function, SeamRole *role) {
     role->is_builtin = matches_any(landmarks, function);

@@ -1,5 +1,6 @@
 /* Lua 5.4, in a program or library that exports its C API. */
 #include "build.h"
+#include "conventions.h"
 #include "hooks.h"
 #include "kit/descriptor.h"
 #include "language.h"
@@ -14,4 +15,5 @@ const SeamAdapter lua_adapter = {
     .walk = lua_walk,
     .hook = IN_PROGRAM(lua_hook),
     .language = IN_COMMAND(&lua_language),
+    .conventions = IN_COMMAND(&lua_conventions),
 };

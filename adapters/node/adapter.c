@@ -1,4 +1,5 @@
 /* Node.js, as one program or as libnode.so. */
+#include "conventions.h"
 #include "hooks.h"
 #include "kit/descriptor.h"
 #include "language.h"
@@ -16,4 +17,5 @@ const SeamAdapter node_adapter = {
     .unwind = node_unwind,
     .hook = IN_PROGRAM(node_hook),
     .language = IN_COMMAND(&node_language),
+    .conventions = IN_COMMAND(&node_conventions),
 };

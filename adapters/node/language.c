@@ -1,10 +1,10 @@
 /* Sorts the functions of Node.js and V8 by their names. */
 #include <ctype.h>
-#include <fnmatch.h>
 #include <stdio.h>
 #include <string.h>
 
 #include "kit/memory.h"
+#include "kit/patterns.h"
 #include "language.h"
 
 /* After "v8::internal::". The entry points are enough: these layers cover what they call. */
@@ -81,13 +81,6 @@ static const char *const helpers[] = {"*Slow", "*Continuation", "*_*", NULL};
 /* And these the names of its other versions, all of one length. */
 static const char *const versions[] = {"?*Fast", "?*Intl", NULL};
 
-static bool matches(const char *name, const char *const *patterns) {
-    while (*patterns && fnmatch(*patterns, name, 0) != 0) {
-        patterns++;
-    }
-    return *patterns != NULL;
-}
-
 /* What follows `prefix` in `text`, or NULL. */
 static const char *after(const char *text, const char *prefix) {
     return strncmp(text, prefix, strlen(prefix)) == 0 ? text + strlen(prefix) : NULL;
@@ -99,11 +92,12 @@ static void name_builtin(const char *symbol, SeamRole *role) {
         const char *rest = after(symbol, owners[i].symbol);
         const char *method = rest ? after(rest, "Prototype") : NULL;
         const char *function = method ? method : rest;
-        if (!function || !function[0] || matches(function, helpers)) {
+        if (!function || !function[0] || matches_any(helpers, function)) {
             continue;
         }
         char word[sizeof role->name];
-        const size_t length = strlen(function) - (matches(function, versions) ? strlen("Fast") : 0);
+        const size_t length =
+            strlen(function) - (matches_any(versions, function) ? strlen("Fast") : 0);
         (void)snprintf(word, sizeof word, " %c%.*s ", tolower(function[0]), (int)length - 1,
                        function + 1);
         if (method || strstr(owners[i].functions, word)) {
@@ -120,16 +114,17 @@ static bool interprets(const char *builtin) {
     static const char *const parts[] = {"Interpreter*", NULL};
     static const char *const handlers[] = {"*Handler", NULL};
     static const char *const others[] = {"Atomics*", "*Promise*", NULL};
-    return matches(builtin, parts) || (matches(builtin, handlers) && !matches(builtin, others));
+    return matches_any(parts, builtin) ||
+           (matches_any(handlers, builtin) && !matches_any(others, builtin));
 }
 
 static void classify_internal(const char *name, SeamRole *role) {
     const char *builtin = after(name, "Builtin_");
     if (builtin) {
         name_builtin(builtin, role);
-    } else if (matches(name, collector)) {
+    } else if (matches_any(collector, name)) {
         role->layer = SEAM_LAYER_GC;
-    } else if (matches(name, compiler)) {
+    } else if (matches_any(compiler, name)) {
         role->layer = SEAM_LAYER_COMPILER;
     }
 }
@@ -148,7 +143,7 @@ static void classify(const char *function, SeamRole *role) {
         role->layer = SEAM_LAYER_RUNTIME;
         role->is_builtin = true;
     } else {
-        role->layer = matches(function, engine) ? SEAM_LAYER_RUNTIME : SEAM_LAYER_NATIVE;
+        role->layer = matches_any(engine, function) ? SEAM_LAYER_RUNTIME : SEAM_LAYER_NATIVE;
     }
     if (internal) {
         classify_internal(internal, role);

@@ -2,4 +2,4 @@ seam_adapter(python
   SHARED builtins.c callees.c code.c frames.c generated.c instruction_sets.c instructions.c layouts.c lines.c
     listing.c objects.c recognize.c walk.c
   PROGRAM allocations.c api.c calls.c collections.c hooks.c
-  COMMAND language.c)
+  COMMAND conventions.c language.c)

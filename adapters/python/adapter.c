@@ -1,4 +1,5 @@
 /* CPython. */
+#include "conventions.h"
 #include "hooks.h"
 #include "kit/descriptor.h"
 #include "language.h"
@@ -14,4 +15,5 @@ const SeamAdapter python_adapter = {
     .walk = python_walk,
     .hook = IN_PROGRAM(python_hook),
     .language = IN_COMMAND(&python_language),
+    .conventions = IN_COMMAND(&python_conventions),
 };

@@ -1,1 +1,1 @@
-seam_adapter(shell SHARED bash.c frames.c recognize.c zsh.c PROGRAM hooks.c COMMAND language.c)
+seam_adapter(shell SHARED bash.c frames.c recognize.c zsh.c PROGRAM hooks.c COMMAND conventions.c language.c)

@@ -1,4 +1,5 @@
 /* bash and zsh, and time per command for other shells. */
+#include "conventions.h"
 #include "hooks.h"
 #include "kit/descriptor.h"
 #include "language.h"
@@ -12,4 +13,5 @@ const SeamAdapter shell_adapter = {
     .walk = shell_walk,
     .hook = IN_PROGRAM(shell_hook),
     .language = IN_COMMAND(&shell_language),
+    .conventions = IN_COMMAND(&shell_conventions),
 };

@@ -117,6 +117,67 @@ typedef struct SeamLanguage {
     const char *const *shells;
 } SeamLanguage;
 
+/* Whose a package is. */
+typedef enum SeamPackageKind {
+    SEAM_PACKAGE_INSTALLED = 0,
+    SEAM_PACKAGE_STANDARD = 1, /* it comes with the language */
+    SEAM_PACKAGE_PROJECT = 2,
+    SEAM_PACKAGE_IF_SOURCE = 3 /* the project's if Seam has found its source, and else installed */
+} SeamPackageKind;
+
+typedef struct SeamPackage {
+    SeamPackageKind kind;
+    char name[128];
+} SeamPackage;
+
+/* What a profile knows of a function. What it does not know is empty. */
+typedef struct SeamCodeName {
+    const char *function; /* with its prefix */
+    const char *file;
+    const char *module; /* the path of a native function's program or library */
+} SeamCodeName;
+
+/* A folder in which each file or folder is a package, named after it. */
+typedef struct SeamPackageFolder {
+    const char *pattern; /* a glob for the last parts of its path: "lib/mua-[0-9]*" */
+    SeamPackageKind kind;
+} SeamPackageFolder;
+
+/* Flags of SeamPlumbing. */
+enum {
+    SEAM_PLUMBING_FOLDS = 1, /* the frame is hidden, as the VM's own are; so are its builtins */
+    SEAM_PLUMBING_LOADS = 2  /* all time under it is spent on loading modules */
+};
+
+/* Functions that a runtime puts between the program's own. NULL matches any file or name. */
+typedef struct SeamPlumbing {
+    const char *file; /* these two are globs */
+    const char *name; /* with its prefix */
+    unsigned flags;
+} SeamPlumbing;
+
+/*
+ * How a language lays out and loads its code. Seam applies these to names and paths alone, so they
+ * also hold for profiles from other machines and tools. Any field may be zero. A zeroed row ends
+ * each list.
+ */
+typedef struct SeamConventions {
+    size_t size;
+    const SeamPackageFolder *package_folders;
+    /* For code whose path does not tell its package. It returns false for other languages' code. */
+    bool (*find_package)(const SeamCodeName *code, SeamPackage *package);
+    const SeamPlumbing *plumbing;
+    /*
+     * Globs for the programs and libraries that hold only the runtime. Their frames are hidden
+     * where they lead to a thread's first script frame.
+     */
+    const char *const *launchers;
+    /* The name of a script's top level, in brackets. Seam adds the module's name inside them. */
+    const char *top_level;
+    const char *index_file; /* the file that stands for its folder: "init.mua" */
+    char module_separator;  /* what joins the folders in a module's name */
+} SeamConventions;
+
 /*
  * An adapter keeps all that it knows of a process in a context, which starts as zeros. Seam makes
  * one for each process, and gives it to each of these functions.
@@ -151,9 +212,10 @@ typedef struct SeamAdapter {
     /* Whether this program cannot run with the recorder. It is then sampled from outside. */
     bool (*refuses_recorder)(void);
 
-    /* In the command alone. Any of the last four fields may be NULL. */
+    /* In the command alone. Any of the last five fields may be NULL. */
     const char *refusing_section; /* an ELF section that each program that refuses has */
     const SeamLanguage *language;
+    const SeamConventions *conventions;
 } SeamAdapter;
 
 /* SeamAdapter has replaced this. It stays so that older source compiles; Seam does not use it. */

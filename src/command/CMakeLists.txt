@@ -24,6 +24,7 @@ file(CONFIGURE OUTPUT ${generated}/syscall_names.h CONTENT "${syscalls}")
 
 seam_part(base command USES PkgConfig::libxxhash PkgConfig::yajl)
 seam_part(model command USES seam_base m)
+seam_part(packages command USES seam_model)
 seam_part(symbolize command USES seam_base PkgConfig::capstone PkgConfig::libdw PkgConfig::libzstd PkgConfig::zlib
   ${IBERTY_LIBRARY})
 
@@ -32,13 +33,13 @@ seam_part(system command USES seam_loader seam_symbolize seam_walk)
 seam_part(capture command USES seam_model seam_system m)
 seam_part(remote command USES seam_api seam_capture SOURCES $<TARGET_OBJECTS:seam_api>)
 seam_part(attach command USES seam_remote)
-seam_part(naming command USES seam_capture)
+seam_part(naming command USES seam_capture seam_packages)
 seam_part(assemble command USES seam_naming)
 seam_part(session command USES seam_assemble seam_attach)
 
 # From a file to a profile, and from a profile to people.
 add_subdirectory(formats)
-seam_part(analysis command USES seam_model m)
+seam_part(analysis command USES seam_packages m)
 seam_part(export command USES seam_analysis seam_formats_load)
 seam_part(report command USES seam_analysis seam_symbolize)
 seam_part(top command USES seam_formats_load seam_report seam_session PkgConfig::ncursesw)

@@ -54,7 +54,7 @@ static void compare_function(Comparison *comparison, const FunctionCost *const *
     bool is_counted[2] = {false, false};
     bool is_filtered = false;
     for (size_t run = 0; run < count; run++) {
-        const Selection *selection = &comparison->runs[run];
+        const Selection *selection = &comparison->parts[run];
         const FunctionCost *cost = found[run] ? found[run] : &(FunctionCost){0};
         const bool is_new = run >= comparison->base_count;
         costs[run] = cost->self;
@@ -89,7 +89,7 @@ static void compare_functions(Comparison *comparison, Cost *costs) {
     const FunctionCost **found =
         memory_allocate((comparison->matching.count + 1) * count, sizeof(FunctionCost *));
     for (size_t run = 0; run < count; run++) {
-        Selection unlisted = comparison->runs[run];
+        Selection unlisted = comparison->parts[run];
         unlisted.is_listed = NULL;
         flats[run] = flat_compute(&unlisted, SORT_SELF);
         ARRAY_EACH(cost, &flats[run]) {
@@ -139,14 +139,35 @@ static Tolerance find_tolerance(const Comparison *comparison) {
     return tolerance_of(step * fmax((double)real, 1), comparison->run_count);
 }
 
+static void group_runs(Comparison *comparison) {
+    const size_t count = comparison->run_count;
+    comparison->parts = comparison->runs;
+    if (comparison->grouping == GROUPING_FUNCTIONS) {
+        return;
+    }
+    comparison->parts = comparison->grouped_runs = memory_allocate(count, sizeof(Selection));
+    comparison->grouped = memory_allocate(count, sizeof(Profile));
+    for (size_t run = 0; run < count; run++) {
+        grouping_apply(comparison->grouping, &comparison->runs[run], &comparison->grouped[run],
+                       &comparison->grouped_runs[run]);
+    }
+}
+
 void comparison_init(Comparison *comparison, const Selection *runs, size_t base_count,
                      size_t run_count, bool by_shares) {
+    comparison_init_grouped(comparison, runs, base_count, run_count, by_shares, GROUPING_FUNCTIONS);
+}
+
+void comparison_init_grouped(Comparison *comparison, const Selection *runs, size_t base_count,
+                             size_t run_count, bool by_shares, Grouping grouping) {
     *comparison = (Comparison){.runs = runs,
+                               .grouping = grouping,
                                .base_count = base_count,
                                .run_count = run_count,
                                .weights = memory_allocate(run_count, sizeof(RunWeight)),
-                               .matching = matching_compute(runs, run_count),
                                .whole_tolerance = tolerance_of(FALSE_FINDINGS, run_count)};
+    group_runs(comparison);
+    comparison->matching = matching_compute(comparison->parts, run_count);
     Cost *costs = memory_allocate(3 * run_count, sizeof *costs);
     weigh_runs(comparison, by_shares);
     compare_wholes(comparison, costs);
@@ -158,6 +179,12 @@ void comparison_init(Comparison *comparison, const Selection *runs, size_t base_
 void comparison_free(Comparison *comparison) {
     matching_free(&comparison->matching);
     ARRAY_FREE(&comparison->functions);
+    for (size_t run = 0; comparison->grouped && run < comparison->run_count; run++) {
+        selection_free(&comparison->grouped_runs[run]);
+        profile_free(&comparison->grouped[run]);
+    }
+    free(comparison->grouped);
+    free(comparison->grouped_runs);
     free(comparison->weights);
 }
 

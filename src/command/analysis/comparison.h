@@ -3,6 +3,7 @@
 
 #include "analysis/change.h"
 #include "analysis/flat.h"
+#include "analysis/grouping.h"
 #include "analysis/matching.h"
 
 /*
@@ -27,6 +28,11 @@ typedef struct FunctionChange {
 
 typedef struct Comparison {
     const Selection *runs; /* the base's come first */
+    /* What is compared function by function: `runs`, or else `grouped_runs`. */
+    const Selection *parts;
+    Grouping grouping;
+    Selection *grouped_runs;
+    Profile *grouped;
     size_t base_count;
     size_t run_count;
     RunWeight *weights; /* by run */
@@ -50,6 +56,11 @@ typedef struct Comparison {
  */
 void comparison_init(Comparison *comparison, const Selection *runs, size_t base_count,
                      size_t run_count, bool by_shares);
+
+/* The same, but its "functions" are lines or packages. */
+void comparison_init_grouped(Comparison *comparison, const Selection *runs, size_t base_count,
+                             size_t run_count, bool by_shares, Grouping grouping);
+
 void comparison_free(Comparison *comparison);
 
 /* For any part of the profiles, such as a node of a call tree, given its cost in each run. */

@@ -8,3 +8,9 @@ char *describe_command(const Profile *profile);
 
 /* "cpu: 1.69 s in 1,688 samples" */
 char *describe_cost(const Selection *selection, const Cost *cost);
+
+/* The options that give this filter, as on a command line, or "". */
+char *describe_filter(const Filter *filter);
+
+/* "Your code is app.py and shop/, by a guess that --mine PATTERN replaces." */
+char *describe_mine(const Selection *selection);

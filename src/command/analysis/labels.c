@@ -27,13 +27,13 @@ static void shorten_files(Labels *labels) {
     enum { MAX_DIRECTORIES = 8 };
     const Profile *profile = labels->profile;
     Interner uses = INTERNER_OF(unsigned);
-    labels->files = memory_allocate(interner_count(&profile->strings) + 1, sizeof *labels->files);
+    labels->tails = memory_allocate(interner_count(&profile->strings) + 1, sizeof *labels->tails);
     ARRAY_EACH(function, &profile->functions)
-        labels->files[function->file] = profile_string(profile, function->file);
+        labels->tails[function->file] = profile_string(profile, function->file);
     ARRAY_EACH(location, &profile->locations)
-        labels->files[location->file] = profile_string(profile, location->file);
+        labels->tails[location->file] = profile_string(profile, location->file);
     INTERNER_EACH(file, &profile->strings) {
-        const char *path = labels->files[file];
+        const char *path = labels->tails[file];
         const char *tail = path ? shortest_tail(path) : NULL;
         for (int i = 0; tail && i < MAX_DIRECTORIES; i++) {
             ++*uses_of(&uses, tail);
@@ -41,17 +41,29 @@ static void shorten_files(Labels *labels) {
         }
     }
     INTERNER_EACH(file, &profile->strings) {
-        const char *path = labels->files[file];
+        const char *path = labels->tails[file];
         const char *tail = path ? shortest_tail(path) : NULL;
         for (int i = 1; tail != path && *uses_of(&uses, tail) > 1; i++) {
             tail = i < MAX_DIRECTORIES ? longer_tail(path, tail) : path;
         }
-        labels->files[file] = tail;
+        labels->tails[file] = tail;
     }
     interner_free(&uses);
 }
 
-static const char *place_of(Labels *labels, const Function *function) {
+static void add_packages_to_files(Labels *labels, const Packages *packages) {
+    const size_t count = interner_count(&labels->profile->strings) + 1;
+    labels->files = memcpy(memory_allocate(count, sizeof *labels->files), labels->tails,
+                           count * sizeof *labels->files);
+    INTERNER_EACH(id, &packages->units) {
+        const CodeUnit *unit = interner_at(&packages->units, id);
+        if (unit->path && strlen(unit->path) > strlen(labels->files[unit->file])) {
+            labels->files[unit->file] = unit->path;
+        }
+    }
+}
+
+static const char *place_of(Labels *labels, const Function *function, const char *file) {
     const Profile *profile = labels->profile;
     if (!function->file && function->line) {
         return interner_format(&labels->strings, "?:%u", function->line);
@@ -59,15 +71,28 @@ static const char *place_of(Labels *labels, const Function *function) {
     if (!function->file) {
         return path_base(profile_string(profile, profile->modules.items[function->module].path));
     }
-    return function->line ? interner_format(&labels->strings, "%s:%u",
-                                            labels->files[function->file], function->line)
-                          : labels->files[function->file];
+    return function->line ? interner_format(&labels->strings, "%s:%u", file, function->line) : file;
 }
 
-void labels_init(Labels *labels, const Profile *profile) {
+static const char *shorten_name(const char *name, const Packages *packages, FunctionId function) {
+    const char *package = packages_name_of(packages, function);
+    const size_t length = strlen(package);
+    if (!packages_unit(packages, function)->is_known_by_name ||
+        strncmp(name, package, length) != 0) {
+        return name;
+    }
+    const char *slash = memrchr(name, '/', strcspn(name, "(["));
+    if (slash) {
+        return slash + 1;
+    }
+    return name[length] == '.' && strchr(name + length + 1, '.') ? name + length + 1 : name;
+}
+
+void labels_init(Labels *labels, const Profile *profile, const Packages *packages) {
     *labels = (Labels){.profile = profile,
                        .functions = memory_allocate(profile->functions.count, sizeof(Label))};
     shorten_files(labels);
+    add_packages_to_files(labels, packages);
     for (FunctionId id = 0; id < profile->functions.count; id++) {
         const Function *function = &profile->functions.items[id];
         Label *label = &labels->functions[id];
@@ -77,7 +102,12 @@ void labels_init(Labels *labels, const Profile *profile) {
                 &labels->strings, "%s%s%s", profile_string(profile, function->prefix),
                 profile_string(profile, function->separator), label->name);
         }
-        label->place = place_of(labels, function);
+        label->place = label->short_place =
+            place_of(labels, function, labels->tails[function->file]);
+        if (labels->files[function->file] != labels->tails[function->file]) {
+            label->place = place_of(labels, function, labels->files[function->file]);
+        }
+        label->short_name = shorten_name(label->name, packages, id);
         label->unique = label->name;
     }
 }
@@ -92,11 +122,14 @@ static void add_detail(Labels *labels, FunctionId id, Detail detail, unsigned nu
         label->name = profile_string(labels->profile, signature);
     }
     if (detail == DETAIL_NUMBER) {
-        label->place = interner_format(&labels->strings, "%s%s#%u", label->place,
-                                       label->place[0] ? " " : "", number);
+        const char *gap = label->place[0] ? " " : "";
+        label->place = interner_format(&labels->strings, "%s%s#%u", label->place, gap, number);
+        label->short_place =
+            interner_format(&labels->strings, "%s%s#%u", label->short_place, gap, number);
     }
     if (label->place[0]) {
-        label->unique = interner_format(&labels->strings, "%s (%s)", label->name, label->place);
+        label->unique =
+            interner_format(&labels->strings, "%s (%s)", label->name, label->short_place);
     }
 }
 
@@ -147,13 +180,16 @@ void labels_tell_apart(Labels *labels, const bool *is_used) {
 bool labels_is_called(const Labels *labels, FunctionId function, const char *pattern) {
     const Label *label = &labels->functions[function];
     OWNED_STRING placed = memory_format("%s (%s)", label->name, label->place);
+    OWNED_STRING briefly = memory_format("%s (%s)", label->name, label->short_place);
     return strcmp(pattern, label->name) == 0 || strcmp(pattern, placed) == 0 ||
+           strcmp(pattern, briefly) == 0 ||
            strcmp(pattern, profile_string(labels->profile,
                                           labels->profile->functions.items[function].name)) == 0;
 }
 
 void labels_free(Labels *labels) {
     free(labels->functions);
+    free(labels->tails);
     free(labels->files);
     interner_free(&labels->strings);
 }

@@ -94,7 +94,7 @@ static uint32_t group_of(Matcher *matcher, Interner *groups, const Candidate *ca
     add_text(key, traits & MODULE,
              path_base(profile_string(profile, profile->modules.items[function->module].path)));
     add_text(key, traits & PATH, path);
-    add_text(key, traits & PATH_END, candidate->run->labels.files[function->file]);
+    add_text(key, traits & PATH_END, candidate->run->labels.tails[function->file]);
     add_text(key, traits & FILE_NAME, path_base(path));
     add_text(key, text, text ? text + strspn(text, " \t") : NULL);
     bytes_append(key, numbers, sizeof numbers);

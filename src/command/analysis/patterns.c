@@ -2,7 +2,9 @@
 
 #include <regex.h>
 
+#include "base/file.h"
 #include "base/memory.h"
+#include "packages/installed.h"
 
 /* Functions or threads, as a pattern sees them. */
 typedef struct Candidates {
@@ -18,6 +20,41 @@ static bool function_is_called(const Selection *selection, uint32_t id, const ch
 
 static const char *function_name(const Selection *selection, uint32_t id) {
     return selection_label(selection, id)->name;
+}
+
+static const char *package_name(const Selection *selection, uint32_t id) {
+    return packages_name_of(&selection->packages, id);
+}
+
+static bool package_is_called(const Selection *selection, uint32_t id, const char *pattern) {
+    return strcmp(pattern, package_name(selection, id)) == 0;
+}
+
+static const char *file_name(const Selection *selection, uint32_t id) {
+    const Profile *profile = selection->profile;
+    const Function *function = &profile->functions.items[id];
+    return profile_string(profile, function->file ? function->file
+                                                  : profile->modules.items[function->module].path);
+}
+
+/* A file is called by its path, by the end of that, and by a folder that it lies in. */
+static bool file_is_called(const Selection *selection, uint32_t id, const char *pattern) {
+    const Profile *profile = selection->profile;
+    const char *directory = profile_string(profile, profile->recording.directory);
+    OWNED_STRING path = path_join(directory, file_name(selection, id));
+    OWNED_STRING given = path_join(directory, strcmp(pattern, ".") == 0 ? "" : pattern);
+    OWNED_STRING end = memory_format("/%s", pattern);
+    const size_t length = strlen(given);
+    if (length > 1 && given[length - 1] == '/') {
+        given[length - 1] = '\0';
+    }
+    return file_name(selection, id)[0] &&
+           (strcmp(path, given) == 0 || (given[0] && path_within(given, path)) ||
+            (strlen(path) >= strlen(end) && strcmp(path + strlen(path) - strlen(end), end) == 0));
+}
+
+static bool mine_is_called(const Selection *selection, uint32_t id, const char *pattern) {
+    return package_is_called(selection, id, pattern) || file_is_called(selection, id, pattern);
 }
 
 static const char *thread_name(const Selection *selection, uint32_t id) {
@@ -64,6 +101,27 @@ bool patterns_match_functions(const Selection *selection, const char *pattern, b
     const Candidates functions = {"function", selection->profile->functions.count,
                                   function_is_called, function_name};
     return match(selection, &functions, pattern, must_match, matches, error);
+}
+
+bool patterns_match_files(const Selection *selection, const char *pattern, bool **matches,
+                          Error *error) {
+    const Candidates files = {"file", selection->profile->functions.count, file_is_called,
+                              file_name};
+    return match(selection, &files, pattern, true, matches, error);
+}
+
+bool patterns_match_packages(const Selection *selection, const char *pattern, bool **matches,
+                             Error *error) {
+    const Candidates packages = {"package", selection->profile->functions.count, package_is_called,
+                                 package_name};
+    return match(selection, &packages, pattern, true, matches, error);
+}
+
+bool patterns_match_mine(const Selection *selection, const char *pattern, bool **matches,
+                         Error *error) {
+    const Candidates files = {"file", selection->profile->functions.count, mine_is_called,
+                              file_name};
+    return match(selection, &files, pattern, true, matches, error);
 }
 
 bool patterns_match_threads(const Selection *selection, const char *pattern, bool **matches,

@@ -119,10 +119,22 @@ int64_t *selection_cut_costs(const Selection *selection) {
     return costs;
 }
 
+static bool folds_as_inlined(const Selection *selection, StackId stack) {
+    const Profile *profile = selection->profile;
+    const Location *leaf = profile_leaf(profile, stack);
+    const StackId parent = profile->stacks.items[stack].parent;
+    return selection->filter.without_inlined && leaf->is_inlined && parent &&
+           profile->functions.items[leaf->function].module &&
+           profile_leaf(profile, parent)->is_internal != FOLD_STARTUP;
+}
+
+bool selection_folds_leaf(const Selection *selection, StackId stack) {
+    return profile_folds_leaf(selection->profile, stack) || folds_as_inlined(selection, stack);
+}
+
 bool selection_shows_leaf(const Selection *selection, StackId stack) {
-    return selection->filter.with_internal ||
-           !profile_leaf(selection->profile, stack)->is_internal ||
-           !selection->profile->stacks.items[stack].parent;
+    return (selection->filter.with_internal || !profile_folds_leaf(selection->profile, stack)) &&
+           !folds_as_inlined(selection, stack);
 }
 
 /* Over the whole profile, so that a label means the same under any filter. */
@@ -141,14 +153,67 @@ static void tell_functions_apart(Selection *selection) {
     labels_tell_apart(&selection->labels, selection->is_shown);
 }
 
-static bool lists_any(const Selection *selection, const char *pattern, Error *error) {
-    for (FunctionId id = 1; id < selection->profile->functions.count; id++) {
-        if (selection->is_shown[id] && selection_lists(selection, id)) {
+static bool lists_any(const Selection *selection, Error *error) {
+    const Filter *filter = &selection->filter;
+    bool is_any_hidden = false;
+    for (FunctionId id = 1; selection->is_listed && id < selection->profile->functions.count;
+         id++) {
+        if (selection->is_listed[id] && selection->is_shown[id]) {
             return true;
         }
+        is_any_hidden |= selection->is_listed[id];
     }
-    return !pattern ||
-           FAIL(error, "only the VM's own frames match \"%s\"; add --vm to list them", pattern);
+    if (is_any_hidden) {
+        return FAIL(error, "only the VM's own frames match \"%s\"; add --vm to list them",
+                    filter->function ? filter->function
+                    : filter->file   ? filter->file
+                                     : filter->package);
+    }
+    return !selection->is_listed ||
+           FAIL(error, "no function matches all of --function, --file and --package");
+}
+
+/* Takes `matches`, and leaves listed only the functions that it marks. NULL marks all. */
+static void narrow_list(Selection *selection, bool *matches) {
+    for (FunctionId id = 0; matches && id < selection->profile->functions.count; id++) {
+        matches[id] &= selection_lists(selection, id);
+    }
+    if (matches) {
+        free(selection->is_listed);
+        selection->is_listed = matches;
+    }
+}
+
+static bool choose_listed(Selection *selection, Error *error) {
+    const Filter *filter = &selection->filter;
+    bool *files = NULL;
+    bool *packages = NULL;
+    const bool is_valid =
+        patterns_match_functions(selection, filter->function, true, &selection->is_listed, error) &&
+        patterns_match_files(selection, filter->file, &files, error) &&
+        patterns_match_packages(selection, filter->package, &packages, error);
+    narrow_list(selection, files);
+    narrow_list(selection, packages);
+    return is_valid && lists_any(selection, error);
+}
+
+static bool choose_mine(Selection *selection, Error *error) {
+    bool *is_mine = NULL;
+    const bool is_valid = patterns_match_mine(selection, selection->filter.mine, &is_mine, error);
+    if (is_valid && is_mine) {
+        packages_set_mine(&selection->packages, selection->profile, is_mine);
+    }
+    free(is_mine);
+    return is_valid;
+}
+
+static void keep_listed(Selection *selection) {
+    bool *kept = stacks_through(selection->profile, selection->is_listed);
+    for (StackId id = 0; selection->is_kept && id < selection->profile->stacks.count; id++) {
+        kept[id] &= selection->is_kept[id];
+    }
+    free(selection->is_kept);
+    selection->is_kept = kept;
 }
 
 bool selection_init(Selection *selection, const Profile *profile, const Filter *filter,
@@ -156,18 +221,21 @@ bool selection_init(Selection *selection, const Profile *profile, const Filter *
     bool *focus = NULL;
     bool *exclude = NULL;
     *selection = (Selection){.profile = profile, .filter = *filter};
-    labels_init(&selection->labels, profile);
+    packages_init(&selection->packages, profile, filter->adapters);
+    labels_init(&selection->labels, profile, &selection->packages);
     tell_functions_apart(selection);
     const bool is_valid =
-        choose_metric(selection, filter->metric, error) &&
-        patterns_match_functions(selection, filter->function, true, &selection->is_listed, error) &&
-        lists_any(selection, filter->function, error) &&
+        choose_metric(selection, filter->metric, error) && choose_mine(selection, error) &&
+        choose_listed(selection, error) &&
         patterns_match_functions(selection, filter->focus, true, &focus, error) &&
         patterns_match_functions(selection, filter->exclude, false, &exclude, error) &&
         patterns_match_threads(selection, filter->thread, &selection->has_thread, error);
     if (is_valid) {
         selection->is_kept = stacks_through(profile, focus);
         selection->is_dropped = stacks_through(profile, exclude);
+        if (filter->keeps_listed && selection->is_listed) {
+            keep_listed(selection);
+        }
         add_entries(selection);
         if (filter_spans_metrics(filter)) {
             counts_init(&selection->counts, profile, selection->has_thread);
@@ -176,6 +244,12 @@ bool selection_init(Selection *selection, const Profile *profile, const Filter *
     free(focus);
     free(exclude);
     return is_valid;
+}
+
+void selection_derive_threads(const Selection *selection, bool *threads, Selection *derived) {
+    *derived = *selection;
+    derived->has_thread = threads;
+    add_entries(derived);
 }
 
 bool selection_derive(const Selection *selection, const char *metric, Selection *derived) {
@@ -197,6 +271,7 @@ void selection_free_derived(Selection *derived) {
 
 void selection_free(Selection *selection) {
     labels_free(&selection->labels);
+    packages_free(&selection->packages);
     counts_free(&selection->counts);
     free(selection->is_listed);
     free(selection->is_shown);

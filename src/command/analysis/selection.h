@@ -35,16 +35,22 @@ typedef struct Filter {
     const char *focus;    /* keeps the samples with such a function on the stack */
     const char *exclude;  /* drops them */
     const char *function; /* keeps all samples, and marks the functions to list */
-    const char *thread;   /* a pattern, or an id */
-    unsigned layers;      /* a bit for each that a sample may be in */
+    const char *file;     /* these two act as `function` does */
+    const char *package;
+    const char *thread; /* a pattern, or an id */
+    const char *mine;   /* the user's files, in place of the guess */
+    unsigned layers;    /* a bit for each that a sample may be in */
     int64_t from;
     int64_t to;
-    bool with_internal; /* shows the VM's own frames */
+    bool keeps_listed;    /* drops the samples that have no listed function on the stack */
+    bool with_internal;   /* shows the VM's own frames */
+    bool without_inlined; /* folds inlined native functions into their callers */
+    Adapters adapters;    /* whose conventions tell packages apart */
 } Filter;
 
 /* Whether it asks what a graph cannot answer without estimated stacks. */
 static inline bool filter_needs_stacks(const Filter *filter) {
-    return filter->focus || filter->exclude || filter->layers;
+    return filter->focus || filter->exclude || filter->layers || filter->keeps_listed;
 }
 
 /* Whether it means the same for every metric, as a stretch of time or a focus does not. */
@@ -53,7 +59,8 @@ static inline bool filter_spans_metrics(const Filter *filter) {
 }
 
 static inline bool filter_is_empty(const Filter *filter) {
-    return filter_spans_metrics(filter) && !filter->metric && !filter->function && !filter->thread;
+    return filter_spans_metrics(filter) && !filter->metric && !filter->function && !filter->file &&
+           !filter->package && !filter->thread;
 }
 
 typedef struct Selection {
@@ -62,6 +69,7 @@ typedef struct Selection {
     const char *metric;
     const char *unit;
     bool counts_samples; /* the values are the entries' numbers of samples */
+    Packages packages;
     Labels labels;
     bool *is_shown;  /* by FunctionId: it is not only among the frames that fold away */
     bool *is_listed; /* likewise; NULL if all are */
@@ -87,7 +95,15 @@ void selection_free(Selection *selection);
 
 /* The same selection of another metric, if the profile has it. It borrows from `selection`. */
 bool selection_derive(const Selection *selection, const char *metric, Selection *derived);
+
+/* The same selection of fewer threads. `threads` is by ThreadId, and must outlast `derived`. */
+void selection_derive_threads(const Selection *selection, bool *threads, Selection *derived);
+
 void selection_free_derived(Selection *derived);
+
+static inline const CodeUnit *selection_unit(const Selection *selection, FunctionId function) {
+    return packages_unit(&selection->packages, function);
+}
 
 static inline bool selection_lists(const Selection *selection, FunctionId function) {
     return !selection->is_listed || selection->is_listed[function];
@@ -108,6 +124,9 @@ int64_t selection_value(const Selection *selection, const Entry *entry);
  * because their paths were cut. It is zero under a filter of stacks. The caller frees the array.
  */
 int64_t *selection_cut_costs(const Selection *selection);
+
+/* Whether a stack's innermost frame would fold into its caller, were the VM's not asked for. */
+bool selection_folds_leaf(const Selection *selection, StackId stack);
 
 /* Whether a stack's innermost frame is shown, rather than folded into its caller. */
 bool selection_shows_leaf(const Selection *selection, StackId stack);

@@ -19,6 +19,7 @@ typedef struct Grower {
     Ordering ordering;
     Interner nodes;    /* from NodeKey to TreeNode, whose `parent` is an id here */
     ARRAY(Step) steps; /* of the last path, after a blank one */
+    ARRAY(FunctionId) folded;
 } Grower;
 
 static TreeNode *node_at(const Grower *grower, uint32_t id) {
@@ -44,19 +45,38 @@ static Step take_step(Grower *grower, Step from, FunctionId function) {
     return step;
 }
 
+/* Plumbing folds away in samples, but its calls are counted. */
+static uint32_t count_folded(Grower *grower, uint32_t counted, const Path *path, size_t depth) {
+    const Selection *selection = grower->ordering.selection;
+    const Profile *profile = selection->profile;
+    const StackId shown = depth > 0 ? path->stacks.items[depth - 1] : 0;
+    for (StackId id = profile->stacks.items[path->stacks.items[depth]].parent; id != shown;
+         id = profile->stacks.items[id].parent) {
+        ARRAY_PUSH(&grower->folded, profile_leaf(profile, id)->function);
+    }
+    for (; grower->folded.count > 0; grower->folded.count--) {
+        counted = counts_extend_path(&selection->counts, counted, *ARRAY_LAST(&grower->folded));
+    }
+    return counted;
+}
+
 static void add_paths(Grower *grower) {
     ARRAY_PUSH(&grower->steps, (Step){0});
     SELECTION_EACH(path, grower->ordering.selection) {
         grower->steps.count = path.shared + 1;
         for (size_t i = path.shared; i < path.frames.count; i++) {
-            ARRAY_PUSH(&grower->steps,
-                       take_step(grower, grower->steps.items[i], path.frames.items[i].function));
+            Step from = grower->steps.items[i];
+            if (interner_count(&grower->ordering.selection->counts.paths) > 0) {
+                from.counted = count_folded(grower, from.counted, &path, i);
+            }
+            ARRAY_PUSH(&grower->steps, take_step(grower, from, path.frames.items[i].function));
         }
         if (ARRAY_LAST(&grower->steps)->node) {
             node_at(grower, ARRAY_LAST(&grower->steps)->node)->self += path.cost.value;
         }
     }
     ARRAY_FREE(&grower->steps);
+    ARRAY_FREE(&grower->folded);
     for (uint32_t id = interner_count(&grower->nodes); id > 0; id--) {
         TreeNode *node = node_at(grower, id);
         node->total += node->self;

@@ -7,6 +7,7 @@
 #include "naming/machine_code.h"
 #include "naming/source_choice.h"
 #include "naming/source_excerpts.h"
+#include "naming/top_levels.h"
 
 static void describe_timers(Assembly *assembly) {
     static const char *const names[] = {NULL, "perf", "posix", "perf and posix"};
@@ -120,6 +121,8 @@ void assemble_profile(const Capture *capture, const AssembleOptions *options, Pr
         excerpts_add(naming, profile);
         machine_code_add(naming);
     }
+    profile->recording.directory = profile_add_string(profile, capture->files->sources.directory);
+    top_levels_name(profile, options->adapters);
     add_warnings(&assembly);
     layering_free(&assembly.layering);
     process_tree_free(&assembly.tree);

@@ -1,11 +1,14 @@
 #include "base/text.h"
 
+#include <ctype.h>
 #include <stdbool.h>
+#include <stdint.h>
 #include <stdio.h>
 #include <string.h>
 #include <wchar.h>
 
 #include "base/array.h"
+#include "base/memory.h"
 
 enum { ESCAPE_WIDTH = sizeof "\\x00" - 1, LAST_CODE_POINT = 0x10ffff };
 
@@ -87,19 +90,73 @@ static const char *skip_columns(const char *text, size_t width, bool at_least) {
     return text;
 }
 
+/* How many bytes at `at` have angle brackets that are none: those of "operator<<" or "->". */
+static size_t measure_operator(const char *at) {
+    if (strncmp(at, "operator", strlen("operator")) == 0) {
+        return strlen("operator") + strspn(at + strlen("operator"), "<>=-");
+    }
+    return strncmp(at, "->", 2) == 0 ? 2 : 0;
+}
+
+/* As against "<module>", "f.<locals>.g" or Rust's "<T as Trait>::f". */
+static bool opens_arguments(const char *name, const char *at) {
+    return at > name && (isalnum((unsigned char)at[-1]) || at[-1] == '_' || at[-1] == ':');
+}
+
+/* Keeps `kept` levels of arguments. Returns false if the brackets do not pair up. */
+static bool append_collapsed(Bytes *to, const char *name, unsigned kept) {
+    enum { DEEPEST = 64 };
+    uint64_t are_arguments = 0; /* a bit for each open bracket, the innermost lowest */
+    unsigned depth = 0;
+    bytes_append_text(to, "");
+    for (const char *at = name; *at && depth < DEEPEST;) {
+        const size_t skipped = measure_operator(at);
+        const unsigned before = (unsigned)__builtin_popcountll(are_arguments);
+        if (!skipped && *at == '<') {
+            are_arguments = are_arguments << 1 | opens_arguments(name, at);
+            depth++;
+        } else if (!skipped && *at == '>') {
+            are_arguments >>= 1;
+            depth--;
+        }
+        const unsigned after = (unsigned)__builtin_popcountll(are_arguments);
+        bytes_append(to, at, before > kept && after > kept ? 0 : skipped ? skipped : 1);
+        bytes_append_text(to, before == kept && after > kept ? ELLIPSIS : "");
+        at += skipped ? skipped : 1;
+    }
+    return depth == 0;
+}
+
+char *text_collapse_arguments(const char *name, size_t width) {
+    enum { MOST_KEPT = 3 };
+    char *result = memory_format("%s", name);
+    for (unsigned kept = MOST_KEPT + 1; kept-- > 0 && text_width(result) > width;) {
+        Bytes collapsed = {0};
+        if (!append_collapsed(&collapsed, name, kept)) {
+            ARRAY_FREE(&collapsed);
+            break;
+        }
+        free(result);
+        result = collapsed.items;
+    }
+    return result;
+}
+
 char *text_fit(const char *text, size_t width, TextCut cut) {
+    OWNED_STRING collapsed = cut == CUT_NAME ? text_collapse_arguments(text, width) : NULL;
+    text = collapsed ? collapsed : text;
     const size_t whole = text_width(text);
     if (whole <= width || width == 0) {
         return text_escape(width ? text : "", "");
     }
+    /* A name's end says more than its start. */
+    const size_t head = cut == CUT_END ? width - 1 : cut == CUT_NAME ? (width - 1) / 3 : 0;
     Bytes fitted = {0};
-    if (cut == CUT_END) {
-        append_escaped(&fitted, text, skip_columns(text, width - 1, false), "");
-    }
+    append_escaped(&fitted, text, skip_columns(text, head, false), "");
     bytes_append_text(&fitted, ELLIPSIS);
-    if (cut == CUT_START) {
-        append_escaped(&fitted, skip_columns(text, whole - width + 1, true), text + strlen(text),
-                       "");
+    if (cut != CUT_END) {
+        append_escaped(&fitted, skip_columns(text, whole - (width - 1 - head), true),
+                       text + strlen(text), "");
     }
     return fitted.items;
 }

@@ -26,6 +26,14 @@ static const struct {
     SortKey key;
 } sort_keys[] = {{"self", SORT_SELF}, {"total", SORT_TOTAL}, {"calls", SORT_CALLS}, {0}};
 
+static const Term views[] = {
+    [GROUPING_FUNCTIONS] = {"functions", "each function; the default"},
+    [GROUPING_MINE] = {"mine", "each line of your code, with all that it calls in others'"},
+    [GROUPING_PACKAGES] = {"packages", "your code, libraries and standard modules"},
+    {0},
+};
+
+static size_t view;
 static Diff diff;
 static const Format *format;
 static const char *output_path = "-";
@@ -44,6 +52,10 @@ static bool parse_sort(const char *text, void *key, Error *error) {
     return is_valid;
 }
 
+static bool parse_view(const char *text, void *index, Error *error) {
+    return PARSE_CHOICE(text, views, index, error);
+}
+
 static bool parse_top(const char *text, void *top, Error *error) {
     return diff.has_top = parse_rows(text, top, error);
 }
@@ -53,6 +65,8 @@ static bool parse_threshold(const char *text, void *fraction, Error *error) {
 }
 
 static const Option diff_options[] = {
+    {"view", 0, "VIEW", "what to compare: one of the views below", parse_view, &view,
+     CHOICES(views, .title = "views", .describe = term_describe)},
     {"fail-above", 0, "PERCENT",
      "exit with 1 if the whole, or a large function, has surely grown by more than this, such as "
      "5%",
@@ -104,8 +118,8 @@ static int compare(const Runs *runs, Error *error) {
         return EXIT_ERROR;
     }
     diff.paths = runs->paths.items;
-    comparison_init(&diff.comparison, runs->selections, runs->base_count, runs->paths.count,
-                    diff.by_shares);
+    comparison_init_grouped(&diff.comparison, runs->selections, runs->base_count, runs->paths.count,
+                            diff.by_shares, (Grouping)view);
     if (diff.has_gate) {
         diff.gate = comparison_gate(&diff.comparison, diff.gate.threshold);
     }
@@ -121,13 +135,16 @@ static int compare(const Runs *runs, Error *error) {
 }
 
 static int run(char **operands, Error *error) {
+    if (view != GROUPING_FUNCTIONS && diff.sort == SORT_CALLS) {
+        return COMMAND_FAIL(error, "--sort calls needs --view functions; try --metric calls");
+    }
     Runs runs = {0};
     Filter filter;
     const bool is_ready =
         reading_filter(true, &filter, error) && choose_format(error) &&
         list_runs(operands, &runs, error) &&
         operands_check_output(output_path, runs.paths.items, runs.paths.count, error) &&
-        runs_load(&runs, filter, false, error);
+        runs_load(&runs, filter, view != GROUPING_FUNCTIONS, error);
     const int status = is_ready ? compare(&runs, error) : EXIT_ERROR;
     runs_free(&runs);
     return status;
@@ -135,6 +152,7 @@ static int run(char **operands, Error *error) {
 
 static const Term examples[] = {
     {"seam diff old.seam new.seam", "what has changed, by layer and function"},
+    {"seam diff old.seam new.seam --view mine", "which of your lines have changed"},
     {"seam diff base/ new/ --fail-above 5%", "a gate for CI, on several runs a side"},
     {"seam diff base-*.seam vs new-*.seam -o diff.md", "a table for a pull request"},
     {0},

@@ -15,7 +15,7 @@
 #include "formats/load/load.h"
 #include "naming/bare_addresses.h"
 
-static Filter filter;
+static Filter filter = {.adapters = built_adapters};
 
 static const Term metric_terms[] = {
     {"cpu", "sampled CPU time"},
@@ -67,8 +67,15 @@ const Option filter_options[] = {
      &filter.metric, &metric_choices},
     {"vm", 0, NULL, "show the VM's own frames, and the kernel's", parse_flag,
      &filter.with_internal},
+    {"no-inline", 0, NULL, "fold inlined C and C++ functions into their callers", parse_flag,
+     &filter.without_inlined},
+    {"mine", 0, "PATTERN", "take these files, or this package, to be your code", parse_string,
+     &filter.mine},
     {"function", 0, "PATTERN", "list only these functions (a name, or a regular expression)",
      parse_string, &filter.function},
+    {"file", 0, "PATTERN", "list only the functions in these files", parse_string, &filter.file},
+    {"package", 0, "PATTERN", "list only the functions in these packages", parse_string,
+     &filter.package},
     {"focus", 0, "PATTERN", "keep the samples that have such a function on the stack", parse_string,
      &filter.focus},
     {"exclude", 0, "PATTERN", "drop the samples that have such a function on the stack",
@@ -126,6 +133,7 @@ bool reading_filter(bool lists_functions, Filter *result, Error *error) {
         }
         filter.focus = filter.function;
     }
+    filter.keeps_listed = (filter.file || filter.package) && !lists_functions;
     *result = filter;
     return true;
 }

@@ -188,13 +188,15 @@ static bool save(const Profile *profile, const char *output, Error *error) {
 
 static void print_summary(const Profile *profile, const char *output) {
     const Terminal terminal = terminal_open(stderr);
+    const bool is_default = strcmp(output, DEFAULT_PROFILE) == 0;
     Selection selection;
     Error ignored; /* an empty filter is always valid */
-    selection_init(&selection, profile, &(Filter){0}, &ignored);
+    selection_init(&selection, profile, &(Filter){.adapters = built_adapters}, &ignored);
     fputc('\n', stderr);
-    report_write(&selection, &(ReportOptions){.view = &report_views[0]}, stderr);
+    report_write(&selection,
+                 &(ReportOptions){.view = &report_views[0], .path = is_default ? NULL : output},
+                 stderr);
     fputc('\n', stderr);
-    const bool is_default = strcmp(output, DEFAULT_PROFILE) == 0;
     terminal_say(&terminal, STYLE_FAINT, "Saved %s. For more: seam report %s%s--view tree", output,
                  is_default ? "" : output, is_default ? "" : " ");
     selection_free(&selection);

@@ -124,20 +124,24 @@ static int run(char **operands, Error *error) {
     if (!output) {
         return EXIT_ERROR;
     }
+    options.path = operands[0] && strcmp(operands[0], DEFAULT_PROFILE) != 0 ? operands[0] : NULL;
     return reading_run(&(Reading){.input = operands[0],
                                   .output = output,
                                   .lists_functions = options.view->lists_functions,
                                   .has_one_metric = true,
                                   .dearest_lines = report_lines_needed(&options),
-                                  .takes_graph = options.view->build != view_tree,
+                                  .takes_graph = options.view->build != view_tree &&
+                                                 options.view->build != view_mine &&
+                                                 options.view->build != view_packages,
                                   .write = write_report},
                        error);
 }
 
 static const Term examples[] = {
+    {"seam report --view mine", "which of your lines to change"},
     {"seam report --view tree", "the call tree of profile.seam"},
     {"seam report run.seam --view callers --function parse", "what calls parse, and what it calls"},
-    {"seam report --layer gc --view lines", "the lines that set off the collector"},
+    {"seam report --layer gc --view mine", "the lines that set off the collector"},
     {"seam report --format json", "every function, for a program to read"},
     {0},
 };

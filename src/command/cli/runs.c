@@ -10,7 +10,7 @@ static bool select_run(Selection *selection, const Profile *profile, Filter filt
         return true;
     }
     selection_free(selection);
-    filter.function = NULL;
+    filter.function = filter.file = filter.package = NULL;
     return selection_init(selection, profile, &filter, error);
 }
 
@@ -32,7 +32,7 @@ static bool load_run(Runs *runs, size_t run, Filter filter, bool needs_stacks, E
 }
 
 bool runs_load(Runs *runs, Filter filter, bool needs_stacks, Error *error) {
-    bool is_matched = !filter.function;
+    bool is_matched = !filter.function && !filter.file && !filter.package;
     runs->profiles = memory_allocate(runs->paths.count, sizeof(Profile));
     runs->selections = memory_allocate(runs->paths.count, sizeof(Selection));
     for (size_t run = 0; run < runs->paths.count; run++) {

@@ -112,7 +112,7 @@ static void write_function(const Drawing *drawing, const FunctionCost *cost) {
             cost->function, layer_color(layer_of(drawing, cost)),
             share_of(drawing, cost->self.value) >= SMALLEST_FILLED ? ",filled" : "",
             11 + 22 * sqrt(share_of(drawing, cost->self.value)));
-    write_text(stream, label->name, NAME_LETTERS, CUT_END);
+    write_text(stream, label->name, NAME_LETTERS, CUT_NAME);
     fputs(label->place[0] ? "</b></font>" NEXT_LINE : "</b></font>", stream);
     write_text(stream, label->place, NAME_LETTERS, CUT_START);
     if (cost->self.value > 0) {

@@ -180,6 +180,7 @@ static void add_description(const Addition *addition) {
     }
     sum->requested_rate = agreed(addition, sum->requested_rate, own->requested_rate);
     sum->timer = agreed(addition, sum->timer, addition->strings[own->timer]);
+    sum->directory = agreed(addition, sum->directory, addition->strings[own->directory]);
     sum->origin = agreed(addition, sum->origin, addition->strings[own->origin]);
 }
 
@@ -197,6 +198,7 @@ static void add_figures(const Addition *addition) {
     sum->major_faults = plus(addition, sum->major_faults, own->major_faults);
     sum->voluntary_switches = plus(addition, sum->voluntary_switches, own->voluntary_switches);
     sum->forced_switches = plus(addition, sum->forced_switches, own->forced_switches);
+    sum->queue_ratio = larger(sum->queue_ratio, own->queue_ratio);
     sum->peak_memory = larger(sum->peak_memory, own->peak_memory);
     sum->counted_probe_cost = larger(sum->counted_probe_cost, own->counted_probe_cost);
     sum->timed_probe_cost = larger(sum->timed_probe_cost, own->timed_probe_cost);

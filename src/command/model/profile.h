@@ -48,6 +48,13 @@ typedef struct Function {
     uint32_t layer;
 } Function;
 
+/* What becomes of a frame unless the VM's own are asked for. */
+typedef enum Fold {
+    FOLD_NONE,
+    FOLD_INTERNAL, /* it folds into the frame above it, if there is one */
+    FOLD_STARTUP   /* it is left out even at the root. Each entry's stack has another frame */
+} Fold;
+
 typedef struct Location {
     uint64_t address;
     FunctionId function;
@@ -57,7 +64,7 @@ typedef struct Location {
     uint32_t layer;
     CodeId code;
     uint32_t is_inlined;
-    uint32_t is_internal;
+    uint32_t is_internal; /* a Fold */
 } Location;
 
 typedef struct Code {
@@ -213,6 +220,7 @@ typedef struct Recording {
     uint32_t requested_rate;
     StringId timer;
     StringId origin;
+    StringId directory;
     int64_t lost_samples;
     int64_t lost_time;
     int64_t recorder_time;
@@ -227,6 +235,7 @@ typedef struct Recording {
     int64_t major_faults;
     int64_t voluntary_switches;
     int64_t forced_switches;
+    int64_t queue_ratio;
 } Recording;
 
 typedef struct Profile {
@@ -265,6 +274,12 @@ static inline const char *profile_string(const Profile *profile, StringId id) {
 
 static inline const Location *profile_leaf(const Profile *profile, StackId stack) {
     return &profile->locations.items[profile->stacks.items[stack].location];
+}
+
+/* Whether a stack's innermost frame is hidden unless the VM's own are asked for. */
+static inline bool profile_folds_leaf(const Profile *profile, StackId stack) {
+    const Fold fold = profile_leaf(profile, stack)->is_internal;
+    return fold == FOLD_STARTUP || (fold != FOLD_NONE && profile->stacks.items[stack].parent);
 }
 
 static inline FunctionId profile_caller(const Profile *profile, const Edge *edge) {

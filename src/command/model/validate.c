@@ -155,12 +155,13 @@ static bool is_recording(const Profile *profile) {
     return are_strings(profile, &recording->command) &&
            are_strings(profile, &recording->warnings) && are_strings(profile, &recording->labels) &&
            is_string(profile, recording->timer) && is_string(profile, recording->origin) &&
+           is_string(profile, recording->directory) &&
            (recording->duration | recording->cpu_time | recording->lost_samples |
             recording->lost_time | recording->recorder_time | recording->cut_samples |
             recording->broken_samples | recording->counted_probe_cost |
             recording->timed_probe_cost | recording->peak_memory | recording->minor_faults |
-            recording->major_faults | recording->voluntary_switches | recording->forced_switches) >=
-               0;
+            recording->major_faults | recording->voluntary_switches | recording->forced_switches |
+            recording->queue_ratio) >= 0;
 }
 
 static bool is_shallow(const Profile *profile) {
@@ -172,6 +173,21 @@ static bool is_shallow(const Profile *profile) {
     }
     free(depths);
     return is_within_limit;
+}
+
+static bool has_frames_to_show(const Profile *profile) {
+    bool *has_frame = memory_allocate(profile->stacks.count, sizeof *has_frame);
+    bool have_all = true;
+    for (StackId id = 1; id < profile->stacks.count; id++) {
+        has_frame[id] =
+            has_frame[profile->stacks.items[id].parent] || !profile_folds_leaf(profile, id);
+    }
+    ARRAY_EACH(dataset, &profile->datasets) {
+        ARRAY_EACH(entry, &dataset->entries)
+            have_all &= has_frame[entry->stack];
+    }
+    free(has_frame);
+    return have_all;
 }
 
 bool profile_validate(const Profile *profile, Error *error) {
@@ -214,6 +230,9 @@ bool profile_validate(const Profile *profile, Error *error) {
     }
     if (!is_recording(profile)) {
         return FAIL(error, "its description has a value out of range");
+    }
+    if (!has_frames_to_show(profile)) {
+        return FAIL(error, "a stack has only start-up frames");
     }
     return is_shallow(profile) ||
            FAIL(error, "a stack is deeper than the limit of %d frames", PROFILE_MAX_DEPTH);

@@ -1,5 +1,7 @@
 #include "naming/layers.h"
 
+#include "naming/startup.h"
+
 /* What a frame needs to know of its callers. */
 typedef struct Context {
     StackId stack;
@@ -9,6 +11,8 @@ typedef struct Context {
     bool has_cover;
     bool has_script;
     bool folds_native;
+    bool is_in_plumbing; /* the innermost script frame folds */
+    Startup startup;
 
     const ScriptSite *builtin; /* if the frame above is one */
     Location host;             /* of the generated code that runs the next script frame, if any */
@@ -30,15 +34,29 @@ StackId layering_push_hidden(Naming *naming, StackId parent, const char *name, S
     return builder_push(naming->builder, parent, &location);
 }
 
-static void push_placeholder(Naming *naming, Context *context, const char *name, SeamLayer layer) {
-    context->stack = layering_push_placeholder(naming, context->stack, name, layer);
+static void push_location(Naming *naming, Context *context, const Location *location) {
+    const StackId parent = startup_advance(naming, &context->startup, context->stack, location);
+    context->stack = builder_push(naming->builder, parent, location);
     context->depth++;
+}
+
+static void push_placeholder(Naming *naming, Context *context, const char *name, SeamLayer layer) {
+    push_location(naming, context,
+                  &(Location){.function = naming_placeholder(naming, name, layer), .layer = layer});
 }
 
 static void push(Naming *naming, Context *context, Location location, SeamLayer layer) {
     location.layer = context->phase == SEAM_LAYER_NATIVE ? layer : context->phase;
-    context->stack = builder_push(naming->builder, context->stack, &location);
-    context->depth++;
+    push_location(naming, context, &location);
+}
+
+/* The builtins that plumbing calls fold with it. */
+static bool folds_as_plumbing(Naming *naming, Context *context, FunctionId id) {
+    const bool is_builtin = !naming->builder->profile->functions.items[id].file;
+    context->is_in_plumbing =
+        naming_is_plumbing(naming, id) || (context->is_in_plumbing && is_builtin &&
+                                           naming->builder->profile->functions.items[id].module);
+    return context->is_in_plumbing;
 }
 
 static void enter_phase(Naming *naming, Context *context, SeamLayer layer) {
@@ -61,7 +79,8 @@ static bool is_internal(Context *context, const NativeSite *site) {
         return !site->is_named && builtin && builtin->image == site->image &&
                builtin->function_start == site->function_start;
     }
-    const bool is_entry_point = site->is_builtin || (!context->has_cover && site->is_named);
+    const bool is_entry_point =
+        (site->is_builtin && !context->is_in_plumbing) || (!context->has_cover && site->is_named);
     context->has_cover = context->has_cover || is_entry_point;
     return !is_entry_point && context->stack;
 }
@@ -95,7 +114,8 @@ static void push_native(Naming *naming, Context *context, const RawFrame *frame)
     const bool is_vm = site->layer != SEAM_LAYER_NATIVE;
     ARRAY_EACH(inlined, &site->frames) {
         Location location = *inlined;
-        location.is_internal = folds || (is_vm && location.is_inlined);
+        location.is_internal = folds || (location.is_inlined &&
+                                         (is_vm || naming_is_plumbing(naming, location.function)));
         if (!location.is_inlined || context->depth < MAX_INLINED_DEPTH) {
             push(naming, context, location, site->layer);
         }
@@ -116,7 +136,8 @@ static void push_generated(Naming *naming, Context *context, const RawFrame *fra
         location.code = context->host.code;
         location.address = context->host.address;
         location.is_inlined = i > 0;
-        location.is_internal = is_stub && context->has_cover;
+        location.is_internal =
+            is_stub ? context->has_cover : folds_as_plumbing(naming, context, location.function);
         if (!is_stub) {
             enter_phase(naming, context, SEAM_LAYER_SCRIPT);
         }
@@ -180,6 +201,7 @@ static void push_script(Naming *naming, Context *context, const RawFrame *frame)
     location.file = function.file;
     location.line = frame->line;
     location.bytecode = frame->offset + 1;
+    location.is_internal = folds_as_plumbing(naming, context, site->function);
     push(naming, context, location, location.layer);
     context->has_script = context->has_cover = true;
     context->builtin = site;
@@ -193,8 +215,11 @@ static void push_command(Naming *naming, Context *context, const RawFrame *frame
                          .folds_native = frame->offset & SEAM_SCRIPT_FRAMES_ONLY};
     if (frame->id) {
         const char *name = interner_key(naming->program_names, frame->id);
-        push_placeholder(naming, context, name[0] ? name : "(program)", SEAM_LAYER_NATIVE);
+        context->stack = layering_push_placeholder(naming, context->stack,
+                                                   name[0] ? name : "(program)", SEAM_LAYER_NATIVE);
+        context->depth++;
     }
+    context->startup.base = context->stack;
 }
 
 static void push_frame(Naming *naming, Context *context, const RawFrame *frame) {
@@ -218,6 +243,7 @@ static void push_frame(Naming *naming, Context *context, const RawFrame *frame) 
                               : layering_push_placeholder)(naming, context->stack, "(frames cut)",
                                                            SEAM_LAYER_NATIVE);
         context->depth++;
+        context->startup.stage = STARTUP_OVER;
         break;
     case RAW_CUT:
         push_placeholder(naming, context, "(frames cut)", SEAM_LAYER_NATIVE);

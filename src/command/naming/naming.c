@@ -1,5 +1,18 @@
 #include "naming/naming.h"
 
+#include "packages/conventions.h"
+
+bool naming_is_plumbing(Naming *naming, FunctionId function) {
+    const Profile *profile = naming->builder->profile;
+    uint8_t *known = ARRAY_AT(&naming->plumbing, function);
+    if (!*known) {
+        const unsigned flags =
+            conventions_plumbing(naming->adapters, profile, &profile->functions.items[function]);
+        *known = flags & SEAM_PLUMBING_FOLDS ? 2 : 1;
+    }
+    return *known > 1;
+}
+
 FunctionId naming_placeholder(Naming *naming, const char *name, SeamLayer layer) {
     return builder_function(naming->builder,
                             &(Function){.name = naming_string(naming, name), .layer = layer});
@@ -74,4 +87,5 @@ void naming_free(Naming *naming) {
     interner_free(&naming->warnings);
     file_warnings_free(&naming->file_warnings);
     ARRAY_FREE(&naming->scratch);
+    ARRAY_FREE(&naming->plumbing);
 }

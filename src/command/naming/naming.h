@@ -59,7 +59,8 @@ typedef struct Naming {
     Interner symbols;     /* from where a native function starts to the RawSymbol that names it */
     Interner classifiers; /* from a runtime's Image pointer to its SeamLanguage, or to NULL */
     Interner files;
-    Interner scopes; /* by name, to the FunctionId of its first definition */
+    Interner scopes;         /* by name, to the FunctionId of its first definition */
+    ARRAY(uint8_t) plumbing; /* by FunctionId: zero until it is known, and then 1 + whether it is */
     FileWarnings file_warnings;
     SourceFrames scratch;
 } Naming;
@@ -82,6 +83,9 @@ const CodeSite *naming_code(Naming *naming, RawCodeId code);
 
 /* How many of its places apply at an offset. `*first` is set to the outermost. */
 size_t code_site_places(const CodeSite *site, uint32_t offset, const CodePlace **first);
+
+/* Whether a function only passes calls on, or loads modules, and so folds into its caller. */
+bool naming_is_plumbing(Naming *naming, FunctionId function);
 
 /* A function that is no code, such as "(gc)". */
 FunctionId naming_placeholder(Naming *naming, const char *name, SeamLayer layer);

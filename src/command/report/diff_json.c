@@ -40,20 +40,41 @@ static void put_runs(yajl_gen json, const char *key, const Diff *diff, size_t fi
     yajl_gen_array_close(json);
 }
 
-static void put_function(yajl_gen json, const FunctionChange *change, Tolerance tolerance) {
+static void put_names(yajl_gen json, const FunctionChange *change, Grouping grouping) {
     const Profile *profile = change->run->profile;
     const Function *function = &profile->functions.items[change->function];
-    yajl_gen_map_open(json);
-    json_string(json, "name", profile_string(profile, function->name));
-    json_string(json, "prefix", profile_string(profile, function->prefix));
-    json_string(json, "label", selection_label(change->run, change->function)->unique);
+    json_string(json, grouping == GROUPING_MINE ? "function" : "name",
+                profile_string(profile, function->name));
+    if (grouping == GROUPING_PACKAGES) {
+        json_boolean(json, "is_mine", grouping_is_mine(function));
+        return;
+    }
     json_string(json, "file", profile_string(profile, function->file));
     json_known(json, "line", function->line);
     json_known(json, "base_line", change->base_line);
+    if (grouping == GROUPING_MINE) {
+        const char *text = profile_source(profile, function->file, function->line);
+        json_string(json, "source", text ? text + strspn(text, " \t") : "");
+        return;
+    }
+    json_string(json, "prefix", profile_string(profile, function->prefix));
+    json_string(json, "label", selection_label(change->run, change->function)->unique);
+    json_string(json, "package", packages_name_of(&change->run->packages, change->function));
     json_string(json, "layer", layer_name(function->layer));
+}
+
+static void put_function(yajl_gen json, const FunctionChange *change,
+                         const Comparison *comparison) {
+    const Tolerance tolerance = comparison->tolerance;
+    yajl_gen_map_open(json);
+    put_names(json, change, comparison->grouping);
     json_string(json, "only_in", !change->is_in_base ? "new" : !change->is_in_new ? "base" : "");
-    put_change(json, "self", &change->self, tolerance, change->run->unit);
-    put_change(json, "total", &change->total, tolerance, change->run->unit);
+    if (comparison->grouping == GROUPING_MINE) {
+        put_change(json, "own", &change->self, tolerance, change->run->unit);
+    } else {
+        put_change(json, "self", &change->self, tolerance, change->run->unit);
+        put_change(json, "total", &change->total, tolerance, change->run->unit);
+    }
     if (change->has_calls) {
         put_change(json, "calls", &change->calls, tolerance, "count");
     }
@@ -96,9 +117,12 @@ void diff_write_json(Diff *diff, FILE *stream) {
         put_gate(json, diff);
     }
     json_strings(json, "warnings", diff_warnings(diff));
-    json_open_array(json, "functions");
+    static const char *const keys[] = {[GROUPING_FUNCTIONS] = "functions",
+                                       [GROUPING_MINE] = "mine",
+                                       [GROUPING_PACKAGES] = "packages"};
+    json_open_array(json, keys[comparison->grouping]);
     for (size_t i = 0; i < comparison->functions.count && (!diff->top || i < diff->top); i++) {
-        put_function(json, &comparison->functions.items[i], comparison->tolerance);
+        put_function(json, &comparison->functions.items[i], comparison);
     }
     yajl_gen_array_close(json);
     json_end(json);

@@ -4,13 +4,14 @@
 #include "base/memory.h"
 #include "report/diff.h"
 #include "report/markdown.h"
+#include "report/views.h"
 
 enum { USUAL_ROWS = 20, ROWS_OF_NOISE = 5, NAMED_BY_GATE = 5 };
 
 #define STYLE_WORSE "31"
 #define STYLE_BETTER "36"
 
-enum { VERDICT, CHANGE, MARGIN, PERCENT, BASE, NEW, ASIDE, NAME, PLACE, COLUMN_TOTAL };
+enum { VERDICT, CHANGE, MARGIN, PERCENT, BASE, NEW, ASIDE, NAME, PLACE, SOURCE, COLUMN_TOTAL };
 
 typedef struct Page {
     Diff *diff;
@@ -94,17 +95,17 @@ static Cell *add_row(Table *table, const Change *change, Tolerance tolerance, co
     return cells;
 }
 
-#define CHANGE_COLUMNS(aside, name)                                            \
-    {                                                                          \
-        {NULL, "", COLUMN_WORD, 0}, {NULL, "change", COLUMN_FIGURE, 0},        \
-            {NULL, "error", COLUMN_FIGURE, 2}, {NULL, "", COLUMN_FIGURE, 1},   \
-            {NULL, "base", COLUMN_FIGURE, 4}, {NULL, "new", COLUMN_FIGURE, 5}, \
-            {NULL, aside, COLUMN_FIGURE, 6}, {NULL, name, COLUMN_NAME, 0},     \
-            {NULL, "where", COLUMN_PATH, 3},                                   \
+#define CHANGE_COLUMNS(aside, name, place_spare)                                         \
+    {                                                                                    \
+        {NULL, "", COLUMN_WORD, 0}, {NULL, "change", COLUMN_FIGURE, 0},                  \
+            {NULL, "error", COLUMN_FIGURE, 2}, {NULL, "", COLUMN_FIGURE, 1},             \
+            {NULL, "base", COLUMN_FIGURE, 4}, {NULL, "new", COLUMN_FIGURE, 5},           \
+            {NULL, aside, COLUMN_FIGURE, 6}, {NULL, name, COLUMN_FUNCTION, 0},           \
+            {NULL, "where", COLUMN_PATH, place_spare}, {NULL, "source", COLUMN_NAME, 3}, \
     }
 
 static void write_layers(const Page *page) {
-    static const TableColumn columns[] = CHANGE_COLUMNS("", "layer");
+    static const TableColumn columns[] = CHANGE_COLUMNS("", "layer", 0);
     const Comparison *comparison = &page->diff->comparison;
     Table table = TABLE_OF(comparison->runs->unit, columns);
     for (uint32_t layer = 0; layer < LAYER_COUNT; layer++) {
@@ -131,16 +132,23 @@ static void add_function(Table *table, const Comparison *comparison, const Funct
         signed_amount(&table->strings, change_amount(aside), comparison->runs->unit),
         verdict_is_real(change_verdict(aside, comparison->tolerance)) ? NULL : STYLE_FAINT);
     cells[PLACE] = cell_styled(label->place, STYLE_FAINT);
+    if (comparison->grouping == GROUPING_MINE) {
+        const Function *line = &function->run->profile->functions.items[function->function];
+        cells[ASIDE] = (Cell){0};
+        cells[SOURCE] = cell_source(table, function->run->profile, line->file, line->line, false);
+    }
 }
 
 /* Unless more rows are asked for, a few changes that are noise show how large that is. */
 static void write_functions(const Page *page, SortKey key) {
-    const TableColumn columns[] = CHANGE_COLUMNS(key == SORT_CALLS   ? "total cost"
-                                                 : key == SORT_TOTAL ? "self"
-                                                                     : "total",
-                                                 "function");
     const Diff *diff = page->diff;
     const Comparison *comparison = &diff->comparison;
+    const Grouping grouping = comparison->grouping;
+    const TableColumn columns[] = CHANGE_COLUMNS(
+        key == SORT_CALLS   ? "total cost"
+        : key == SORT_TOTAL ? "self"
+                            : "total",
+        grouping == GROUPING_PACKAGES ? "package" : "function", grouping == GROUPING_MINE ? 0 : 3);
     const size_t limit = !diff->has_top ? USUAL_ROWS : diff->top ? diff->top : SIZE_MAX;
     Table table = TABLE_OF(key == SORT_CALLS ? "count" : comparison->runs->unit, columns);
     int64_t hidden[2] = {0}; /* noise, and real */
@@ -168,10 +176,13 @@ static void write_functions(const Page *page, SortKey key) {
             &table.strings, "%s more real change%s, and %s within the noise; --top 0 shows all.",
             number_count(hidden[1]).text, plural(hidden[1]), number_count(hidden[0]).text);
     }
+    OWNED_STRING title =
+        memory_format("%s, by %s", grouping == GROUPING_PACKAGES ? "Packages" : "Functions",
+                      key == SORT_TOTAL ? "total" : "self");
     write_table(page,
-                key == SORT_CALLS   ? "Calls"
-                : key == SORT_TOTAL ? "Functions, by total"
-                                    : "Functions, by self",
+                key == SORT_CALLS           ? "Calls"
+                : grouping == GROUPING_MINE ? "Your lines"
+                                            : title,
                 &table);
 }
 

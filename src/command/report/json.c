@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "analysis/lines.h"
+#include "analysis/mine.h"
 #include "base/memory.h"
 #include "report/overview.h"
 
@@ -99,6 +99,7 @@ void json_function_fields(yajl_gen json, const Selection *selection, FunctionId 
     json_known(json, "line", function->line);
     json_string(json, "module",
                 profile_string(profile, profile->modules.items[function->module].path));
+    json_string(json, "package", packages_name_of(&selection->packages, id));
     json_string(json, "layer", layer_name(function->layer));
 }
 
@@ -226,6 +227,8 @@ static void put_row(yajl_gen json, const Table *table, const Cell *cells) {
         json_text(json, column->key);
         if (column_is_text(column)) {
             json_text(json, cells[i].text);
+        } else if (column->kind == COLUMN_FLAG) {
+            yajl_gen_bool(json, cells[i].value != 0);
         } else {
             const Number number = cell_as_data(table, column, &cells[i]);
             yajl_gen_number(json, number.text, strlen(number.text));
@@ -240,6 +243,19 @@ void json_table(yajl_gen json, const char *key, const Table *table) {
         put_row(json, table, table_row(table, row));
     }
     yajl_gen_array_close(json);
+}
+
+void json_your_code(yajl_gen json, const Selection *selection) {
+    static const char *const bases[] = {
+        [MINE_PROJECT] = "project", [MINE_STAND_IN] = "stand_in", [MINE_GIVEN] = "given"};
+    OWNED_STRING description = packages_describe_mine(&selection->packages);
+    Mine mine = mine_compute(selection, NULL);
+    json_open_map(json, "your_code");
+    json_string(json, "basis", bases[selection->packages.basis]);
+    json_string(json, "description", description);
+    json_amount(json, selection, "outside", mine.outside.own.value);
+    yajl_gen_map_close(json);
+    ARRAY_FREE(&mine.lines);
 }
 
 void json_metric(yajl_gen json, const Selection *selection) {

@@ -14,4 +14,5 @@ void json_function_fields(yajl_gen json, const Selection *selection, FunctionId 
 void json_amount(yajl_gen json, const Selection *selection, const char *key, int64_t value);
 void json_layers(yajl_gen json, const Selection *selection, const int64_t values[LAYER_COUNT]);
 void json_layer_costs(yajl_gen json, const Selection *selection, const Cost costs[LAYER_COUNT]);
+void json_your_code(yajl_gen json, const Selection *selection);
 void json_table(yajl_gen json, const char *key, const Table *table);

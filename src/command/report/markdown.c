@@ -13,7 +13,7 @@ static void write_row(const Table *table, const bool *is_used, const Cell *cells
     for (size_t i = 0; i < table->column_count; i++) {
         const TableColumn *column = &table->columns[i];
         const char *text = !cells ? column->title : cells[i].is_known ? cells[i].text : "";
-        const bool is_users = cells && (column->kind == COLUMN_NAME || column->kind == COLUMN_PATH);
+        const bool is_users = cells && column_is_name(column);
         OWNED_STRING quoted = is_users ? markdown_quote(text) : NULL;
         if (is_used[i]) {
             fprintf(stream, "| %s ", quoted ? quoted : text);

@@ -4,10 +4,16 @@
 #include "base/memory.h"
 #include "report/json.h"
 #include "report/overview.h"
+#include "report/summary.h"
 #include "report/vm.h"
 
 const View report_views[] = {
-    {"summary", "layers, top functions and hottest lines", view_flat, 10, SORT_SELF, true, true},
+    {"summary", "the hot path, your dearest lines, and what stands out", view_flat,
+     SUMMARY_GRAPH_ROWS, SORT_SELF, true, true},
+    {"mine", "the lines of your code, each with all that it calls in others'", view_mine, 30,
+     SORT_SELF, true, false},
+    {"packages", "your code, libraries and standard modules", view_packages, 30, SORT_SELF, true,
+     false},
     {"flat", "functions, with margins of error", view_flat, 30, SORT_SELF, true, true},
     {"tree", "the call tree", view_tree, 0, SORT_TOTAL, true, false},
     {"callers", "what calls each function, and what it calls", view_callers, 5, SORT_SELF, true,
@@ -64,24 +70,19 @@ static void write_section(ViewBuilder *build, const Selection *selection,
     table_free(&table);
 }
 
-static void write_text(const Selection *selection, const View *view, ViewOptions options,
+static void write_text(const Selection *selection, const ReportOptions *report, ViewOptions options,
                        FILE *stream) {
     const Terminal terminal = terminal_open(stream);
     options.width = terminal.width;
-    options.is_brief = view == &report_views[0];
     report_write_heading(selection, &terminal);
-    if (options.is_brief) {
-        write_section(view_layers, selection, &options, &terminal);
+    if (report->view == &report_views[0]) {
+        summary_write_text(selection, &options, report->path, &terminal);
+        return;
     }
-    if (view->build == view_vm) {
+    if (report->view->build == view_vm) {
         vm_write_text(selection, &options, &terminal);
     } else {
-        write_section(view->build, selection, &options, &terminal);
-    }
-    if (options.is_brief) {
-        write_section(view_lines, selection, &options, &terminal);
-        write_section(view_processes, selection, &options, &terminal);
-        write_section(view_measures, selection, &options, &terminal);
+        write_section(report->view->build, selection, &options, &terminal);
     }
     report_write_warnings(selection, &terminal);
 }
@@ -96,8 +97,9 @@ static void put_view(yajl_gen json, const char *key, ViewBuilder *build, const S
     table_free(&table);
 }
 
-static void write_json(const Selection *selection, const View *view, const ViewOptions *options,
-                       FILE *stream) {
+static void write_json(const Selection *selection, const ReportOptions *report,
+                       const ViewOptions *options, FILE *stream) {
+    const View *view = report->view;
     yajl_gen json = json_begin_report(selection, stream);
     json_functions(json, selection, options);
     if (view->build == view_vm) {
@@ -107,6 +109,12 @@ static void write_json(const Selection *selection, const View *view, const ViewO
     }
     if (view->build == view_processes && options->has_details) {
         put_view(json, "runs", view_runs, selection, options);
+    }
+    if (view->build == view_mine || view->build == view_packages) {
+        json_your_code(json, selection);
+    }
+    if (view == &report_views[0]) {
+        summary_write_json(json, selection, report->path);
     }
     json_end(json);
 }
@@ -134,9 +142,9 @@ void report_write(const Selection *selection, const ReportOptions *options, FILE
         view_options.top = options->top;
     }
     if (is_text) {
-        write_text(selection, view, view_options, stream);
+        write_text(selection, options, view_options, stream);
     } else if (options->format == REPORT_JSON) {
-        write_json(selection, view, &view_options, stream);
+        write_json(selection, options, &view_options, stream);
     } else {
         Table table = view->build(selection, &view_options);
         table_write_csv(&table, stream);

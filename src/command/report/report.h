@@ -21,6 +21,8 @@ typedef enum ReportFormat { REPORT_TEXT, REPORT_JSON, REPORT_CSV } ReportFormat;
 /* Zeroed but for `view`, it gives that view's usual text. */
 typedef struct ReportOptions {
     const View *view;
+    const char
+        *path; /* the profile's, for the commands that the summary gives; NULL is the default */
     ReportFormat format;
     bool has_top;
     size_t top;

@@ -25,6 +25,8 @@ Number cell_as_data(const Table *table, const TableColumn *column, const Cell *c
         snprintf(number.text, sizeof number.text, "%.2f", 100 * cell->fraction);
     } else if (column->kind == COLUMN_FINE_RATE) {
         snprintf(number.text, sizeof number.text, "%.3f", cell->fraction);
+    } else if (column->kind == COLUMN_FLAG) {
+        snprintf(number.text, sizeof number.text, "%s", cell->value ? "true" : "false");
     } else if (column->kind == COLUMN_AMOUNT) {
         number = number_exact(cell->value, table->unit);
     } else {

@@ -7,9 +7,11 @@
 
 typedef enum ColumnKind {
     COLUMN_WORD,
-    COLUMN_NAME,   /* loses its end on a narrow terminal */
-    COLUMN_PATH,   /* loses its start */
-    COLUMN_FIGURE, /* a number that is text already */
+    COLUMN_NAME,     /* loses its end on a narrow terminal */
+    COLUMN_FUNCTION, /* loses the arguments of its templates, and then its middle */
+    COLUMN_PATH,     /* loses its start */
+    COLUMN_FIGURE,   /* a number that is text already */
+    COLUMN_FLAG,     /* its title where it is set. Data formats have true or false */
     COLUMN_ID,
     COLUMN_COUNT,
     COLUMN_RATE,
@@ -32,6 +34,7 @@ typedef struct TableColumn {
 typedef struct Cell {
     bool is_known;
     const char *text;
+    const char *guides; /* of a tree, which text has before `text`; or NULL */
     int64_t value;
     double fraction;
     Style style;
@@ -64,6 +67,11 @@ static inline const Cell *table_row(const Table *table, size_t row) {
 
 static inline bool column_is_text(const TableColumn *column) {
     return column->kind <= COLUMN_PATH;
+}
+
+/* Whether it has text of the user's, which may be of any length. */
+static inline bool column_is_name(const TableColumn *column) {
+    return column_is_text(column) && column->kind != COLUMN_WORD;
 }
 
 void table_free(Table *table);

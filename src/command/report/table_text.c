@@ -10,6 +10,8 @@ enum {
     BAR_WIDTH = 24,
     READABLE_WIDTH = 18, /* spare columns go before a name is cut shorter than this */
     WIDEST_TEXT = 160,
+    WIDEST_TEMPLATE =
+        60, /* a longer name loses its templates' arguments, however much room there is */
 };
 
 /* The caller frees the result. */
@@ -29,6 +31,8 @@ char *cell_as_text(const Table *table, const TableColumn *column, const Cell *ce
         return memory_format("%s", "");
     }
     switch (column->kind) {
+    case COLUMN_FLAG:
+        return memory_format("%s", cell->value ? column->title : "");
     case COLUMN_ID:
         return memory_format("%s", cell_as_data(table, column, cell).text);
     case COLUMN_COUNT:
@@ -52,13 +56,15 @@ char *cell_as_text(const Table *table, const TableColumn *column, const Cell *ce
         return memory_format("±%.1f", 100 * cell->fraction);
     case COLUMN_BAR:
         return format_bar(cell->fraction);
+    case COLUMN_FUNCTION:
+        return text_collapse_arguments(cell->text, WIDEST_TEMPLATE);
     default:
         return memory_format("%s", cell->text);
     }
 }
 
-static bool can_shrink(const TableColumn *column) {
-    return column->kind == COLUMN_NAME || column->kind == COLUMN_PATH;
+static size_t guides_width(const Cell *cell) {
+    return cell->guides ? text_width(cell->guides) : 0;
 }
 
 /* Zero for a column that is not shown. */
@@ -67,20 +73,31 @@ static size_t natural_width(const Table *table, size_t index) {
     size_t widest = 0;
     for (size_t row = 0; column->title && row < table_row_count(table); row++) {
         OWNED_STRING text = cell_as_text(table, column, &table_row(table, row)[index]);
-        const size_t width = text_width(text);
+        const size_t width = guides_width(&table_row(table, row)[index]) + text_width(text);
         widest = width > widest ? width : widest;
     }
     widest = widest > 0 && strlen(column->title) > widest ? strlen(column->title) : widest;
     return widest < WIDEST_TEXT ? widest : WIDEST_TEXT;
 }
 
-/* The width of a line, if no column that can shrink were wider than `cap`. */
-static size_t line_width(const Table *table, const size_t *widths, size_t cap) {
+typedef struct Layout {
+    size_t *widths;
+    size_t *guides; /* the widest in each column */
+} Layout;
+
+/* A column's width, if no name were wider than `cap`. */
+static size_t capped_width(const Table *table, const Layout *layout, size_t index, size_t cap) {
+    const size_t most = layout->guides[index] + cap;
+    return column_is_name(&table->columns[index]) && layout->widths[index] > most
+               ? most
+               : layout->widths[index];
+}
+
+static size_t line_width(const Table *table, const Layout *layout, size_t cap) {
     size_t sum = 0;
     for (size_t i = 0; i < table->column_count; i++) {
-        if (widths[i] > 0) {
-            sum += (sum ? GAP : 0) +
-                   (can_shrink(&table->columns[i]) && widths[i] > cap ? cap : widths[i]);
+        if (layout->widths[i] > 0) {
+            sum += (sum ? GAP : 0) + capped_width(table, layout, i, cap);
         }
     }
     return sum;
@@ -102,18 +119,38 @@ static bool drop_spare_column(const Table *table, size_t *widths) {
 }
 
 static void fit_widths(const Table *table, size_t *widths, size_t available) {
-    size_t cap = WIDEST_TEXT;
-    while (line_width(table, widths, READABLE_WIDTH) > available &&
+    const Layout layout = {widths, memory_allocate(table->column_count, sizeof(size_t))};
+    for (size_t i = 0; i < table->cells.count; i++) {
+        size_t *widest = &layout.guides[i % table->column_count];
+        const size_t width = guides_width(&table->cells.items[i]);
+        *widest = width > *widest ? width : *widest;
+    }
+    while (line_width(table, &layout, READABLE_WIDTH) > available &&
            drop_spare_column(table, widths)) {
     }
-    while (cap > 1 && line_width(table, widths, cap) > available) {
+    if (line_width(table, &layout, READABLE_WIDTH / 2) > available) {
+        memset(layout.guides, 0, table->column_count * sizeof(size_t)); /* they are cut too */
+    }
+    size_t cap = WIDEST_TEXT;
+    while (cap > 1 && line_width(table, &layout, cap) > available) {
         cap--;
     }
     for (size_t i = 0; i < table->column_count; i++) {
-        if (can_shrink(&table->columns[i]) && widths[i] > cap) {
-            widths[i] = cap;
-        }
+        widths[i] = capped_width(table, &layout, i, cap);
     }
+    free(layout.guides);
+}
+
+/* The caller frees the result, which is escaped. */
+static char *fit_cell(const Table *table, const TableColumn *column, const Cell *cell,
+                      size_t width) {
+    OWNED_STRING raw = cell_as_text(table, column, cell);
+    OWNED_STRING guides = text_fit(cell->guides ? cell->guides : "", width - 1, CUT_START);
+    OWNED_STRING fitted = text_fit(raw, width - text_width(guides),
+                                   column->kind == COLUMN_PATH       ? CUT_START
+                                   : column->kind == COLUMN_FUNCTION ? CUT_NAME
+                                                                     : CUT_END);
+    return memory_format("%s%s", guides, fitted);
 }
 
 /* Without `cells` it writes the titles. Spaces wait until text follows, so no line ends in one. */
@@ -125,10 +162,8 @@ static void write_row(const Table *table, const size_t *widths, const Cell *cell
         if (widths[i] == 0) {
             continue;
         }
-        OWNED_STRING raw =
-            cells ? cell_as_text(table, column, &cells[i]) : memory_format("%s", column->title);
-        OWNED_STRING fitted =
-            text_fit(raw, widths[i], column->kind == COLUMN_PATH ? CUT_START : CUT_END);
+        OWNED_STRING fitted = cells ? fit_cell(table, column, &cells[i], widths[i])
+                                    : text_fit(column->title, widths[i], CUT_END);
         const size_t padding = widths[i] - text_width(fitted);
         const bool is_left_aligned = column_is_text(column) || column->kind == COLUMN_BAR;
         spaces += is_left_aligned ? 0 : padding;

@@ -16,7 +16,7 @@ static const TableColumn columns[] = {
     {"samples", "samples", COLUMN_COUNT, 1},
     {"function", NULL, COLUMN_NAME, 0},
     {"functions", NULL, COLUMN_COUNT, 0},
-    {NULL, "function", COLUMN_NAME, 0},
+    {NULL, "function", COLUMN_FUNCTION, 0},
     {NULL, "", COLUMN_BAR, 3},
 };
 

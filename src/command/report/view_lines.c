@@ -24,7 +24,7 @@ static const TableColumn columns[] = {
     {"function_calls", "its function's calls", COLUMN_COUNT, 5},
     {"function_volume", NULL, COLUMN_COUNT, 0},
     FUNCTION_COLUMNS(0),
-    {"mostly_in", "mostly in", COLUMN_NAME, 1},
+    {"mostly_in", "mostly in", COLUMN_FUNCTION, 1},
     {"source", "source", COLUMN_NAME, 0},
 };
 

@@ -22,9 +22,8 @@ static int compare_parts(const void *left, const void *right, void *context) {
     const ViewOptions *options = context;
     const Part *a = left;
     const Part *b = right;
-    const int order = options->sort == SORT_NAME && !options->is_brief
-                          ? strverscmp(a->name, b->name)
-                          : COMPARE(b->cost.value, a->cost.value);
+    const int order = options->sort == SORT_NAME ? strverscmp(a->name, b->name)
+                                                 : COMPARE(b->cost.value, a->cost.value);
     return order ? order : COMPARE(a->id, b->id);
 }
 
@@ -34,13 +33,11 @@ static Cell *add_part(Table *table, const Selection *selection, const ViewOption
     cells[NAME] = cell_styled(part->name, style);
     cells[SHARE] = cell_share(selection, part->cost.value);
     cells[TOTAL] = cell_number(part->cost.value);
-    if (!options->is_brief && (selection->total.samples > 0 || !options->is_text)) {
+    if (selection->total.samples > 0 || !options->is_text) {
         cells[MARGIN] = cell_fraction(cost_margin(&part->cost, &selection->total));
         cells[SAMPLES] = cell_number(part->cost.samples);
     }
-    if (!options->is_brief) {
-        cells_for_count(&cells[CALLS], part->count);
-    }
+    cells_for_count(&cells[CALLS], part->count);
     cells[table->column_count - 1] = cells[SHARE];
     cells[table->column_count - 1].style = style;
     return cells;
@@ -87,7 +84,7 @@ Table view_layers(const Selection *selection, const ViewOptions *options) {
     }
     add_counts(selection, &parts, false);
     ARRAY_SORT(&parts, compare_parts, options);
-    const size_t shown = options->is_brief ? parts.count : view_limit(options, parts.count);
+    const size_t shown = view_limit(options, parts.count);
     for (size_t i = 0; i < shown; i++) {
         add_part(&table, selection, options, &parts.items[i],
                  terminal_layer_style(parts.items[i].id));

@@ -1,6 +1,7 @@
 /* The call tree. It is indented only where it branches, so that deep stacks fit. */
 #include "analysis/tree.h"
 #include "base/memory.h"
+#include "report/guides.h"
 #include "report/views.h"
 
 enum { DEPTH, TOTAL_SHARE, TOTAL, SELF_SHARE, SELF, CALLS, VOLUME, FUNCTION };
@@ -17,41 +18,45 @@ static const TableColumn columns[] = {
 
 enum {
     PRUNED_BELOW = 200, /* as a fraction of the total: 0.5% */
-    MAX_GUIDES = 12,
     SHORTEST_GAP = 3,
+    /* A branch that would get deeper than the second is moved to the end, from the first on. */
+    MOVED_DEPTH = 8,
+    DEEPEST = 12,
 };
 
-/* The branches that a node lies on, the innermost in bit 0. A bit is set if more follow there. */
-typedef struct Branches {
-    uint64_t continuing;
-    size_t count;
-} Branches;
+/* What text needs to know of a node. */
+typedef struct NodeLayout {
+    Branches branches;
+    size_t height;    /* how many more branches its deepest descendant lies on */
+    size_t end;       /* the index after its last descendant */
+    bool is_in_child; /* it is the frame of a child process's command, or below one */
+} NodeLayout;
 
-static const char *draw(Table *table, Branches branches, bool is_fork, const char *name) {
-    char guides[(MAX_GUIDES + 1) * sizeof "├─ "] = "";
-    char *end = branches.count > MAX_GUIDES ? stpcpy(guides, "… ") : guides;
-    for (size_t level = branches.count < MAX_GUIDES ? branches.count : MAX_GUIDES; level-- > 0;) {
-        static const char *const pieces[2][2] = {{"  ", "│ "}, {"└ ", "├ "}};
-        end = stpcpy(end, pieces[is_fork && level == 0][branches.continuing >> level & 1]);
-    }
-    return interner_format(&table->strings, "%s%s", guides, name);
-}
+typedef struct TreeWriter {
+    Table *table;
+    const Selection *selection;
+    const ViewOptions *options;
+    Tree tree;
+    NodeLayout *layouts; /* by index plus one */
+    ARRAY(size_t) moved; /* the nodes whose descendants come later */
+} TreeWriter;
 
-/* By node: whether it is the frame of a child process's command, or below one. */
-static bool *find_children(const Profile *profile, const Tree *tree) {
-    bool *is_in_child = memory_allocate(tree->nodes.count + 1, sizeof *is_in_child);
-    Interner commands = {0};
-    ARRAY_EACH(process, &profile->processes)
-        interner_add(&commands, &process->command, sizeof(StringId));
+static void measure_nodes(TreeWriter *writer) {
+    const Tree *tree = &writer->tree;
     for (size_t i = 0; i < tree->nodes.count; i++) {
         const TreeNode *node = &tree->nodes.items[i];
-        const Function *function = &profile->functions.items[node->function];
-        is_in_child[i + 1] =
-            is_in_child[node->parent] ||
-            (!function->module && interner_find(&commands, &function->name, sizeof(StringId)));
+        writer->layouts[i + 1] = (NodeLayout){
+            .end = i + 1,
+            .is_in_child = writer->layouts[node->parent].is_in_child ||
+                           selection_unit(writer->selection, node->function)->is_command};
     }
-    interner_free(&commands);
-    return is_in_child;
+    for (size_t i = tree->nodes.count; i-- > 0;) {
+        const NodeLayout *own = &writer->layouts[i + 1];
+        NodeLayout *parent = &writer->layouts[tree->nodes.items[i].parent];
+        const size_t height = own->height + tree->nodes.items[i].has_siblings;
+        parent->height = height > parent->height ? height : parent->height;
+        parent->end = own->end > parent->end ? own->end : parent->end;
+    }
 }
 
 /* Compiled code without source, which only leads on to one other node. */
@@ -73,56 +78,91 @@ static size_t measure_gap(const Selection *selection, const Tree *tree, size_t f
     return length > SHORTEST_GAP ? length - 1 : 0;
 }
 
-static void add_gap(Table *table, Branches branches, size_t length) {
-    const char *text = interner_format(&table->strings, "(%zu frames without source)", length);
-    table_add_row(table)[FUNCTION + FUNCTION_SHOWN] =
-        cell_styled(draw(table, branches, false, text), STYLE_FAINT);
+static void add_remark(Table *table, Branches branches, const char *text) {
+    Cell *cell = &table_add_row(table)[FUNCTION + FUNCTION_SHOWN];
+    *cell = cell_styled(text, STYLE_FAINT);
+    cell->guides = guides_draw(table, branches, false);
 }
 
-Table view_tree(const Selection *selection, const ViewOptions *options) {
-    Table table = TABLE_OF(selection->unit, columns);
-    Tree tree = tree_compute(selection, options->sort, options->top,
-                             options->is_pruned ? selection->total.value / PRUNED_BELOW : 0);
-    Branches *branches = memory_allocate(tree.nodes.count + 1, sizeof *branches);
-    bool *is_in_child = find_children(selection->profile, &tree);
+static void add_node(TreeWriter *writer, const TreeNode *node, const char *guides) {
+    Cell *cells = table_add_row(writer->table);
+    cells[DEPTH] = cell_number(node->depth);
+    cells[TOTAL_SHARE] = cell_share(writer->selection, node->total);
+    cells[TOTAL] = cell_number(node->total);
+    cells[SELF_SHARE] = cell_share(writer->selection, node->self);
+    cells[SELF_SHARE].style = node->self ? NULL : STYLE_FAINT;
+    cells[SELF] = cell_number(node->self);
+    cells_for_count(&cells[CALLS], node->count);
+    cells_for_function(&cells[FUNCTION], writer->selection, node->function);
+    cells[FUNCTION + FUNCTION_SHOWN].guides = guides;
+}
+
+static void add_nodes(TreeWriter *writer, size_t first, size_t end) {
+    Table *table = writer->table;
     size_t gap_end = 0;
-    for (size_t i = 0; i < tree.nodes.count; i++) {
-        const TreeNode *node = &tree.nodes.items[i];
-        Branches own = branches[node->parent];
-        if (node->has_siblings) {
-            own = (Branches){own.continuing << 1 | !node->is_last_sibling, own.count + 1};
-        }
-        branches[i + 1] = own;
-        if (options->is_pruned && is_in_child[i + 1] && i >= gap_end) {
-            gap_end = i + measure_gap(selection, &tree, i);
+    for (size_t i = first; i < end; i++) {
+        const TreeNode *node = &writer->tree.nodes.items[i];
+        NodeLayout *own = &writer->layouts[i + 1];
+        const Branches outer = writer->layouts[node->parent].branches;
+        own->branches = node->has_siblings ? branches_add(outer, node->is_last_sibling) : outer;
+        if (writer->options->is_pruned && own->is_in_child && i >= gap_end) {
+            gap_end = i + measure_gap(writer->selection, &writer->tree, i);
             if (gap_end > i) {
-                add_gap(&table, own, gap_end - i);
+                add_remark(
+                    table, own->branches,
+                    interner_format(&table->strings, "(%zu frames without source)", gap_end - i));
             }
         }
         if (i < gap_end) {
             continue;
         }
-
-        Cell *cells = table_add_row(&table);
-        cells[DEPTH] = cell_number(node->depth);
-        cells[TOTAL_SHARE] = cell_share(selection, node->total);
-        cells[TOTAL] = cell_number(node->total);
-        cells[SELF_SHARE] = cell_share(selection, node->self);
-        cells[SELF_SHARE].style = node->self ? NULL : STYLE_FAINT;
-        cells[SELF] = cell_number(node->self);
-        cells_for_count(&cells[CALLS], node->count);
-        cells_for_function(&cells[FUNCTION], selection, node->function);
-        cells[FUNCTION + FUNCTION_SHOWN].text =
-            draw(&table, own, node->has_siblings, cells[FUNCTION + FUNCTION_KEY].text);
+        add_node(writer, node,
+                 writer->options->is_text ? guides_draw(table, own->branches, node->has_siblings)
+                                          : NULL);
+        if (writer->options->is_text && own->branches.count >= MOVED_DEPTH &&
+            own->branches.count + own->height > DEEPEST) {
+            ARRAY_PUSH(&writer->moved, i);
+            add_remark(
+                table, own->branches,
+                interner_format(&table->strings, "(continued at [%zu])", writer->moved.count));
+            i = own->end - 1;
+        }
     }
+}
+
+/* Each starts again at the margin, and may have branches of its own that are moved. */
+static void add_moved_nodes(TreeWriter *writer) {
+    for (size_t number = 1; number <= writer->moved.count; number++) {
+        const size_t index = writer->moved.items[number - 1];
+        table_add_row(writer->table);
+        add_node(writer, &writer->tree.nodes.items[index],
+                 interner_format(&writer->table->strings, "[%zu] ", number));
+        writer->layouts[index + 1].branches = (Branches){0};
+        add_nodes(writer, index + 1, writer->layouts[index + 1].end);
+    }
+}
+
+Table view_tree(const Selection *selection, const ViewOptions *options) {
+    Table table = TABLE_OF(selection->unit, columns);
+    TreeWriter writer = {
+        .table = &table,
+        .selection = selection,
+        .options = options,
+        .tree = tree_compute(selection, options->sort, options->top,
+                             options->is_pruned ? selection->total.value / PRUNED_BELOW : 0)};
+    const size_t hidden = writer.tree.hidden_count;
+    writer.layouts = memory_allocate(writer.tree.nodes.count + 1, sizeof *writer.layouts);
+    measure_nodes(&writer);
+    add_nodes(&writer, 0, writer.tree.nodes.count);
+    add_moved_nodes(&writer);
     table.footnote = "A function without a branch mark is called by the one above it.";
-    if (tree.hidden_count > 0) {
+    if (hidden > 0) {
         table.footnote = interner_format(
             &table.strings, "%s Not shown: %s smaller node%s (--top 0 shows all).", table.footnote,
-            number_count((int64_t)tree.hidden_count).text, plural((int64_t)tree.hidden_count));
+            number_count((int64_t)hidden).text, plural((int64_t)hidden));
     }
-    free(is_in_child);
-    free(branches);
-    ARRAY_FREE(&tree.nodes);
+    free(writer.layouts);
+    ARRAY_FREE(&writer.moved);
+    ARRAY_FREE(&writer.tree.nodes);
     return table;
 }

@@ -23,6 +23,9 @@ ViewBuilder view_flat;
 ViewBuilder view_tree;
 ViewBuilder view_callers;
 ViewBuilder view_lines;
+ViewBuilder view_mine;
+ViewBuilder view_packages;
+ViewBuilder view_hot_path;
 ViewBuilder view_layers;
 ViewBuilder view_threads;
 ViewBuilder view_processes;
@@ -38,6 +41,12 @@ static inline size_t view_limit(const ViewOptions *options, size_t count) {
 
 static inline Cell cell_share(const Selection *selection, int64_t value) {
     return cell_fraction(fraction_of(value, selection->total.value));
+}
+
+/* Whether the summary has to save room, as on a terminal of 80 columns. */
+static inline bool view_is_cramped(const ViewOptions *options) {
+    enum { ROOMY_WIDTH = 100 };
+    return options->is_brief && options->width < ROOMY_WIDTH;
 }
 
 /* The layer that has most of a cost, or nothing if there is no cost. */
@@ -69,7 +78,7 @@ void cells_for_count(Cell *cells, Count count);
 
 /* Text shows a function's name and place. Data formats have its name, file, line and module. */
 #define FUNCTION_COLUMNS(place_spare)                                              \
-    {"function", NULL, COLUMN_NAME, 0}, {NULL, "function", COLUMN_NAME, 0},        \
+    {"function", NULL, COLUMN_NAME, 0}, {NULL, "function", COLUMN_FUNCTION, 0},    \
         {NULL, "where", COLUMN_PATH, place_spare}, {"file", NULL, COLUMN_PATH, 0}, \
         {"line", NULL, COLUMN_ID, 0}, {                                            \
         "module", NULL, COLUMN_PATH, 0                                             \

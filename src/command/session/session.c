@@ -80,6 +80,18 @@ static bool rest_for(Session *session, int64_t pause) {
     return !child_wait(&session->child, pause);
 }
 
+/* The figures go when the process is reaped, so they are read as it runs. */
+static void poll_queue_ratio(Session *session, int64_t now) {
+    const pid_t pid = session->options->pid ? session->options->pid : session->child.pid;
+    ProcThread files = proc_thread_of(pid, pid);
+    const Progress progress = proc_thread_read_progress(&files);
+    proc_thread_close(&files);
+    if (progress.cpu_clock >= MILLISECOND) {
+        session->queue_ratio = progress.delay / (progress.cpu_clock / 1000);
+    }
+    session->next_queue_poll = now + 50 * MILLISECOND;
+}
+
 bool session_step(Session *session) {
     const int64_t now = clock_now(CLOCK_MONOTONIC);
     drain(session);
@@ -87,6 +99,9 @@ bool session_step(Session *session) {
         tick(session, now);
     }
     usage_poll(&session->usage, &session->capture, now);
+    if (now >= session->next_queue_poll) {
+        poll_queue_ratio(session, now);
+    }
     if (now >= session->next_poll) {
         jit_files_poll(&session->jit_files, &session->capture);
         spool_write(session->options->spool);

@@ -39,8 +39,10 @@ struct Session {
     int64_t start; /* CLOCK_MONOTONIC */
     int64_t first_tick;
     int64_t next_poll;
-    int64_t next_tick; /* of the wall clock */
-    unsigned halvings; /* of the rate */
+    int64_t next_queue_poll;
+    int64_t queue_ratio; /* as in Recording */
+    int64_t next_tick;   /* of the wall clock */
+    unsigned halvings;   /* of the rate */
 
     Period period;
     size_t counted_samples; /* how many of the capture's are in `period` */

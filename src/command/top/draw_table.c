@@ -100,7 +100,7 @@ static void draw_row(RowWriter *writer, const LiveTable *table, const Layout *la
         row_writer_cell(writer, row_writer_color(row->layer), layout->has_layers ? LAYER_WIDTH : 0,
                         CUT_END, layer_name(row->layer));
         row_writer_cell(writer, layout->has_layers ? A_NORMAL : row_writer_color(row->layer),
-                        layout->name, CUT_END, row->name);
+                        layout->name, CUT_NAME, row->name);
         writer->column += GAP;
         row_writer_cell(writer, A_DIM, layout->place, CUT_START, row->place);
     }

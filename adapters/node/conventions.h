@@ -1,0 +1,5 @@
+#pragma once
+
+#include <seam/adapter.h>
+
+extern const SeamConventions node_conventions;

@@ -1,0 +1,16 @@
+/* Where shells keep the functions and plug-ins that others have written. */
+#include "conventions.h"
+
+static const SeamPackageFolder folders[] = {
+    {".oh-my-zsh", SEAM_PACKAGE_INSTALLED},
+    {".oh-my-zsh/plugins", SEAM_PACKAGE_INSTALLED},
+    {".oh-my-zsh/custom/plugins", SEAM_PACKAGE_INSTALLED},
+    {".zprezto/modules", SEAM_PACKAGE_INSTALLED},
+    {".bash_it", SEAM_PACKAGE_INSTALLED},
+    {0},
+};
+
+const SeamConventions shell_conventions = {
+    .size = sizeof(SeamConventions),
+    .package_folders = folders,
+};

@@ -1,0 +1,17 @@
+/* The few places in the call tree where the cost divides. */
+#pragma once
+
+#include "analysis/tree.h"
+
+/* A chain of calls in which each function passes nearly all of its cost on to the next. */
+typedef struct HotChain {
+    FunctionId first;
+    uint32_t length;
+    TreeNode last; /* its figures are the chain's. Its place in the tree is among the chains */
+} HotChain;
+
+typedef ARRAY(HotChain) HotPath;
+
+/* At most `limit` chains, unless that is zero, each before those that it calls. The caller frees
+ * it. */
+HotPath hot_path_compute(const Selection *selection, size_t limit);

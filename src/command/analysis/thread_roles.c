@@ -1,0 +1,138 @@
+#include "analysis/thread_roles.h"
+
+#include "base/memory.h"
+
+/* An idle thread is active for less than this part of its time. */
+enum { IDLE_PART = 50 };
+
+/* And it has less than this part of what all threads do in the user's code. */
+enum { IDLE_PART_OF_MINE = 20 };
+
+/* What a stack has. */
+enum { HAS_SCRIPT = 1, HAS_MINE = 2 };
+
+typedef struct Activity {
+    int64_t total;
+    int64_t active; /* running, or waiting in the user's code for anything but another thread */
+    int64_t mine;   /* of that, in the user's code */
+    int64_t in_user_space;
+    int64_t in_vm;
+    bool has_script;
+} Activity;
+
+static uint8_t *describe_stacks(const Selection *selection) {
+    const Profile *profile = selection->profile;
+    uint8_t *stacks = memory_allocate(profile->stacks.count, sizeof *stacks);
+    for (StackId id = 1; id < profile->stacks.count; id++) {
+        const CodeUnit *unit = selection_unit(selection, profile_leaf(profile, id)->function);
+        const bool is_users = unit->is_mine && selection->packages.basis != MINE_STAND_IN;
+        stacks[id] =
+            (stacks[profile->stacks.items[id].parent] & ~(unit->is_command ? HAS_SCRIPT : 0)) |
+            (unit->is_script ? HAS_SCRIPT : 0) | (is_users ? HAS_MINE : 0);
+    }
+    return stacks;
+}
+
+static void add_entry(const Selection *selection, const Entry *entry, unsigned stack,
+                      Activity *activity) {
+    const Profile *profile = selection->profile;
+    const Location *leaf = profile_leaf(profile, entry->stack);
+    const int64_t value = selection_value(selection, entry);
+    const bool is_active =
+        leaf->layer != SEAM_LAYER_WAIT ||
+        (stack & HAS_MINE &&
+         !strstr(profile_string(profile, profile->functions.items[leaf->function].name), "futex"));
+    activity->total += value;
+    activity->active += is_active ? value : 0;
+    activity->mine += is_active && stack & HAS_MINE ? value : 0;
+    activity->in_user_space += leaf->layer < SEAM_LAYER_KERNEL ? value : 0;
+    activity->in_vm +=
+        leaf->layer >= SEAM_LAYER_RUNTIME && leaf->layer <= SEAM_LAYER_COMPILER ? value : 0;
+    activity->has_script |= stack & HAS_SCRIPT;
+}
+
+static Activity *sum_activities(const Selection *selection) {
+    Activity *activities = memory_allocate(selection->profile->threads.count, sizeof *activities);
+    uint8_t *stacks = describe_stacks(selection);
+    ARRAY_EACH(entry, &selection->dataset->entries)
+        add_entry(selection, entry, stacks[entry->stack], &activities[entry->thread]);
+    free(stacks);
+    return activities;
+}
+
+static bool is_first_of_process(const ProfileThread *thread) {
+    return thread->tid == thread->pid;
+}
+
+static void guess_roles(const Profile *profile, const Activity *activities, ThreadRole *roles) {
+    Interner scripted = {0}; /* pids */
+    int64_t all_mine = 0;
+    for (ThreadId id = 1; id < profile->threads.count; id++) {
+        all_mine += activities[id].mine;
+        if (activities[id].has_script) {
+            interner_add(&scripted, &profile->threads.items[id].pid, sizeof(uint32_t));
+        }
+    }
+    for (ThreadId id = 1; id < profile->threads.count; id++) {
+        const Activity *own = &activities[id];
+        const ProfileThread *thread = &profile->threads.items[id];
+        if (own->active < own->total / IDLE_PART && own->mine <= all_mine / IDLE_PART_OF_MINE) {
+            roles[id] = THREAD_IDLE;
+        } else if (!own->has_script && !is_first_of_process(thread) &&
+                   own->in_vm > own->in_user_space / 2 &&
+                   interner_find(&scripted, &thread->pid, sizeof thread->pid)) {
+            roles[id] = THREAD_HELPER;
+        }
+    }
+    interner_free(&scripted);
+}
+
+static int64_t sum_working(const Profile *profile, const Activity *activities,
+                           const ThreadRole *roles) {
+    int64_t sum = 0;
+    for (ThreadId id = 1; id < profile->threads.count; id++) {
+        sum += roles[id] == THREAD_WORKING ? activities[id].total : 0;
+    }
+    return sum;
+}
+
+ThreadRole *thread_roles_compute(const Selection *selection) {
+    const Profile *profile = selection->profile;
+    ThreadRole *roles = memory_allocate(profile->threads.count, sizeof *roles);
+    if (profile->threads.count <= 2 || selection->filter.thread || selection->filter.layers) {
+        return roles;
+    }
+    Activity *activities = sum_activities(selection);
+    guess_roles(profile, activities, roles);
+    /* Where no other thread worked meanwhile, a program's wait is what its time went to. */
+    const int64_t working = sum_working(profile, activities, roles);
+    for (ThreadId id = 1; id < profile->threads.count; id++) {
+        if (roles[id] == THREAD_IDLE && working < activities[id].total / 2 &&
+            (activities[id].has_script || is_first_of_process(&profile->threads.items[id]))) {
+            roles[id] = THREAD_WORKING;
+        }
+    }
+    if (sum_working(profile, activities, roles) == 0) {
+        memset(roles, 0, profile->threads.count * sizeof *roles);
+    }
+    free(activities);
+    return roles;
+}
+
+void workload_init(Workload *workload, const Selection *whole) {
+    const size_t count = whole->profile->threads.count;
+    *workload = (Workload){.whole = whole,
+                           .roles = thread_roles_compute(whole),
+                           .is_working = memory_allocate(count, sizeof(bool))};
+    for (ThreadId id = 1; id < count; id++) {
+        workload->is_working[id] =
+            workload->roles[id] == THREAD_WORKING && (!whole->has_thread || whole->has_thread[id]);
+    }
+    selection_derive_threads(whole, workload->is_working, &workload->working);
+}
+
+void workload_free(Workload *workload) {
+    selection_free_derived(&workload->working);
+    free(workload->is_working);
+    free(workload->roles);
+}

@@ -1,0 +1,107 @@
+#include "naming/top_levels.h"
+
+#include "base/file.h"
+#include "base/memory.h"
+#include "packages/installed.h"
+#include "packages/packages.h"
+
+static const SeamConventions *language_of_top_level(Adapters adapters, const char *name) {
+    CONVENTIONS_EACH(conventions, adapters) {
+        if (conventions->top_level && strcmp(conventions->top_level, name) == 0) {
+            return conventions;
+        }
+    }
+    return NULL;
+}
+
+/* By FunctionId: whether it is ever under a script frame of its process, other than plumbing. */
+static bool *find_called(const Profile *profile, const Packages *packages) {
+    bool *is_called = memory_allocate(profile->functions.count, sizeof *is_called);
+    bool *has_script = memory_allocate(profile->stacks.count, sizeof *has_script);
+    for (StackId id = 1; id < profile->stacks.count; id++) {
+        const FunctionId function = profile_leaf(profile, id)->function;
+        const CodeUnit *unit = packages_unit(packages, function);
+        const bool above = has_script[profile->stacks.items[id].parent] && !unit->is_command;
+        is_called[function] |= above;
+        has_script[id] = above || (unit->is_script && unit->kind != SEAM_PACKAGE_STANDARD &&
+                                   !profile_folds_leaf(profile, id));
+    }
+    free(has_script);
+    return is_called;
+}
+
+static bool is_in_command(const Profile *profile, const char *path) {
+    ARRAY_EACH(argument, &profile->recording.command) {
+        if (strcmp(path_base(profile_string(profile, *argument)), path_base(path)) == 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* "json.decoder" of "json/decoder.py". The caller frees it. */
+static char *name_module(const SeamConventions *language, const char *path) {
+    const char *in_source = path_within("src", path);
+    char *name = memory_format("%s", in_source ? in_source : path);
+    char *file = name + (path_base(name) - name);
+    char *extension = strrchr(file, '.');
+    if (file > name && strcmp(file, language->index_file) == 0) {
+        file[-1] = '\0';
+    } else if (extension && extension > file) {
+        *extension = '\0';
+    }
+    for (char *slash = name; (slash = strchr(slash, '/')); slash++) {
+        *slash = language->module_separator;
+    }
+    return name;
+}
+
+static void rename_top_level(Profile *profile, Function *function, const SeamConventions *language,
+                             const CodeUnit *unit) {
+    const char *plain = language->top_level;
+    const char *file = profile_string(profile, function->file);
+    /* A built-in module has a title such as "<frozen os.path>" or "node:fs". */
+    const char *title = strrchr(file, ' ') ? strrchr(file, ' ') + 1 : file;
+    OWNED_STRING module = unit->path ? name_module(language, unit->path)
+                                     : memory_format("%.*s", (int)strcspn(title, ">"), title);
+    const int bracket = (int)strlen(plain) - 1;
+    OWNED_STRING name = memory_format("%.*s %s%s", bracket, plain, module, plain + bracket);
+    function->name = profile_add_string(profile, name);
+}
+
+typedef struct TopLevel {
+    FunctionId function;
+    const SeamConventions *language;
+    bool may_be_main;
+    bool is_in_command;
+} TopLevel;
+
+void top_levels_name(Profile *profile, Adapters adapters) {
+    Packages packages;
+    packages_init(&packages, profile, adapters);
+    bool *is_called = find_called(profile, &packages);
+    ARRAY(TopLevel) all = {0};
+    bool is_main_known = false;
+    for (FunctionId id = 1; id < profile->functions.count; id++) {
+        const Function *function = &profile->functions.items[id];
+        const CodeUnit *unit = packages_unit(&packages, id);
+        TopLevel found = {id,
+                          language_of_top_level(adapters, profile_string(profile, function->name)),
+                          unit->kind == SEAM_PACKAGE_PROJECT && !is_called[id], false};
+        if (found.language && (unit->path || unit->is_known_by_name)) {
+            found.is_in_command = is_in_command(profile, profile_string(profile, function->file));
+            is_main_known |= found.may_be_main && found.is_in_command;
+            ARRAY_PUSH(&all, found);
+        }
+    }
+    /* A loader may run the modules that a script imports before it, and not under it. */
+    ARRAY_EACH(found, &all) {
+        if (!found->may_be_main || (is_main_known && !found->is_in_command)) {
+            rename_top_level(profile, &profile->functions.items[found->function], found->language,
+                             packages_unit(&packages, found->function));
+        }
+    }
+    ARRAY_FREE(&all);
+    free(is_called);
+    packages_free(&packages);
+}

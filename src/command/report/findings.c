@@ -1,0 +1,336 @@
+#include "report/findings.h"
+
+#include "analysis/clocks.h"
+#include "analysis/command_costs.h"
+#include "analysis/describe.h"
+#include "analysis/imports.h"
+#include "analysis/mine.h"
+#include "base/clock.h"
+#include "base/memory.h"
+#include "base/shell_words.h"
+#include "base/text.h"
+#include "model/numbers.h"
+#include "report/command_lines.h"
+
+/* With fewer samples, a finding could as well be chance. */
+enum { FEWEST_SAMPLES = 20, WIDEST_NAME = 50 };
+
+typedef struct Finder {
+    const Selection *whole;
+    const Selection *working;
+    const Workload *workload;
+    const char *path;
+    Findings findings;
+    Interner strings;
+    Interner named_lines; /* by LineKey, with the cost that a finding has explained there */
+    FunctionId named_function;
+} Finder;
+
+static const char *percent(Finder *finder, double share) {
+    return interner_format(&finder->strings, "%.0f%%", 100 * share);
+}
+
+static double share_of(const Finder *finder, int64_t value) {
+    return fraction_of(value, finder->working->total.value);
+}
+
+/* Takes `text`. */
+static const char *keep_name(Finder *finder, char *text) {
+    OWNED_STRING whole = text;
+    OWNED_STRING shortened = text_collapse_arguments(whole, WIDEST_NAME);
+    return interner_format(&finder->strings, "%s", shortened);
+}
+
+static const char *quoted(Finder *finder, const char *word) {
+    Bytes line = {0};
+    shell_words_append(&line, word);
+    const char *kept = interner_format(&finder->strings, "%s", line.items);
+    ARRAY_FREE(&line);
+    return kept;
+}
+
+/* The caller frees it. It reads the same profile, through the same filter. */
+static char *command_of(Finder *finder, const char *name, const char *options) {
+    OWNED_STRING filter = describe_filter(&finder->whole->filter);
+    return memory_format("seam %s%s%s %s%s%s", name, finder->path ? " " : "",
+                         finder->path ? quoted(finder, finder->path) : "", options,
+                         filter[0] ? " " : "", filter);
+}
+
+static char *command_on_function(Finder *finder, const char *name, const char *options,
+                                 FunctionId function) {
+    OWNED_STRING all =
+        memory_format("%s%s%s", options, options[0] ? "--function " : "",
+                      quoted(finder, selection_label(finder->whole, function)->unique));
+    return command_of(finder, name, all);
+}
+
+/* Takes both texts. */
+static void add(Finder *finder, double weight, char *text, char *command) {
+    ARRAY_PUSH(&finder->findings, (Finding){weight, text, command});
+}
+
+/* " app.py:12 sets off 60% of that.", if a line of the user's has a good part of `total`. */
+static const char *blame(Finder *finder, const bool *stacks, int64_t total, const char *verb,
+                         const char *object) {
+    enum { LEAST_PART = 5 };
+    Mine mine = mine_compute(finder->working, stacks);
+    const char *sentence = "";
+    if (mine.lines.count > 0 && mine.lines.items->own.value >= total / LEAST_PART) {
+        const MineLine *line = mine.lines.items;
+        const double share = fraction_of(line->own.value, total);
+        sentence =
+            interner_format(&finder->strings, " %s %s %s of %s.",
+                            keep_name(finder, mine_describe_line(finder->working, &line->key)),
+                            verb, share > 0.995 ? "all" : percent(finder, share), object);
+        *(int64_t *)interner_put(&finder->named_lines, &line->key, sizeof line->key) +=
+            line->own.value;
+    }
+    ARRAY_FREE(&mine.lines);
+    return sentence;
+}
+
+static const struct {
+    SeamLayer layer;
+    double least_share;
+    const char *subject;
+    const char *verb;
+    const char *otherwise; /* the options that show more, if no one line is to blame */
+} notable_layers[] = {
+    {SEAM_LAYER_GC, 0.1, "The garbage collector", "sets off", "--view vm"},
+    {SEAM_LAYER_COMPILER, 0.2, "Compiling", "sets off", "--view vm"},
+    {SEAM_LAYER_KERNEL, 0.25, "The kernel, in system calls and page faults,", "causes",
+     "--layer kernel --view flat"},
+    {SEAM_LAYER_WAIT, 0.3, "Waiting", "has", "--layer wait --view tree"},
+};
+
+/* The VM's helper threads count here, since they collect and compile. */
+static void find_layer(Finder *finder, size_t row, const int64_t helpers[LAYER_COUNT]) {
+    const Profile *profile = finder->whole->profile;
+    const SeamLayer layer = notable_layers[row].layer;
+    const bool has_helpers = layer == SEAM_LAYER_GC || layer == SEAM_LAYER_COMPILER;
+    int64_t whole = finder->working->total.value;
+    for (SeamLayer each = 0; has_helpers && each < SEAM_LAYER_WAIT; each++) {
+        whole += helpers[each];
+    }
+    const int64_t own = finder->working->layers[layer].value;
+    const int64_t total = own + (has_helpers ? helpers[layer] : 0);
+    const double share = fraction_of(total, whole);
+    if (share < notable_layers[row].least_share) {
+        return;
+    }
+    bool *stacks = memory_allocate(profile->stacks.count, sizeof *stacks);
+    for (StackId id = 1; id < profile->stacks.count; id++) {
+        stacks[id] = profile_leaf(profile, id)->layer == layer;
+    }
+    const char *line = blame(finder, stacks, total, notable_layers[row].verb, "that");
+    const bool is_on_helpers = own < total / 2;
+    OWNED_STRING by_line = memory_format("--layer %s --view mine", layer_name(layer));
+    add(finder, is_on_helpers ? share / 2 : share,
+        memory_format("%s takes %s%s.%s", notable_layers[row].subject, percent(finder, share),
+                      is_on_helpers ? " of all threads' time, mostly on the VM's helpers"
+                      : total > own ? " of all threads' time"
+                                    : "",
+                      line),
+        command_of(finder, "report", line[0] ? by_line : notable_layers[row].otherwise));
+    free(stacks);
+}
+
+static void find_layers(Finder *finder) {
+    const Selection *whole = finder->whole;
+    int64_t helpers[LAYER_COUNT] = {0};
+    ARRAY_EACH(entry, &whole->dataset->entries) {
+        if (finder->workload->roles[entry->thread] == THREAD_HELPER) {
+            helpers[profile_leaf(whole->profile, entry->stack)->layer] +=
+                selection_value(whole, entry);
+        }
+    }
+    for (size_t row = 0; row < COUNT_OF(notable_layers); row++) {
+        find_layer(finder, row, helpers);
+    }
+}
+
+/* A CPU profile has nothing of the time that the program spent blocked. */
+static void find_unseen_waits(Finder *finder) {
+    const Profile *profile = finder->whole->profile;
+    const int64_t elapsed = profile->recording.duration;
+    const int64_t running = finder->whole->unfiltered.value > profile->recording.cpu_time
+                                ? finder->whole->unfiltered.value
+                                : profile->recording.cpu_time;
+    /* On a busy machine, the rest of the time may have gone to other programs. */
+    const double ready = (double)running * (1 + (double)profile->recording.queue_ratio / 1000);
+    if (profile->recording.origin || strcmp(finder->whole->metric, "cpu") != 0 ||
+        elapsed < 100 * MILLISECOND || ready > (double)elapsed / 2) {
+        return;
+    }
+    const bool has_wall = profile_dataset(profile, "wall");
+    OWNED_STRING command = describe_command(profile);
+    add(finder, 2 - fraction_of(running, elapsed),
+        memory_format("The program mostly waited: it ran for %s of its %s. Only the wall clock "
+                      "shows where.",
+                      number_time(running).text, number_time(elapsed).text),
+        has_wall ? memory_format("seam report%s%s --metric wall", finder->path ? " " : "",
+                                 finder->path ? quoted(finder, finder->path) : "")
+                 : memory_format("seam record --clock wall -- %s", command));
+}
+
+static void find_imports(Finder *finder) {
+    const double least_share = 0.2;
+    Imports imports = imports_compute(finder->working);
+    const double share = share_of(finder, imports.total);
+    if (share >= least_share && imports.dearest) {
+        const Span module = imports_module_of(finder->working, imports.dearest);
+        add(finder, share,
+            memory_format("Imports take %s. The dearest is %.*s, with %s.%s",
+                          percent(finder, share), (int)span_size(module), module.start,
+                          percent(finder, share_of(finder, imports.dearest_total)),
+                          blame(finder, imports.is_import, imports.total, "has", "the imports")),
+            command_on_function(finder, "report", "--view tree ", imports.dearest));
+    } else if (share >= least_share) {
+        add(finder, share,
+            memory_format("Loading code takes %s.%s", percent(finder, share),
+                          blame(finder, imports.is_import, imports.total, "sets off", "that")),
+            command_of(finder, "report", "--view tree"));
+    }
+    free(imports.is_import);
+}
+
+/* It comes after the findings that may have explained most of the line's cost already. */
+static void find_dearest_line(Finder *finder) {
+    const double least_share = 0.1;
+    const Selection *working = finder->working;
+    Mine mine = mine_compute(working, NULL);
+    const MineLine *line = mine.lines.count > 0 ? mine.lines.items : &(MineLine){0};
+    const int64_t *explained = interner_get(&finder->named_lines, &line->key, sizeof line->key);
+    const double share = share_of(finder, line->own.value);
+    if (share >= least_share && !(explained && *explained > line->own.value / 2)) {
+        const bool is_itself = !line->mostly_in.callee && !line->mostly_in.package;
+        const char *place = keep_name(finder, mine_describe_line(working, &line->key));
+        const char *function = keep_name(
+            finder, memory_format("%s", selection_label(working, line->key.function)->short_name));
+        const bool has_line = strncmp(place, function, strlen(function)) != 0;
+        add(finder, share,
+            memory_format(
+                "%s%s%s%s %s %s%s%s.", place, has_line ? ", in " : "", has_line ? function : "",
+                has_line ? "," : "", unit_is_time(working->unit) ? "takes" : "has",
+                percent(finder, share), is_itself ? " by itself" : ", mostly in ",
+                is_itself ? ""
+                          : keep_name(finder, mine_describe_destination(working, line->mostly_in))),
+            command_on_function(finder, is_itself ? "annotate" : "report",
+                                is_itself ? "" : "--view tree ", line->key.function));
+        finder->named_function = is_itself ? line->key.function : line->mostly_in.callee;
+    }
+    ARRAY_FREE(&mine.lines);
+}
+
+/* Neither the hot path nor the user's lines show a function that many places call. */
+static void find_dearest_function(Finder *finder) {
+    const double least_share = 0.15;
+    const Selection *working = finder->working;
+    const Profile *profile = working->profile;
+    TopFunctions top = flat_compute_top(working, SORT_SELF, 1);
+    const FunctionCost *cost = top.functions.count > 0 ? top.functions.items : &(FunctionCost){0};
+    const Function *function = &profile->functions.items[cost->function];
+    const double share = share_of(finder, cost->self.value);
+    if (share >= least_share && (function->file || function->module) &&
+        cost->function != finder->named_function) {
+        bool *stacks = memory_allocate(profile->stacks.count, sizeof *stacks);
+        for (StackId id = 1; id < profile->stacks.count; id++) {
+            stacks[id] = selection_shows_leaf(working, id)
+                             ? profile_leaf(profile, id)->function == cost->function
+                             : stacks[profile->stacks.items[id].parent];
+        }
+        Mine mine = mine_compute(working, stacks);
+        if (mine.lines.count == 0 || mine.lines.items->own.value < cost->self.value / 2) {
+            add(finder, share / 2,
+                memory_format("%s has the most self cost of any function: %s.",
+                              keep_name(finder, mine_describe_destination(
+                                                    working, (Destination){cost->function, 0})),
+                              percent(finder, share)),
+                command_on_function(finder, "report", "--view callers ", cost->function));
+        }
+        ARRAY_FREE(&mine.lines);
+        free(stacks);
+    }
+    ARRAY_FREE(&top.functions);
+}
+
+/* The command that has most of the CPU time, if it runs more than once. */
+static void find_commands(Finder *finder) {
+    enum { WIDEST_LINE = 60 };
+    const double least_share = 0.25;
+    const Profile *profile = finder->whole->profile;
+    CommandCosts costs = command_costs_compute(profile, SORT_SELF);
+    const CommandCost *top = costs.count > 0 ? costs.items : &(CommandCost){0};
+    const double share = fraction_of(top->cpu, command_costs_sum(&costs, 0).cpu);
+    if (top->runs > 1 && share >= least_share && top->is_other_program) {
+        CommandLines lines = command_lines_index(profile);
+        OWNED_STRING line = command_lines_shorten(&lines, top->dearest, WIDEST_LINE);
+        const bool stands_out =
+            top->dearest->arguments && top->dearest->cpu_time / 3 > top->cpu / top->runs / 2;
+        OWNED_STRING dearest = memory_format(" Its dearest run takes %s: %s",
+                                             number_time(top->dearest->cpu_time).text, line);
+        add(finder, share,
+            memory_format("%s runs %s times, and takes %s of the CPU time.%s", top->name,
+                          number_count(top->runs).text, percent(finder, share),
+                          stands_out ? dearest : ""),
+            command_of(finder, "report",
+                       stands_out ? "--view processes --details --sort self" : "--view processes"));
+        command_lines_free(&lines);
+    }
+    ARRAY_FREE(&costs);
+}
+
+static int compare_findings(const void *left, const void *right, void *context) {
+    (void)context;
+    return COMPARE(((const Finding *)right)->weight, ((const Finding *)left)->weight);
+}
+
+static void free_finding(const Finding *finding) {
+    free(finding->text);
+    free(finding->command);
+}
+
+static void find_in_stacks(Finder *finder) {
+    const Selection *working = finder->working;
+    if (unit_is_time(working->unit) && !working->filter.layers) {
+        find_layers(finder);
+    }
+    find_imports(finder);
+    find_dearest_line(finder);
+    find_dearest_function(finder);
+    if (unit_is_time(working->unit) && filter_spans_metrics(&working->filter) &&
+        !working->filter.thread) {
+        find_commands(finder);
+    }
+}
+
+Findings findings_compute(const Workload *workload, const char *path) {
+    const Cost *total = &workload->working.total;
+    Finder finder = {.whole = workload->whole,
+                     .working = &workload->working,
+                     .workload = workload,
+                     .path = path,
+                     .named_lines = INTERNER_OF(int64_t)};
+    find_unseen_waits(&finder);
+    /* Exact figures have no samples, and the commands cannot list functions twice. */
+    const bool is_exact = workload->whole->dataset != clocks_sampled(workload->whole->profile) &&
+                          strcmp(workload->whole->metric, "cpu") != 0 && total->samples == 0;
+    if (total->value > 0 && (is_exact || total->samples >= FEWEST_SAMPLES) &&
+        workload->whole->dataset->shape == SHAPE_STACKS && !workload->whole->is_listed) {
+        find_in_stacks(&finder);
+    }
+    ARRAY_SORT(&finder.findings, compare_findings, NULL);
+    for (; finder.findings.count > MOST_FINDINGS; finder.findings.count--) {
+        free_finding(ARRAY_LAST(&finder.findings));
+    }
+    interner_free(&finder.strings);
+    interner_free(&finder.named_lines);
+    return finder.findings;
+}
+
+void findings_free(Findings *findings) {
+    ARRAY_EACH(finding, findings)
+        free_finding(finding);
+    ARRAY_FREE(findings);
+}

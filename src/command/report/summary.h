@@ -1,0 +1,15 @@
+/* The first screen: the hot path, the user's dearest lines, and what stands out. */
+#pragma once
+
+#include "base/json_writer.h"
+#include "report/views.h"
+
+/* All that follows the heading. `path` is the profile's, or NULL for the default one. */
+void summary_write_text(const Selection *selection, const ViewOptions *options, const char *path,
+                        const Terminal *terminal);
+
+/* Adds members to the object that is open. */
+void summary_write_json(yajl_gen json, const Selection *selection, const char *path);
+
+/* How many rows of functions and of lines it shows for a call graph, which has no hot path. */
+enum { SUMMARY_GRAPH_ROWS = 8 };
