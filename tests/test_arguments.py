@@ -11,7 +11,7 @@ import pytest
 
 from harness import PROGRAMS, Profile, record, seam
 from test_attach import attach
-from test_recover import killed
+from test_recover import killed, spools  # noqa: F401
 from test_services import LINGER, rotate
 
 DETAILS = ["--view", "processes", "--details"]
@@ -114,18 +114,12 @@ def test_every_period_has_those_of_the_processes_that_live_on():
     assert lines_of(periods[-2], "cat") == [["cat", "later"]]
 
 
-@pytest.fixture
-def spools(tmp_path, monkeypatch):
-    (tmp_path / "tmp").mkdir()
-    monkeypatch.setenv("TMPDIR", str(tmp_path / "tmp"))
-
-
-def test_a_recovered_profile_has_them(spools):
+def test_a_recovered_profile_has_them():
     killed("sh", "-c", "/bin/true one; echo; read line")
     assert lines_of(Profile("profile.seam"), "true") == [["/bin/true", "one"]]
 
 
-def test_no_source_keeps_them_out_of_the_profile_and_the_recovery_file(spools):
+def test_no_source_keeps_them_out_of_the_profile_and_the_recovery_file():
     Path("job.sh").write_text(f"""word=$(echo terces | rev)
         /bin/true $word; {STATIC} simple 0 $word; bash -c ": $word; sleep 0.1; :"; /bin/echo marker
         until grep -qs /bin/echo tmp/*; do sleep 0.05; done; cat tmp/* > spool""")

@@ -89,6 +89,9 @@ static bool start_agent(JavaVM *vm) {
 
 static jint JNICALL create_vm(JavaVM **vm, void **environment, void *arguments) {
     const jint result = create_real_vm(vm, environment, arguments);
+    if (result == JNI_OK) {
+        seam_thread_name("main"); /* the one thread whose name the VM keeps from the kernel */
+    }
     if (result == JNI_OK && hooked && !start_agent(*vm)) {
         seam_warn("This JVM refused Seam's JVMTI agent, so its collections were not timed.");
     }

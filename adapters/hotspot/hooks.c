@@ -12,6 +12,7 @@
 #include "kit/warnings.h"
 #include "language.h"
 #include "layout.h"
+#include "thread_names.h"
 
 static Vm hooked;
 static SeamModule libjvm;
@@ -49,7 +50,6 @@ static void warn_of_unknown_release(void) {
 static void prepare(const JvmTables *tables) {
     ask_for_whole_maps(tables);
     hotspot_counters_open(&hooked, tables);
-    hotspot_events_listen(&libjvm);
     hotspot_agent_allow(&hooked);
     hooked.process->is_ready = true;
 }
@@ -94,6 +94,8 @@ void hotspot_hook(const SeamModule *module, void *context) {
         if (!seam_module_redirect(module, "pthread_create", (void *)create_thread, &original)) {
             warn_of_unknown_release();
         }
+        hotspot_events_listen(module);
+        hotspot_thread_names_listen(module);
         if (seam_wants_allocations()) {
             seam_warn("Java's objects are not counted, only the JVM's calls to malloc. For the "
                       "objects, use Java Flight Recorder.");

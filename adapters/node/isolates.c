@@ -13,6 +13,7 @@
 #include "kit/measures.h"
 #include "kit/memory.h"
 #include "spaces.h"
+#include "worker_names.h"
 
 typedef struct Isolate Isolate;
 typedef void CollectionCallback(Isolate *isolate, int type, int flags);
@@ -186,6 +187,8 @@ static void notice_isolate(Isolate *isolate) {
     thread.is_first = !atomic_exchange(&has_seen_one, true);
     if (thread.is_first) {
         node_spaces_set_builtins(process, get_range(api.get_builtins, isolate));
+    } else {
+        node_worker_name_thread();
     }
     api.before_calls(isolate, enter_call);
 }
@@ -213,6 +216,7 @@ static bool look_up(const SeamModule *module, void *function, const char *name) 
 bool node_isolates_watch(V8Process *watched, const SeamModule *module) {
     void *unused; /* it may not be bound yet, so make_semaphore calls libc by itself */
     process = watched;
+    node_worker_names_prepare(module);
     look_up(module, &api.current_builtins, "_ZN2v88internal7Isolate23CurrentEmbeddedBlobCodeEv");
     look_up(module, &api.notify_deoptimized,
             "_ZN2v88internal25Runtime_NotifyDeoptimizedEiPmPNS0_7IsolateE");

@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "helper_threads.h"
 #include "kit/memory.h"
 #include "kit/patterns.h"
 #include "language.h"
@@ -158,4 +159,5 @@ const SeamLanguage node_language = {
     .trial = (const char *const[]){"-e", "while (process.cpuUsage().user < 2e5);", NULL},
     .advice = "Install Node.js (on Debian and Ubuntu: apt install nodejs).",
     .classify = classify,
+    .name_helper_thread = node_name_helper_thread,
 };

@@ -5,6 +5,7 @@
 #include "language.h"
 #include "process.h"
 #include "recognize.h"
+#include "thread_names.h"
 #include "walk.h"
 
 const SeamAdapter python_adapter = {
@@ -13,6 +14,7 @@ const SeamAdapter python_adapter = {
     .context_size = sizeof(Python),
     .recognize = python_recognize,
     .walk = python_walk,
+    .name_thread = python_name_thread,
     .hook = IN_PROGRAM(python_hook),
     .language = IN_COMMAND(&python_language),
     .conventions = IN_COMMAND(&python_conventions),

@@ -9,7 +9,7 @@ typedef struct PyObject PyObject;
 
 /* A builtin that has the flag METH_FASTCALL. */
 typedef PyObject *FastFunction(PyObject *self, PyObject *const *arguments, ssize_t count);
-enum { METH_FASTCALL = 0x80 };
+enum { METH_NOARGS = 4, METH_FASTCALL = 0x80 };
 
 typedef struct PyMethodDef {
     const char *name;
@@ -30,7 +30,7 @@ typedef struct PyModuleDef {
     const char *name;
     const char *documentation;
     ssize_t size;
-    void *methods;
+    PyMethodDef *methods;
     PyModuleSlot *slots;
     int (*traverse)(PyObject *, void *, void *);
     void *clear;

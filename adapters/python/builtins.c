@@ -11,6 +11,15 @@ enum { IS_IMMUTABLE = 1 << 8 };
 /* Far more than any class has. They end a search through memory that has been freed. */
 enum { MAX_BASES = 64, MAX_METHODS = 1024 };
 
+static uintptr_t unwrapped(const Python *python, uintptr_t function) {
+    for (size_t i = 0; i < COUNT(python->wrapped_builtins); i++) {
+        if (function == python->wrapped_builtins[i].wrapper) {
+            return python->wrapped_builtins[i].original;
+        }
+    }
+    return function;
+}
+
 bool python_builtin_read(const Vm *vm, uintptr_t object, Builtin *builtin) {
     const uintptr_t type = word_at(vm, object + OBJECT_TYPE);
     *builtin = (Builtin){.object = object, .type = type};
@@ -23,7 +32,7 @@ bool python_builtin_read(const Vm *vm, uintptr_t object, Builtin *builtin) {
         builtin->function = shortcut ? shortcut : word_at(vm, object + TYPE_NEW);
     }
     if (builtin->method) {
-        builtin->function = word_at(vm, builtin->method + METHOD_FUNCTION);
+        builtin->function = unwrapped(vm->python, word_at(vm, builtin->method + METHOD_FUNCTION));
     }
     return builtin->function != 0;
 }

@@ -44,5 +44,7 @@ uintptr_t python_first_activation(const Vm *vm, uintptr_t state);
 /* Reads an activation, and moves `cursor` outward. False if there are no more. */
 bool python_next_activation(const Vm *vm, uintptr_t *cursor, Activation *activation);
 
+enum { MAX_INTERPRETERS = 8 }; /* that one thread has used */
+
 /* The walked thread's states, one for each interpreter that it has used. Returns how many. */
 size_t python_find_states(const Vm *vm, const SeamWalk *walk, uintptr_t *states, size_t capacity);

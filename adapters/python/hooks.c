@@ -8,6 +8,7 @@
 #include "calls.h"
 #include "collections.h"
 #include "instructions.h"
+#include "thread_hooks.h"
 
 /* An entry of PyImport_Inittab. */
 typedef struct BuiltinModule {
@@ -17,6 +18,7 @@ typedef struct BuiltinModule {
 
 static bool is_watching; /* the main interpreter, which is the first */
 static PyObject *(*create_posix)(void);
+static PyObject *(*create_thread_module)(void);
 
 /* A program may end Python, and start it again. */
 static void forget_interpreter(void) {
@@ -49,11 +51,22 @@ static PyObject *start_interpreter(void) {
     return definition;
 }
 
+static PyObject *start_thread_module(void) {
+    PyObject *definition = create_thread_module();
+    if (definition) {
+        python_watch_threads((PyModuleDef *)definition);
+    }
+    return definition;
+}
+
 static void await_start(BuiltinModule *const *table) {
     for (BuiltinModule *entry = table ? *table : NULL; entry && entry->name; entry++) {
         if (strcmp(entry->name, "posix") == 0) {
             create_posix = entry->create;
             entry->create = start_interpreter;
+        } else if (strcmp(entry->name, "_thread") == 0) {
+            create_thread_module = entry->create;
+            entry->create = start_thread_module;
         }
     }
 }

@@ -63,6 +63,8 @@ const char *python_layout_find(const SeamModule *module, Layout *layout) {
         layout->runtime_interpreters = offsets.runtime_interpreters;
         layout->interpreter_next = offsets.interpreter_next;
         layout->interpreter_threads = offsets.interpreter_threads;
+        layout->interpreter_modules =
+            read_word(memory, module_address(module, "_PyRuntime") + layout->published_modules);
     }
     return read_word(memory, code_type + TYPE_BASIC_SIZE) == layout->code_units
                ? NULL

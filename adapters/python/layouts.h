@@ -48,13 +48,15 @@ typedef struct Layout {
     uint32_t runtime_interpreters;
     uint32_t interpreter_next; /* may be zero */
     uint32_t interpreter_threads;
-    uint32_t thread_id;      /* what pthread_self gives; the next word has what gettid does */
-    uint32_t thread_frame;   /* points to a _PyCFrame if there are those */
-    uint32_t thread_top;     /* where its next frame will be put */
-    uint32_t c_frame_frame;  /* may be zero */
-    uint32_t c_frame_outer;  /* _PyCFrame.previous */
-    uint32_t frame_code;     /* may be zero */
-    uint32_t frame_previous; /* the caller */
+    uint32_t interpreter_modules;
+    uint32_t published_modules; /* where _PyRuntime has that offset */
+    uint32_t thread_id;         /* what pthread_self gives; the next word has what gettid does */
+    uint32_t thread_frame;      /* points to a _PyCFrame if there are those */
+    uint32_t thread_top;        /* where its next frame will be put */
+    uint32_t c_frame_frame;     /* may be zero */
+    uint32_t c_frame_outer;     /* _PyCFrame.previous */
+    uint32_t frame_code;        /* may be zero */
+    uint32_t frame_previous;    /* the caller */
     uint32_t frame_owner;
     uint32_t frame_slots; /* the variables, and then the stack of values */
     uint32_t code_sizes;  /* see CodeSizes */
@@ -63,6 +65,8 @@ typedef struct Layout {
     uint32_t ascii_data;
     uint32_t string_data;
     uint32_t tuple_items;
+    uint32_t type_keys;    /* those that the instances of a class share */
+    uint32_t values_items; /* in a PyDictValues; may be zero */
 } Layout;
 
 /* PY_VERSION_HEX, or zero before 3.11. */

@@ -5,6 +5,9 @@
 /* Bits of a str's state. */
 enum { WIDTH_SHIFT = 2, WIDTH_MASK = 7, IS_COMPACT = 1 << 5, IS_ASCII = 1 << 6 };
 
+/* Py_TPFLAGS_UNICODE_SUBCLASS. */
+enum { IS_STR = 1 << 28 };
+
 Text python_bytes_text(const Vm *vm, uintptr_t bytes) {
     return (Text){bytes + BYTES_DATA, word_at(vm, bytes + OBJECT_LENGTH)};
 }
@@ -25,6 +28,20 @@ Text python_str_text(const Vm *vm, uintptr_t string, size_t *width) {
     const uintptr_t compact = state & IS_ASCII ? string + vm->python->layout.ascii_data : after;
     return (Text){state & IS_COMPACT ? compact : word_at(vm, after),
                   word_at(vm, string + OBJECT_LENGTH) * *width};
+}
+
+bool python_is_str(const Vm *vm, uintptr_t object) {
+    return word_at(vm, word_at(vm, object + OBJECT_TYPE) + TYPE_FLAGS) & IS_STR;
+}
+
+bool python_str_equals(const Vm *vm, uintptr_t object, const char *text) {
+    const size_t length = strlen(text);
+    char letters[NAME_CAPACITY];
+    size_t width = 0;
+    return word_at(vm, object + OBJECT_LENGTH) == length && python_is_str(vm, object) &&
+           text_copy(vm->memory, python_str_text(vm, object, &width), letters, sizeof letters) ==
+               length &&
+           memcmp(letters, text, length) == 0;
 }
 
 /* Python keeps each byte of a path that is no UTF-8 as a lone surrogate. */

@@ -21,6 +21,11 @@ uintptr_t python_tuple_item(const Vm *vm, uintptr_t tuple, size_t index);
 /* A str's letters as they are stored, each `*width` bytes wide. */
 Text python_str_text(const Vm *vm, uintptr_t string, size_t *width);
 
+bool python_is_str(const Vm *vm, uintptr_t object);
+
+/* `text` is ASCII, and shorter than NAME_CAPACITY. `object` may be of any type, or zero. */
+bool python_str_equals(const Vm *vm, uintptr_t object, const char *text);
+
 /* Copies as much as fits, as UTF-8, and leaves `to` empty on failure. */
 void python_str_copy(const Vm *vm, uintptr_t string, char *to, size_t capacity);
 

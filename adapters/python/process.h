@@ -23,6 +23,12 @@ typedef struct Opcode {
     X(descriptor_type, "PyMethodDescr_Type")                                   \
     X(type_type, "PyType_Type")
 
+/* A C function of Python's, and the hook that its builtin calls in its place. */
+typedef struct WrappedBuiltin {
+    uintptr_t wrapper;
+    uintptr_t original;
+} WrappedBuiltin;
+
 typedef struct Python {
     Layout layout;
     uintptr_t start; /* of its program or library */
@@ -36,7 +42,8 @@ typedef struct Python {
     uintptr_t stack_effects;      /* see python_tabulate_effects */
     uintptr_t self_offset; /* from the thread pointer to pthread_self's result: zero on x86-64 */
     uintptr_t profile_function; /* ours, if each thread should have it */
-    uint32_t unhooked_samples;  /* that have found none, since an interpreter last started */
+    WrappedBuiltin wrapped_builtins[3];
+    uint32_t unhooked_samples; /* that have found none, since an interpreter last started */
     atomic_bool has_warned_of_counts;
 
     Opcode opcodes[UINT8_MAX + 1];

@@ -11,8 +11,7 @@
 #include "listing.h"
 
 enum {
-    MAX_INTERPRETERS = 8, /* that one thread has used */
-    MAX_WAIT_DEPTH = 6,   /* libc's frames under a wait */
+    MAX_WAIT_DEPTH = 6, /* libc's frames under a wait */
 };
 
 typedef struct Walker {

@@ -8,9 +8,9 @@
  *   - From outside, in the `seam` command. There it reads a process that has no recorder, as with
  *     --pid, and the blocked threads of a process that has one.
  *
- * From outside, an adapter may call what runtime.h lists under "Functions", "Walking", "Generated
- * code" and "Measures", seam_code_mark and seam_warn, and what is under "Modules and names" here.
- * A text or code that it passes by address is then read from the profiled process.
+ * From outside, an adapter may call what runtime.h lists under "Functions", "Threads", "Walking",
+ * "Generated code" and "Measures", seam_code_mark and seam_warn, and what is under "Modules and
+ * names" here. A text or code that it passes by address is then read from the profiled process.
  */
 #ifndef SEAM_ADAPTER_H
 #define SEAM_ADAPTER_H
@@ -115,6 +115,11 @@ typedef struct SeamLanguage {
      * them before it starts one, to choose the wall clock.
      */
     const char *const *shells;
+    /*
+     * The name for a thread that seam_thread_name has not named, and that started in this function
+     * of the runtime's module; or NULL. It may be NULL itself, and is used only with `classify`.
+     */
+    const char *(*name_helper_thread)(const char *routine);
 } SeamLanguage;
 
 /* Whose a package is. */
@@ -206,6 +211,11 @@ typedef struct SeamAdapter {
      */
     SeamWalker *walk;
     SeamUnwinder *unwind;
+    /*
+     * For a runtime whose threads' names have to be looked up: calls seam_thread_name. It runs as a
+     * walker does, but only now and then, and its walk has no frames. It may be NULL.
+     */
+    SeamWalker *name_thread;
 
     /* In the program alone. `hook` sees each module after `recognize`, and may call the runtime. */
     void (*hook)(const SeamModule *module, void *context);

@@ -154,6 +154,16 @@ SEAM_API void seam_fiber_resume(SeamFiber *fiber);
 SEAM_API void seam_fiber_suspend(SeamFiber *fiber);
 SEAM_API void seam_fiber_destroy(SeamFiber *fiber);
 
+/* ---- Threads ---- */
+
+/*
+ * Gives the calling thread, or in a walker the walked one, the name that the runtime has for it.
+ * The profile shows the latest name, up to 255 bytes, in place of the kernel's. The kernel's name
+ * does not change. An empty name or NULL takes the name away. A forked child inherits it. A thread
+ * that is not being sampled gets no name.
+ */
+SEAM_API void seam_thread_name(const char *name);
+
 /* ---- Walking ---- */
 
 /* The profiled program's memory. `read` returns false where a plain load would crash. */
@@ -454,6 +464,7 @@ SEAM_API void seam_warn(const char *message);
 #define seam_fiber_resume(...) SEAM_REMOVED_(seam_fiber_resume(__VA_ARGS__), (void)0)
 #define seam_fiber_suspend(...) SEAM_REMOVED_(seam_fiber_suspend(__VA_ARGS__), (void)0)
 #define seam_fiber_destroy(...) SEAM_REMOVED_(seam_fiber_destroy(__VA_ARGS__), (void)0)
+#define seam_thread_name(...) SEAM_REMOVED_(seam_thread_name(__VA_ARGS__), (void)0)
 #define seam_walk_register(...) SEAM_REMOVED_(seam_walk_register(__VA_ARGS__), 0U)
 #define seam_walk_push(...) SEAM_REMOVED_(seam_walk_push(__VA_ARGS__), (void)0)
 #define seam_walk_relocate(...) SEAM_REMOVED_(seam_walk_relocate(__VA_ARGS__), (void)0)

@@ -89,7 +89,7 @@ static void make_random_profile(Profile *profile, uint64_t *seed) {
     Dataset *dataset = &profile->datasets.items[0];
     ARRAY_PUSH(&profile->modules, (Module){.path = STRING(), .build_id = STRING()});
     ARRAY_PUSH(&profile->source, (SourceLine){STRING(), NUMBER(), STRING()});
-    profile->threads.items[1] = (ProfileThread){NUMBER(), NUMBER(), STRING()};
+    profile->threads.items[1] = (ProfileThread){NUMBER(), NUMBER(), STRING(), STRING()};
     add_random_code(profile, seed);
     add_random_run(profile, seed);
     ARRAY_EACH(entry, &dataset->entries)
@@ -135,7 +135,7 @@ static void assert_same_code(const Profile *written, const Profile *read) {
 
 static void assert_same_run(const Profile *written, const Profile *read) {
     ASSERT_SAME_ROWS(written, read, stacks, location);
-    ASSERT_SAME_ROWS(written, read, threads, name);
+    ASSERT_SAME_ROWS(written, read, threads, kernel_name);
     ASSERT_SAME_ROWS(written, read, measures, layer);
     ASSERT_SAME_BYTES(written, read, measures, offsetof(Measure, count), last);
     ASSERT_SAME_ROWS(written, read, moments, thread);

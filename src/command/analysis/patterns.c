@@ -12,6 +12,7 @@ typedef struct Candidates {
     size_t count;
     bool (*is_called)(const Selection *selection, uint32_t id, const char *pattern);
     const char *(*name)(const Selection *selection, uint32_t id);
+    const char *(*other_name)(const Selection *selection, uint32_t id); /* may be NULL */
 } Candidates;
 
 static bool function_is_called(const Selection *selection, uint32_t id, const char *pattern) {
@@ -61,9 +62,15 @@ static const char *thread_name(const Selection *selection, uint32_t id) {
     return profile_string(selection->profile, selection->profile->threads.items[id].name);
 }
 
+static const char *thread_other_name(const Selection *selection, uint32_t id) {
+    const Profile *profile = selection->profile;
+    return profile_string(profile, thread_kernel_name(&profile->threads.items[id]));
+}
+
 static bool thread_is_called(const Selection *selection, uint32_t id, const char *pattern) {
     OWNED_STRING tid = memory_format("%u", selection->profile->threads.items[id].tid);
-    return strcmp(pattern, tid) == 0 || strcmp(pattern, thread_name(selection, id)) == 0;
+    return strcmp(pattern, tid) == 0 || strcmp(pattern, thread_name(selection, id)) == 0 ||
+           strcmp(pattern, thread_other_name(selection, id)) == 0;
 }
 
 static bool match(const Selection *selection, const Candidates *candidates, const char *pattern,
@@ -89,6 +96,9 @@ static bool match(const Selection *selection, const Candidates *candidates, cons
     }
     for (uint32_t id = 1; id < candidates->count; id++) {
         (*matches)[id] = regexec(&expression, candidates->name(selection, id), 0, NULL, 0) == 0;
+        (*matches)[id] |=
+            candidates->other_name &&
+            regexec(&expression, candidates->other_name(selection, id), 0, NULL, 0) == 0;
         found += (*matches)[id];
     }
     regfree(&expression);
@@ -99,34 +109,71 @@ static bool match(const Selection *selection, const Candidates *candidates, cons
 bool patterns_match_functions(const Selection *selection, const char *pattern, bool must_match,
                               bool **matches, Error *error) {
     const Candidates functions = {"function", selection->profile->functions.count,
-                                  function_is_called, function_name};
+                                  function_is_called, function_name, NULL};
     return match(selection, &functions, pattern, must_match, matches, error);
 }
 
 bool patterns_match_files(const Selection *selection, const char *pattern, bool **matches,
                           Error *error) {
     const Candidates files = {"file", selection->profile->functions.count, file_is_called,
-                              file_name};
+                              file_name, NULL};
     return match(selection, &files, pattern, true, matches, error);
 }
 
 bool patterns_match_packages(const Selection *selection, const char *pattern, bool **matches,
                              Error *error) {
     const Candidates packages = {"package", selection->profile->functions.count, package_is_called,
-                                 package_name};
+                                 package_name, NULL};
     return match(selection, &packages, pattern, true, matches, error);
 }
 
 bool patterns_match_mine(const Selection *selection, const char *pattern, bool **matches,
                          Error *error) {
     const Candidates files = {"file", selection->profile->functions.count, mine_is_called,
-                              file_name};
+                              file_name, NULL};
     return match(selection, &files, pattern, true, matches, error);
+}
+
+#define MAIN_THREAD "main"
+
+/*
+ * In each process, the thread that a runtime calls so, or else the first. It returns false, and
+ * leaves the word to be an ordinary pattern, if there is none or if that is a name of the kernel's.
+ */
+static bool match_main_threads(const Selection *selection, bool **matches) {
+    const Profile *profile = selection->profile;
+    bool *is_main = memory_allocate(profile->threads.count, sizeof *is_main);
+    Interner settled_pids = {0};
+    bool is_kernel_name = false;
+    bool has_any = false;
+    for (ThreadId id = 1; id < profile->threads.count; id++) {
+        is_kernel_name |= strcmp(thread_other_name(selection, id), MAIN_THREAD) == 0;
+        is_main[id] = strcmp(thread_name(selection, id), MAIN_THREAD) == 0;
+        if (is_main[id]) {
+            interner_add(&settled_pids, &profile->threads.items[id].pid, sizeof(uint32_t));
+        }
+    }
+    for (ThreadId id = 1; id < profile->threads.count; id++) {
+        const ProfileThread *thread = &profile->threads.items[id];
+        is_main[id] |= thread->pid && thread->tid == thread->pid &&
+                       !interner_find(&settled_pids, &thread->pid, sizeof thread->pid);
+        has_any |= is_main[id];
+    }
+    interner_free(&settled_pids);
+    if (is_kernel_name || !has_any) {
+        free(is_main);
+        return false;
+    }
+    *matches = is_main;
+    return true;
 }
 
 bool patterns_match_threads(const Selection *selection, const char *pattern, bool **matches,
                             Error *error) {
     const Candidates threads = {"thread", selection->profile->threads.count, thread_is_called,
-                                thread_name};
+                                thread_name, thread_other_name};
+    if (pattern && strcmp(pattern, MAIN_THREAD) == 0 && match_main_threads(selection, matches)) {
+        return true;
+    }
     return match(selection, &threads, pattern, true, matches, error);
 }

@@ -75,6 +75,12 @@ char *timeline_thread_name(const Profile *profile, ThreadId thread) {
                       : memory_format("all");
 }
 
+char *timeline_process_name(const Profile *profile, ThreadId thread) {
+    const StringId name = profile->threads.items[thread].kernel_name;
+    return name ? memory_format("%s", profile_string(profile, name))
+                : timeline_thread_name(profile, thread);
+}
+
 ThreadId *timeline_main_threads(const Profile *profile) {
     Interner by_pid = INTERNER_OF(ThreadId);
     ThreadId *mains = memory_allocate(profile->threads.count, sizeof *mains);

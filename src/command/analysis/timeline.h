@@ -27,6 +27,9 @@ static inline uint32_t timeline_tid(const Profile *profile, ThreadId thread) {
 /* A thread's name, or else its id. The caller frees it. */
 char *timeline_thread_name(const Profile *profile, ThreadId thread);
 
+/* The same for a process, given its main thread. */
+char *timeline_process_name(const Profile *profile, ThreadId thread);
+
 /* By ThreadId: the last row of its process's main thread, or else its first. Free the result. */
 ThreadId *timeline_main_threads(const Profile *profile);
 

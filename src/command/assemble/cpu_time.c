@@ -3,6 +3,7 @@
  */
 #include "assemble/assembly.h"
 #include "base/clock.h"
+#include "naming/thread_names.h"
 
 ThreadSummary *assembly_thread(Assembly *assembly, WireId thread) {
     ThreadSummary *summary = interner_put(&assembly->summaries, &thread, sizeof thread);
@@ -23,10 +24,7 @@ ThreadSummary *assembly_thread(Assembly *assembly, WireId thread) {
                 raw->earlier.has_start || raw->wire.time > assembly->end;
         }
         ARRAY_PUSH(&profile->threads,
-                   wire ? (ProfileThread){.pid = wire->pid,
-                                          .tid = wire->tid,
-                                          .name = profile_add_string(profile, wire->name)}
-                        : (ProfileThread){0});
+                   wire ? thread_names_describe(&assembly->naming, raw) : (ProfileThread){0});
     }
     return summary;
 }

@@ -10,6 +10,8 @@
 #include "capture/arguments.h"
 #include "system/running_process.h"
 
+enum { NAMING_INTERVAL = 16 }; /* in samples */
+
 bool perf_sampler_open(PerfSampler *sampler, Error *error) {
     if (sampler->is_open) {
         return true;
@@ -145,6 +147,10 @@ static void take_sample(PerfSampler *sampler, SampledThread *sampled, const Perf
                              .weight = sampled->unsent,
                              .count = 1});
     sampled->unsent = 0;
+    /* A young thread is asked at each sample, since it may have no name yet and end soon. */
+    if (sampled->sample_count++ % NAMING_INTERVAL == 0 || sampled->sample_count < NAMING_INTERVAL) {
+        remote_name_thread(sampler->remote, &thread);
+    }
 }
 
 /* Only a shell stays at the place of its fork for long enough to be read there. */

@@ -22,15 +22,16 @@ typedef struct SampledThread {
     WireThread wire; /* blank once its total has been sent */
     ProcThread files;
     bool is_announced;
-    bool is_listed;      /* in PerfSampler.open */
-    int counter;         /* if it did not inherit its events; or -1 */
-    int64_t clock_base;  /* the kernel's clock for it, less ours */
-    int64_t charged;     /* on our clock, which starts at wire.cpu_clock */
-    int64_t unsent;      /* of that, what waits for the next sample that is kept */
-    int64_t clock;       /* at the last look */
-    int64_t look_time;   /* of that look */
-    int64_t counted;     /* perf's count, on our clock; it is whole only after the exit */
-    int64_t exit_time;   /* zero while it lives */
+    bool is_listed;     /* in PerfSampler.open */
+    int counter;        /* if it did not inherit its events; or -1 */
+    int64_t clock_base; /* the kernel's clock for it, less ours */
+    int64_t charged;    /* on our clock, which starts at wire.cpu_clock */
+    int64_t unsent;     /* of that, what waits for the next sample that is kept */
+    int64_t clock;      /* at the last look */
+    int64_t look_time;  /* of that look */
+    int64_t counted;    /* perf's count, on our clock; it is whole only after the exit */
+    int64_t exit_time;  /* zero while it lives */
+    uint64_t sample_count;
     uint64_t processors; /* a bit for each that has sampled it */
 } SampledThread;
 

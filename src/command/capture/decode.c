@@ -55,6 +55,16 @@ static bool add_thread(Capture *capture, const Record *record) {
     return true;
 }
 
+static bool add_thread_name(Capture *capture, const Record *record) {
+    const WireThreadName *wire = record->body;
+    RawThread *thread = ids_put(&capture->processes.threads, wire->thread);
+    if (wire->id >= thread->name_id) {
+        thread->name_id = wire->id;
+        thread->name = record->strings[0];
+    }
+    return true;
+}
+
 /* A scope that is still open ends now: its thread has just died, or the recording has ended. */
 static bool add_nodes(Capture *capture, const Record *record) {
     const WireNodes *block = record->body;
@@ -369,6 +379,7 @@ static const struct {
     [WIRE_EXIT] = {add_exit, STORED},
     [WIRE_EARLIER_PERIODS] = {add_earlier_periods, STORED},
     [WIRE_ARGUMENTS] = {add_arguments, STORED},
+    [WIRE_THREAD_NAME] = {add_thread_name, STORED},
     [WIRE_SCRIPT_TEXT] = {add_blob, STORED},
 };
 

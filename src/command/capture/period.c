@@ -37,6 +37,7 @@ typedef struct Handover {
 static const Interner *owners_of(const Needed *needed, WireType type) {
     switch (type) {
     case WIRE_THREAD:
+    case WIRE_THREAD_NAME:
     case WIRE_THREAD_POINTER:
         return &needed->threads;
     case WIRE_PROCESS:
@@ -60,9 +61,12 @@ static const Interner *owners_of(const Needed *needed, WireType type) {
 /* A thread's name and a walker thread's state come again whenever they change. */
 static bool is_outdated(const Capture *capture, const WireRecord *head) {
     const WireThread *thread = (const WireThread *)(head + 1);
+    const WireThreadName *name = (const WireThreadName *)(head + 1);
     const WireWalkerThread *walker = (const WireWalkerThread *)(head + 1);
     return (head->type == WIRE_THREAD &&
             thread->revision < capture_raw_thread(capture, thread->id)->wire.revision) ||
+           (head->type == WIRE_THREAD_NAME &&
+            name->id < capture_raw_thread(capture, name->thread)->name_id) ||
            (head->type == WIRE_WALKER_THREAD &&
             walker->id < capture_process(capture, walker->process)->walker_thread.id);
 }

@@ -8,6 +8,8 @@
 
 typedef struct RawThread {
     WireThread wire;  /* zero until it is described */
+    const char *name; /* that its runtime has given it, or NULL */
+    WireId name_id;   /* as in WireThreadName */
     uint64_t pointer; /* these two are as in WireThreadPointer */
     uint64_t walkers;
     int64_t last_seen; /* the latest time at which it is known to have been alive */

@@ -162,7 +162,7 @@ static void write_phases(Writer *writer, const MomentList *phases) {
 /* The format has no other place for a process's arguments. */
 static char *process_title(const Writer *writer, ThreadId id) {
     const Profile *profile = writer->selection->profile;
-    OWNED_STRING name = timeline_thread_name(profile, writer->mains[id]);
+    OWNED_STRING name = timeline_process_name(profile, writer->mains[id]);
     const char *arguments = profile_string(profile, writer->arguments[id]);
     return memory_format("%s%s%s", name, arguments[0] ? ": " : "", arguments);
 }

@@ -56,9 +56,19 @@ static void write_metadata(const Writer *writer, const char *event, ThreadId thr
     yajl_gen_map_close(writer->json);
 }
 
-static void write_name(const Writer *writer, const char *event, ThreadId thread) {
+static void write_thread_name(const Writer *writer, ThreadId thread) {
     OWNED_STRING name = timeline_thread_name(writer->selection->profile, thread);
-    write_metadata(writer, event, thread, "name", name);
+    write_metadata(writer, "thread_name", thread, "name", name);
+}
+
+static void write_process(const Writer *writer, ThreadId thread, StringId arguments) {
+    const Profile *profile = writer->selection->profile;
+    OWNED_STRING name = timeline_process_name(profile, thread);
+    write_metadata(writer, "process_name", thread, "name", name);
+    if (arguments) {
+        write_metadata(writer, "process_labels", thread, "labels",
+                       profile_string(profile, arguments));
+    }
 }
 
 /* A sample stands for the time up to it, and an exact entry for the time from it on. */
@@ -183,14 +193,10 @@ void export_trace(const Selection *selection, FILE *stream) {
     json_open_array(writer.json, "traceEvents");
     for (ThreadId thread = 1; thread < profile->threads.count; thread++) {
         if (mains[thread] == thread) {
-            write_name(&writer, "process_name", thread);
-        }
-        if (mains[thread] == thread && arguments[thread]) {
-            write_metadata(&writer, "process_labels", thread, "labels",
-                           profile_string(profile, arguments[thread]));
+            write_process(&writer, thread, arguments[thread]);
         }
         if (writer.timeline.tracks[thread].count > 0) {
-            write_name(&writer, "thread_name", thread);
+            write_thread_name(&writer, thread);
             write_spans(&writer, thread);
         }
     }

@@ -69,6 +69,7 @@ static void add_threads(const Addition *addition) {
     for (ThreadId id = 1; id < addition->profile->threads.count; id++) {
         ProfileThread thread = addition->profile->threads.items[id];
         thread.name = addition->strings[thread.name];
+        thread.kernel_name = addition->strings[thread.kernel_name];
         addition->threads[id] = interner_add(&addition->merger->threads, &thread, sizeof thread);
         if (addition->threads[id] == addition->sum->threads.count) {
             ARRAY_PUSH(&addition->sum->threads, thread);

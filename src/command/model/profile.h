@@ -114,6 +114,7 @@ typedef struct ProfileThread {
     uint32_t pid;
     uint32_t tid;
     StringId name;
+    StringId kernel_name;
 } ProfileThread;
 
 typedef struct SourceLine {
@@ -284,6 +285,11 @@ static inline bool profile_folds_leaf(const Profile *profile, StackId stack) {
 
 static inline FunctionId profile_caller(const Profile *profile, const Edge *edge) {
     return profile->locations.items[edge->site].function;
+}
+
+/* What the kernel calls a thread. For a process's first, that is usually its program's name. */
+static inline StringId thread_kernel_name(const ProfileThread *thread) {
+    return thread->kernel_name ? thread->kernel_name : thread->name;
 }
 
 /* The dataset of a metric, or NULL. */

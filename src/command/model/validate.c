@@ -44,7 +44,8 @@ static bool is_stack(const Profile *profile, size_t row) {
 }
 
 static bool is_thread(const Profile *profile, size_t row) {
-    return is_string(profile, profile->threads.items[row].name);
+    const ProfileThread *thread = &profile->threads.items[row];
+    return is_string(profile, thread->name) && is_string(profile, thread->kernel_name);
 }
 
 static bool is_source_line(const Profile *profile, size_t row) {

@@ -120,6 +120,27 @@ void hosted_walk(const HostedProcess *process, SeamWalk *walk) {
     }
 }
 
+static bool names_threads(const HostedWalker *walker) {
+    return walker->walk && walker->adapter && walker->adapter->name_thread;
+}
+
+void hosted_name_thread(const HostedProcess *process, SeamWalk *walk) {
+    ARRAY_EACH(walker, &process->walkers) {
+        if (names_threads(walker)) {
+            walker->adapter->name_thread(walk, walker->context);
+        }
+    }
+}
+
+bool hosted_names_threads(const HostedProcess *process) {
+    ARRAY_EACH(walker, &process->walkers) {
+        if (names_threads(walker)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 bool hosted_has_walker(const HostedProcess *process) {
     ARRAY_EACH(walker, &process->walkers) {
         if (walker->walk) {

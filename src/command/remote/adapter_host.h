@@ -61,6 +61,8 @@ void hosted_copy_contexts(HostedProcess *process, const WireWalkers *table);
 
 bool hosted_unwind(const HostedProcess *process, const SeamWalk *walk, SeamCaller *caller);
 void hosted_walk(const HostedProcess *process, SeamWalk *walk);
+void hosted_name_thread(const HostedProcess *process, SeamWalk *walk);
 
+bool hosted_names_threads(const HostedProcess *process);
 bool hosted_has_walker(const HostedProcess *process);
 bool hosted_is_in_vm(const HostedProcess *process, uintptr_t address);

@@ -1,5 +1,6 @@
 #include "remote/host.h"
 
+#include <stdio.h>
 #include <sys/mman.h>
 
 #include "api/definitions.h"
@@ -186,6 +187,16 @@ uint32_t seam_recall(uint64_t key) {
     const CachedHandle *entry = find_cached(&own_key);
     return entry->key == own_key && entry->handle ? entry->handle
                                                   : recall_in_program(key ^ process->cache_salt);
+}
+
+void seam_thread_name(const char *name) {
+    char text[WIRE_RUNTIME_NAME_SIZE];
+    snprintf(text, sizeof text, "%s", name ? name : "");
+    const RawThread *known = capture_raw_thread(space()->all->capture, thread);
+    if (known && strcmp(text, known->name ? known->name : "") != 0) {
+        const WireThreadName wire = {.thread = thread, .id = host_new_id()};
+        host_send(WIRE_THREAD_NAME, &wire, sizeof wire, (const char *[]){text}, 1);
+    }
 }
 
 int64_t seam_now(void) {

@@ -274,6 +274,16 @@ void remote_keep(Remote *remote, WireId id, WireSample sample) {
     capture_add_sample(remote->all.capture, id, &sample, frames, (WireLinks){0});
 }
 
+void remote_name_thread(Remote *remote, const RemoteThread *thread) {
+    RemoteProcess *process = find_process(remote, thread->process);
+    if (process && hosted_names_threads(&process->hosted)) {
+        Unwinder unwinder = begin_walk(remote, thread);
+        consult_recorder(remote, &unwinder);
+        remote->walk.shown.thread = host_thread_id();
+        hosted_name_thread(&process->hosted, &remote->walk.shown);
+    }
+}
+
 bool remote_has_script(Remote *remote, WireId id) {
     const RemoteProcess *process = find_process(remote, id);
     return process && hosted_has_walker(&process->hosted);

@@ -40,6 +40,10 @@ bool remote_walk_script(Remote *remote, const RemoteThread *thread);
 /* Adds the last walk to the capture: as a sample, or with an `id` as a stack alone. */
 void remote_keep(Remote *remote, WireId id, WireSample sample);
 
+/* Has the runtime look up the thread's name, if a walk has found one that does. It ends that walk.
+ */
+void remote_name_thread(Remote *remote, const RemoteThread *thread);
+
 /* Whether it has a walker, so that its samples must be taken in at once. */
 bool remote_has_script(Remote *remote, WireId process);
 

@@ -10,6 +10,7 @@
 /* Reading a process's maps would cost a brief one more than its wait is worth. */
 #define YOUNGEST_UNWOUND (3 * MILLISECOND)
 #define RETRY_INTERVAL (5 * MILLISECOND)
+#define LONGEST_NAMING_PAUSE (5 * SECOND)
 
 void wall_sampler_init(WallSampler *sampler, Capture *capture, WireHeader *header, Remote *remote) {
     *sampler = (WallSampler){.capture = capture,
@@ -102,6 +103,17 @@ static void find_stack(WallSampler *sampler, WallThread *watched, const Wait *wa
     watched->next_walk = now + RETRY_INTERVAL + (now - wait->first) / 2;
 }
 
+/* Another thread may rename one that is blocked. That is ever less likely as it grows older. */
+static void ask_for_name(WallSampler *sampler, WallThread *watched, int64_t now) {
+    const WireThread *wire = capture_thread(sampler->capture, watched->thread);
+    const int64_t pause = RETRY_INTERVAL + (wire ? (now - wire->time) / 4 : 0);
+    watched->next_naming = now + (pause < LONGEST_NAMING_PAUSE ? pause : LONGEST_NAMING_PAUSE);
+    remote_name_thread(sampler->remote, &(RemoteThread){.process = watched->process,
+                                                        .thread = watched->thread,
+                                                        .pid = watched->files.pid,
+                                                        .tid = watched->files.tid});
+}
+
 /*
  * A shell marks a job between its fork and its exec. So a fork is checked again and again, and a
  * program only as it starts, before it can have made such changes itself.
@@ -157,6 +169,9 @@ static bool look(WallSampler *sampler, WallThread *watched, int64_t now) {
         Wait *wait = &sampler->waits.all.items[watched->wait - 1];
         wait->last = now;
         find_stack(sampler, watched, wait, now);
+    }
+    if (watched->wait && now >= watched->next_naming) {
+        ask_for_name(sampler, watched, now);
     }
     return true;
 }

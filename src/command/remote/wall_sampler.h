@@ -12,9 +12,10 @@ typedef struct WallThread {
     WireId process;
     ProcThread files;
     Progress progress;
-    size_t wait;        /* its index plus one, while the thread is blocked */
-    int64_t next_walk;  /* when to try again for that wait's stack */
-    int64_t next_check; /* when to look for the marks of a background job */
+    size_t wait;         /* its index plus one, while the thread is blocked */
+    int64_t next_walk;   /* when to try again for that wait's stack */
+    int64_t next_check;  /* when to look for the marks of a background job */
+    int64_t next_naming; /* when to ask the runtime for its name */
     bool is_background;
 } WallThread;
 

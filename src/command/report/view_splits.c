@@ -95,10 +95,11 @@ Table view_layers(const Selection *selection, const ViewOptions *options) {
 }
 
 Table view_threads(const Selection *selection, const ViewOptions *options) {
-    enum { PID = PART_COLUMN_COUNT, TID };
+    enum { PID = PART_COLUMN_COUNT, TID, KERNEL_NAME };
     static const TableColumn columns[] = {PART_COLUMNS("thread"),
                                           {"pid", "pid", COLUMN_ID, 3},
                                           {"tid", "tid", COLUMN_ID, 2},
+                                          {"kernel_name", "kernel name", COLUMN_WORD, 3},
                                           {NULL, "", COLUMN_BAR, 6}};
     const Profile *profile = selection->profile;
     Table table = TABLE_OF(selection->unit, columns);
@@ -116,8 +117,10 @@ Table view_threads(const Selection *selection, const ViewOptions *options) {
     const size_t shown = view_limit(options, parts.count);
     for (size_t i = 0; i < shown; i++) {
         Cell *cells = add_part(&table, selection, options, &parts.items[i], NULL);
-        cells[PID] = cell_id(profile->threads.items[parts.items[i].id].pid);
-        cells[TID] = cell_id(profile->threads.items[parts.items[i].id].tid);
+        const ProfileThread *thread = &profile->threads.items[parts.items[i].id];
+        cells[PID] = cell_id(thread->pid);
+        cells[TID] = cell_id(thread->tid);
+        cells[KERNEL_NAME] = cell_styled(profile_string(profile, thread->kernel_name), STYLE_FAINT);
     }
     add_rest(&table, selection, options, &parts, shown);
     ARRAY_FREE(&parts);

@@ -32,8 +32,9 @@ enum {
     WIRE_MAX_BLOB = 16 << 20,
     WIRE_MAX_BUILD_ID = 32,
     WIRE_MAX_REQUESTS = 24,
-    WIRE_MAX_HALVINGS = 16,     /* a sample a minute, at the usual rate */
-    WIRE_THREAD_NAME_SIZE = 16, /* the kernel's TASK_COMM_LEN */
+    WIRE_MAX_HALVINGS = 16,       /* a sample a minute, at the usual rate */
+    WIRE_THREAD_NAME_SIZE = 16,   /* the kernel's TASK_COMM_LEN */
+    WIRE_RUNTIME_NAME_SIZE = 256, /* of the name that a runtime gives a thread */
 };
 
 typedef uint32_t WireId;
@@ -138,6 +139,7 @@ typedef enum WireType {
     WIRE_EARLIER_PERIODS,
     WIRE_ARGUMENTS,   /* wire/arguments.h */
     WIRE_SCRIPT_TEXT, /* a WireBlob that --no-source keeps out of the recovery file */
+    WIRE_THREAD_NAME,
     WIRE_TYPE_COUNT
 } WireType;
 
@@ -183,6 +185,12 @@ typedef struct WireThread {
     WireNativeFrame routine;
     char name[WIRE_THREAD_NAME_SIZE];
 } WireThread;
+
+/* String: the name that a runtime has for the thread. WireThread has the kernel's. */
+typedef struct WireThreadName {
+    WireId thread;
+    WireId id; /* the highest is the latest */
+} WireThreadName;
 
 /* Native frames follow, then script frames, both innermost first. Unsampled time has none. */
 typedef struct WireSample {

@@ -35,6 +35,7 @@ void adapters_show_module(const SeamModule *module) {
         if (adapter->recognize(module, context) && !(recognized >> i & 1)) {
             recognized |= UINT64_C(1) << i;
             runtimes_add_walker(adapter->walk, adapter->unwind, context, adapter->name);
+            runtimes_add_thread_namer(adapter->name_thread, context);
         }
         if (adapter->hook) {
             adapter->hook(module, context);

@@ -14,6 +14,8 @@ typedef struct Walker {
 
 static Walker walkers[WIRE_MAX_WALKERS];
 static atomic_uint walker_count;
+static Walker namers[WIRE_MAX_WALKERS];
+static atomic_uint namer_count;
 static WireWalkers remote;
 static _Atomic uintptr_t overrides[MAX_OVERRIDES];
 static atomic_uint override_count;
@@ -37,6 +39,21 @@ bool runtimes_add_walker(SeamWalker *walk, SeamUnwinder *unwind, void *context, 
         walker_thread_want();
     }
     return true;
+}
+
+void runtimes_add_thread_namer(SeamWalker *name_thread, void *context) {
+    const unsigned index = name_thread ? namer_count++ : WIRE_MAX_WALKERS;
+    if (index < WIRE_MAX_WALKERS) {
+        namers[index].walk = name_thread;
+        namers[index].context = context;
+        namers[index].is_ready = true;
+    }
+}
+
+void runtimes_name_thread(const SeamMemory *memory) {
+    for (size_t i = 0; i < WIRE_MAX_WALKERS && namers[i].is_ready; i++) {
+        namers[i].walk(&(SeamWalk){.size = sizeof(SeamWalk), .memory = memory}, namers[i].context);
+    }
 }
 
 bool seam_runtime_register(const SeamRuntimeInfo *info) {

@@ -12,6 +12,10 @@
  */
 bool runtimes_add_walker(SeamWalker *walk, SeamUnwinder *unwind, void *context, const char *name);
 
+/* The same for an adapter's `name_thread`, which the second calls for the calling thread. */
+void runtimes_add_thread_namer(SeamWalker *name_thread, void *context);
+void runtimes_name_thread(const SeamMemory *memory);
+
 void runtimes_walk(SeamWalk *walk);
 bool runtimes_unwind(const SeamWalk *walk, SeamCaller *caller);
 

@@ -51,6 +51,7 @@ bool thread_is_sampling(void) {
 static void describe(Thread *thread) {
     WireThread *description = &thread->description;
     char name[WIRE_THREAD_NAME_SIZE] = {0};
+    thread_name_send(&thread->name, description->id);
     SYSCALL(prctl, PR_GET_NAME, (long)name);
     if (thread->is_described && memcmp(name, description->name, sizeof name) == 0) {
         return;
@@ -58,6 +59,15 @@ static void describe(Thread *thread) {
     memcpy(description->name, name, sizeof name);
     description->revision++;
     thread->is_described = channel_send(WIRE_THREAD, description, sizeof *description, NULL, 0);
+}
+
+void seam_thread_name(const char *name) {
+    name = name ? name : "";
+    if (current && thread_name_differs(&current->name, name) && signals_own_process()) {
+        const SignalBits mask = thread_block_signals();
+        thread_name_change(&current->name, current->description.id, name);
+        sys_mask(SIG_SETMASK, mask);
+    }
 }
 
 /* A timer that fires more often than this leaves its thread no time to run. */
@@ -140,6 +150,7 @@ void thread_begin(Thread *thread, WireOrigin origin) {
     thread->description.cpu_clock =
         thread->weights.has_perf ? sys_clock(CLOCK_THREAD_CPUTIME_ID) : thread->weights.clock;
     thread->is_described = false;
+    thread->name.is_unsent = thread->name.text[0] != '\0'; /* after a fork */
     thread->sample_count = 0;
     describe(thread);
     current = thread;
@@ -323,9 +334,13 @@ static bool is_own_overhead(const Thread *thread, const Registers *registers, in
 
 static void take_sample(Thread *thread, const Registers *registers, const ucontext_t *context,
                         int64_t weight, bool in_kernel) {
-    enum { NAME_CHECK_INTERVAL = 64 };
+    enum { NAME_CHECK_INTERVAL = 64, RUNTIME_NAME_INTERVAL = 16 };
     if (*signal_bits(&context->uc_sigmask) & signals_faults()) {
         sys_mask(SIG_UNBLOCK, signals_faults()); /* until the handler returns */
+    }
+    const SeamMemory *memory = signals_guarded_memory(0);
+    if (thread->sample_count % RUNTIME_NAME_INTERVAL == 0) {
+        runtimes_name_thread(memory);
     }
     if (thread->sample_count++ % NAME_CHECK_INTERVAL == 0) {
         describe(thread);
@@ -333,7 +348,7 @@ static void take_sample(Thread *thread, const Registers *registers, const uconte
     thread->sample.weight = weight;
     thread->sample.interrupted = context;
     thread->sample.reach = REACH_ALL;
-    sample_take(&thread->sample, signals_guarded_memory(0), registers);
+    sample_take(&thread->sample, memory, registers);
     sample_send(&thread->sample, thread->description.id, in_kernel);
 }
 

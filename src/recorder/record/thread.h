@@ -7,6 +7,7 @@
 #include "record/sample_weights.h"
 #include "record/signal_stack.h"
 #include "record/signals.h"
+#include "record/thread_name.h"
 #include "record/timers.h"
 
 typedef struct Thread {
@@ -18,6 +19,7 @@ typedef struct Thread {
     bool is_described; /* the collector has `description` as it is now */
     bool is_paused;    /* its timers are stopped until thread_resume */
     bool is_excluded;  /* it cannot take ticks */
+    ThreadName name;
     uint64_t sample_count;
     Timers timers;
     SampleWeights weights;

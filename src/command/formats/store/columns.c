@@ -61,8 +61,11 @@ static const Column balance_columns[] = {PLAIN(Balance, metric),   PLAIN(Balance
                                          PLAIN(Balance, noise),    PLAIN(Balance, is_lower_bound),
                                          PLAIN(Balance, cause),    {0}};
 static const Column stack_columns[] = {DELTA(Stack, parent), DELTA(Stack, location), {0}};
-static const Column thread_columns[] = {
-    DELTA(ProfileThread, pid), DELTA(ProfileThread, tid), PLAIN(ProfileThread, name), {0}};
+static const Column thread_columns[] = {DELTA(ProfileThread, pid),
+                                        DELTA(ProfileThread, tid),
+                                        PLAIN(ProfileThread, name),
+                                        PLAIN(ProfileThread, kernel_name),
+                                        {0}};
 static const Column source_columns[] = {
     PLAIN(SourceLine, file), DELTA(SourceLine, line), DELTA(SourceLine, text), {0}};
 static const Column measure_columns[] = {

@@ -1,0 +1,13 @@
+/* Finds values in dicts and in objects' attributes, without hashing. Each gives zero for none. */
+#pragma once
+
+#include "objects.h"
+
+/* `name` is ASCII, and shorter than NAME_CAPACITY. */
+uintptr_t python_dict_find(const Vm *vm, uintptr_t dict, const char *name);
+
+/* `number` is a key that is its own hash, as an int is from 0 to 2 ** 61 - 2. */
+uintptr_t python_dict_find_number(const Vm *vm, uintptr_t dict, uintptr_t number);
+
+/* An attribute that is stored in an instance of a class that is written in Python. */
+uintptr_t python_attribute_find(const Vm *vm, uintptr_t object, const char *name);

@@ -1,0 +1,1 @@
+seam_test_program(named named.c Seam::seam_static)
