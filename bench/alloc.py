@@ -1,7 +1,6 @@
 """What --alloc costs programs that do little but allocate, and how true its bytes are."""
 
 import json
-import shutil
 import subprocess
 import tempfile
 from collections.abc import Iterator, Sequence
@@ -37,7 +36,7 @@ def results(build: Path) -> Iterator[Result]:
         commands = {"C": [churn], "Lua": ["lua5.4", script, "12000"],
                     "LuaJIT": ["luajit", script, "26000"]}  # each runs for over 5 s
         for name, command in commands.items():
-            if shutil.which(command[0]):
+            if name != "LuaJIT":  # programs.py times that one
                 yield overhead(f"--alloc, {name}", build, command, target=1.10, pairs=5,
                                options=["--alloc"])
-                yield worst_error(f"--alloc's worst function, {name}", build, command)
+            yield worst_error(f"--alloc's worst function, {name}", build, command)

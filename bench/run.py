@@ -12,9 +12,10 @@ from pathlib import Path
 def main() -> int:
     build = Path(sys.argv[1]).resolve()
     modules = sorted(path.stem for path in Path(__file__).parent.glob("*.py"))
+    subjects = [name for name in modules if hasattr(importlib.import_module(name), "results")]
     missed = 0
     print(f"{'':44} {'Seam':>9}  {'beside':26} {'ratio':>7} {'target':>7}")
-    for subject in sys.argv[2:] or [name for name in modules if name not in ("common", "run")]:
+    for subject in sys.argv[2:] or subjects:
         for row in importlib.import_module(subject).results(build):
             missed += row.ratio > row.target
             verdict = "MISSED" if row.ratio > row.target else "ok"
