@@ -23,6 +23,19 @@ def test_a_function_without_a_symbol_is_named_by_its_start():
     assert profile.time("alpha", f"stripped.so+{start:#x}") == about(150)
 
 
+@pytest.mark.parametrize("options", ["-O0", "-O2", "-O0 -g", "-O2 -g"])
+def test_a_generated_wrapper_is_one_frame_with_the_function_that_it_wraps(options):
+    run("gcc", "-D_GNU_SOURCE", *options.split(), TESTS / "programs/wrapped.c")
+    profile = record("./a.out")
+    for name, depth in (("geo.read_line", 1), ("tree.Node.visit", 2)):
+        assert profile.time("main", name) == about(50)
+        assert max(frames.count(name) for frames, _ in profile.stacks) == depth
+        assert profile.function(name)["name"] == name
+    closures = [row["total"] / 1e6 for row in profile.report["functions"]
+                if row["name"] == "Main.fun"]
+    assert sorted(closures) == [about(50), about(100)]
+
+
 @pytest.mark.parametrize("build, overloads", [
     ("g++ -g", ["shapes::area (shapes.cc:{int})", "shapes::area (shapes.cc:{double})"]),
     ("clang++ -g", ["shapes::area (shapes.cc:{int})", "shapes::area (shapes.cc:{double})"]),

@@ -12,6 +12,7 @@ typedef struct Context {
     bool has_script;
     bool folds_native;
     bool is_in_plumbing; /* the innermost script frame folds */
+    bool is_in_wrapper;  /* the innermost native frame is one, as in SourceFrame */
     Startup startup;
 
     const ScriptSite *builtin; /* if the frame above is one */
@@ -102,6 +103,18 @@ static void push_recorder(Naming *naming, Context *context) {
          served ? profile_leaf(profile, served)->layer : SEAM_LAYER_NATIVE);
 }
 
+/* A wrapper and the function that it wraps are one call in the source, and so one frame. */
+static void replace_wrapper(const Naming *naming, Context *context, Location *location) {
+    const Profile *profile = naming->builder->profile;
+    const Location *caller = profile_leaf(profile, context->stack);
+    if (context->is_in_wrapper && caller->function == location->function) {
+        location->is_inlined = caller->is_inlined;
+        location->is_internal = caller->is_internal;
+        context->stack = profile->stacks.items[context->stack].parent;
+        context->depth--;
+    }
+}
+
 static void push_native(Naming *naming, Context *context, const RawFrame *frame) {
     context->host = (Location){0};
     const NativeSite *site = naming_native(naming, frame);
@@ -117,7 +130,9 @@ static void push_native(Naming *naming, Context *context, const RawFrame *frame)
         location.is_internal = folds || (location.is_inlined &&
                                          (is_vm || naming_is_plumbing(naming, location.function)));
         if (!location.is_inlined || context->depth < MAX_INLINED_DEPTH) {
+            replace_wrapper(naming, context, &location);
             push(naming, context, location, site->layer);
+            context->is_in_wrapper = site->wrappers >> (inlined - site->frames.items) & 1;
         }
     }
     context->builtin = NULL;

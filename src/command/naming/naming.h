@@ -10,7 +10,8 @@ typedef struct NativeSite {
     ARRAY(Location) frames; /* its function, then those inlined; none for the recorder's own code */
     const Image *image;
     uint64_t function_start;
-    SeamLayer layer; /* as the runtime marked it, or else NATIVE */
+    uint64_t wrappers; /* a bit for each of `frames` that is one, as in SourceFrame */
+    SeamLayer layer;   /* as the runtime marked it, or else NATIVE */
     bool is_named;
     bool is_builtin; /* as in SeamRole */
     bool is_known;

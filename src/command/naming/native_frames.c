@@ -81,6 +81,7 @@ static void add_native_frame(Naming *naming, NativeSite *site, uint64_t address,
         .address = frame->name ? 0 : site->function_start,
         .layer = site->layer == SEAM_LAYER_NATIVE ? SEAM_LAYER_NATIVE : SEAM_LAYER_RUNTIME};
     const FunctionId scope = find_namesake_scope(naming, &function);
+    site->wrappers |= (uint64_t)frame->is_wrapper << site->frames.count;
     ARRAY_PUSH(&site->frames,
                (Location){.function = scope ? scope : builder_function(naming->builder, &function),
                           .address = address,
@@ -134,7 +135,7 @@ static void apply_symbol(Naming *naming, NativeSite *site, const RawSymbol *symb
 }
 
 static void name_native(Naming *naming, const NativeKey *key, NativeSite *site) {
-    enum { MAX_INLINED = 64 };
+    enum { MAX_INLINED = 64 }; /* NativeSite.wrappers has as many bits */
     const Image *image = key->image;
     const bool has_start = key->function_offset != WIRE_NO_FUNCTION;
     SourceFrames *frames = &naming->scratch;

@@ -31,7 +31,8 @@ static void name_builtin(Naming *naming, const RawFunction *raw, ScriptSite *sit
     Function function = naming_function(naming, &raw->definition);
     const Function *symbol =
         &naming->builder->profile->functions.items[native->frames.items[0].function];
-    if (symbol->layer == SEAM_LAYER_NATIVE && symbol->name == function.name) {
+    if (symbol->layer == SEAM_LAYER_NATIVE &&
+        (symbol->name == function.name || native->wrappers & 1)) {
         return;
     }
     function.layer = symbol->layer;

@@ -16,7 +16,8 @@ struct Binary {
     char *build_id;
     Symbols symbols;
     DebugFrames debug;
-    Interner notes; /* from a function's start to its SourceFrame.note */
+    Interner notes;        /* from a function's start to its SourceFrame.note */
+    Interner source_names; /* from a function's name to its SourceName */
 };
 
 char *build_id_format(const uint8_t *bytes, size_t size) {
@@ -34,7 +35,8 @@ Binary *binary_open(ElfFile file, const char *path) {
         (Binary){.file = file,
                  .debug_file = debug_file_open(&file, path),
                  .build_id = build_id_format((const uint8_t *)build_id.start, span_size(build_id)),
-                 .notes = INTERNER_OF(const char *)};
+                 .notes = INTERNER_OF(const char *),
+                 .source_names = INTERNER_OF(SourceName)};
     const ElfFile *separate = &binary->debug_file.separate;
     binary->symbol_file = elf_file_find_section(separate, ".symtab") ? separate : &binary->file;
     symbols_load(&binary->symbols, binary->symbol_file);
@@ -46,6 +48,12 @@ void binary_close(Binary *binary) {
     if (!binary) {
         return;
     }
+    INTERNER_EACH(id, &binary->source_names) {
+        const SourceName *source = interner_at(&binary->source_names, id);
+        free(source->name);
+        free(source->signature);
+    }
+    interner_free(&binary->source_names);
     interner_free(&binary->notes);
     debug_frames_free(&binary->debug);
     symbols_free(&binary->symbols);
@@ -99,6 +107,21 @@ static const char *find_note(Binary *binary, const Symbol *symbol, const char *n
     return *note;
 }
 
+static void apply_source_name(Binary *binary, SourceFrame *frame) {
+    const uint32_t known = interner_count(&binary->source_names);
+    SourceName *source = interner_put(&binary->source_names, frame->name, strlen(frame->name));
+    if (interner_count(&binary->source_names) > known) {
+        *source = symbol_source_name(frame->name, &binary->symbols);
+    }
+    if (source->name) {
+        frame->name = source->name;
+        frame->signature = source->signature;
+        frame->is_wrapper = source->is_wrapper;
+        /* Each part starts on another line of the generated C, which would keep them apart. */
+        frame->function_line = source->has_parts ? 0 : frame->function_line;
+    }
+}
+
 void binary_resolve(Binary *binary, uint64_t address, uint64_t function_start,
                     SourceFrames *frames) {
     debug_frames_find(&binary->debug, address, frames);
@@ -125,6 +148,11 @@ void binary_resolve(Binary *binary, uint64_t address, uint64_t function_start,
     }
     if (!outer->name) {
         outer->name = structural_name(binary, address, function_start);
+    }
+    ARRAY_EACH(frame, frames) {
+        if (frame->name) {
+            apply_source_name(binary, frame);
+        }
     }
 }
 

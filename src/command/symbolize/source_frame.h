@@ -1,5 +1,6 @@
 #pragma once
 
+#include <stdbool.h>
 #include <stdint.h>
 
 #include "base/array.h"
@@ -14,6 +15,7 @@ typedef struct SourceFrame {
     uint32_t function_line;
     const char *file;
     uint32_t line;
+    bool is_wrapper; /* as in SourceName */
 } SourceFrame;
 
 typedef ARRAY(SourceFrame) SourceFrames;

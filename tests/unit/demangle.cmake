@@ -1,0 +1,1 @@
+seam_unit_test(demangle seam_in_command seam_session)
