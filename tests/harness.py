@@ -40,6 +40,16 @@ def line_of(path, text):
     return next(number for number, line in enumerate(lines, 1) if text in line)
 
 
+def time_in(stacks, names):
+    """A stray sample in a namesake makes a frame say where it is, which a name need not."""
+    def holds(frames):
+        rest = iter(frames)
+        return all(any(frame == name or frame.startswith(f"{name} (") for frame in rest)
+                   for name in names)
+
+    return sum(value for frames, value in stacks if holds(frames)) / MILLISECOND
+
+
 class Profile:
     def __init__(self, path, result=None):
         self.path = Path(path).absolute()
@@ -73,16 +83,12 @@ class Profile:
         return found
 
     def time(self, *names):
-        """Milliseconds in the stacks that have these frames in this order.
+        """Milliseconds in the stacks that have these frames in this order."""
+        return time_in(self.stacks, names)
 
-        A stray sample in a namesake makes a frame say where it is, which a name need not.
-        """
-        def holds(frames):
-            rest = iter(frames)
-            return all(any(frame == name or frame.startswith(f"{name} (") for frame in rest)
-                       for name in names)
-
-        return sum(value for frames, value in self.stacks if holds(frames)) / MILLISECOND
+    def whole_time(self, *names):
+        """The same, with the frames that fold away, such as _start."""
+        return time_in(self.folded("--vm"), names)
 
     def layer_share(self, layer, *options):
         report = self.json(*options)

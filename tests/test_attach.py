@@ -87,7 +87,7 @@ def attach(*command, options=(), prefix=(SEAM,)):
 
 
 def assert_family(profile):
-    assert profile.time("_start", "main", "family", "in_main") == about(100)
+    assert profile.whole_time("_start", "main", "family", "in_main") == about(100)
     assert profile.time("in_thread") == about(100)
     assert profile.time("main", "family", "in_child") == about(100)
 
@@ -107,7 +107,7 @@ def test_a_static_programs_status_is_passed_on():
 
 
 def test_a_stack_that_is_deeper_than_the_kernels_copy_is_whole():
-    assert record(STATIC, "deep").time("_start", "main", "descend") == about(100)
+    assert record(STATIC, "deep").whole_time("_start", "main", "descend") == about(100)
 
 
 def test_an_ordinary_user_gets_time_in_the_kernel_but_no_false_place_for_it(ordinary_user):
@@ -208,7 +208,7 @@ def test_a_blocked_process_is_seen_for_the_duration_and_never_woken():
         assert switches(process) == before and process.poll() is None
     profile = Profile("profile.seam")
     assert total(profile) >= 195
-    assert profile.time("_start", "main", "await_word") > 0.5 * total(profile)
+    assert profile.whole_time("_start", "main", "await_word") > 0.5 * total(profile)
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])

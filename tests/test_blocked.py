@@ -85,7 +85,7 @@ def test_python_waits_in_the_same_functions_that_it_runs(python, options):
     Path("app.py").write_text(PYTHON)
     profile = record(python, "app.py", options=WALL + options)
     assert profile.result.stdout == "1\n"
-    assert profile.time("_start", "serve", "pause", "select.poll.poll", "wait:poll") == THE_WAIT
+    assert profile.whole_time("_start", "serve", "pause", "select.poll.poll", "wait:poll") == THE_WAIT
     assert hottest_line(profile, "pause") == 5
     waiting_and_running = profile.function("serve")["lines"]
     assert {7, 8} <= {row["line"] for row in waiting_and_running}
@@ -107,14 +107,14 @@ def test_lua_waits_in_a_coroutine(lua):
     Path("app.lua").write_text(LUA)
     profile = record_reader(lua, "app.lua")
     assert profile.result.stdout == "1\n"
-    assert profile.time("_start", "(main chunk)", "listen", "io.read", "wait:read") == THE_WAIT
+    assert profile.whole_time("_start", "(main chunk)", "listen", "io.read", "wait:read") == THE_WAIT
     assert hottest_line(profile, "listen") == 2
 
 
 def test_luajit_waits_in_a_trace():
     Path("app.lua").write_text(COMPILED)
     profile = record("luajit", "app.lua", options=WALL)
-    assert profile.time("_start", "(main chunk)", "pause", "wait:poll") == THE_WAIT
+    assert profile.whole_time("_start", "(main chunk)", "pause", "wait:poll") == THE_WAIT
     assert any(frames[-1] == "wait:poll" and any(name.startswith("trace ") for name in frames)
                for frames, _ in profile.folded("--vm"))
 

@@ -20,7 +20,7 @@ def jit_time(profile, *options):
 
 def test_numbas_code_is_in_the_jit_layer_under_its_caller():
     profile = record(PYTHON, CASES, "compiled")
-    generated = profile.time("_start", "compiled", "repeat", "(generated code)")
+    generated = profile.whole_time("_start", "compiled", "repeat", "(generated code)")
     assert generated > 0.85 * float(profile.result.stdout)
     assert generated > 0.97 * profile.time("(generated code)")
     assert profile.time("repeat", "(generated code)", "hypot") > 0
@@ -35,8 +35,8 @@ def test_a_callback_is_under_the_generated_code_that_calls_it():
     run("objcopy", "-O", "binary", "-j", ".text", "frameless.o", "code.bin")
     profile = record(PYTHON, CASES, "frameless")
     above = ["_start", "frameless", "repeat", "ffi_call", "(generated code)", "(generated code)"]
-    in_callback = profile.time(*above, "called_back", "spin")
-    in_loop = profile.time(*above, "(generated code)")
+    in_callback = profile.whole_time(*above, "called_back", "spin")
+    in_loop = profile.whole_time(*above, "(generated code)")
     assert min(in_callback, in_loop) > 20
     assert in_callback + in_loop > 0.85 * float(profile.result.stdout)
     assert profile.time("(unknown caller)") < 5

@@ -53,7 +53,7 @@ def test_every_kind_of_compiled_function_has_its_name_and_callers(env, shop):
              ["NESTING", "NESTING/local"]]
     for path in paths:
         names = [f"SHOP::{name}" for name in ["EVERY-KIND", *path]]
-        assert profile.time("__libc_start_main", "COMMON-LISP::LOAD", *names) >= 15, path
+        assert profile.whole_time("__libc_start_main", "COMMON-LISP::LOAD", *names) >= 15, path
     assert profile.time("SHOP::CLOSING", "COMMON-LISP::MAPHASH", "SHOP::CLOSING/lambda") >= 15
     if env is ANSI:
         assert profile.time("SHOP::EVERY-KIND", "PCL::(FAST-METHOD SHOP::AREA (INTEGER))") >= 15
@@ -69,7 +69,7 @@ def test_interpreted_and_compiled_frames_interleave(shop):
         (outer)""")
     path = [f"{USER}OUTER", f"{USER}LOCAL", "SHOP::CALL", f"{USER}INNER", *["SHOP::DESCEND"] * 100,
             "SHOP::PLAIN"]
-    assert profile.time("__libc_start_main", *path) == profile.time("SHOP::PLAIN") > 0
+    assert profile.whole_time("__libc_start_main", *path) == profile.time("SHOP::PLAIN") > 0
 
 
 def test_the_evaluator_is_in_the_script_layer_and_c_functions_have_names():
@@ -139,7 +139,7 @@ def test_an_image_saved_under_seam_runs_alone_and_profiles(shop):
     alone = run(*script(forms, image="./saved"), env=CLTL1)
     assert alone.stdout.strip() == "no profiling data: run this Lisp under `seam record`"
     profile = lisp(forms, image="./saved")
-    assert profile.time("__libc_start_main", "SHOP::PLAIN") == about(100)
+    assert profile.whole_time("__libc_start_main", "SHOP::PLAIN") == about(100)
     assert "SHOP::PLAIN" in table_of(profile.result.stdout)
 
 

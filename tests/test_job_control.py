@@ -103,7 +103,7 @@ def test_as_the_first_process_seam_reaps_orphans_and_keeps_its_own_children():
     Path("orphans.sh").write_text("""
         for i in 1 2 3 4 5; do (sleep 0.1 & echo $! >>pids); done
         for pid in $(cat pids); do while [ -e /proc/$pid ]; do sleep 0.05; done; done
-        sleep 0.3; exit 3""")
+        until [ "$(ls *.seam 2>/dev/null)" ]; do sleep 0.05; done; exit 3""")
     result = run(*in_namespace("--mount-proc"), SEAM, "record", "-q", "--rotate", "200ms",
                  "--on-profile", "exit 7;", "sh", "orphans.sh", status=3)
     assert 2 <= result.stderr.count("status 7") == len(list(Path().glob("*.seam")))

@@ -51,7 +51,7 @@ def test_a_child_that_outlives_the_command_is_mentioned():
 
 def test_deep_recursion_keeps_its_totals_and_shows_the_cut(timer):
     profile = record(LOSS, "recurse", 50_000, options=timer)
-    assert profile.time("_start", "descend", "(frames cut)", "descend", "first") == about(200)
+    assert profile.whole_time("_start", "descend", "(frames cut)", "descend", "first") == about(200)
     assert profile.function("descend")["total"] <= profile.report["total"]
     assert "too deep" in profile.warnings
 

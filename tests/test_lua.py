@@ -153,7 +153,7 @@ def test_a_lua_that_is_linked_in_works_if_it_is_exported(exports):
 def test_an_unknown_version_gets_native_stacks_and_a_message():
     profile = record("lua5.3", "-e", "require('spin')()")
     assert "Lua 5.3" in profile.warnings and "native stacks only" in profile.warnings
-    assert profile.time("_start", "lua_pcallk") == about(100)
+    assert profile.whole_time("_start", "lua_pcallk") == about(100)
     assert "script" not in profile.report["layers"]
 
 

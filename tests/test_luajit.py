@@ -29,7 +29,7 @@ def share_on_line(function, text):
 def test_traces_and_the_interpreter_are_under_their_functions_in_their_layers(luajit):
     profile = record(luajit, CASES, "tiers")
     for name, layer in [("compiled", "jit"), ("interpreted", "script")]:
-        assert profile.time("_start", "(main chunk)", "cases.tiers", name) == about(200)
+        assert profile.whole_time("_start", "(main chunk)", "cases.tiers", name) == about(200)
         assert profile.layer_share(layer, "--focus", name) > 0.9
     assert share_on_line(profile.function("compiled"), "-- compiled loop") > 0.95
 
@@ -54,7 +54,7 @@ def test_an_inlined_function_has_its_frame_and_a_line_that_never_ran_has_no_time
 
 def test_stacks_stay_whole_while_traces_exit(luajit):
     profile = record(luajit, CASES, "exits")
-    assert profile.time("_start", "cases.exits", "exiting") == about(300)
+    assert profile.whole_time("_start", "cases.exits", "exiting") == about(300)
     assert profile.time("(unknown caller)") == 0
 
 
@@ -75,7 +75,7 @@ def test_the_whole_stack_is_as_the_script_runs_it(luajit, script, case, frames):
 
 def test_c_that_a_trace_calls_is_under_the_calling_function(luajit):
     profile = record(luajit, CASES, "calling")
-    assert profile.time("_start", "cases.calling", "fill") == about(200)
+    assert profile.whole_time("_start", "cases.calling", "fill") == about(200)
     assert profile.layer_share("native", "--focus", "fill") > 0.8
 
 

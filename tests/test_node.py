@@ -134,7 +134,7 @@ def test_workers_and_child_processes_are_read_too(node):
 
 def test_a_callback_is_under_the_event_loop(node):
     profile = record(node, "-e", f"setTimeout(function later() {{ {SPIN}(0.1); }})")
-    assert profile.time("uv_run", "later", "spin") >= 0.95 * profile.time("spin") > 0
+    assert profile.whole_time("uv_run", "later", "spin") >= 0.95 * profile.time("spin") > 0
     assert profile.time("(unknown caller)") < 0.02 * profile.time()
 
 

@@ -1,123 +1,218 @@
-"""Seam as others get it: as a Debian package, and as a part of their CMake project."""
+"""Packages, the guess of which code is the user's, and the views mine and packages."""
 
+import json
 import os
-import re
 import shutil
+import sys
 from pathlib import Path
 
 import pytest
 
-from harness import BUILD, TESTS, Profile, record, run
+from harness import Profile, error_of, record, run, seam
+from speedscope import profile_of
 
-ROOT = TESTS.resolve().parent
-
-
-def blocks(page, language):
-    text = (ROOT / "docs" / page).read_text()
-    return re.findall(rf"^```{language}\n(.*?)^```$", text, re.MULTILINE | re.DOTALL)
-
-
-def need(*programs):
-    for program in programs:
-        if not shutil.which(program):
-            pytest.skip(f"{program} is not installed")
-
-
-# ---- The Debian package ----
-
-@pytest.fixture(scope="module")
-def package(tmp_path_factory):
-    need("cpack", "dpkg-shlibdeps", "file")
-    folder = tmp_path_factory.mktemp("package")
-    run("cpack", "--config", BUILD / "CPackConfig.cmake", "-B", folder,
-        "-D", "CPACK_DEBIAN_COMPRESSION_TYPE=none", cwd=folder, umask=0o077)
-    (path,) = folder.glob("seam_*.deb")
-    run("dpkg-deb", "--extract", path, folder / "root")
-    return path
-
-
-def test_the_package_depends_on_the_libraries_and_on_no_runtime(package):
-    depends = run("dpkg-deb", "--field", package, "Depends").stdout
-    names = [entry.split()[0] for entry in depends.split(",")]
-    assert {"libc6", "libzstd1"} <= set(names)
-    assert [name for name in names if not re.match("z?lib", name) or "lua" in name] == []
-
-
-def test_the_package_has_each_file_where_debian_looks_and_all_can_read_it(package):
-    rows = [line.split() for line in run("dpkg-deb", "--contents", package).stdout.splitlines()]
-    assert {row[0] for row in rows} == {"drwxr-xr-x", "-rwxr-xr-x", "-rw-r--r--", "lrwxrwxrwx"}
-    assert {row[5].removeprefix("./usr/") for row in rows} >= {
-        "include/seam/seam.h", "share/seam/seam.lisp", "share/seam/s7/seam_s7.c",
-        "share/man/man1/seam-record.1.gz", "share/bash-completion/completions/seam",
-        "share/zsh/vendor-completions/_seam", "share/doc/seam/copyright"}
-
-
-def test_the_packaged_command_profiles_and_shows_a_script(package):
-    seam = package.parent / "root/usr/bin/seam"
-    profile = record("lua5.4", "-e", "require('spin')()", prefix=[seam], options=["--alloc"])
-    assert "spin.lua:6" in profile.text("--metric", "cpu", "--view", "lines")
-    assert profile.json("--metric", "alloc")["total"] > 0
-    assert run(seam, "view", "-o", "-").stdout.startswith("<")
-
-
-# ---- FetchContent ----
-
-# Nothing that it asks of its own code may reach Seam's, and nothing of Seam's may reach it.
-PARENT = """cmake_minimum_required(VERSION 3.20)
-project(App CXX)
-set(CMAKE_C_FLAGS "-Werror -Wpedantic -finstrument-functions")
-set(CMAKE_C_EXTENSIONS OFF)
-set(CMAKE_UNITY_BUILD ON)
-add_compile_options(-Werror -Wconversion -flto)
-add_executable(app app.cc)
-{lines}
-add_subdirectory(plain)
-install(TARGETS app)
-file(WRITE settings "${{CMAKE_BUILD_TYPE}}|${{CMAKE_C_FLAGS}}|${{CMAKE_INSTALL_LIBDIR}}")
+BURN = """
+import time
+def burn(milliseconds):
+    end = time.process_time() + milliseconds / 1000
+    while time.process_time() < end:
+        sum(range(2000))
 """
-
-PLAIN = """enable_language(C)
-set(CMAKE_C_FLAGS "")
-add_executable(plain app.c)
-target_link_libraries(plain PRIVATE Seam::seam_static)
+APP = """import templates
+from shop import prices
+from vendor import tiny
+def main():
+    templates.burn({templates})
+    prices.total()
+    tiny.burn(100)
+main()
 """
 
 
+def write(path, text):
+    Path(path).parent.mkdir(parents=True, exist_ok=True)
+    Path(path).write_text(text)
+
+
+def record_project(output="profile.seam", app=APP.format(templates=400), options=()):
+    """Its environment and vendored code lie inside the project."""
+    packages = Path("env/lib/python3.11/site-packages").absolute()
+    write(packages / "templates/__init__.py", BURN)
+    write("vendor/tiny.py", BURN)
+    write("shop/prices.py", BURN + "def total():\n    burn(200)\n")
+    write("app.py", app)
+    record(sys.executable, "-B", "app.py", options=["-o", output, *options],
+           env={**os.environ, "PYTHONPATH": str(packages)})
+    return Profile(output)
+
+
 @pytest.fixture(scope="module")
-def parent(tmp_path_factory):
-    """A C++ project with a C program in it too, built with the lines that the manual gives."""
-    need("git")
-    origin, project = tmp_path_factory.mktemp("origin"), tmp_path_factory.mktemp("a project")
-    for folder in "cmake", "include", "src":
-        shutil.copytree(ROOT / folder, origin / folder)
-    shutil.copy(ROOT / "CMakeLists.txt", origin)
-    alone = {"PATH": os.environ["PATH"], "PKG_CONFIG_LIBDIR": os.devnull}
-    for words in ["init", "-b", "main"], ["add", "."], ["commit", "-m", "Seam"]:
-        run("git", "-c", "user.name=Test", "-c", "user.email=", *words, cwd=origin, env=alone)
-
-    (lines,) = blocks("guide/installing.md", "cmake")
-    lines = lines.replace("URL", origin.as_uri()).replace("COMMIT", "main")
-    (project / "plain").mkdir()
-    (project / "CMakeLists.txt").write_text(PARENT.format(lines=lines))
-    (project / "plain/CMakeLists.txt").write_text(PLAIN)
-    for source in "app.cc", "plain/app.c":
-        (project / source).write_text(blocks("guide/embedding.md", "c")[0])
-    run("cmake", "-B", "build", cwd=project, env=alone)
-    run("cmake", "--build", "build", cwd=project, env=alone)
-    return project
+def project(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.chdir(tmp_path_factory.mktemp("project"))
+        return record_project()
 
 
-@pytest.mark.parametrize("program", ["app", "plain/plain"], ids=["c++-shared", "c-static"])
-def test_a_program_that_fetches_seam_is_profiled_alone_and_recorded(parent, program):
-    assert "1000 calls" in run(parent / "build" / program).stdout
-    for profile in Profile("app.seam"), record(parent / "build" / program):
-        assert profile.function("greet")["calls"] == 1000
+def places(rows):
+    return [(Path(row["file"]).name, row["line"]) for row in rows]
 
 
-def test_fetching_seam_adds_only_the_library_to_the_parent(parent):
-    assert (parent / "settings").read_text() == "|-Werror -Wpedantic -finstrument-functions|"
-    built = parent / "build/_deps/seam-build"
-    assert {path.name.split(".so")[0] for path in built.glob("*seam*")} == {"libseam", "libseam.a"}
-    assert not (parent / "build/compile_commands.json").exists()
-    run("cmake", "--install", parent / "build", "--prefix", Path("prefix").absolute())
-    assert [path.name for path in Path("prefix").rglob("*")] == ["bin", "app"]
+def imported(*files):
+    """Each file's package and whether that is the user's, for a stack that goes through all."""
+    report = profile_of([(f"f{index}", file, 1) for index, file in enumerate(files)]).json(
+        "--view", "packages")
+    is_mine = {row["name"]: row["is_mine"] for row in report["packages"]}
+    rows = sorted(report["functions"], key=lambda row: row["name"])
+    return [(row["package"], is_mine[row["package"]]) for row in rows]
+
+
+def test_a_librarys_cost_goes_to_the_line_that_calls_it(project):
+    report = project.json("--view", "mine")
+    first = report["mine"][0]
+    assert places([first]) == [("app.py", 5)]
+    assert (first["function"], first["mostly_in"]) == ("main", "burn (templates)")
+    assert {name for name, _ in places(report["mine"])} == {"app.py", "prices.py"}
+    assert ("app.py", 7) in places(report["mine"][:4])
+    owns = [row["own"] for row in report["mine"]]
+    assert owns == sorted(owns, reverse=True)
+    assert sum(owns) + report["your_code"]["outside"] == report["total"]
+
+
+def test_the_guess_is_stated(project):
+    assert "Guessed that your code is app.py and shop/ (--mine" in project.text()
+
+
+def test_packages_add_up(project):
+    report = project.json("--view", "packages")
+    packages = {row["name"]: row for row in report["packages"]}
+    assert {name for name, row in packages.items() if row["is_mine"]} == {"app", "shop"}
+    assert packages["templates"]["total"] > packages["shop"]["total"] > packages["tiny"]["total"]
+    assert sum(row["self"] for row in report["packages"]) == report["total"]
+    assert all(row["package"] for row in report["functions"])
+
+
+def test_a_path_shows_its_package(project):
+    assert "templates/__init__.py:3" in project.text("--view", "flat")
+
+
+@pytest.mark.parametrize("pattern", ["templates", "site-packages/temp", "env/", "./env"])
+def test_mine_replaces_the_guess(project, pattern):
+    report = project.json("--view", "mine", "--mine", pattern)
+    assert {name for name, _ in places(report["mine"])} == {"__init__.py"}
+    assert report["your_code"]["basis"] == "given"
+
+
+@pytest.mark.parametrize("option, pattern", [
+    ("--package", "shop"), ("--package", "^sh"), ("--file", "prices.py"), ("--file", "shop/pr")])
+def test_file_and_package_list_functions(project, option, pattern):
+    report = project.json(option, pattern)
+    assert {"burn", "total"} <= {row["name"] for row in report["functions"]}
+    assert {row["package"] for row in report["functions"]} == {"shop"}
+    assert report["total"] == project.report["total"]
+    assert all({"total", "<module shop.prices>"} & set(frames)
+               for frames, _ in project.folded(option, pattern))
+
+
+@pytest.mark.parametrize("option, noun", [
+    ("--mine", "file"), ("--file", "file"), ("--package", "package")])
+def test_a_pattern_that_matches_nothing_is_an_error(project, option, noun):
+    assert f'no {noun} in the profile matches "absent"' in error_of(
+        "report", project.path, option, "absent")
+
+
+def test_it_works_on_allocations():
+    write("app.py", "import json\nrows = json.loads('[' + '[1, 2.5],' * 300000 + '0]')\n")
+    profile = record(sys.executable, "app.py", options=["--alloc"])
+    for metric in "alloc", "live", "peak":
+        assert places(profile.json("--view", "mine", "--metric", metric)["mine"])[0] == ("app.py", 2)
+
+
+@pytest.mark.parametrize("file, package", [
+    ("/usr/lib/python3.11/difflib.py", "difflib"),
+    ("/opt/conda/lib/python3.12/json/decoder.py", "json"),
+    ("/srv/app/.venv/lib64/python3.12/site-packages/jinja2/nodes.py", "jinja2"),
+    ("/usr/lib/python3/dist-packages/six.py", "six"),
+    ("<frozen os.path>", "os"),
+    ("/srv/app/node_modules/express/lib/router/index.js", "express"),
+    ("/srv/app/node_modules/.pnpm/qs@6.1.0/node_modules/qs/lib/parse.js", "qs"),
+    ("/srv/app/node_modules/@babel/parser/lib/index.js", "@babel/parser"),
+    ("node:fs", "node:fs"),
+    ("/usr/share/lua/5.4/pl/utils.lua", "pl"),
+    ("/srv/app/third_party/inspect.lua", "inspect"),
+    ("/home/me/.cargo/registry/src/index/serde-1.0.1/src/de.rs", "serde"),
+    ("/usr/share/zsh/functions/compinit", "zsh"),
+    ("/elsewhere/helper.py", "helper")])
+def test_a_path_tells_its_package(file, package):
+    assert imported("/srv/app/main.py", file) == [("main", True), (package, False)]
+
+
+def test_a_version_managers_scripts_are_not_the_users():
+    assert [is_mine for _, is_mine in imported(
+        "/home/me/.pyenv/shims/python3", "/home/me/.pyenv/libexec/pyenv", "/srv/app/main.py")] == [
+            False, False, True]
+
+
+def test_a_project_reaches_beyond_its_bin():
+    assert imported("/srv/app/bin/run.py", "/srv/app/src/shop/db.py")[1] == ("shop", True)
+
+
+def test_an_environments_script_is_not_the_users_and_its_package_stands_in():
+    assert imported("/srv/env/bin/lint", "/srv/env/lib/python3.12/site-packages/linter/main.py",
+                    "/usr/lib/python3.12/ast.py") == [("lint", False), ("linter", True), ("ast", False)]
+    assert "linter stands in for your code" in Profile("stacks.json").text()
+
+
+def test_a_project_may_lie_in_a_vendor_folder(monkeypatch):
+    write("vendor/acme/app.py", BURN + "burn(50)")
+    monkeypatch.chdir("vendor/acme")
+    assert record(sys.executable, "app.py").json("--view", "mine")["your_code"]["basis"] == "project"
+
+
+def test_a_c_programs_lines_get_the_cost_of_its_libraries():
+    write("main.c", """#include <time.h>
+#include <zlib.h>
+int main(void) {
+    static unsigned char text[1 << 16], packed[1 << 17];
+    while (clock() < CLOCKS_PER_SEC / 5) {
+        compress(packed, &(uLongf){sizeof packed}, text, sizeof text);
+    }
+}""")
+    run("cc", "-g", "-o", "pack", "main.c", "-lz")
+    profile = record("./pack")
+    first = profile.json("--view", "mine")["mine"][0]
+    assert places([first]) == [("main.c", 6)] and "libz" in first["mostly_in"]
+    assert profile.json("--view", "packages")["packages"][0]["name"] == "libz"
+
+
+@pytest.mark.skipif(not shutil.which("javac"), reason="there is no JDK")
+@pytest.mark.parametrize("options, basis", [([], "project"), (["--no-source"], "stand_in")])
+def test_java_has_its_packages(options, basis):
+    write("com/acme/cli/Main.java", """package com.acme.cli;
+public class Main {
+    public static void main(String[] arguments) {
+        for (int i = 0; i < 60000; i++) java.util.regex.Pattern.compile("(a|b" + i + ")*c+");
+    }
+}""")
+    run("javac", "-d", "out", "com/acme/cli/Main.java")
+    report = record("java", "-cp", "out", "com.acme.cli.Main", options=options).json("--view", "mine")
+    assert places(report["mine"])[0] == ("Main.java", 4)
+    assert report["your_code"]["basis"] == basis
+    assert {"com.acme.cli", "java.util.regex"} <= {row["package"] for row in report["functions"]}
+
+
+def test_diff_follows_a_line_that_has_moved_and_been_edited():
+    record_project("base.seam", APP.format(templates=100))
+    record_project("new.seam", "# Two lines\n# more\n" + APP.format(templates=700))
+
+    def diff(view):
+        return json.loads(seam("diff", "base.seam", "new.seam", "--view", view, "--format",
+                               "json").stdout)[view]
+
+    lines = diff("mine")
+    assert (lines[0]["base_line"], lines[0]["line"]) == (5, 7)
+    assert lines[0]["own"]["verdict"] == "increase"
+    assert [row["base_line"] for row in lines if row.get("source") == "tiny.burn(100)"] == [7]
+    packages = {row["name"]: row for row in diff("packages")}
+    assert packages["templates"]["total"]["verdict"] == "increase"
+    assert packages["shop"]["is_mine"] and not packages["templates"]["is_mine"]
+    assert "templates.burn(700)" in seam("diff", "base.seam", "new.seam", "--view", "mine").stdout

@@ -59,7 +59,7 @@ def test_python_and_c_interleave_with_qualified_names_and_true_lines(python):
                    ["sorted", "weigh", "spin"],
                    ["delegate", "produce", "spin"]):
         assert callers(profile, *frames) == frames
-        assert profile.time("_start", "stacks", *frames) == about(100)
+        assert profile.whole_time("_start", "stacks", *frames) == about(100)
     assert profile.time("stacks", "BaseEventLoop.run_forever", "serve", "fetch") == about(100)
     assert callers(profile, "deflate")[:2] == ["compress", "zlib.compress"]
     assert share_on_line(profile.function("compress"), "# the call of C") > 0.7
@@ -123,7 +123,7 @@ def test_freeing_a_functions_variables_is_charged_to_its_return(python):
 
 def test_threads_and_children_have_their_own_stacks(python):
     profile = record(python, CASES, "parallel")
-    assert profile.time("Thread.run", "in_thread", "spin") == about(200)
+    assert profile.whole_time("Thread.run", "in_thread", "spin") == about(200)
     assert profile.time("parallel", "BaseProcess.run", "in_child", "spin") == about(200)
     assert profile.time("spawn_main", "in_child", "spin") == about(100)
 
@@ -193,7 +193,7 @@ def test_perf_trampolines_and_jit_code_fold_into_their_functions(python, monkeyp
         profile = record(python, *options, GENERATED, "plain")
         Path(f"/tmp/perf-{profile.result.stdout.split()[-1]}.map").unlink(missing_ok=True)
         assert dearest(profile, "spin")[-2:] == ["plain", "spin"]
-        assert profile.time("_start", "plain", "spin") == about(150)
+        assert profile.whole_time("_start", "plain", "spin") == about(150)
         assert not [name for frames, _ in profile.stacks for name in frames
                     if name.startswith(("py::", "(generated code)", "JIT trace"))]
         assert profile.time("(unknown caller)") < 5 and profile.warnings == ""

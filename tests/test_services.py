@@ -50,10 +50,10 @@ def test_a_long_wait_keeps_its_place_under_those_that_started_it():
     Path("outer.sh").write_text("serve() { bash inner.sh; true; }\nserve\n")
     Path("inner.sh").write_text(f"idle() {{ {LINGER}; true; }}\nidle\n")
     periods = rotate("bash", "outer.sh")
-    places = {tuple(frames) for period in periods for frames, _ in period.stacks
+    places = {tuple(frames) for period in periods for frames, _ in period.folded("--vm")
               if frames[-1] == "wait:openat" and "cat" in frames and "_start" in frames}
     assert len(places) == 1 and {"serve", "idle"} <= set(places.pop())
-    assert any(period.time("serve", "idle", "cat", "_start", "wait:openat") ==
+    assert any(period.whole_time("serve", "idle", "cat", "_start", "wait:openat") ==
                period.report["total"] / MILLISECOND > 0 for period in periods[2:])
 
 

@@ -194,7 +194,7 @@ def test_dash_gives_time_per_command_and_says_why():
 def test_a_script_that_only_launches_a_program_profiles_as_that_program():
     profile = record(write("launch", f"exec lua5.4 {SCRIPTS}/layers.lua\n", "sh"))
     assert profile.report["metric"]["name"] == "cpu"
-    assert max(profile.stacks, key=lambda stack: stack[1])[0][0] == "_start"
+    assert max(profile.stacks, key=lambda stack: stack[1])[0][0] == "(main chunk)"
 
 
 def test_any_program_has_its_children_under_the_call_that_started_them():

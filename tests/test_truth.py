@@ -71,17 +71,17 @@ def test_libraries_at_one_address_keep_their_own_names(timer):
 
 def test_stacks_pass_through_a_signal_handler(timer):
     profile = record(ANSWERS, "in_signal_handler", options=timer)
-    assert profile.time("_start", "in_signal_handler", "(signal)", "handler", "share") == about(200)
+    assert profile.whole_time("_start", "in_signal_handler", "(signal)", "handler", "share") == about(200)
 
 
 def test_stacks_pass_through_the_vdso(timer):
     profile = record(ANSWERS, "read_clock", options=timer)
-    assert profile.time("_start", "read_clock") == about(200)
+    assert profile.whole_time("_start", "read_clock") == about(200)
     assert any(row.get("module") == "[vdso]" for row in profile.report["functions"])
 
 
 def share_of_whole_stacks(profile):
-    roots = [(frames[0], count) for frames, count in profile.folded("--metric", "samples")]
+    roots = [(frames[0], count) for frames, count in profile.folded("--metric", "samples", "--vm")]
     return sum(count for root, count in roots if root == "_start") / profile.report["samples"]
 
 

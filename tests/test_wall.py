@@ -41,7 +41,7 @@ def test_the_same_recording_has_cpu_time():
 
 def test_an_ordinary_user_sees_waits_too(ordinary_user):
     profile = record("sleep", "0.2", options=WALL, prefix=ordinary_user)
-    assert profile.time("_start", "wait:clock_nanosleep") == waited(200)
+    assert profile.whole_time("_start", "wait:clock_nanosleep") == waited(200)
 
 
 def test_each_thread_has_its_own_time_and_its_scopes():

@@ -168,7 +168,7 @@ def stop_program(_, program, number):
 @pytest.mark.parametrize("activity", ["sleeping", "running"])
 def test_stopped_time_is_under_the_stack_that_was_stopped(activity, stop):
     profile, length = record_with_a_stop([MASTERS, "stoppable", activity], stop)
-    assert profile.time("_start", "stoppable", activity, "wait:stopped") == near(length)
+    assert profile.whole_time("_start", "stoppable", activity, "wait:stopped") == near(length)
     assert profile.time("wait:stopped") == near(length) and totals_elapsed_time(profile)
 
 

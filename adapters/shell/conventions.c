@@ -7,6 +7,13 @@ static const SeamPackageFolder folders[] = {
     {".oh-my-zsh/custom/plugins", SEAM_PACKAGE_INSTALLED},
     {".zprezto/modules", SEAM_PACKAGE_INSTALLED},
     {".bash_it", SEAM_PACKAGE_INSTALLED},
+    /* Version managers start each runtime through scripts of their own. */
+    {"shims", SEAM_PACKAGE_STANDARD},
+    {".pyenv", SEAM_PACKAGE_STANDARD},
+    {".rbenv", SEAM_PACKAGE_STANDARD},
+    {".nvm", SEAM_PACKAGE_STANDARD},
+    {".asdf", SEAM_PACKAGE_STANDARD},
+    {".sdkman", SEAM_PACKAGE_STANDARD},
     {0},
 };
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from peers import Comparison
 from program import Expected, Program
@@ -96,6 +97,19 @@ def check_warnings(report: Report, expected: Sequence[Expected]) -> Verdict:
              and not is_evidently_true(warning, report.default)
              and not is_evidently_true(warning, report.cpu)]
     return Verdict(str(len(given)), missing + false)
+
+
+def check_summary(program: Program, report: Report, home: Path) -> Verdict:
+    """The first of the user's lines must be the one that was planted."""
+    if not program.slow_line:
+        return Verdict("-")
+    lines = (home / program.slow_line).read_text().splitlines()
+    number = next(number for number, line in enumerate(lines, 1) if "the slow line" in line)
+    place = f"{program.slow_line}:{number}"
+    first = re.search(r"^ *own .*\n *(\S+%) (.*)", report.ask("report"), re.MULTILINE)
+    if first and place in first.group(2).split():
+        return Verdict(first.group(1))
+    return Verdict("other", [f"the summary's first line is not {place}"])
 
 
 def check_peer(comparison: Comparison) -> Verdict:

@@ -35,6 +35,7 @@ class Program:
     varies: str = ""
     supported: bool = True
     function: str = ""
+    slow_line: str = ""
     peer: Peer | None = None
     warnings: Sequence[Expected] = ()
     quick: bool = False

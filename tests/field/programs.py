@@ -1,5 +1,7 @@
 """The programs of `make field`. docs/internals/field.md says how to add one."""
 
+from typing import Any
+
 from peers import CPROFILE, JFR, JIT_PROFILE, V8, ZPROF
 from program import Expected, Program
 
@@ -16,6 +18,12 @@ def unsupported(name: str, command: str, debian: str, prepare: str = "",
     return Program(name, command, debian, prepare=prepare, supported=False, quick=quick)
 
 
+def planted(name: str, command: str, file: str, prepare: str = ":", **fields: Any) -> Program:
+    """A caller of a program's library, with a slow line that the summary must name."""
+    return Program(f"{name}-caller", command, slow_line=file,
+                   prepare=f"cp $WORKLOADS/planted/{file} .; {prepare}", **fields)
+
+
 PROGRAMS = [
     Program("gunicorn", "gunicorn --bind 127.0.0.1:$PORT --workers 2 --log-level warning shop:wsgi",
             debian="gunicorn python3-flask", prepare="cp $WORKLOADS/shop.py .", load=HTTP_LOAD,
@@ -24,7 +32,7 @@ PROGRAMS = [
             debian="uvicorn python3-flask", prepare="cp $WORKLOADS/shop.py .", load=HTTP_LOAD,
             function="invoice"),
     Program("mypy", "mypy --strict --no-incremental --cache-dir /dev/null $WORKLOADS/http_load.py",
-            debian="mypy", function="<module>"),
+            debian="mypy", function="console_entry"),
     Program("pytest", "python3 -m cProfile -o peer.prof -m pytest -q pricing_test.py",
             debian="python3-pytest", prepare="cp $WORKLOADS/pricing_test.py .",
             options="--clock wall", varies=r" in [\d.]+s.*", function="pytest_runtestloop",
@@ -56,13 +64,33 @@ PROGRAMS = [
             options="--alloc", function="aeMain",
             warnings=[OLD_LUA, Expected("maps memory without malloc", excuses=["peak"])]),
     Program("zsh", "zsh -i -c 'zprof >peer.zprof; print $$#_comps'", debian="zsh",
-            prepare="cp $WORKLOADS/zshrc .zshrc", function="compinit", peer=ZPROF, quick=True),
+            prepare="cp $WORKLOADS/zshrc .zshrc", function="compinit", slow_line=".zshrc",
+            peer=ZPROF, quick=True),
     Program("configure", "./configure", debian="autoconf",
             prepare="cp $WORKLOADS/configure.ac .; autoheader; autoconf", products="config.h"),
     Program("make", "make -s -j2 -f $WORKLOADS/objects.mk", products="*.o"),
     Program("s7-lint", "$BUILD/examples/s7-host lint-itself.scm",
             prepare="cp $SOURCE/build/s7/*.scm $WORKLOADS/lint-itself.scm .", function="lint",
             warnings=[Expected("too many call paths")]),
+
+    planted("gunicorn", "gunicorn --bind 127.0.0.1:$PORT --workers 2 --log-level warning pages:wsgi",
+            "pages.py", "cp $WORKLOADS/shop.py .", debian="gunicorn python3-flask", load=HTTP_LOAD),
+    planted("uvicorn", "uvicorn --host 127.0.0.1 --port $PORT --log-level warning pages:asgi",
+            "pages.py", "cp $WORKLOADS/shop.py .", debian="uvicorn python3-flask", load=HTTP_LOAD),
+    planted("mypy", "python3 check_types.py $WORKLOADS/http_load.py", "check_types.py",
+            debian="mypy"),
+    planted("pytest", "python3 -m pytest -q rounding_test.py", "rounding_test.py",
+            debian="python3-pytest", varies=r" in [\d.]+s.*"),
+    planted("numba", "python3 scale.py", "scale.py", conda="python=3.12 numba"),
+    planted("tsc", "node transpile.js $WORKLOADS/routes.ts", "transpile.js", conda="nodejs=22",
+            npm=TYPESCRIPT),
+    planted("javac", "java Build", "Build.java",
+            "javac Build.java; find $SOURCE/tests/java -name '*.java' | sort >sources",
+            debian="default-jdk-headless"),
+    planted("neovim", "nvim --headless --clean -n -c 'luafile settings.lua' -c qall!",
+            "settings.lua", debian="neovim"),
+    planted("maxima", "./release.bash maxima --very-quiet --batch $WORKLOADS/algebra.mac",
+            "release.bash", debian="maxima"),
 
     unsupported("sbcl", "sbcl --script $WORKLOADS/trees.lisp", "sbcl", quick=True),
     unsupported("guile", "guile-3.0 --no-auto-compile $WORKLOADS/trees.scm", "guile-3.0"),

@@ -6,8 +6,8 @@ import sys
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from checks import (Verdict, check_accounts, check_harm, check_peer, check_stacks, check_warnings,
-                    expected_in)
+from checks import (Verdict, check_accounts, check_harm, check_peer, check_stacks, check_summary,
+                    check_warnings, expected_in)
 from peers import Comparison, Peer
 from program import Program, install_debian_packages
 from programs import PROGRAMS
@@ -16,8 +16,8 @@ from trial import MODES, Workspace, Mode, Outcome
 
 # Two samplers of a short run can be 2 points apart by chance. More runs cure that, but no bias.
 MOST_PEER_RUNS = 8
-COLUMNS = {"program": 12, "launch": 15, "output": 8, "cpu": 8, "cut": 8, "warnings": 9, "peer": 24,
-           "result": 0}
+COLUMNS = {"program": 16, "launch": 15, "output": 8, "cpu": 8, "cut": 8, "warnings": 9, "line": 7,
+           "peer": 24, "result": 0}
 
 Line = tuple[str, list[Verdict]]
 
@@ -40,7 +40,7 @@ def judge(workspace: Workspace, mode: Mode, bare: Outcome) -> list[Verdict]:
         return [*verdicts, Verdict("-", ["there is no profile"])]
     expected = expected_in(program, mode)
     verdicts += [check_accounts(outcome, report, expected), check_stacks(program, report, expected),
-                 check_warnings(report, expected)]
+                 check_warnings(report, expected), check_summary(program, report, workspace.home)]
     if program.peer and not verdicts[0].faults:
         verdicts.append(compare(workspace, mode, program.peer, report))
     return verdicts

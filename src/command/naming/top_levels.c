@@ -30,13 +30,19 @@ static bool *find_called(const Profile *profile, const Packages *packages) {
     return is_called;
 }
 
-static bool is_in_command(const Profile *profile, const char *path) {
+/* A loader may run the modules that a script imports before it, and not under it. */
+static bool does_command_name_another(const Profile *profile, const char *path) {
+    const char *extension = strrchr(path_base(path), '.');
+    bool names_another = false;
     ARRAY_EACH(argument, &profile->recording.command) {
-        if (strcmp(path_base(profile_string(profile, *argument)), path_base(path)) == 0) {
-            return true;
+        const char *name = path_base(profile_string(profile, *argument));
+        if (strcmp(name, path_base(path)) == 0) {
+            return false;
         }
+        names_another |=
+            extension && strrchr(name, '.') && strcmp(strrchr(name, '.'), extension) == 0;
     }
-    return false;
+    return names_another;
 }
 
 /* "json.decoder" of "json/decoder.py". The caller frees it. */
@@ -69,39 +75,21 @@ static void rename_top_level(Profile *profile, Function *function, const SeamCon
     function->name = profile_add_string(profile, name);
 }
 
-typedef struct TopLevel {
-    FunctionId function;
-    const SeamConventions *language;
-    bool may_be_main;
-    bool is_in_command;
-} TopLevel;
-
 void top_levels_name(Profile *profile, Adapters adapters) {
     Packages packages;
     packages_init(&packages, profile, adapters);
     bool *is_called = find_called(profile, &packages);
-    ARRAY(TopLevel) all = {0};
-    bool is_main_known = false;
     for (FunctionId id = 1; id < profile->functions.count; id++) {
-        const Function *function = &profile->functions.items[id];
+        Function *function = &profile->functions.items[id];
         const CodeUnit *unit = packages_unit(&packages, id);
-        TopLevel found = {id,
-                          language_of_top_level(adapters, profile_string(profile, function->name)),
-                          unit->kind == SEAM_PACKAGE_PROJECT && !is_called[id], false};
-        if (found.language && (unit->path || unit->is_known_by_name)) {
-            found.is_in_command = is_in_command(profile, profile_string(profile, function->file));
-            is_main_known |= found.may_be_main && found.is_in_command;
-            ARRAY_PUSH(&all, found);
+        const SeamConventions *language =
+            language_of_top_level(adapters, profile_string(profile, function->name));
+        if (language && (unit->path || unit->is_known_by_name) &&
+            (unit->kind != SEAM_PACKAGE_PROJECT || is_called[id] ||
+             does_command_name_another(profile, profile_string(profile, function->file)))) {
+            rename_top_level(profile, function, language, unit);
         }
     }
-    /* A loader may run the modules that a script imports before it, and not under it. */
-    ARRAY_EACH(found, &all) {
-        if (!found->may_be_main || (is_main_known && !found->is_in_command)) {
-            rename_top_level(profile, &profile->functions.items[found->function], found->language,
-                             packages_unit(&packages, found->function));
-        }
-    }
-    ARRAY_FREE(&all);
     free(is_called);
     packages_free(&packages);
 }

@@ -17,7 +17,7 @@ typedef struct CodeUnit {
     const char *path;
     bool is_script;        /* it is no native code, and no frame such as "(gc)" */
     bool is_title;         /* a script that is no file, such as a command's argument */
-    bool is_launcher;      /* a script in a bin, which only starts a package */
+    bool is_launcher;      /* a script in a bin, which may only start a package */
     bool is_known_by_name; /* its language has told its package, and its path has not */
     bool is_command;       /* the frame of a child process */
     bool is_mine;

@@ -6,7 +6,13 @@
 enum { NEGLIGIBLE = 50, SUBSTANTIAL = 5, LEAST_SELF = 20 };
 
 /* A program's own package is of the first of these that has a substantial cost. */
-typedef enum Rank { RANK_SCRIPT, RANK_STANDARD_SCRIPT, RANK_NATIVE, RANK_COUNT } Rank;
+typedef enum Rank {
+    RANK_SCRIPT,
+    RANK_LAUNCHER,
+    RANK_STANDARD_SCRIPT,
+    RANK_NATIVE,
+    RANK_COUNT
+} Rank;
 
 /* What a stack has in its innermost process. */
 typedef struct Ancestry {
@@ -23,10 +29,11 @@ typedef struct Tally {
 } Tally;
 
 static Rank rank_of(const CodeUnit *unit) {
-    if (unit->is_script && !unit->is_launcher) {
-        return unit->kind == SEAM_PACKAGE_STANDARD ? RANK_STANDARD_SCRIPT : RANK_SCRIPT;
+    const bool is_standard = unit->kind == SEAM_PACKAGE_STANDARD;
+    if (!unit->is_script) {
+        return is_standard ? RANK_COUNT : RANK_NATIVE;
     }
-    return unit->is_script || unit->kind == SEAM_PACKAGE_STANDARD ? RANK_COUNT : RANK_NATIVE;
+    return is_standard ? RANK_STANDARD_SCRIPT : unit->is_launcher ? RANK_LAUNCHER : RANK_SCRIPT;
 }
 
 static Ancestry extend(Ancestry above, const CodeUnit *unit) {

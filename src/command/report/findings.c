@@ -51,7 +51,12 @@ static const char *quoted(Finder *finder, const char *word) {
 
 /* The caller frees it. It reads the same profile, through the same filter. */
 static char *command_of(Finder *finder, const char *name, const char *options) {
-    OWNED_STRING filter = describe_filter(&finder->whole->filter);
+    const Selection *whole = finder->whole;
+    Filter given = whole->filter;
+    if (whole->dataset == whole->profile->datasets.items && !whole->counts_samples) {
+        given.metric = NULL;
+    }
+    OWNED_STRING filter = describe_filter(&given);
     return memory_format("seam %s%s%s %s%s%s", name, finder->path ? " " : "",
                          finder->path ? quoted(finder, finder->path) : "", options,
                          filter[0] ? " " : "", filter);

@@ -97,9 +97,8 @@ static void put_view(yajl_gen json, const char *key, ViewBuilder *build, const S
     table_free(&table);
 }
 
-static void write_json(const Selection *selection, const ReportOptions *report,
-                       const ViewOptions *options, FILE *stream) {
-    const View *view = report->view;
+static void write_json(const Selection *selection, const View *view, const ViewOptions *options,
+                       FILE *stream) {
     yajl_gen json = json_begin_report(selection, stream);
     json_functions(json, selection, options);
     if (view->build == view_vm) {
@@ -114,7 +113,7 @@ static void write_json(const Selection *selection, const ReportOptions *report,
         json_your_code(json, selection);
     }
     if (view == &report_views[0]) {
-        summary_write_json(json, selection, report->path);
+        summary_write_json(json, selection);
     }
     json_end(json);
 }
@@ -144,7 +143,7 @@ void report_write(const Selection *selection, const ReportOptions *options, FILE
     if (is_text) {
         write_text(selection, options, view_options, stream);
     } else if (options->format == REPORT_JSON) {
-        write_json(selection, options, &view_options, stream);
+        write_json(selection, view, &view_options, stream);
     } else {
         Table table = view->build(selection, &view_options);
         table_write_csv(&table, stream);

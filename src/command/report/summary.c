@@ -176,7 +176,7 @@ static void put_threads_apart(yajl_gen json, const Workload *workload) {
     yajl_gen_map_close(json);
 }
 
-void summary_write_json(yajl_gen json, const Selection *selection, const char *path) {
+void summary_write_json(yajl_gen json, const Selection *selection) {
     if (selection->dataset->shape != SHAPE_STACKS) {
         return;
     }
@@ -186,7 +186,7 @@ void summary_write_json(yajl_gen json, const Selection *selection, const char *p
     Table table = view_hot_path(&workload.working, &(ViewOptions){.top = HOT_PATH_ROWS});
     json_table(json, "hot_path", &table);
     table_free(&table);
-    Findings findings = findings_compute(&workload, path);
+    Findings findings = findings_compute(&workload, NULL);
     json_open_array(json, "findings");
     ARRAY_EACH(finding, &findings) {
         yajl_gen_map_open(json);

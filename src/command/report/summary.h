@@ -8,8 +8,8 @@
 void summary_write_text(const Selection *selection, const ViewOptions *options, const char *path,
                         const Terminal *terminal);
 
-/* Adds members to the object that is open. */
-void summary_write_json(yajl_gen json, const Selection *selection, const char *path);
+/* Adds members to the object that is open. They are the same whatever the file is called. */
+void summary_write_json(yajl_gen json, const Selection *selection);
 
 /* How many rows of functions and of lines it shows for a call graph, which has no hot path. */
 enum { SUMMARY_GRAPH_ROWS = 8 };
