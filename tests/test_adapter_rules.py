@@ -66,7 +66,8 @@ def functions_under(header, *titles):
 @pytest.fixture(scope="module")
 def promised():
     """What the top of adapter.h says that an adapter may call from outside."""
-    return (functions_under("runtime.h", "Functions", "Threads", "Walking", "Generated code", "Measures")
+    return (functions_under("runtime.h", "Functions", "Threads", "Walking", "Generated code",
+                            "Measures")
             | functions_under("adapter.h", "Modules and names") | {"seam_code_mark", "seam_warn"})
 
 

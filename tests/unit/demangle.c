@@ -90,6 +90,8 @@ TEST(ocaml_names_have_their_modules) {
         {"camlMy_tree__two__parts_89", "My_tree.two__parts"},
         {"camlStdlib__List__map_236", "Stdlib.List.map"},
         {"camlStdlib__List.map_334", "Stdlib.List.map"},
+        {"camlStdlib__Map.Make_81", "Stdlib.Map.Make"},
+        {"camlStdlib__Map__Make_81", "Stdlib.Map.Make"},
         {"camlDune__exe__Main__run_12", "Main.run"},
         {"camlMy_tree__fib$27_87", "My_tree.fib'"},
         {"camlAsmgen.$2b$2b_1322", "Asmgen.( ++ )"},

@@ -11,17 +11,18 @@ static bool is_capital(char letter) {
     return letter >= 'A' && letter <= 'Z';
 }
 
-/* A value's name never starts with a capital, so the unit goes on for as long as a part does. */
+/*
+ * The unit goes on to the last part that starts with a capital, as no value's name does. If nothing
+ * follows that part, it is a functor, and so the name.
+ */
 static const char *find_separator(const char *unit) {
-    const char *dot = strchr(unit, '.');
-    while (dot && is_capital(dot[1])) {
-        dot = strchr(dot + 1, '.');
+    const char *separator = strchr(unit, '.') ? "." : "__";
+    const char *before = NULL;
+    for (const char *at = strstr(unit, separator); at; at = strstr(at + 1, separator)) {
+        before = is_capital(at[strlen(separator)]) ? at : before;
     }
-    const char *last_part = unit;
-    for (const char *at = strstr(unit, "__"); at && !dot; at = strstr(at + 1, "__")) {
-        last_part = is_capital(at[2]) ? at + 2 : last_part;
-    }
-    return dot ? dot : strstr(last_part, "__");
+    const char *after = strstr(before ? before + strlen(separator) : unit, separator);
+    return after ? after : before;
 }
 
 static void append_unit(Bytes *to, Span unit) {
