@@ -25,6 +25,9 @@ enum { INSTANCE_DICT = -24, INSTANCE_VALUES = -32 /* in 3.11 */ };
 /* They end a search through memory that has been freed. */
 enum { MAX_ENTRIES = 1 << 16, MAX_TABLE_BITS = 24 };
 
+/* A search of so many entries costs less than a sample does. */
+enum { SMALL_DICT = 128 };
+
 enum { WORD = sizeof(uintptr_t) };
 
 typedef struct Entries {
@@ -81,12 +84,18 @@ static size_t find_place(const Vm *vm, const Entries *entries, Wanted wanted) {
     if (last && last <= entries->count && is_wanted(vm, entries, last - 1, wanted)) {
         return last;
     }
+    /* A new name makes a new entry. A small dict may be rebuilt in place, with the same count. */
+    const uint64_t key_of_absence = seam_key_add(key, entries->count);
+    if (entries->count > SMALL_DICT && wanted.name && seam_recall(key_of_absence)) {
+        return 0;
+    }
     for (size_t index = 0; index < entries->count; index++) {
         if (is_wanted(vm, entries, index, wanted)) {
             seam_remember(key, index + 1);
             return index + 1;
         }
     }
+    seam_remember(key_of_absence, true);
     return 0;
 }
 
