@@ -9,7 +9,7 @@ import { PageContext, usePage, type Page } from "./page";
 import { ChangeSummary } from "./panels/change_summary";
 import { Details } from "./panels/details/details";
 import { Header } from "./panels/header";
-import { Keys } from "./panels/keys";
+import { Keys, NO_FILTERS } from "./panels/keys";
 import { LayerBar } from "./panels/layer_bar";
 import { Tables } from "./panels/tables/tables";
 import { Timeline } from "./panels/timeline/timeline";
@@ -69,14 +69,20 @@ function Panels() {
 
 export function App({ profile }: { profile: Profile }) {
   const [state, update] = useUrlState(profile.data);
-  const isComparing = viewOf(profile, state) === "changes";
-  /* A comparison is of whole runs. */
-  const filter = isComparing ? { ...state, layers: [], threads: [], range: [] } : state;
+  const view = viewOf(profile, state);
+  const isComparing = view === "changes";
+  /* A comparison is of whole runs, and the VM report is about the VM's threads and frames too. */
+  const filter = {
+    ...state,
+    ...(isComparing && NO_FILTERS),
+    ...((isComparing || view === "vm") && { apart: false, mine: false }),
+  };
+  const { metric, vm, mine, apart, layers, threads, range } = filter;
   const selection = useMemo(
     () => new Selection(profile, filter),
-    [JSON.stringify([filter.metric, filter.vm, filter.layers, filter.threads, filter.range])],
+    [JSON.stringify([metric, vm, mine, apart, layers, threads, range])],
   );
-  const comparisons = profile.data.comparisons.filter(({ metric }) => metric === state.metric);
+  const comparisons = profile.data.comparisons.filter((each) => each.metric === metric);
   const isListing = state.listing && profile.data.listing !== "";
   const page: Page = {
     profile,

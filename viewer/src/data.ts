@@ -3,6 +3,38 @@
 type Columns<Numbers extends string, Texts extends string = never> = Record<Numbers, Float64Array> &
   Record<Texts, string[]>;
 
+/** What the first screen of `seam report` says. Its figures are of the working threads. */
+export interface Summary {
+  total: number;
+  findings: { text: string; command: string }[];
+  /** Each row is a chain of calls from `first` to `function`, before the chains that it calls. */
+  hotPath: Columns<"depth" | "first" | "function" | "length" | "total">;
+  lines: Columns<"function" | "file" | "line" | "own", "mostlyIn">;
+}
+
+/** ThreadRole in src/command/analysis/thread_roles.h. */
+export enum Role {
+  Working,
+  Helper,
+  Idle,
+}
+
+/** When a stack's innermost frame is shown. */
+export enum Showing {
+  Always,
+  WithVm,
+  Never,
+}
+
+/** What a stack's innermost frame is to the ranking of the user's lines. */
+export enum Charge {
+  None,
+  /** A line of the user's, which takes the cost under it. */
+  Owner,
+  /** The first function of others' that such a line calls. */
+  Callee,
+}
+
 export interface Metric extends Columns<"thread" | "tick" | "stack" | "value" | "samples"> {
   name: string;
   unit: string;
@@ -15,6 +47,10 @@ export interface Metric extends Columns<"thread" | "tick" | "stack" | "value" | 
   /** Its total before the command's own filters. */
   unfiltered: number;
   warnings: string[];
+  /** By thread, a Role. */
+  roles: Float64Array;
+  /** A call graph has none. */
+  summary?: Summary;
   /** If the stacks are an estimate, the exact totals by function, and the edges. */
   graph?: Columns<"total" | "site" | "callee" | "value" | "calls">;
   /** By function: cost that belongs in its total, but whose stacks were cut above it. */
@@ -52,6 +88,7 @@ export interface FunctionChange {
   /** Its id, if the profile in the page has it. */
   function?: number;
   name: string;
+  shortName: string;
   place: string;
   layer: number;
   isListed: boolean;
@@ -79,6 +116,8 @@ export interface Comparison {
 export interface Data {
   command: string;
   firstMetric: string;
+  /** The options that chose which samples are in the page, if any did. */
+  keeping: string;
   /** The options that chose which functions are listed, if any did. */
   listing: string;
   startsWithVm: boolean;
@@ -88,16 +127,19 @@ export interface Data {
   layers: { name: string; color: string }[];
   metrics: Metric[];
   functions: Columns<
-    "layer" | "file" | "line" | "lastLine" | "isListed",
-    "name" | "bareName" | "place"
+    "layer" | "file" | "line" | "lastLine" | "isListed" | "package" | "isMine",
+    "name" | "bareName" | "shortName" | "place" | "asDestination"
   >;
+  packages: Columns<"isMine", "name">;
+  /** A sentence on which code is the user's. */
+  mine: string;
   counts: {
     calls: (number | null)[];
     volume?: (number | null)[];
     pairs: [caller: number, callee: number, calls: number][];
   };
-  locations: Columns<"function" | "file" | "line" | "bytecode" | "layer" | "isInternal">;
-  stacks: Columns<"rowsToParent" | "location">;
+  locations: Columns<"function" | "file" | "line" | "bytecode" | "layer">;
+  stacks: Columns<"rowsToParent" | "location" | "showing" | "charge">;
   files: Partial<Record<number, string>>;
   source: Columns<"file" | "line", "text">;
   instructions: Columns<"function" | "offset" | "line", "opcode" | "operands">;

@@ -5,9 +5,13 @@ import type { Data } from "./data";
 function firstState(data: Data) {
   return {
     view: data.comparisons.length > 0 ? "changes" : "flame",
-    table: "functions",
+    table: data.listing ? "functions" : "summary",
     metric: data.firstMetric,
     vm: data.startsWithVm,
+    /** Whether to fold away all but the user's frames, and those that they call. */
+    mine: false,
+    /** Whether to leave out idle threads and the VM's helpers, unless some threads are chosen. */
+    apart: true,
     inverted: false,
     search: "",
     /** Which of the search's matches is in view, from 1. A selection takes its place. */
@@ -110,3 +114,8 @@ export function toggle(chosen: number[], items: number[], isAdding: boolean): nu
   if (isAdding) return wereChosen ? others : [...others, ...items];
   return wereChosen && others.length === 0 ? [] : items;
 }
+
+/* Each makes another tree, in which the path of the zoom means nothing. */
+export const invert = (state: State) => ({ inverted: !state.inverted, zoom: [] });
+export const switchVm = (state: State) => ({ vm: !state.vm, zoom: [] });
+export const switchMine = (state: State) => ({ mine: !state.mine, zoom: [] });

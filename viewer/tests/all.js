@@ -4,7 +4,7 @@ import { after, describe, it } from "node:test";
 
 /** CTest takes this status for a skip. */
 const SKIPPED = 77;
-const SUBJECTS = ["totals", "using", "search", "timeline", "changes", "layout", "vm"];
+const SUBJECTS = ["totals", "summary", "using", "search", "timeline", "changes", "layout", "vm"];
 
 function skip(reason) {
   console.log(`skipped: ${reason}`);

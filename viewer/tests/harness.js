@@ -62,7 +62,7 @@ export function record(name, ...words) {
 }
 
 /** Runs `check` on the page of `seam view WORDS...`, which must raise no error and fetch nothing. */
-export async function withPage(words, check, viewport = TALL) {
+async function visit(words, fragment, check, viewport = TALL) {
   if (!urls.has(words.join())) {
     const path = join(folder, `${urls.size}.html`);
     seam("view", ...words, "-o", path);
@@ -72,11 +72,18 @@ export async function withPage(words, check, viewport = TALL) {
   await page.setViewportSize(viewport);
   faults.length = 0;
   // The query makes each visit a new document.
-  await page.goto(`${urls.get(words.join())}?${visits++}`);
+  await page.goto(`${urls.get(words.join())}?${visits++}${fragment}`);
   await page.locator("main").waitFor();
   await check(page);
   assert.deepEqual(faults, []);
 }
+
+/** The page as it opens. */
+export const withFirstScreen = (words, check, viewport) => visit(words, "", check, viewport);
+
+/** The page with the table of functions, and with all threads. */
+export const withPage = (words, check, viewport) =>
+  visit(words, "#table=functions&apart=false", check, viewport);
 
 /** The page may still be drawing, so a check has until the patience runs out to pass. */
 export async function eventually(check) {
@@ -159,6 +166,7 @@ export const rowsOf = (page, table) =>
     const titles = [...element.querySelectorAll("[role=columnheader]")];
     return [...element.querySelectorAll(".rows .row")].map((row) => ({
       name: row.querySelector("bdi").textContent,
+      title: row.querySelector(".named[title]")?.title,
       position: row.querySelector("code .faint")?.textContent.trim(),
       ...Object.fromEntries(
         titles.map((title, i) => [title.textContent, +(row.children[i].firstChild?.value ?? 0)]),
@@ -182,8 +190,8 @@ export const agreesWith = (page, report) =>
     const known = report.functions.map((row) =>
       [row.label.split(" (")[0], row.self, row.total, ...counts(row)].join(),
     );
-    for (const { name, Self, Total, Calls = 0, Volume = 0 } of rows) {
-      const shown = [name.split(" (")[0], Self, Total, Calls, Volume].join();
+    for (const { title, Self, Total, Calls = 0, Volume = 0 } of rows) {
+      const shown = [title.split(/ \(| {2}/)[0], Self, Total, Calls, Volume].join();
       assert.ok(known.includes(shown), `the report has no row ${shown}`);
     }
   });
@@ -192,6 +200,7 @@ const FLAME_ROW = 20;
 
 /** A place in the flame graph, by depth and by share of its width. */
 export async function frameAt(page, depth, share) {
+  await page.locator(".flame").scrollIntoViewIfNeeded();
   const { x, y, width } = await page.locator(".flame canvas").boundingBox();
   const top = await page.locator(".flame").evaluate((element) => element.scrollTop);
   return [Math.round(x + share * width), Math.round(y + (depth + 0.5) * FLAME_ROW - top)];

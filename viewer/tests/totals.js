@@ -163,13 +163,16 @@ test("a shell's trace, under the command's own filter", () => {
 test("the page says what the command's filters have kept, as the report does", async () => {
   for (const filter of [
     ["--exclude", "fib"],
-    ["--from", "100ms"],
+    ["--from", "0.1s"],
   ]) {
     const [sentence] = seam("report", LUA, ...filter)
       .replaceAll("\n", " ")
       .match(/Shares are .*? of the profile\./);
     await withPage([LUA, ...filter], async (page) => {
-      assert.equal((await page.locator(".kept").textContent()).trim(), sentence);
+      assert.equal(
+        (await page.locator(".kept").textContent()).trim(),
+        `${sentence} ${filter.join(" ")}`,
+      );
       await agreesWith(page, ask("report", LUA, ...filter));
     });
   }

@@ -60,7 +60,7 @@ test("the keyboard alone selects, zooms, inverts and searches", () =>
     await page.getByRole("grid", { name: "Call tree" }).focus();
     await type(page, "Home", "ArrowLeft");
     await comesTo(async () => (await rowsOf(page, "Call tree")).length, 1);
-    await type(page, "Tab", "End");
+    await type(page, "Tab", "Tab", "Tab", "End");
     await comesTo(() => selected(page), "thin");
     await type(page, "Escape");
     await page.locator(".details").waitFor({ state: "detached" });
@@ -79,7 +79,12 @@ test("panels without data are absent", async () => {
   await withPage([SMALL], async (page) => {
     await rowNamed(page, "Functions", "main").click();
     await rowNamed(page, "Callees", "wide").waitFor();
-    assert.deepEqual(await page.getByRole("tab").allTextContents(), ["Flame graph", "Call tree"]);
+    assert.deepEqual(await page.getByRole("tab").allTextContents(), [
+      "Flame graph",
+      "Call tree",
+      "Summary",
+      "Functions",
+    ]);
     assert.equal(await page.locator(".timeline, select, [aria-label=Callers]").count(), 0);
     assert.equal(await page.getByRole("button", { name: /VM frames|Calls/ }).count(), 0);
   });
@@ -116,7 +121,7 @@ test("a stack as deep as a profile may have, and a URL that means nothing", () =
   const frames = Array.from({ length: 16000 }, (_, i) => `f${i % 7}`);
   return withPage([write("deep.folded", `${frames.join(";")} 3\n`)], async (page) => {
     await page.goto(
-      `${page.url()}#view=no&metric=no&function=99&zoom=1.2.99&range=x&sort=no&level=no`,
+      `${page.url().split("#")[0]}#table=no&view=no&metric=no&function=99&zoom=1.2.99&range=x&sort=no&level=no`,
     );
     await showsAt(page, 9, "f1");
     await openTab(page, "Call tree");

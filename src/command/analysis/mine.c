@@ -48,9 +48,7 @@ LineKey mine_key(const Profile *profile, StackId owner) {
                        : (LineKey){frame->function, function->file, function->line};
 }
 
-/* By StackId: the first function of others' that its owner calls, or the one at the root if it has
- * none. */
-static FunctionId *find_callees(const Selection *selection, const StackId *owners) {
+FunctionId *mine_callees(const Selection *selection, const StackId *owners) {
     const Profile *profile = selection->profile;
     FunctionId *callees = memory_allocate(profile->stacks.count, sizeof *callees);
     for (StackId id = 1; id < profile->stacks.count; id++) {
@@ -117,7 +115,7 @@ Mine mine_compute(const Selection *selection, const bool *is_counted) {
     const Profile *profile = selection->profile;
     Sums sums = {selection, INTERNER_OF(LineSum), INTERNER_OF(int64_t)};
     StackId *owners = mine_owners(selection);
-    FunctionId *callees = find_callees(selection, owners);
+    FunctionId *callees = mine_callees(selection, owners);
     Mine mine = {0};
     for (StackId id = 1; id < profile->stacks.count; id++) {
         if (selection->stacks[id].value > 0 && (!is_counted || is_counted[id])) {

@@ -25,6 +25,9 @@ typedef struct Mine {
  */
 StackId *mine_owners(const Selection *selection);
 
+/* Likewise: the first function of others' that its owner calls, or else the one at the root. */
+FunctionId *mine_callees(const Selection *selection, const StackId *owners);
+
 LineKey mine_key(const Profile *profile, StackId owner);
 
 /* It counts only the stacks that `is_counted` marks, unless that is NULL. The caller frees `lines`.

@@ -46,7 +46,9 @@ static bool write_page(const Runs *runs, const char *path, Error *error) {
     if (!output_open(&output, path, error)) {
         return false;
     }
-    page_write(&(Page){runs->selections, runs->paths.items, runs->base_count, runs->paths.count},
+    const char *last = *ARRAY_LAST(&runs->paths);
+    page_write(&(Page){runs->selections, runs->paths.items, runs->base_count, runs->paths.count,
+                       strcmp(last, DEFAULT_PROFILE) != 0 ? last : NULL},
                output.stream);
     return output_close(&output, error);
 }
@@ -115,8 +117,8 @@ const Command view_command = {
     .name = "view",
     .operands = "[FILE] [OPTION...]",
     .summary = "Explore a profile in a browser, as one file that works offline",
-    .description = "The page has a flame graph, a timeline, tables and source. The filters choose "
-                   "which samples go into it.\n" READING_HELP,
+    .description = "The page has the summary, a flame graph, a timeline, tables and source. The "
+                   "filters choose which samples go into it.\n" READING_HELP,
     .examples = examples,
     .options = {view_options, filter_options},
     .max_operands = 1,

@@ -48,6 +48,8 @@ static void put_function(Packet *packet, const Page *page, const Comparison *com
     json_integer(packet->json, "number", comparison->matching.numbers[run][row->function]);
     json_known(packet->json, "function", run == comparison->run_count - 1 ? row->function : 0);
     put_named(packet, "name", label->name);
+    OWNED_STRING short_name = page_short_name(label);
+    put_named(packet, "shortName", short_name);
     put_named(packet, "place", label->place);
     json_integer(packet->json, "layer", row->run->profile->functions.items[row->function].layer);
     json_boolean(packet->json, "isListed", is_listed(page, run, row->function));
@@ -89,7 +91,7 @@ static void compare_metric(Packet *packet, const Page *page, const char *metric,
         Filter filter = page->runs[run].filter;
         Error ignored;
         filter.metric = metric;
-        filter.function = NULL; /* the trees need every function */
+        filter.function = filter.file = filter.package = NULL; /* the trees need every function */
         filter.with_internal = with_vm;
         is_common = selection_init(&runs[run], page->runs[run].profile, &filter, &ignored) &&
                     strcmp(runs[run].unit, runs->unit) == 0;

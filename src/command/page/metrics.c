@@ -103,7 +103,7 @@ static void put_graph(Packet *packet, const Selection *selection) {
     yajl_gen_map_close(packet->json);
 }
 
-static void put_metric(Packet *packet, const Selection *selection, int64_t tick) {
+static void put_metric(Packet *packet, const Selection *selection, int64_t tick, const char *path) {
     char *description = overview_describe(selection);
     Entries entries = sum_entries(selection, tick);
     yajl_gen_map_open(packet->json);
@@ -120,6 +120,7 @@ static void put_metric(Packet *packet, const Selection *selection, int64_t tick)
     PUT_STEPS(packet, "stack", &entries, row->stack);
     PUT_NUMBERS(packet, "value", &entries, row->value);
     PUT_NUMBERS(packet, "samples", &entries, row->samples);
+    put_summary(packet, selection, path);
     if (selection->graph.nodes) {
         put_graph(packet, selection);
     } else if (selection->dataset->shape == SHAPE_STACKS && selection->dataset->edges.count > 0) {
@@ -133,7 +134,7 @@ static void put_metric(Packet *packet, const Selection *selection, int64_t tick)
     free(description);
 }
 
-void put_metrics(Packet *packet, const Selection *selection) {
+void put_metrics(Packet *packet, const Selection *selection, const char *path) {
     const Profile *profile = selection->profile;
     const int64_t tick = choose_tick(profile);
     json_integer(packet->json, "tick", tick);
@@ -142,12 +143,16 @@ void put_metrics(Packet *packet, const Selection *selection) {
     ARRAY_EACH(dataset, &profile->datasets) {
         Selection derived;
         if (selection_derive(selection, profile_string(profile, dataset->metric), &derived)) {
-            put_metric(packet, &derived, tick);
+            /* The commands of its findings must name it. */
+            if (strcmp(derived.metric, selection->metric) != 0) {
+                derived.filter.metric = derived.metric;
+            }
+            put_metric(packet, &derived, tick, path);
             selection_free_derived(&derived);
         }
     }
     if (selection->counts_samples) {
-        put_metric(packet, selection, tick);
+        put_metric(packet, selection, tick, path);
     }
     yajl_gen_array_close(packet->json);
 }

@@ -12,6 +12,11 @@ void put_name(Packet *packet, const char *name) {
     json_text(packet->json, escaped);
 }
 
+void put_new_name(Packet *packet, char *name) {
+    put_name(packet, name);
+    free(name);
+}
+
 void put_named(Packet *packet, const char *key, const char *name) {
     json_text(packet->json, key);
     put_name(packet, name);

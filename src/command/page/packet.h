@@ -22,6 +22,9 @@ void packet_end(Packet *packet, FILE *stream);
 void put_name(Packet *packet, const char *name);
 void put_named(Packet *packet, const char *key, const char *name);
 
+/* It frees the name. */
+void put_new_name(Packet *packet, char *name);
+
 /* Frees the sentences. */
 void put_warnings(Packet *packet, Strings warnings);
 
@@ -49,3 +52,4 @@ void put_column(Packet *packet, const char *key, bool as_steps);
     } while (0)
 
 #define PUT_NAMES(packet, key, array, item) PUT_TEXTS(packet, key, array, item, put_name)
+#define PUT_NEW_NAMES(packet, key, array, item) PUT_TEXTS(packet, key, array, item, put_new_name)

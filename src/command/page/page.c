@@ -10,11 +10,26 @@ bool page_check(Error *error) {
            FAIL(error, "this seam was built without its viewer, because %s", page_viewer);
 }
 
+/* The options that chose the samples, and those that chose which functions are listed. */
+static void put_filters(Packet *packet, const Selection *selection) {
+    const Filter *all = &selection->filter;
+    OWNED_STRING keeping = describe_filter(&(Filter){.focus = all->focus,
+                                                     .exclude = all->exclude,
+                                                     .thread = all->thread,
+                                                     .layers = all->layers,
+                                                     .from = all->from,
+                                                     .to = all->to});
+    OWNED_STRING listing = describe_filter(
+        &(Filter){.function = all->function, .file = all->file, .package = all->package});
+    put_named(packet, "keeping", keeping);
+    put_named(packet, "listing", listing);
+}
+
 static void put_heading(Packet *packet, const Selection *selection) {
     OWNED_STRING command = describe_command(selection->profile);
     put_named(packet, "command", command);
     put_named(packet, "firstMetric", selection->metric);
-    put_named(packet, "listing", selection->is_listed ? selection->filter.function : "");
+    put_filters(packet, selection);
     json_boolean(packet->json, "startsWithVm", selection->filter.with_internal);
     json_open_array(packet->json, "layers");
     for (uint32_t layer = 0; layer < LAYER_COUNT; layer++) {
@@ -45,8 +60,9 @@ void page_write(const Page *page, FILE *stream) {
     Packet packet;
     packet_begin(&packet);
     put_heading(&packet, selection);
+    put_frames(&packet, selection);
     put_tables(&packet, selection);
-    put_metrics(&packet, selection);
+    put_metrics(&packet, selection, page->path);
     put_places(&packet, selection);
     put_changes(&packet, page);
     fputs(page_viewer, stream);

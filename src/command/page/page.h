@@ -11,6 +11,7 @@ typedef struct Page {
     char *const *paths; /* by run */
     size_t base_count;
     size_t run_count;
+    const char *path; /* the last run's, for the commands of findings. NULL is the default one */
 } Page;
 
 /* It fails if the command was built without the viewer, and says what was missing. */

@@ -1,27 +1,9 @@
-/* The profile's own tables, by column. */
+/* The profile's counts, listings, threads, processes and moments, by column. */
 #include "analysis/timeline.h"
 #include "analysis/vm.h"
 #include "base/memory.h"
 #include "page/parts.h"
 #include "report/command_lines.h"
-
-static void put_functions(Packet *packet, const Selection *selection) {
-    const Profile *profile = selection->profile;
-    const Function *first = profile->functions.items;
-    json_open_map(packet->json, "functions");
-    PUT_NAMES(packet, "name", &profile->functions,
-              row == first ? "" : selection_label(selection, row - first)->name);
-    PUT_NAMES(packet, "place", &profile->functions,
-              row == first ? "" : selection_label(selection, row - first)->place);
-    PUT_NAMES(packet, "bareName", &profile->functions,
-              row->prefix ? profile_string(profile, row->name) : "");
-    PUT_NUMBERS(packet, "isListed", &profile->functions, selection_lists(selection, row - first));
-    PUT_NUMBERS(packet, "layer", &profile->functions, row->layer);
-    PUT_NUMBERS(packet, "file", &profile->functions, row->file);
-    PUT_NUMBERS(packet, "line", &profile->functions, row->line);
-    PUT_NUMBERS(packet, "lastLine", &profile->functions, row->last_line);
-    yajl_gen_map_close(packet->json);
-}
 
 static void put_count(Packet *packet, Count count, bool is_volume) {
     if (count.is_known) {
@@ -59,22 +41,6 @@ static void put_counts(Packet *packet, const Selection *selection) {
     yajl_gen_map_close(packet->json);
 }
 
-static void put_stacks(Packet *packet, const Profile *profile) {
-    json_open_map(packet->json, "locations");
-    PUT_NUMBERS(packet, "function", &profile->locations, row->function);
-    PUT_NUMBERS(packet, "file", &profile->locations, row->file);
-    PUT_NUMBERS(packet, "line", &profile->locations, row->line);
-    PUT_NUMBERS(packet, "bytecode", &profile->locations, row->bytecode);
-    PUT_NUMBERS(packet, "layer", &profile->locations, row->layer);
-    PUT_NUMBERS(packet, "isInternal", &profile->locations, row->is_internal);
-    yajl_gen_map_close(packet->json);
-    json_open_map(packet->json, "stacks");
-    PUT_NUMBERS(packet, "rowsToParent", &profile->stacks,
-                row - profile->stacks.items - row->parent);
-    PUT_NUMBERS(packet, "location", &profile->stacks, row->location);
-    yajl_gen_map_close(packet->json);
-}
-
 /* Unlike a name, it keeps its tabs. */
 static void put_source(Packet *packet, const char *text) {
     json_text(packet->json, text);
@@ -104,11 +70,6 @@ static void put_listings(Packet *packet, const Selection *selection) {
     yajl_gen_map_close(packet->json);
 }
 
-static void put_thread_name(Packet *packet, const Profile *profile, ThreadId thread) {
-    OWNED_STRING name = timeline_thread_name(profile, thread);
-    put_name(packet, name);
-}
-
 static void put_threads(Packet *packet, const Profile *profile) {
     uint32_t *processes = timeline_processes(profile);
     json_open_map(packet->json, "threads");
@@ -116,11 +77,8 @@ static void put_threads(Packet *packet, const Profile *profile) {
     free(processes);
     PUT_NUMBERS(packet, "pid", &profile->threads, row->pid);
     PUT_NUMBERS(packet, "tid", &profile->threads, row->tid);
-    json_open_array(packet->json, "name");
-    for (ThreadId thread = 0; thread < profile->threads.count; thread++) {
-        put_thread_name(packet, profile, thread);
-    }
-    yajl_gen_array_close(packet->json);
+    PUT_NEW_NAMES(packet, "name", &profile->threads,
+                  timeline_thread_name(profile, row - profile->threads.items));
     yajl_gen_map_close(packet->json);
 }
 
@@ -173,9 +131,7 @@ static void put_moments(Packet *packet, const Selection *selection) {
 }
 
 void put_tables(Packet *packet, const Selection *selection) {
-    put_functions(packet, selection);
     put_counts(packet, selection);
-    put_stacks(packet, selection->profile);
     put_listings(packet, selection);
     put_threads(packet, selection->profile);
     put_processes(packet, selection->profile);

@@ -6,7 +6,7 @@
 #include "report/json.h"
 #include "report/report.h"
 
-enum { HOT_PATH_ROWS = 8, LINE_ROWS = 5, COMMAND_ROWS = 3, MEASURE_ROWS = 5 };
+enum { COMMAND_ROWS = 3, MEASURE_ROWS = 5 };
 
 /* Less than this part of the whole is not worth a word. */
 enum { LEAST_PART = 100, LEAST_PART_OF_LAYER = 30 };
@@ -143,9 +143,9 @@ static void write_tables(const SummaryWriter *writer) {
         write_section(writer, view_lines, SUMMARY_GRAPH_ROWS);
         return;
     }
-    write_section(writer, view_hot_path, HOT_PATH_ROWS);
-    if (!write_section(writer, view_mine, LINE_ROWS)) {
-        write_section(writer, view_flat, LINE_ROWS);
+    write_section(writer, view_hot_path, SUMMARY_HOT_PATH_ROWS);
+    if (!write_section(writer, view_mine, SUMMARY_LINE_ROWS)) {
+        write_section(writer, view_flat, SUMMARY_LINE_ROWS);
     }
     write_section(writer, view_processes, COMMAND_ROWS);
     if (has_own_measures(profile)) {
@@ -183,7 +183,7 @@ void summary_write_json(yajl_gen json, const Selection *selection) {
     Workload workload;
     workload_init(&workload, selection);
     put_threads_apart(json, &workload);
-    Table table = view_hot_path(&workload.working, &(ViewOptions){.top = HOT_PATH_ROWS});
+    Table table = view_hot_path(&workload.working, &(ViewOptions){.top = SUMMARY_HOT_PATH_ROWS});
     json_table(json, "hot_path", &table);
     table_free(&table);
     Findings findings = findings_compute(&workload, NULL);

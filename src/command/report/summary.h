@@ -13,3 +13,5 @@ void summary_write_json(yajl_gen json, const Selection *selection);
 
 /* How many rows of functions and of lines it shows for a call graph, which has no hot path. */
 enum { SUMMARY_GRAPH_ROWS = 8 };
+
+enum { SUMMARY_HOT_PATH_ROWS = 8, SUMMARY_LINE_ROWS = 5 };

@@ -11,10 +11,10 @@ export interface FunctionCost extends KnownFunction, Cost {
 
 /** Those with any cost or calls. Counts are of the whole run, so under a filter they are unknown. */
 export function functionCosts(selection: Selection): FunctionCost[] {
-  const { profile, self, shown, graph, isFiltered } = selection;
+  const { profile, self, shown, graph, isFiltered, isOnlyMine } = selection;
   const { functions, counts } = profile.data;
   const costs = selection.tally((stack) => profile.function[stack]);
-  const cut = isFiltered ? undefined : selection.metric.cut;
+  const cut = isFiltered || isOnlyMine ? undefined : selection.metric.cut;
   const layers = new Map<number, number[]>();
   for (let stack = 1; stack < self.length; stack++) {
     if (self[stack] === 0) continue;
@@ -29,7 +29,9 @@ export function functionCosts(selection: Selection): FunctionCost[] {
     calls: isFiltered ? null : counts.calls[id],
     volume: isFiltered ? null : (counts.volume?.[id] ?? null),
   }));
-  return rows.filter((row) => row.function && (row.total > 0 || row.calls));
+  return rows.filter(
+    (row) => row.function && (row.total > 0 || (row.calls && (row.isMine || !isOnlyMine))),
+  );
 }
 
 export interface Neighbour extends KnownFunction {

@@ -1,10 +1,13 @@
 /* The data, in the shapes that analyses walk. */
-import type { Data, FunctionChange, Metric } from "../data";
+import { Showing, type Data, type FunctionChange, type Metric } from "../data";
 
 export interface Named {
   name: string;
+  /** For where room is short, if it differs: without its templates' arguments, for example. */
+  shortName?: string;
   place: string;
   layer: number;
+  isMine?: boolean;
 }
 
 export interface KnownFunction extends Named {
@@ -27,6 +30,7 @@ export class Profile {
   readonly nextSibling: Uint32Array;
 
   readonly hasVmFrames: boolean;
+  readonly hasMine: boolean;
 
   readonly #baseIds = new Map<string, number>();
 
@@ -46,11 +50,14 @@ export class Profile {
       this.nextSibling[stack] = this.firstChild[parent];
       this.firstChild[parent] = stack;
     }
-    this.hasVmFrames = locations.isInternal.includes(1);
+    this.hasVmFrames = stacks.showing.includes(Showing.WithVm);
+    this.hasMine = data.functions.isMine.includes(1);
     this.functions = data.functions.name.map((name, id) => ({
       function: id,
       name,
       bareName: data.functions.bareName[id],
+      shortName: data.functions.shortName[id],
+      isMine: data.functions.isMine[id] === 1,
       place: data.functions.place[id],
       layer: data.functions.layer[id],
       isListed: data.functions.isListed[id] === 1,
@@ -59,10 +66,18 @@ export class Profile {
       comparison.functions.forEach((row) => this.idOf(row));
   }
 
-  idOf({ function: id, name, place, layer, isListed }: FunctionChange): number {
+  idOf({ function: id, name, shortName, place, layer, isListed }: FunctionChange): number {
     const add = () => {
       const next = this.functions.length;
-      this.functions.push({ function: next, name, bareName: "", place, layer, isListed });
+      this.functions.push({
+        function: next,
+        name,
+        shortName,
+        bareName: "",
+        place,
+        layer,
+        isListed,
+      });
       return next;
     };
     return id ?? obtain(this.#baseIds, `${name}\n${place}`, add);
@@ -70,18 +85,20 @@ export class Profile {
 
   /** By stack, whether it is marked or extends one that is. */
   stacksThrough(isMarked: (stack: number) => boolean): Uint8Array {
-    const marks = new Uint8Array(this.parent.length);
+    const { parent } = this;
+    const marks = new Uint8Array(parent.length);
     for (let stack = 1; stack < marks.length; stack++) {
-      if (marks[this.parent[stack]] || isMarked(stack)) marks[stack] = 1;
+      if (marks[parent[stack]] || isMarked(stack)) marks[stack] = 1;
     }
     return marks;
   }
 
   /** By stack, whether it is marked or leads to one that is. */
   stacksToward(isMarked: (stack: number) => boolean): Uint8Array {
-    const marks = new Uint8Array(this.parent.length);
+    const { parent } = this;
+    const marks = new Uint8Array(parent.length);
     for (let stack = marks.length - 1; stack > 0; stack--) {
-      if (marks[stack] || isMarked(stack)) marks[stack] = marks[this.parent[stack]] = 1;
+      if (marks[stack] || isMarked(stack)) marks[stack] = marks[parent[stack]] = 1;
     }
     return marks;
   }

@@ -37,18 +37,24 @@ export function matchesOf(profile: Profile, text: string, isListing: boolean): M
   return { has: (row) => isMatch[row.function], isExact };
 }
 
+/* The kinds of match that a stack may have, as bits. */
+const FOLDED = 1;
+const SHOWN = 2;
+
 /** The cost of the stacks that have a match, and of those in which every match is folded away. */
 export function matchedCost(selection: Selection, matches: Matches) {
   const { profile, self, shown } = selection;
   const isMatch = Uint8Array.from(profile.functions, (known) => +matches.has(known));
-  const [FOLDED, SHOWN] = [1, 2];
+  const { parent, function: functions } = profile;
   const found = new Uint8Array(self.length);
-  const cost = { total: 0, folded: 0 };
+  let [total, folded] = [0, 0];
   for (let stack = 1; stack < self.length; stack++) {
-    found[stack] = found[profile.parent[stack]];
-    if (isMatch[profile.function[stack]]) found[stack] |= shown[stack] === stack ? SHOWN : FOLDED;
-    if (found[stack]) cost.total += self[stack];
-    if (found[stack] === FOLDED) cost.folded += self[stack];
+    let marks = found[parent[stack]];
+    if (isMatch[functions[stack]]) marks |= shown[stack] === stack ? SHOWN : FOLDED;
+    if (marks === 0) continue;
+    found[stack] = marks;
+    total += self[stack];
+    if (marks === FOLDED) folded += self[stack];
   }
-  return cost;
+  return { total, folded };
 }

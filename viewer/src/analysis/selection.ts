@@ -1,9 +1,13 @@
 /* The part of a profile that the filters keep, summed as src/command/analysis/selection.c does. */
-import type { Metric } from "../data";
+import { Role, type Metric } from "../data";
 import type { State } from "../state";
+import { fold, foldOthers } from "./folding";
 import { obtain, type Profile } from "./profile";
 
-export type Filter = Pick<State, "metric" | "vm" | "layers" | "threads" | "range">;
+export type Filter = Pick<
+  State,
+  "metric" | "vm" | "mine" | "apart" | "layers" | "threads" | "range"
+>;
 
 export interface Cost {
   self: number;
@@ -16,14 +20,19 @@ export class Selection {
   readonly self: Float64Array;
   readonly selfSamples: Float64Array;
   readonly inclusive: Float64Array;
-  /** The stack itself, or the one that it folds into. */
+  /** The stack itself, or the one that it folds into, or zero if no frame of it is shown. */
   readonly shown: Uint32Array;
 
   /** Before the filter of layers, so that the bar can offer the others. */
   readonly layers: number[];
   /** Likewise by thread, before the filter of threads. */
   readonly threads: Float64Array;
+  /** Threads that are only set apart do not make it so. */
   readonly isFiltered: boolean;
+  /** Whether it has folded away frames for not being the user's. */
+  readonly isOnlyMine: boolean;
+  /** By thread. */
+  readonly hasThread: Uint8Array;
   /** Absent if a filter asks what a graph cannot answer. */
   readonly graph: Metric["graph"];
   samples = 0;
@@ -37,7 +46,12 @@ export class Selection {
     this.metric = profile.metric(filter.metric);
     const range = this.metric.isTimed ? filter.range : [];
     this.isFiltered = filter.layers.length + filter.threads.length + range.length > 0;
-    this.graph = this.isFiltered ? undefined : this.metric.graph;
+    this.isOnlyMine = filter.mine && profile.hasMine;
+    this.hasThread =
+      filter.apart && filter.threads.length === 0
+        ? Uint8Array.from(this.metric.roles, (role: Role) => +(role === Role.Working))
+        : marks(filter.threads, data.threads.tid.length);
+    this.graph = this.isFiltered || this.isOnlyMine ? undefined : this.metric.graph;
     this.layers = profile.noLayers();
     this.self = new Float64Array(parent.length);
     this.selfSamples = new Float64Array(parent.length);
@@ -47,11 +61,8 @@ export class Selection {
     for (let stack = parent.length - 1; stack > 0; stack--) {
       this.inclusive[parent[stack]] += this.inclusive[stack];
     }
-    this.shown = new Uint32Array(parent.length);
-    for (let stack = 1; stack < parent.length; stack++) {
-      const folds = !filter.vm && data.locations.isInternal[data.stacks.location[stack]];
-      this.shown[stack] = folds && parent[stack] ? this.shown[parent[stack]] : stack;
-    }
+    this.shown = fold(profile, filter.vm);
+    if (this.isOnlyMine) this.shown = foldOthers(profile, this.shown);
   }
 
   get total(): number {
@@ -62,7 +73,7 @@ export class Selection {
     const { thread, tick, stack, value, samples, hasSpans } = this.metric;
     const tickLength = this.profile.data.tick;
     const [from = 0, to = Infinity] = filter.range;
-    const hasThread = marks(filter.threads, this.profile.data.threads.tid.length);
+    const { hasThread } = this;
     const hasLayer = marks(filter.layers, this.layers.length);
     for (let i = 0; i < value.length; i++) {
       let kept = tick[i] >= from && tick[i] < to ? value[i] : 0;
@@ -129,7 +140,7 @@ export class Selection {
 }
 
 /** By id, whether it is chosen. To choose none is to choose all. */
-export function marks(chosen: number[], count: number): Uint8Array {
+function marks(chosen: number[], count: number): Uint8Array {
   const isChosen = new Uint8Array(count).fill(chosen.length === 0 ? 1 : 0);
   for (const id of chosen) isChosen[id] = 1;
   return isChosen;

@@ -1,5 +1,5 @@
 /* The timeline's rows: commands, and the threads of each. Times are in ticks. */
-import type { Metric } from "../data";
+import { Role, type Metric } from "../data";
 import { plural, sum } from "../numbers";
 import { runsByCommand } from "./commands";
 import { obtain, type Profile } from "./profile";
@@ -13,6 +13,7 @@ const FEW_RUNS = 3;
 /** A thread's entries, which are neighbours. */
 export interface Stretch {
   thread: number;
+  role: Role;
   first: number;
   end: number;
   value: number;
@@ -32,19 +33,26 @@ export interface Track {
   startsOpen?: boolean;
 }
 
-/** The busiest first. */
+/** The working threads come first, and then the busiest. */
 export function stretchesOf(profile: Profile, metric: Metric): Stretch[] {
   const waiting = profile.data.layers.findIndex(({ name }) => name === "wait");
   const stretches: Stretch[] = [];
   for (let i = 0; i < metric.value.length;) {
-    const stretch = { thread: metric.thread[i], first: i, end: i, value: 0, work: 0 };
+    const stretch = {
+      thread: metric.thread[i],
+      role: metric.roles[metric.thread[i]],
+      first: i,
+      end: i,
+      value: 0,
+      work: 0,
+    };
     for (; metric.thread[i] === stretch.thread; i++) {
       stretch.value += metric.value[i];
       if (profile.layer[metric.stack[i]] !== waiting) stretch.work += metric.value[i];
     }
     stretches.push({ ...stretch, end: i });
   }
-  return stretches.sort((a, b) => b.work - a.work || b.value - a.value);
+  return stretches.sort((a, b) => a.role - b.role || b.work - a.work || b.value - a.value);
 }
 
 /** When a process started and ended. */
@@ -67,6 +75,31 @@ function limit(tracks: Track[], noun: string): Track[] {
   const rest = tracks.filter((track, i) => !isMajor(track, i));
   if (rest.length < 2) return tracks;
   return [...tracks.filter(isMajor), join(plural(rest.length, `other ${noun}`), rest)];
+}
+
+const NOUNS = [
+  [Role.Helper, "VM helper thread"],
+  [Role.Idle, "idle thread"],
+] as const;
+
+/** Counts threads that are set apart, as in "2 VM helper threads". */
+export const describeApart = (stretches: Stretch[]) =>
+  NOUNS.flatMap(([role, noun]) => {
+    const count = stretches.filter((stretch) => stretch.role === role).length;
+    return count > 0 ? [plural(count, noun)] : [];
+  }).join(" and ");
+
+const roleOf = ({ stretches }: Track): Role =>
+  stretches.reduce((least, { role }) => Math.min(least, role), Role.Idle);
+
+/** The working threads come first. The VM's helpers are under one track, and idle ones another. */
+function arrange(threads: Track[]): Track[] {
+  const having = (role: Role) => threads.filter((track) => roleOf(track) === role);
+  const apart = NOUNS.map(([role, noun]) => join(plural(having(role).length, noun), having(role)));
+  return [
+    ...limit(having(Role.Working), "thread"),
+    ...apart.filter(({ children }) => children.length > 0),
+  ];
 }
 
 /** The stretches of one thread. It has several if it has called exec, and keeps the last name. */
@@ -114,7 +147,7 @@ function commandTracks(profile: Profile, all: Stretch[]): Track[] {
       stretches,
       runs,
       isCommand,
-      children: own.length > 1 ? limit(own, "thread") : [],
+      children: own.length > 1 ? arrange(own) : [],
       startsOpen: runs.length <= FEW_RUNS && own.length > runs.length,
     };
   });
@@ -125,7 +158,9 @@ export function tracksOf(profile: Profile, metric: Metric): Track[] {
   const all = stretchesOf(profile, metric);
   const threads = threadTracks(profile, all);
   if (threads.length === 1) return [{ ...threads[0], note: "", runs: [] }];
-  const commands = commandTracks(profile, all).sort((a, b) => valueOf(b) - valueOf(a));
+  const commands = commandTracks(profile, all).sort(
+    (a, b) => roleOf(a) - roleOf(b) || valueOf(b) - valueOf(a),
+  );
   return [
     { name: "All threads", note: "", stretches: all, runs: [], children: [] },
     ...(commands.length === 1 ? commands[0].children : limit(commands, "command")),

@@ -3,7 +3,7 @@
  * when they are first asked for, so the work follows what is on the screen.
  */
 import type { Change, Comparison } from "../data";
-import { obtain, type Named, type Profile } from "./profile";
+import { obtain, type KnownFunction, type Named, type Profile } from "./profile";
 import type { Selection } from "./selection";
 
 const SCRIPT_LAYER = 0;
@@ -11,6 +11,8 @@ const JIT_LAYER = 1;
 
 export abstract class TreeNode implements Named {
   name = "all";
+  shortName = "";
+  isMine = false;
   place = "";
   layer = -1;
   /** Zero at the root. */
@@ -36,6 +38,15 @@ export abstract class TreeNode implements Named {
 
   /** A test for this tree's nodes. It fails those that have no wanted function at or under them. */
   abstract guideTo(isWanted: (id: number) => boolean): (node: TreeNode) => boolean;
+
+  describe({ function: id, name, shortName = "", isMine = false, place, layer }: KnownFunction) {
+    this.function = id;
+    this.name = name;
+    this.shortName = shortName;
+    this.isMine = isMine;
+    this.place = place;
+    this.layer = layer;
+  }
 
   /** The dearest first. */
   children(): TreeNode[] {
@@ -65,25 +76,6 @@ export function follow(root: TreeNode, path: number[]): TreeNode {
   return node;
 }
 
-/** The nodes of the wanted functions, the dearest first. */
-export function* findNodes(root: TreeNode, isWanted: (id: number) => boolean): Generator<TreeNode> {
-  const leads = root.guideTo(isWanted);
-  /* The dearest is last. */
-  const pending = [root];
-  for (let node = pending.pop(); node; node = pending.pop()) {
-    if (node.parent && isWanted(node.function)) yield node;
-    for (const child of node.children().filter(leads).reverse()) {
-      let [low, high] = [0, pending.length];
-      while (low < high) {
-        const middle = (low + high) >> 1;
-        if (pending[middle].total <= child.total) low = middle + 1;
-        else high = middle;
-      }
-      pending.splice(low, 0, child);
-    }
-  }
-}
-
 abstract class StackNode extends TreeNode {
   /** The stacks that end in this frame, and how much of the total each brings. */
   protected readonly stacks: number[] = [];
@@ -96,11 +88,7 @@ abstract class StackNode extends TreeNode {
     parent?: TreeNode,
   ) {
     super(id, parent);
-    if (!parent) return;
-    const { functions } = selection.profile.data;
-    this.function = id;
-    this.name = functions.name[id];
-    this.place = functions.place[id];
+    if (parent) this.describe(selection.profile.functions[id]);
   }
 
   /** By stack, whether a node that has it can lead to one that is marked. */
@@ -108,9 +96,10 @@ abstract class StackNode extends TreeNode {
 
   guideTo(isWanted: (id: number) => boolean) {
     const { profile, shown, inclusive } = this.selection;
+    const { function: functions } = profile;
+    const wanted = Uint8Array.from(profile.functions, (_, id) => +isWanted(id));
     const leads = this.spread(
-      (stack) =>
-        shown[stack] === stack && inclusive[stack] > 0 && isWanted(profile.function[stack]),
+      (stack) => wanted[functions[stack]] === 1 && shown[stack] === stack && inclusive[stack] > 0,
     );
     return (node: TreeNode) => (node as StackNode).stacks.some((stack) => leads[stack]);
   }
@@ -209,10 +198,7 @@ export function changeTree(
     const above = i > 0 ? nodes[parent[i]] : undefined;
     const node = new ChangeNode(number[i], above);
     const row = functions.get(number[i]);
-    if (row) {
-      const { name, place, layer } = row;
-      Object.assign(node, { name, place, layer, function: profile.idOf(row) });
-    }
+    if (row) node.describe(profile.functions[profile.idOf(row)]);
     node.change = change;
     node.total = change[0] + change[1];
     above?.found.push(node);

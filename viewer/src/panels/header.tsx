@@ -1,8 +1,9 @@
 import { useMemo } from "preact/hooks";
-import { stretchesOf } from "../analysis/tracks";
+import { describeApart, stretchesOf } from "../analysis/tracks";
 import { amount, percent, sum } from "../numbers";
 import { usePage } from "../page";
 import { showKeys } from "./keys";
+import { viewOf } from "./toolbar";
 
 function MetricChoice() {
   const { profile, selection, comparison, update } = usePage();
@@ -27,24 +28,31 @@ function MetricChoice() {
 function ThreadChoice() {
   const { profile, selection, state, update } = usePage();
   const { name, tid } = profile.data.threads;
+  const stretches = useMemo(() => stretchesOf(profile, selection.metric), [selection.metric]);
   const options = useMemo(
     () =>
-      stretchesOf(profile, selection.metric).map(({ thread }) => (
+      stretches.map(({ thread }) => (
         <option value={thread}>
           {name[thread]} {tid[thread] || ""}
         </option>
       )),
-    [selection.metric],
+    [stretches],
   );
   if (options.length < 2 && state.threads.length === 0) return null;
-  const chosen = state.threads.join();
+  const canSetApart = describeApart(stretches) !== "" && viewOf(profile, state) !== "vm";
+  const chosen = state.threads.join() || (canSetApart && state.apart ? "working" : "all");
+  const choose = (value: string) => {
+    const apart = canSetApart ? value === "working" : state.apart;
+    update(Number(value) ? { threads: [Number(value)] } : { threads: [], apart });
+  };
   return (
     <select
       aria-label="Thread"
       value={chosen}
-      onChange={({ currentTarget: { value } }) => update({ threads: value ? [Number(value)] : [] })}
+      onChange={(event) => choose(event.currentTarget.value)}
     >
-      <option value="">All threads</option>
+      {canSetApart && <option value="working">Working threads</option>}
+      <option value="all">All threads</option>
       {state.threads.length > 1 && <option value={chosen}>{state.threads.length} threads</option>}
       {options}
     </select>
@@ -70,13 +78,14 @@ function Warnings({ warnings }: { warnings: string[] }) {
 function CommandFilters() {
   const { profile, selection, state, update } = usePage();
   const { metric } = selection;
-  const { listing } = profile.data;
+  const { keeping, listing } = profile.data;
   const kept = useMemo(() => sum(metric.value), [metric]);
   if (kept === metric.unfiltered && !listing) return null;
   return (
     <p class="kept">
       {kept !== metric.unfiltered &&
         `Shares are of the selected ${amount(kept, metric)}, which is ${percent(kept, metric.unfiltered)} of the profile. `}
+      {kept !== metric.unfiltered && <code>{keeping}</code>}{" "}
       {listing && (
         <button aria-pressed={state.listing} onClick={() => update({ listing: !state.listing })}>
           List only <bdi>{listing}</bdi>

@@ -1,8 +1,8 @@
 /* The keys that work anywhere, and the help that lists them. */
 import { useLayoutEffect } from "preact/hooks";
 import { usePage, type Page } from "../page";
-import { selecting, type State } from "../state";
-import { invert, switchVm, viewsOf } from "./toolbar";
+import { invert, selecting, switchMine, switchVm, type State } from "../state";
+import { viewsOf } from "./toolbar";
 
 const HELP = [
   ["click", "Select a function, a layer or a thread. With Shift, add a layer or a thread"],
@@ -13,6 +13,7 @@ const HELP = [
   ["/", "Search, by text or regular expression. Enter goes to the next match"],
   ["1 2 3 4", "Choose a view"],
   ["i", "Invert: start from the innermost frames"],
+  ["c", "Show only your code, and what it calls"],
   ["v", "Show the VM's own frames"],
   ["m", "Go to the next metric"],
   ["t", "Switch the theme"],
@@ -38,6 +39,7 @@ function actionOf(key: string, page: Page): (() => unknown) | undefined {
     "?": showKeys,
     Escape: () => update(retreat(state)),
     i: () => update(invert(state)),
+    c: () => update(profile.hasMine ? switchMine(state) : {}),
     v: () => update(profile.hasVmFrames ? switchVm(state) : {}),
     m: () => update({ metric: metrics[next] }),
     t: () => update({ theme: isDark ? "light" : "dark" }, true),

@@ -1,8 +1,26 @@
+import { useMemo } from "preact/hooks";
+import { describeApart, stretchesOf } from "../analysis/tracks";
 import { amount, percent, plural, sum } from "../numbers";
 import { usePage } from "../page";
 import { toggle } from "../state";
 import { isAdding } from "../widgets/cells";
 import { NO_FILTERS } from "./keys";
+
+const SMALLEST_NOTED = 0.01;
+
+/** Says which threads the figures leave out, though the user has not chosen that. */
+function ThreadsApart() {
+  const { profile, selection, state, update } = usePage();
+  const all = useMemo(() => stretchesOf(profile, selection.metric), [selection.metric]);
+  const apart = all.filter(({ thread }) => !selection.hasThread[thread]);
+  const value = sum(apart.map(({ thread }) => selection.threads[thread]));
+  if (state.threads.length > 0 || value <= SMALLEST_NOTED * selection.total) return null;
+  return (
+    <button class="link" title="Include those threads" onClick={() => update({ apart: false })}>
+      without {amount(value, selection.metric)} in {describeApart(apart)}
+    </button>
+  );
+}
 
 export function LayerBar() {
   const { profile, selection, state, update } = usePage();
@@ -54,6 +72,7 @@ export function LayerBar() {
           )}{" "}
           {metric.name} <data value={total}>{amount(total, metric)}</data>
           {samples > 0 && samples !== total && ` in ${plural(samples, "sample")}`}
+          <ThreadsApart />
         </span>
       </div>
     </section>

@@ -1,6 +1,6 @@
 import type { Profile } from "../analysis/profile";
 import { usePage } from "../page";
-import type { State } from "../state";
+import { invert, switchMine, switchVm, type State } from "../state";
 import { Tabs } from "../widgets/cells";
 import { Search } from "./search";
 
@@ -17,10 +17,6 @@ export function viewsOf({ data }: Profile, state: State) {
 /** The view that was chosen, if this profile has it. */
 export const viewOf = (profile: Profile, state: State) =>
   viewsOf(profile, state).find(({ id }) => id === state.view)?.id ?? "flame";
-
-/* Each makes another tree, in which the path of the zoom means nothing. */
-export const invert = (state: State) => ({ inverted: !state.inverted, zoom: [] });
-export const switchVm = (state: State) => ({ vm: !state.vm, zoom: [] });
 
 export function Toolbar() {
   const { profile, state, update } = usePage();
@@ -42,10 +38,19 @@ export function Toolbar() {
           Inverted
         </button>
       )}
+      {profile.hasMine && (view === "flame" || view === "tree") && (
+        <button
+          aria-pressed={state.mine}
+          title={`Show only your frames, and those that they call (c). ${profile.data.mine}`}
+          onClick={() => update(switchMine(state))}
+        >
+          My code
+        </button>
+      )}
       {profile.hasVmFrames && (
         <button
           aria-pressed={state.vm}
-          title="Show the VM's own frames, and the kernel's (v)"
+          title="Show the VM's own frames, its start-up and plumbing, and the kernel's (v)"
           onClick={() => update(switchVm(state))}
         >
           VM frames

@@ -7,11 +7,12 @@ export function Swatch({ layer }: { layer: number }) {
   return <i class="swatch" title={name} style={{ background: color }} />;
 }
 
-/** A cost and its share of the selection, over a bar of that share in the colours of `layers`. */
-export function Share({ value = 0, layers }: { value?: number; layers?: number[] }) {
+/** A cost and its share of the selection or of `whole`, over a bar in the colours of `layers`. */
+export function Share(props: { value?: number; layers?: number[]; whole?: number }) {
   const { profile, selection } = usePage();
+  const { value = 0, layers, whole = selection.total } = props;
   if (value === 0) return null;
-  const width = (part: number) => `${Math.min((100 * part) / selection.total, 100)}%`;
+  const width = (part: number) => `${Math.min((100 * part) / whole, 100)}%`;
   return (
     <data class="share" value={value}>
       <span class="bar">
@@ -22,7 +23,7 @@ export function Share({ value = 0, layers }: { value?: number; layers?: number[]
             ),
         ) ?? <i style={{ width: width(value) }} />}
       </span>
-      <span>{percent(value, selection.total)}</span>{" "}
+      <span>{percent(value, whole)}</span>{" "}
       <span class="faint">{amount(value, selection.metric)}</span>
     </data>
   );

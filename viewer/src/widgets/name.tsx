@@ -13,11 +13,17 @@ const FEWEST_FOR_TWO_ENDS = 18;
 /** Moves a cut that would part the two halves of one character. */
 const cutAt = (text: string, index: number) => index + +/[\udc00-\udfff]/.test(text[index] ?? "");
 
-/** What follows a name's last qualifier, such as its class or its namespace. */
-const lastPart = (name: string) => /(?:\.|::)([^.:/\d][^.:]*)$/.exec(name)?.[1] ?? name;
+export const shortNameOf = ({ name, shortName }: Named) => shortName || name;
+
+/** What follows a name's last qualifier, such as its class, or the module of a bare address. */
+function lastPart(name: string): string {
+  const part = /^[^<(].*(?:\.|::|(?=\+0x))([^.:/\d][^.:]*)$/.exec(name);
+  return part?.[1] ?? name;
+}
 
 /** For a canvas: the name in at most this many letters. */
-export function fitName({ name }: Named, letters: number): string {
+export function fitName(named: Named, letters: number): string {
+  const name = named.name.length > letters ? shortNameOf(named) : named.name;
   if (name.length <= letters) return name;
   if (letters < FEWEST_FOR_TWO_ENDS) {
     const part = lastPart(name);
@@ -40,15 +46,27 @@ export function Cut({ text }: { text: string }) {
   );
 }
 
+/** What follows a name, in whatever room that leaves. */
+export function Place({ text }: { text: string }) {
+  return (
+    <span class="faint place">
+      <bdi>{text}</bdi>
+    </span>
+  );
+}
+
 /** `children` come before it. With `isWhole` it takes as many lines as it needs. */
 export function Name(props: { named: Named; isWhole?: boolean; children?: ComponentChildren }) {
   const { named, isWhole, children } = props;
   return (
-    <span class={isWhole ? "named wrapped" : "named"} title={`${named.name}  ${named.place}`}>
+    <span
+      class={`named ${isWhole ? "wrapped" : ""} ${named.isMine ? "mine" : ""}`}
+      title={`${named.name}  ${named.place}`}
+    >
       {children}
       {named.layer >= 0 && <Swatch layer={named.layer} />}
-      {isWhole ? <bdi>{named.name}</bdi> : <Cut text={named.name} />}{" "}
-      <bdi class="faint place">{named.place}</bdi>
+      {isWhole ? <bdi>{named.name}</bdi> : <Cut text={shortNameOf(named)} />}{" "}
+      <Place text={named.place} />
     </span>
   );
 }

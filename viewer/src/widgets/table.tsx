@@ -5,7 +5,10 @@ import { expectSecondClick } from "./double_click";
 import { useSize } from "./size";
 
 /** As in table.css. */
+const TITLES_HEIGHT = 22;
 const ROW_HEIGHT = 22;
+const TALL_ROW_HEIGHT = 40;
+const ROWS_ABOVE_START = 2;
 const SPARE_ROWS = 8;
 
 export interface Column<Row> {
@@ -25,6 +28,10 @@ export interface TableProps<Row> {
   rows: Row[];
   /** An index, or -1. The table scrolls to keep it in view. */
   current: number;
+  /** The index of a row to scroll to at first, if it would be low in the table. */
+  start?: number;
+  /** Each row has two lines. */
+  isTall?: boolean;
   /** A move by the keyboard is passing. */
   onCurrent: (row: Row, isPassing: boolean) => unknown;
   /** A double click, or Enter. */
@@ -50,30 +57,39 @@ function stepOf(key: string, pageRows: number): number | undefined {
 }
 
 /** A row that is just out of view comes in at the edge, and one far away comes to the middle. */
-function reveal(element: HTMLElement, index: number) {
-  const room = element.clientHeight - 2 * ROW_HEIGHT;
-  const top = index * ROW_HEIGHT;
+function reveal(element: HTMLElement, index: number, rowHeight: number) {
+  const room = element.clientHeight - TITLES_HEIGHT - rowHeight;
+  const top = index * rowHeight;
   const nearest = Math.min(Math.max(element.scrollTop, top - room), top);
-  const isFar = Math.abs(nearest - element.scrollTop) > ROW_HEIGHT;
+  const isFar = Math.abs(nearest - element.scrollTop) > rowHeight;
   element.scrollTop = isFar ? top - room / 2 : nearest;
 }
 
 export function Table<Row>(props: TableProps<Row>) {
   const { columns, rows, current, onCurrent, onOpen } = props;
+  const rowHeight = props.isTall ? TALL_ROW_HEIGHT : ROW_HEIGHT;
   const ref = useRef<HTMLDivElement>(null);
   const [scrolled, setScrolled] = useState(0);
-  const pageRows = Math.ceil(useSize(ref).height / ROW_HEIGHT);
+  const pageRows = Math.ceil(useSize(ref).height / rowHeight);
   const top = Math.max(Math.min(scrolled, rows.length - pageRows), 0);
   const first = Math.max(top - SPARE_ROWS, 0);
-  const follow = (element: HTMLElement) => setScrolled(Math.floor(element.scrollTop / ROW_HEIGHT));
+  const hasMoved = useRef(false);
+  const follow = (element: HTMLElement) => setScrolled(Math.floor(element.scrollTop / rowHeight));
   useLayoutEffect(() => {
     if (!ref.current || current < 0) return;
-    reveal(ref.current, current);
+    reveal(ref.current, current, rowHeight);
     follow(ref.current);
+    if (ref.current.closest(".panel")?.querySelector("input:focus")) hasMoved.current = true;
   }, [current, pageRows]);
 
+  useLayoutEffect(() => {
+    const { start = 0 } = props;
+    if (!ref.current || current >= 0 || start * rowHeight <= ref.current.clientHeight / 2) return;
+    ref.current.scrollTop = (start - ROWS_ABOVE_START) * rowHeight;
+    follow(ref.current);
+  }, []);
+
   /* The table may be in view only in part, so whatever holds it scrolls too. */
-  const hasMoved = useRef(false);
   useLayoutEffect(() => {
     const row = hasMoved.current && ref.current?.querySelector("[aria-selected=true]");
     if (!row) return;
@@ -124,8 +140,9 @@ export function Table<Row>(props: TableProps<Row>) {
       <div
         class="rows"
         style={{
-          height: rows.length * ROW_HEIGHT,
-          paddingTop: first * ROW_HEIGHT,
+          "--row-height": `${rowHeight}px`,
+          height: rows.length * rowHeight,
+          paddingTop: first * rowHeight,
           ...props.variablesOf?.(rows.slice(top, top + pageRows)),
         }}
       >

@@ -30,6 +30,8 @@ interface Props<Node> extends Pick<TableProps<Node>, "label" | "onCurrent" | "cl
   root: Node;
   folds: Folds;
   startsOpen: (node: Node) => boolean;
+  /** The way to it is open at first, and it is in view. */
+  start?: Node;
   /** The way to it is open. */
   current?: Node;
   /** The last column has the tree, and `handle` must start each of its cells. */
@@ -58,7 +60,10 @@ function ancestorsOf<Node extends Branch<Node>>(node?: Node): Set<Node> {
 }
 
 /** The rows in order, each with its folds and whether it is open. */
-function listRows<Node extends Branch<Node>>({ root, folds, startsOpen, current }: Props<Node>) {
+function listRows<Node extends Branch<Node>>(props: Props<Node>) {
+  const { root, folds, current } = props;
+  const toStart = ancestorsOf(props.start);
+  const startsOpen = (node: Node) => toStart.has(node) || props.startsOpen(node);
   const ancestors = ancestorsOf(current);
   const rows = new Map<Node, { folds: Folds; isOpen: boolean }>();
   const pending: [Node, Folds][] = [[root, folds]];
@@ -120,7 +125,7 @@ export function TreeTable<Node extends Branch<Node>>(props: Props<Node>) {
           setOpen(node, !isOpen(node));
         }}
       />
-      {node.depth > DEEPEST_PLAIN && <span class="faint depth">{node.depth}</span>}
+      {node.depth > DEEPEST_PLAIN && <span class="faint lead-in">{node.depth}</span>}
     </>
   );
   const cell = (node: Node) => props.treeCell(node, handle(node));
@@ -130,6 +135,7 @@ export function TreeTable<Node extends Branch<Node>>(props: Props<Node>) {
       columns={[...props.columns, { title: props.treeTitle, kind: "text", cell }]}
       rows={rows}
       current={current ? rows.indexOf(current) : -1}
+      start={props.start && rows.indexOf(props.start)}
       onCurrent={onCurrent}
       onOpen={(node) => setOpen(node, !isOpen(node))}
       onKey={onKey}

@@ -62,7 +62,7 @@ export function Details({ cost }: { cost?: FunctionCost }) {
           <Tabs tabs={levels} current={level.id} onChoice={(chosen) => update({ level: chosen })} />
         )}
         <h2 aria-live="polite">
-          <Name named={profile.functions[id]} />
+          <Name named={{ ...profile.functions[id], shortName: "" }} />
         </h2>
         <Figures cost={cost} />
         <button aria-label="Close" title="Close (Esc)" onClick={() => update(selecting(0))}>

@@ -156,7 +156,7 @@ export function TrackLanes(props: {
   depth?: number;
 }) {
   const { track, scale, isWhole, depth = 0 } = props;
-  const { state } = usePage();
+  const { selection, state } = usePage();
   const [shown, setShown] = useState(track.startsOpen ? LANES_AT_ONCE : 0);
   const threads = isWhole ? [] : track.stretches.map(({ thread }) => thread);
   const isChosen = useMemo(() => {
@@ -178,7 +178,7 @@ export function TrackLanes(props: {
       <Label track={track} threads={threads} isChosen={isChosen} />
     </>
   );
-  const isDropped = !isWhole && !isChosen && state.threads.length > 0;
+  const isDropped = !track.stretches.some(({ thread }) => selection.hasThread[thread]);
   return (
     <div class="track" style={{ "--depth": depth }}>
       <Lane label={label} look={isDropped ? "dropped" : ""}>

@@ -29,8 +29,9 @@ export function CallTree({ root, cursor }: { root: TreeNode; cursor: Cursor }) {
     <TreeTable
       label="Call tree"
       root={root}
-      folds={folds.at([state.vm, state.inverted].join())}
+      folds={folds.at([state.vm, state.mine, state.inverted].join())}
       startsOpen={(node) => !state.inverted && node.total >= OPEN_SHARE * root.total}
+      start={cursor.start}
       current={cursor.node}
       onCurrent={cursor.moveTo}
       columns={state.inverted ? INVERTED_COLUMNS : COLUMNS}

@@ -1,11 +1,14 @@
 /* The node that the flame graph and the call tree keep in view. */
 import { useMemo, useState } from "preact/hooks";
-import { findNodes, follow, type TreeNode } from "../../analysis/tree";
+import { follow, type TreeNode } from "../../analysis/tree";
+import { findNodes, findStartOfMine } from "../../analysis/tree_search";
 import { usePage } from "../../page";
 import { selecting, type State } from "../../state";
 
 export interface Cursor {
   node?: TreeNode;
+  /** What to show first, while there is no such node. */
+  start?: TreeNode;
   /** Selects the node's function, with any other change. It returns what Update does. */
   moveTo: (node: TreeNode, isPassing: boolean, change?: Partial<State>) => boolean;
 }
@@ -19,7 +22,7 @@ function nth(nodes: Iterable<TreeNode>, number: number): TreeNode | undefined {
 
 /** It is on a match of the search, or where the user put it, or on the selection's dearest node. */
 export function useCursor(root: TreeNode): Cursor {
-  const { matches, state, update } = usePage();
+  const { profile, matches, state, update } = usePage();
   const [path, setPath] = useState<number[]>();
   const node = useMemo(() => {
     if (matches && state.match > 0) {
@@ -35,5 +38,9 @@ export function useCursor(root: TreeNode): Cursor {
     setPath(to.path());
     return update({ ...selecting(to.function), ...change }, isPassing);
   };
-  return { node, moveTo };
+  const start = useMemo(
+    () => (state.inverted ? undefined : findStartOfMine(profile, root)),
+    [root],
+  );
+  return { node, start, moveTo };
 }

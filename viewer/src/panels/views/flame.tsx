@@ -11,6 +11,8 @@ import { FlameTip } from "./flame_tip";
 
 /** Rows are laid out this many at a time, as they scroll near. */
 const ROW_BATCH = 64;
+/** Where the graph opens scrolled to the user's code, these still show what calls it. */
+const ROWS_ABOVE_START = 2;
 
 /** Where an arrow key leads, among the frames that are drawn. */
 function step(rows: Box[][], from: TreeNode, key: string): TreeNode | undefined {
@@ -43,6 +45,7 @@ export function Flame({ root, cursor }: { root: TreeNode; cursor: Cursor }) {
     (scrollTop + size.height) / ROW_HEIGHT,
     zoomed.depth,
     cursor.node?.depth ?? 0,
+    cursor.start?.depth ?? 0,
   );
   const batches = Math.ceil(deepest / ROW_BATCH) + 1;
   const rows = useMemo(
@@ -57,7 +60,13 @@ export function Flame({ root, cursor }: { root: TreeNode; cursor: Cursor }) {
     if (context)
       draw(context, { page, rows, zoomed, cursor: current, scrollTop, height: size.height });
   }, [page, rows, current, scrollTop, size]);
-  useLayoutEffect(() => reveal(scroller.current, zoomed, 3), [zoomed]);
+  useLayoutEffect(() => {
+    const { start } = cursor;
+    const element = scroller.current;
+    if (zoomed !== root || !start || !element) return reveal(element, zoomed, 3);
+    const isLow = start.depth * ROW_HEIGHT > element.clientHeight / 2;
+    element.scrollTop = isLow ? (start.depth - ROWS_ABOVE_START) * ROW_HEIGHT : 0;
+  }, [zoomed, size.width > 0]);
 
   useLayoutEffect(() => {
     if (current) reveal(scroller.current, current, 1);

@@ -80,11 +80,13 @@ function drawName(context: CanvasRenderingContext2D, box: Box, y: number, letter
   const room = box.width - 2 * PADDING;
   const { place } = box.node;
   const letters = Math.floor(room / letterWidth);
+  context.font = box.node.isMine ? `bold ${FONT}` : FONT;
   const text = fitName(box.node, letters);
   /* Wide letters are squeezed rather than spilled. */
   context.fillText(text, box.x + PADDING, y + ROW_HEIGHT / 2, room);
   if (text.length + place.length + 2 <= letters) {
     const start = context.measureText(text).width + 2 * letterWidth;
+    context.font = FONT;
     context.globalAlpha *= 0.65;
     context.fillText(place, box.x + PADDING + start, y + ROW_HEIGHT / 2, room - start);
   }

@@ -10,9 +10,19 @@ function Costs({ node }: { node: TreeNode }) {
   const { profile, selection } = usePage();
   const cost = (value: number) =>
     `${percent(value, selection.total)} · ${amount(value, selection.metric)}`;
+  const { packages, functions } = profile.data;
+  const packageName = packages.name[functions.package[node.function]];
   const layers = node.selfLayers ?? [];
   return (
     <dl>
+      {packageName && (
+        <>
+          <dt>package</dt>
+          <dd>
+            <bdi>{packageName}</bdi>
+          </dd>
+        </>
+      )}
       <dt>total</dt>
       <dd>
         <data value={node.total}>{cost(node.total)}</data>

@@ -24,5 +24,10 @@ export function MainView() {
     return <p class="nothing">{reason}</p>;
   }
   const View = view === "tree" ? CallTree : Flame;
-  return <View root={root} cursor={cursor} />;
+  return (
+    <>
+      <View root={root} cursor={cursor} />
+      {selection.isOnlyMine && <p class="footnote">{profile.data.mine}</p>}
+    </>
+  );
 }

@@ -24,7 +24,7 @@ function Label({ node, handle }: { node: VmNode; handle: ComponentChildren }) {
   return (
     <span class="named" title={node.name}>
       {handle}
-      {first > 0 && <span class="faint depth">{bytecodes}</span>}
+      {first > 0 && <span class="faint lead-in">{bytecodes}</span>}
       <bdi class="name">{node.name}</bdi>
     </span>
   );
