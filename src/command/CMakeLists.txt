@@ -2,7 +2,7 @@
 
 set(hint "On Debian and Ubuntu, `make setup` installs what Seam needs.")
 find_package(PkgConfig)
-foreach(package capstone libdw libprotobuf-c libxxhash libzstd ncursesw yajl zlib)
+foreach(package capstone libdeflate libdw libprotobuf-c libxxhash libzstd ncursesw yajl zlib)
   if(PKG_CONFIG_FOUND)
     pkg_check_modules(${package} QUIET IMPORTED_TARGET ${package})
   endif()
@@ -25,8 +25,8 @@ file(CONFIGURE OUTPUT ${generated}/syscall_names.h CONTENT "${syscalls}")
 seam_part(base command USES PkgConfig::libxxhash PkgConfig::yajl)
 seam_part(model command USES seam_base m)
 seam_part(packages command USES seam_model)
-seam_part(symbolize command USES seam_base PkgConfig::capstone PkgConfig::libdw PkgConfig::libzstd PkgConfig::zlib
-  ${IBERTY_LIBRARY})
+seam_part(symbolize command USES seam_base PkgConfig::capstone PkgConfig::libdeflate PkgConfig::libdw
+  PkgConfig::libzstd PkgConfig::zlib ${IBERTY_LIBRARY})
 
 # From a running program to a profile, lowest first.
 seam_part(system command USES seam_loader seam_symbolize seam_walk)

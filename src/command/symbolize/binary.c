@@ -16,9 +16,19 @@ struct Binary {
     char *build_id;
     Symbols symbols;
     DebugFrames debug;
-    Interner notes;        /* from a function's start to its SourceFrame.note */
     Interner source_names; /* from a function's name to its SourceName */
+    Interner names;   /* from a Symbol's pointer to its SymbolNames */
+    Interner imports; /* as from contents_imports, once one is needed */
 };
+
+/* Demangling is slow, and thousands of a template's instances may share their code. */
+typedef struct SymbolNames {
+    const char *name;
+    const char *signature;
+    const char *note;
+    bool has_signature;
+    bool has_note;
+} SymbolNames;
 
 char *build_id_format(const uint8_t *bytes, size_t size) {
     char *text = memory_allocate(2 * size + 1, 1);
@@ -35,7 +45,7 @@ Binary *binary_open(ElfFile file, const char *path) {
         (Binary){.file = file,
                  .debug_file = debug_file_open(&file, path),
                  .build_id = build_id_format((const uint8_t *)build_id.start, span_size(build_id)),
-                 .notes = INTERNER_OF(const char *),
+.names = INTERNER_OF(SymbolNames),
                  .source_names = INTERNER_OF(SourceName)};
     const ElfFile *separate = &binary->debug_file.separate;
     binary->symbol_file = elf_file_find_section(separate, ".symtab") ? separate : &binary->file;
@@ -54,7 +64,8 @@ void binary_close(Binary *binary) {
         free(source->signature);
     }
     interner_free(&binary->source_names);
-    interner_free(&binary->notes);
+    interner_free(&binary->names);
+    interner_free(&binary->imports);
     debug_frames_free(&binary->debug);
     symbols_free(&binary->symbols);
     debug_file_close(&binary->debug_file);
@@ -96,15 +107,41 @@ static const char *structural_name(const Binary *binary, uint64_t address,
     return NULL;
 }
 
-/* Thousands of a template's instances may share their code, so this is worked out once. */
-static const char *find_note(Binary *binary, const Symbol *symbol, const char *name) {
-    const uint32_t known = interner_count(&binary->notes);
-    const char **note = interner_put(&binary->notes, &symbol->start, sizeof symbol->start);
-    if (interner_count(&binary->notes) > known) {
-        *note = debug_frames_keep(
-            &binary->debug, shared_code_note(binary->symbol_file, &binary->symbols, symbol, name));
+static SymbolNames *find_names(Binary *binary, const Symbol *symbol) {
+    SymbolNames *names = interner_put(&binary->names, &symbol, sizeof(Symbol *));
+    if (!names->name) {
+        names->name = debug_frames_keep(&binary->debug, symbol_name(symbol->name));
     }
-    return *note;
+    return names;
+}
+
+/* Adds what its symbol tells to what DWARF has told of a function. */
+static void add_symbol(Binary *binary, const Symbol *symbol, SourceFrame *frame) {
+    SymbolNames *names = find_names(binary, symbol);
+    const bool is_described = frame->function_line && frame->name;
+    if (!names->has_note) {
+        names->note = debug_frames_keep(
+            &binary->debug, shared_code_note(binary->symbol_file, &binary->symbols, symbol,
+                                             is_described ? frame->name : names->name));
+        names->has_note = true;
+    }
+    frame->note = names->note;
+    /*
+     * An exported name is the one that callers know. Any other must agree with inlined copies, and
+     * that of shared code with its lines.
+     */
+    if (!is_described || (symbol->is_global && !symbol_is_mangled(symbol->name) && !frame->note)) {
+        frame->name = names->name;
+    }
+    if (frame->function_file) {
+        return;
+    }
+    if (!names->has_signature && !frame->note) {
+        names->signature = debug_frames_keep(&binary->debug, symbol_signature(symbol->name));
+        names->has_signature = true;
+    }
+    frame->signature = names->signature;
+    frame->function_file = symbol->file;
 }
 
 static void apply_source_name(Binary *binary, SourceFrame *frame) {
@@ -130,21 +167,8 @@ void binary_resolve(Binary *binary, uint64_t address, uint64_t function_start,
     if (symbol && symbol->size == 0 && contents_is_plt(binary->file.elf, address)) {
         symbol = NULL; /* _init, which comes just before */
     }
-    const char *own = symbol ? debug_frames_keep(&binary->debug, symbol_name(symbol->name)) : NULL;
-    const bool is_described = outer->function_line && outer->name;
-    outer->note = symbol ? find_note(binary, symbol, is_described ? outer->name : own) : NULL;
-    /*
-     * An exported name is the one that callers know. Any other must agree with inlined copies, and
-     * that of shared code with its lines.
-     */
-    if (symbol && (!is_described ||
-                   (symbol->is_global && !symbol_is_mangled(symbol->name) && !outer->note))) {
-        outer->name = own;
-    }
-    if (symbol && !outer->function_file) {
-        outer->signature =
-            outer->note ? NULL : debug_frames_keep(&binary->debug, symbol_signature(symbol->name));
-        outer->function_file = symbol->file;
+    if (symbol) {
+        add_symbol(binary, symbol, outer);
     }
     if (!outer->name) {
         outer->name = structural_name(binary, address, function_start);
@@ -185,14 +209,22 @@ static uint64_t find_plt_slot(const Binary *binary, Disassembler *disassembler, 
     return 0;
 }
 
+static const char *find_import(Binary *binary, uint64_t slot) {
+    if (binary->imports.value_size == 0) {
+        binary->imports = contents_imports(binary->file.elf);
+    }
+    const char *const *name = interner_get(&binary->imports, &slot, sizeof slot);
+    return name && *name ? debug_frames_keep(&binary->debug, symbol_name(*name)) : NULL;
+}
+
 const char *binary_target_name(Binary *binary, Disassembler *disassembler, uint64_t target,
                                uint64_t slot) {
     if (target && contents_is_plt(binary->file.elf, target)) {
         slot = find_plt_slot(binary, disassembler, target);
     }
-    const Symbol *symbol = slot ? NULL : symbols_find(&binary->symbols, target, target);
-    const char *name = slot     ? contents_import(binary->file.elf, slot)
-                       : symbol ? symbol->name
-                                : NULL;
-    return name ? debug_frames_keep(&binary->debug, symbol_name(name)) : NULL;
+    if (slot) {
+        return find_import(binary, slot);
+    }
+    const Symbol *symbol = symbols_find(&binary->symbols, target, target);
+    return symbol ? find_names(binary, symbol)->name : NULL;
 }

@@ -105,7 +105,8 @@ static bool is_relative(const GElf_Rela *relocation) {
     return type == R_X86_64_RELATIVE || type == R_AARCH64_RELATIVE;
 }
 
-const char *contents_import(Elf *elf, uint64_t slot) {
+Interner contents_imports(Elf *elf) {
+    Interner imports = INTERNER_OF(const char *);
     GElf_Shdr header;
     GElf_Rela relocation;
     for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
@@ -115,12 +116,11 @@ const char *contents_import(Elf *elf, uint64_t slot) {
         /* Linkers put the many relocations that have no symbol first. */
         for (int i = data ? (int)(data->d_size / sizeof relocation) : 0;
              i-- > 0 && gelf_getrela(data, i, &relocation) && !is_relative(&relocation);) {
-            if (relocation.r_offset == slot) {
-                return symbol_in(elf, header.sh_link, GELF_R_SYM(relocation.r_info));
-            }
+            const char **name = interner_put(&imports, &relocation.r_offset, sizeof(uint64_t));
+            *name = *name ? *name : symbol_in(elf, header.sh_link, GELF_R_SYM(relocation.r_info));
         }
     }
-    return NULL;
+    return imports;
 }
 
 bool contents_is_plt(Elf *elf, uint64_t address) {

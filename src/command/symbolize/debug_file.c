@@ -39,7 +39,11 @@ static Dwarf *begin_dwarf(const ElfFile *file) {
     return dwarf_begin_elf(file->elf, DWARF_C_READ, NULL);
 }
 
-static bool has_skeletons(Dwarf *dwarf) {
+/* Skeletons keep their addresses in .debug_addr. Without one, no unit need be read. */
+static bool has_skeletons(const ElfFile *file, Dwarf *dwarf) {
+    if (!elf_file_find_section(file, ".debug_addr")) {
+        return false;
+    }
     uint8_t type = 0;
     for (Dwarf_CU *at = NULL;
          type != DW_UT_skeleton && dwarf_get_units(dwarf, at, &at, NULL, &type, NULL, NULL) == 0;) {
@@ -54,14 +58,17 @@ static void load_dwarf(DebugFile *debug, const ElfFile *file) {
     }
     debug->dwarf = debug_sections_need_unpacking(file) ? NULL : begin_dwarf(file);
     /* Skeletons are unpacked for the sake of link_split_unit, which writes to their strings. */
-    if (!debug->dwarf || has_skeletons(debug->dwarf)) {
+    if (!debug->dwarf || has_skeletons(file, debug->dwarf)) {
         dwarf_end(debug->dwarf);
         debug->unpacked = debug_sections_unpack(file);
         debug->dwarf = debug->unpacked.elf ? begin_dwarf(&debug->unpacked) : NULL;
     }
     if (!debug->dwarf) {
         debug->problem = UNREADABLE;
-    } else if (unpack_in_place(&debug->supplement)) {
+        return;
+    }
+    debug->sections = debug->unpacked.elf ? debug->unpacked : *file;
+    if (unpack_in_place(&debug->supplement)) {
         debug->supplement_dwarf = begin_dwarf(&debug->supplement);
         dwarf_setalt(debug->dwarf, debug->supplement_dwarf);
     }

@@ -6,7 +6,9 @@
 #include "symbolize/elf_file.h"
 
 typedef struct DebugFile {
-    Dwarf *dwarf; /* NULL if there is none */
+    Dwarf *dwarf;     /* NULL if there is none */
+    ElfFile sections; /* what that reads: a copy of the handle of one of the files below, or of the
+                         binary */
     /* What is missing, why, and the cure, as it would follow "FILE has". Or NULL. */
     const char *problem;
 

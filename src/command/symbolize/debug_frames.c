@@ -2,12 +2,16 @@
 
 #include <dwarf.h>
 
-#include "base/file.h"
 #include "base/memory.h"
 #include "symbolize/demangle.h"
 
+#define DAMAGED_LINES "no lines in some of the code: a line table is damaged. Build it again."
+
 DebugFrames debug_frames_load(DebugFile *file) {
-    DebugFrames debug = {.functions = INTERNER_OF(SourceFrame)};
+    DebugFrames debug = {.functions = INTERNER_OF(SourceFrame),
+                         .line_tables = INTERNER_OF(LineTable),
+                         .line_sections = line_sections_find(&file->sections),
+                         .supplement_line_sections = line_sections_find(&file->supplement)};
     debug_index_load(&debug.index, file);
     return debug;
 }
@@ -16,10 +20,14 @@ void debug_frames_free(DebugFrames *debug) {
     debug_index_free(&debug->index);
     interner_free(&debug->strings);
     interner_free(&debug->functions);
+    INTERNER_EACH(id, &debug->line_tables)
+        line_table_free(interner_at(&debug->line_tables, id));
+    interner_free(&debug->line_tables);
 }
 
 const char *debug_frames_keep(DebugFrames *debug, char *text) {
-    const char *kept = text ? interner_format(&debug->strings, "%s", text) : NULL;
+    const char *kept =
+        text ? interner_key(&debug->strings, interner_add_string(&debug->strings, text)) : NULL;
     free(text);
     return kept;
 }
@@ -56,26 +64,39 @@ static uint32_t line_attribute(Dwarf_Die *die, unsigned name) {
     return dwarf_formudata(find_attribute(*die, name, &attribute), &line) == 0 ? (uint32_t)line : 0;
 }
 
-static const char *full_path(DebugFrames *debug, Dwarf_Die *unit, const char *file) {
-    const char *directory = string_attribute(unit, DW_AT_comp_dir);
-    return file ? debug_frames_keep(
-                      debug, path_join(directory && directory[0] == '/' ? directory : "", file))
-                : NULL;
+/* A split unit has its skeleton's. */
+static LineTable *find_line_table(DebugFrames *debug, Dwarf_Die *unit) {
+    const uint32_t known = interner_count(&debug->line_tables);
+    LineTable *table = interner_put(&debug->line_tables, &unit->addr, sizeof unit->addr);
+    DebugFile *file = debug->index.file;
+    Dwarf_Attribute list;
+    Dwarf_Word offset = 0;
+    if (interner_count(&debug->line_tables) == known ||
+        !dwarf_attr_integrate(unit, DW_AT_stmt_list, &list)) {
+        return table;
+    }
+    const Dwarf *owner = dwarf_cu_getdwarf(list.cu);
+    const LineSections *sections = owner == file->dwarf ? &debug->line_sections
+                                   : owner == file->supplement_dwarf
+                                       ? &debug->supplement_line_sections
+                                       : NULL;
+    if (sections &&
+        (dwarf_formudata(&list, &offset) != 0 ||
+         !line_table_open(table, sections, offset, string_attribute(unit, DW_AT_comp_dir)))) {
+        file->problem = DAMAGED_LINES;
+    }
+    return table;
 }
 
-/* dwarf_decl_file takes file 0 for none, but in DWARF 5 clang gives the main file that number. */
 static const char *file_attribute(DebugFrames *debug, Dwarf_Die *die, unsigned name) {
     Dwarf_Attribute attribute;
     Dwarf_Word index = 0;
     Dwarf_Die unit;
-    Dwarf_Half version = 0;
-    Dwarf_Files *files = NULL;
     if (dwarf_formudata(find_attribute(*die, name, &attribute), &index) != 0 ||
-        !dwarf_cu_die(attribute.cu, &unit, &version, NULL, NULL, NULL, NULL, NULL) ||
-        (index == 0 && version < 5) || dwarf_getsrcfiles(&unit, &files, NULL) != 0) {
+        !dwarf_cu_die(attribute.cu, &unit, NULL, NULL, NULL, NULL, NULL, NULL)) {
         return NULL;
     }
-    return full_path(debug, &unit, dwarf_filesrc(files, index, NULL, NULL));
+    return line_table_path(find_line_table(debug, &unit), index);
 }
 
 static Dwarf_Die declaration_of(Dwarf_Die die) {
@@ -93,11 +114,11 @@ static const char *scope_name(Dwarf_Die *scope) {
 }
 
 /* gcc gives no linkage name to a C++ function that is private to its file. */
-static char *qualified_name(Dwarf_Die *function, const char *name) {
+static char *qualified_name(DebugFrames *debug, Dwarf_Die *function, const char *name) {
     Dwarf_Die declaration = declaration_of(*function);
     Dies scopes = {0};
     Bytes qualified = {0};
-    debug_scopes_of(&declaration, &scopes);
+    debug_index_scopes(&debug->index, &declaration, &scopes);
     ARRAY_EACH(scope, &scopes) {
         const char *part = scope_name(scope);
         if (!part) {
@@ -112,11 +133,11 @@ static char *qualified_name(Dwarf_Die *function, const char *name) {
 }
 
 /* gcc gives a lambda's line to its type alone. */
-static Dwarf_Die entry_with_place(Dwarf_Die *function) {
+static Dwarf_Die entry_with_place(DebugFrames *debug, Dwarf_Die *function) {
     Dwarf_Die declaration = declaration_of(*function);
     Dies scopes = {0};
     if (!line_attribute(function, DW_AT_decl_line)) {
-        debug_scopes_of(&declaration, &scopes);
+        debug_index_scopes(&debug->index, &declaration, &scopes);
     }
     const Dwarf_Die placed =
         scopes.count > 0 && !dwarf_diename(ARRAY_LAST(&scopes)) ? *ARRAY_LAST(&scopes) : *function;
@@ -134,33 +155,41 @@ static SourceFrame describe_function(DebugFrames *debug, Dwarf_Die *function) {
     if (linkage && (symbol_is_mangled(linkage) || !name)) {
         frame->name = debug_frames_keep(debug, symbol_name(linkage));
     } else if (name) {
-        frame->name = debug_frames_keep(debug, qualified_name(function, name));
+        frame->name = debug_frames_keep(debug, qualified_name(debug, function, name));
     }
-    Dwarf_Die placed = entry_with_place(function);
+    Dwarf_Die placed = entry_with_place(debug, function);
     frame->function_file = file_attribute(debug, &placed, DW_AT_decl_file);
     frame->function_line = line_attribute(&placed, DW_AT_decl_line);
     return *frame;
 }
 
 static void read_line(DebugFrames *debug, Dwarf_Die *unit, uint64_t address, SourceFrame *frame) {
-    Dwarf_Line *row = unit ? dwarf_getsrc_die(unit, address) : NULL;
-    int line = 0;
-    if (row && dwarf_lineno(row, &line) == 0 && line > 0) {
-        frame->file = full_path(debug, unit, dwarf_linesrc(row, NULL, NULL));
-        frame->line = (uint32_t)line;
+    LineTable *table = find_line_table(debug, unit);
+    const LineRow row = line_program_find(&table->program, address);
+    if (row.line > 0 && row.line <= INT32_MAX) {
+        frame->file = line_table_path(table, row.file);
+        frame->line = row.line;
     }
 }
 
 SourceFrame debug_frames_line(DebugFrames *debug, uint64_t address) {
     SourceFrame frame = {0};
-    read_line(debug, debug_index_find(&debug->index, address, NULL), address, &frame);
+    Dwarf_Die unit;
+    if (debug_index_unit(&debug->index, address, &unit)) {
+        read_line(debug, &unit, address, &frame);
+    }
     return frame;
 }
 
 void debug_frames_find(DebugFrames *debug, uint64_t address, SourceFrames *frames) {
     Dies functions = {0};
+    Dwarf_Die unit;
     frames->count = 0;
-    Dwarf_Die *unit = debug_index_find(&debug->index, address, &functions);
+    if (!debug_index_unit(&debug->index, address, &unit)) {
+        ARRAY_PUSH(frames, (SourceFrame){0});
+        return;
+    }
+    debug_index_functions(&debug->index, &unit, address, &functions);
     ARRAY_EACH(function, &functions) {
         const SourceFrame frame = describe_function(debug, function);
         if (frames->count > 0 && !frame.name) {
@@ -183,7 +212,7 @@ void debug_frames_find(DebugFrames *debug, uint64_t address, SourceFrames *frame
         ARRAY_PUSH(frames, (SourceFrame){0});
     }
 
-    read_line(debug, unit, address, ARRAY_LAST(frames));
+    read_line(debug, &unit, address, ARRAY_LAST(frames));
     /* Go gives an inlined function a line but no file. */
     ARRAY_EACH(frame, frames) {
         if (frame->function_line && !frame->function_file) {

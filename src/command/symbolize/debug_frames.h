@@ -3,12 +3,16 @@
 
 #include "base/interner.h"
 #include "symbolize/debug_index.h"
+#include "symbolize/line_table.h"
 #include "symbolize/source_frame.h"
 
 typedef struct DebugFrames {
     DebugIndex index;
     Interner strings;
-    Interner functions; /* from an entry's address to its SourceFrame */
+    Interner functions;   /* from an entry's address to its SourceFrame */
+    Interner line_tables; /* by their unit's entry */
+    LineSections line_sections;
+    LineSections supplement_line_sections;
 } DebugFrames;
 
 /* A module without debug information has nothing at any address. */

@@ -3,27 +3,50 @@
 #include <dwarf.h>
 
 #include "base/memory.h"
+#include "symbolize/dwarf_reader.h"
 
-/* A unit's functions are indexed when an address first falls in it. */
-typedef struct DebugUnit {
-    bool is_indexed;
-    DebugRanges functions;
-} DebugUnit;
+typedef struct Unit {
+    Dwarf_Die root;
+    DebugRanges outer_functions; /* those that only namespaces enclose, which are nearly all */
+    DebugRanges all_functions;   /* once an address is in none of those */
+    bool has_all_functions;
+} Unit;
+
+/* Each list is made when it is first needed. */
+typedef struct Scope {
+    ARRAY(void *) children;
+    DebugRanges blocks; /* of the children that are blocks or inlined calls */
+    bool has_children;
+    bool has_blocks;
+} Scope;
+
+#define EACH_CHILD(child, parent)                                 \
+    for (int status = dwarf_child(parent, &(child)); status == 0; \
+         status = dwarf_siblingof(&(child), &(child)))
+
+/* Lists keep only an entry's address, which is a quarter of a Dwarf_Die. */
+static Dwarf_Die entry_in(const Dwarf_Die *same_unit, void *entry) {
+    return (Dwarf_Die){.addr = entry, .cu = same_unit->cu};
+}
 
 static int compare_ranges(const void *left, const void *right, void *context) {
     (void)context;
     return COMPARE(((const DebugRange *)left)->start, ((const DebugRange *)right)->start);
 }
 
-static void add_ranges(DebugRanges *ranges, Dwarf_Die *die, DebugUnit *unit) {
+static void add_range(DebugRanges *ranges, DebugRange range) {
+    /* Linkers leave the code that they drop at address 0 or 1. */
+    if (range.start > 1 && range.start < range.end) {
+        ARRAY_PUSH(ranges, range);
+    }
+}
+
+static void add_ranges(DebugRanges *ranges, Dwarf_Die *die) {
     Dwarf_Addr base = 0;
     Dwarf_Addr start = 0;
     Dwarf_Addr end = 0;
     for (ptrdiff_t next = 0; (next = dwarf_ranges(die, next, &base, &start, &end)) > 0;) {
-        /* Linkers leave the code that they drop at address 0 or 1. */
-        if (start > 1 && start < end) {
-            ARRAY_PUSH(ranges, (DebugRange){.start = start, .end = end, .die = *die, .unit = unit});
-        }
+        add_range(ranges, (DebugRange){start, end, die->addr});
     }
 }
 
@@ -32,31 +55,86 @@ static DebugRange *find_range(const DebugRanges *ranges, uint64_t address) {
     return count > 0 && address < ranges->items[count - 1].end ? &ranges->items[count - 1] : NULL;
 }
 
-void debug_index_load(DebugIndex *index, DebugFile *file) {
-    Dwarf_Die die;
-    index->file = file;
-    for (Dwarf_CU *at = NULL;
-         file->dwarf && dwarf_get_units(file->dwarf, at, &at, NULL, NULL, &die, NULL) == 0;) {
-        ARRAY_PUSH(&index->units, memory_allocate(1, sizeof(DebugUnit)));
-        add_ranges(&index->ranges, &die, *ARRAY_LAST(&index->units));
+/* ---- Units ---- */
+
+/* One unit's part of .debug_aranges, as in section 6.1.2 of DWARF 5. */
+static void add_listed_unit(DebugRanges *ranges, DwarfReader *section) {
+    const char *first = section->rest.start;
+    DwarfReader list = dwarf_reader_unit(section);
+    const uint64_t version = dwarf_reader_fixed(&list, 2);
+    void *unit = (void *)(uintptr_t)dwarf_reader_fixed(&list, list.offset_size);
+    const uint64_t size = dwarf_reader_fixed(&list, 1);
+    if (version != 2 || (size != 4 && size != 8) || dwarf_reader_fixed(&list, 1) != 0) {
+        return;
     }
-    ARRAY_SORT(&index->ranges, compare_ranges, NULL);
+    dwarf_reader_take(&list, (uint64_t)(first - list.rest.start) % (2 * size)); /* padding */
+    while (!span_is_empty(list.rest)) {
+        const uint64_t start = dwarf_reader_fixed(&list, size);
+        add_range(ranges, (DebugRange){start, start + dwarf_reader_fixed(&list, size), unit});
+    }
+}
+
+void debug_index_load(DebugIndex *index, DebugFile *file) {
+    *index = (DebugIndex){.file = file, .units = INTERNER_OF(Unit), .scopes = INTERNER_OF(Scope)};
+    DwarfReader section = {.rest = elf_file_section(&file->sections, ".debug_aranges")};
+    while (!span_is_empty(section.rest)) {
+        add_listed_unit(&index->listed_units, &section);
+    }
+    ARRAY_SORT(&index->listed_units, compare_ranges, NULL);
 }
 
 void debug_index_free(DebugIndex *index) {
-    ARRAY_EACH(unit, &index->units) {
-        ARRAY_FREE(&(*unit)->functions);
-        free(*unit);
+    INTERNER_EACH(id, &index->units) {
+        Unit *unit = interner_at(&index->units, id);
+        ARRAY_FREE(&unit->outer_functions);
+        ARRAY_FREE(&unit->all_functions);
     }
-    ARRAY_FREE(&index->units);
-    ARRAY_FREE(&index->ranges);
+    INTERNER_EACH(id, &index->scopes) {
+        Scope *scope = interner_at(&index->scopes, id);
+        ARRAY_FREE(&scope->children);
+        ARRAY_FREE(&scope->blocks);
+    }
+    interner_free(&index->units);
+    interner_free(&index->scopes);
+    ARRAY_FREE(&index->listed_units);
+    ARRAY_FREE(&index->all_units);
 }
 
-#define EACH_CHILD(child, parent)                                 \
-    for (int status = dwarf_child(parent, &(child)); status == 0; \
-         status = dwarf_siblingof(&(child), &(child)))
+static bool find_listed_unit(const DebugIndex *index, uint64_t address, Dwarf_Die *unit) {
+    const DebugRange *range = find_range(&index->listed_units, address);
+    const Dwarf_Off offset = range ? (uintptr_t)range->entry : 0;
+    Dwarf_Off next = 0;
+    size_t header_size = 0;
+    return range &&
+           dwarf_nextcu(index->file->dwarf, offset, &next, &header_size, NULL, NULL, NULL) == 0 &&
+           dwarf_offdie(index->file->dwarf, offset + header_size, unit);
+}
 
-static void index_unit(DebugUnit *unit, Dwarf_Die root) {
+static void index_all_units(DebugIndex *index) {
+    Dwarf_Die die;
+    for (Dwarf_CU *at = NULL;
+         dwarf_get_units(index->file->dwarf, at, &at, NULL, NULL, &die, NULL) == 0;) {
+        add_ranges(&index->all_units, &die);
+    }
+    ARRAY_SORT(&index->all_units, compare_ranges, NULL);
+    index->has_all_units = true;
+}
+
+bool debug_index_unit(DebugIndex *index, uint64_t address, Dwarf_Die *unit) {
+    if (!index->file->dwarf || find_listed_unit(index, address, unit)) {
+        return index->file->dwarf != NULL;
+    }
+    if (!index->has_all_units) {
+        index_all_units(index);
+    }
+    const DebugRange *range = find_range(&index->all_units, address);
+    return range && dwarf_die_addr_die(index->file->dwarf, range->entry, unit);
+}
+
+/* ---- Functions ---- */
+
+static DebugRanges list_functions(Dwarf_Die root, bool with_nested) {
+    DebugRanges functions = {0};
     Dies pending = {0};
     ARRAY_PUSH(&pending, root);
     while (pending.count > 0) {
@@ -65,68 +143,101 @@ static void index_unit(DebugUnit *unit, Dwarf_Die root) {
         EACH_CHILD(child, &parent) {
             const int tag = dwarf_tag(&child);
             if (tag == DW_TAG_subprogram) {
-                add_ranges(&unit->functions, &child, unit);
+                add_ranges(&functions, &child);
             }
-            if (tag != DW_TAG_inlined_subroutine && dwarf_haschildren(&child) > 0) {
+            if (with_nested ? tag != DW_TAG_inlined_subroutine && dwarf_haschildren(&child) > 0
+                            : tag == DW_TAG_namespace) {
                 ARRAY_PUSH(&pending, child);
             }
         }
     }
     ARRAY_FREE(&pending);
-    ARRAY_SORT(&unit->functions, compare_ranges, NULL);
-    unit->is_indexed = true;
+    ARRAY_SORT(&functions, compare_ranges, NULL);
+    return functions;
 }
 
-/* Moves `scope` to its block or inlined call that holds `address`. */
-static bool enter_scope(Dwarf_Die *scope, uint64_t address) {
-    Dwarf_Die child;
-    EACH_CHILD(child, scope) {
-        const int tag = dwarf_tag(&child);
-        if ((tag == DW_TAG_inlined_subroutine || tag == DW_TAG_lexical_block) &&
-            dwarf_haspc(&child, address) > 0) {
-            *scope = child;
+static bool find_function(DebugIndex *index, Dwarf_Die *die, uint64_t address,
+                          Dwarf_Die *function) {
+    Unit *unit = interner_put(&index->units, &die->addr, sizeof die->addr);
+    if (!unit->root.addr) {
+        unit->root = debug_file_unit_root(index->file, *die);
+        unit->outer_functions = list_functions(unit->root, false);
+    }
+    const DebugRange *range = find_range(&unit->outer_functions, address);
+    if (!range && !unit->has_all_functions) {
+        unit->all_functions = list_functions(unit->root, true);
+        unit->has_all_functions = true;
+    }
+    range = range ? range : find_range(&unit->all_functions, address);
+    *function = entry_in(&unit->root, range ? range->entry : NULL);
+    return range != NULL;
+}
+
+static const DebugRanges *list_blocks(DebugIndex *index, Dwarf_Die *die) {
+    Scope *scope = interner_put(&index->scopes, &die->addr, sizeof die->addr);
+    if (!scope->has_blocks) {
+        Dwarf_Die child;
+        EACH_CHILD(child, die) {
+            const int tag = dwarf_tag(&child);
+            if (tag == DW_TAG_inlined_subroutine || tag == DW_TAG_lexical_block) {
+                add_ranges(&scope->blocks, &child);
+            }
+        }
+        scope->has_blocks = true;
+    }
+    return &scope->blocks;
+}
+
+/* Moves `die` to its first block or inlined call that holds `address`. They can overlap. */
+static bool enter_block(DebugIndex *index, Dwarf_Die *die, uint64_t address) {
+    const DebugRanges *blocks = list_blocks(index, die);
+    ARRAY_EACH(block, blocks) {
+        if (address >= block->start && address < block->end) {
+            *die = entry_in(die, block->entry);
             return true;
         }
     }
     return false;
 }
 
-Dwarf_Die *debug_index_find(DebugIndex *index, uint64_t address, Dies *functions) {
-    DebugRange *range = find_range(&index->ranges, address);
-    if (!range || !functions) {
-        return range ? &range->die : NULL;
+void debug_index_functions(DebugIndex *index, Dwarf_Die *unit, uint64_t address, Dies *functions) {
+    Dwarf_Die die;
+    for (bool is_found = find_function(index, unit, address, &die); is_found;
+         is_found = enter_block(index, &die, address)) {
+        if (dwarf_tag(&die) != DW_TAG_lexical_block) {
+            ARRAY_PUSH(functions, die);
+        }
     }
-    if (!range->unit->is_indexed) {
-        index_unit(range->unit, debug_file_unit_root(index->file, range->die));
-    }
-    const DebugRange *function = find_range(&range->unit->functions, address);
-    if (function) {
-        Dwarf_Die scope = function->die;
-        do {
-            if (dwarf_tag(&scope) != DW_TAG_lexical_block) {
-                ARRAY_PUSH(functions, scope);
-            }
-        } while (enter_scope(&scope, address));
-    }
-    return &range->die;
 }
 
-void debug_scopes_of(Dwarf_Die *die, Dies *scopes) {
-    const Dwarf_Off wanted = dwarf_dieoffset(die);
-    Dwarf_Die scope;
-    /* Entries are stored in preorder, so the last child that starts before `die` holds it. */
-    for (bool is_found = dwarf_diecu(die, &scope, NULL, NULL); is_found;) {
-        Dwarf_Die parent = scope;
+/* ---- What encloses an entry ---- */
+
+static int compare_entries(const void *left, const void *right, void *context) {
+    (void)context;
+    return COMPARE(*(char *const *)left, *(char *const *)right);
+}
+
+static const Scope *list_children(DebugIndex *index, Dwarf_Die *die) {
+    Scope *scope = interner_put(&index->scopes, &die->addr, sizeof die->addr);
+    if (!scope->has_children) {
         Dwarf_Die child;
-        EACH_CHILD(child, &parent) {
-            if (dwarf_dieoffset(&child) > wanted) {
-                break;
-            }
-            scope = child;
-        }
-        is_found = scope.addr != parent.addr && scope.addr != die->addr;
+        EACH_CHILD(child, die)
+            ARRAY_PUSH(&scope->children, child.addr);
+        scope->has_children = true;
+    }
+    return scope;
+}
+
+void debug_index_scopes(DebugIndex *index, Dwarf_Die *die, Dies *scopes) {
+    Dwarf_Die outer;
+    /* Entries are stored in preorder, so the last child that starts before `die` holds it. */
+    for (bool is_found = dwarf_diecu(die, &outer, NULL, NULL); is_found;) {
+        const Scope *scope = list_children(index, &outer);
+        const size_t count = ARRAY_COUNT_UP_TO(&scope->children, &die->addr, compare_entries);
+        is_found = count > 0 && scope->children.items[count - 1] != die->addr;
         if (is_found) {
-            ARRAY_PUSH(scopes, scope);
+            outer = entry_in(die, scope->children.items[count - 1]);
+            ARRAY_PUSH(scopes, outer);
         }
     }
 }

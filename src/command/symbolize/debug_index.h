@@ -1,27 +1,32 @@
 /*
- * Finds the unit and the function at an address in DWARF. libdw's own look-up needs
- * .debug_aranges, which clang leaves out, and walks a whole unit for each address.
+ * Finds the unit and the function at an address in DWARF, and reads no more than that needs.
+ * libdw's own look-up needs .debug_aranges, which clang leaves out, and walks a whole unit for each
+ * address.
  */
 #pragma once
 
 #include <elfutils/libdw.h>
 #include <stdbool.h>
 
+#include "base/interner.h"
 #include "symbolize/debug_file.h"
 
+/* Some of the code of an entry. */
 typedef struct DebugRange {
     uint64_t start;
     uint64_t end;
-    Dwarf_Die die;
-    struct DebugUnit *unit;
+    void *entry; /* as in Dwarf_Die.addr */
 } DebugRange;
 
 typedef ARRAY(DebugRange) DebugRanges;
 
 typedef struct DebugIndex {
     DebugFile *file;
-    DebugRanges ranges; /* of units */
-    ARRAY(struct DebugUnit *) units;
+    DebugRanges listed_units; /* from .debug_aranges; each entry is the header's offset */
+    DebugRanges all_units;    /* from their own entries, once an address is in none of those */
+    bool has_all_units;
+    Interner units;  /* from a unit's entry to its functions */
+    Interner scopes; /* from any entry to its children */
 } DebugIndex;
 
 typedef ARRAY(Dwarf_Die) Dies;
@@ -29,11 +34,11 @@ typedef ARRAY(Dwarf_Die) Dies;
 void debug_index_load(DebugIndex *index, DebugFile *file);
 void debug_index_free(DebugIndex *index);
 
-/*
- * Returns the unit's entry or NULL, and adds the function and those inlined there to `functions`,
- * unless that is NULL.
- */
-Dwarf_Die *debug_index_find(DebugIndex *index, uint64_t address, Dies *functions);
+/* Returns false if no unit has the address. */
+bool debug_index_unit(DebugIndex *index, uint64_t address, Dwarf_Die *unit);
+
+/* Adds the function at an address of `unit`, and then those inlined there. */
+void debug_index_functions(DebugIndex *index, Dwarf_Die *unit, uint64_t address, Dies *functions);
 
 /* Adds the entries that `die` is nested in to `scopes`, outermost first, without its unit's. */
-void debug_scopes_of(Dwarf_Die *die, Dies *scopes);
+void debug_index_scopes(DebugIndex *index, Dwarf_Die *die, Dies *scopes);

@@ -19,7 +19,7 @@ char *debug_sections_add(DebugSections *sections, const char *name, Span content
 /* Leaves `sections` empty. */
 ElfFile debug_sections_finish(DebugSections *sections);
 
-/* Whether any is compressed in a way other than zlib's. */
+/* Whether any is compressed. libdw would decompress them all, slowly, and only from zlib. */
 bool debug_sections_need_unpacking(const ElfFile *file);
 
 /* Makes a file of the debug sections of another, decompressed. It is closed if that fails. */

@@ -25,11 +25,12 @@ size_t symbol_base_length(const char *symbol) {
                                            ".constprop.", ".lto_priv.",    ".localalias", ".llvm.",
                                            ".__uniq.",    ".specialized.", ".abi0"};
     size_t length = strlen(symbol);
-    if (is_ocaml_function(symbol)) {
+    const char *rest = strpbrk(symbol, ".@");
+    if (!rest || is_ocaml_function(symbol)) {
         return length;
     }
     for (size_t i = 0; i < COUNT_OF(suffixes); i++) {
-        const char *found = strstr(symbol, suffixes[i]);
+        const char *found = strstr(rest, suffixes[i]);
         if (found && found > symbol && (size_t)(found - symbol) < length) {
             length = (size_t)(found - symbol);
         }

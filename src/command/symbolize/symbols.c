@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <string.h>
 
+#include "base/interner.h"
 #include "base/memory.h"
 #include "symbolize/demangle.h"
 
@@ -57,6 +58,38 @@ static Dwfl_Module *report_file(Symbols *symbols, const ElfFile *file, GElf_Addr
     return module;
 }
 
+/* Zero unless it is a piece of a function, such as foo.cold. Those are always static. */
+static uint32_t add_whole_of(Interner *wholes, const Symbol *piece) {
+    const size_t length = piece->file ? symbol_base_length(piece->name) : 0;
+    return length > 0 && piece->name[length] == '.' ? interner_add(wholes, piece->name, length) : 0;
+}
+
+/* Unless the file of foo.cold has a foo, the piece is the global foo's, and so has no file. */
+static void settle_files(Symbols *symbols) {
+    Interner wholes = {0};
+    Interner definitions = {0}; /* each is one of those and its file */
+    ARRAY_EACH(symbol, &symbols->sorted)
+        add_whole_of(&wholes, symbol);
+    for (size_t i = 0; interner_count(&wholes) > 0 && i < symbols->sorted.count; i++) {
+        const Symbol *symbol = &symbols->sorted.items[i];
+        const uintptr_t key[] = {interner_find(&wholes, symbol->name, strlen(symbol->name)),
+                                 (uintptr_t)symbol->file};
+        if (key[0]) {
+            interner_add(&definitions, key, sizeof key);
+        }
+    }
+    ARRAY_EACH(symbol, &symbols->sorted) {
+        const uintptr_t own[] = {add_whole_of(&wholes, symbol), (uintptr_t)symbol->file};
+        const uintptr_t global[] = {own[0], 0};
+        if (own[0] && !interner_find(&definitions, own, sizeof own) &&
+            interner_find(&definitions, global, sizeof global)) {
+            symbol->file = NULL;
+        }
+    }
+    interner_free(&wholes);
+    interner_free(&definitions);
+}
+
 void symbols_load(Symbols *symbols, const ElfFile *elf_file) {
     GElf_Addr bias = 0;
     Dwfl_Module *module = report_file(symbols, elf_file, &bias);
@@ -91,6 +124,7 @@ void symbols_load(Symbols *symbols, const ElfFile *elf_file) {
                                 .is_in_full_table = has_local_function && type == STT_FUNC});
         }
     }
+    settle_files(symbols);
     ARRAY_SORT(&symbols->sorted, compare_symbols, NULL);
 }
 
@@ -99,35 +133,13 @@ void symbols_free(Symbols *symbols) {
     dwfl_end(symbols->session);
 }
 
-/* A piece such as foo.cold is always static. Unless its file has a foo, it is the global foo's. */
-static void settle_file(const Symbols *symbols, Symbol *piece) {
-    const size_t length = symbol_base_length(piece->name);
-    bool has_global = false;
-    piece->is_settled = true;
-    if (piece->name[length] != '.') {
-        return;
-    }
-    ARRAY_EACH(other, &symbols->sorted) {
-        if (strncmp(other->name, piece->name, length) != 0 || other->name[length] != '\0') {
-            continue;
-        }
-        if (other->file == piece->file) {
-            return;
-        }
-        has_global = has_global || !other->file;
-    }
-    if (has_global) {
-        piece->file = NULL;
-    }
-}
-
 static Symbol *last_at_or_before(const Symbols *symbols, uint64_t address) {
     const size_t count =
         ARRAY_COUNT_UP_TO(&symbols->sorted, &(Symbol){.start = address}, compare_starts);
     return count > 0 ? &symbols->sorted.items[count - 1] : NULL;
 }
 
-const Symbol *symbols_find(Symbols *symbols, uint64_t address, uint64_t function_start) {
+const Symbol *symbols_find(const Symbols *symbols, uint64_t address, uint64_t function_start) {
     Symbol *symbol = last_at_or_before(symbols, address);
     /* Assembly may have neither sizes nor unwind entries. Unstripped, the next symbol ends it. */
     const bool runs_on = symbol && symbol->size == 0 && symbol->is_in_full_table &&
@@ -138,9 +150,6 @@ const Symbol *symbols_find(Symbols *symbols, uint64_t address, uint64_t function
                        (symbol->size > 0 && address - symbol->start >= symbol->size))) {
             return NULL;
         }
-    }
-    if (symbol && !symbol->is_settled) {
-        settle_file(symbols, symbol);
     }
     return symbol;
 }

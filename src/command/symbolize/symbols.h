@@ -14,7 +14,6 @@ typedef struct Symbol {
     bool is_global;
     bool is_weak;
     bool is_in_full_table; /* it is a function, and so would any after it have a symbol */
-    bool is_settled;
 } Symbol;
 
 /* They are sorted by start, and of those at one start, the best name is last. */
@@ -31,4 +30,4 @@ void symbols_free(Symbols *symbols);
  * A symbol without a size counts if it is at `function_start`, or that is unknown and the file is
  * not stripped. NULL if there is none.
  */
-const Symbol *symbols_find(Symbols *symbols, uint64_t address, uint64_t function_start);
+const Symbol *symbols_find(const Symbols *symbols, uint64_t address, uint64_t function_start);
