@@ -2,6 +2,7 @@
 #include "assemble/child_stacks.h"
 #include "assemble/code_history.h"
 #include "assemble/logical_parents.h"
+#include "base/interruption.h"
 #include "base/memory.h"
 #include "naming/listings.h"
 #include "naming/machine_code.h"
@@ -97,6 +98,10 @@ static void add_warnings(Assembly *assembly) {
             naming,
             "The program overwrote some of Seam's shared memory, and the samples there are lost.");
     }
+    if (interruption_has_come()) {
+        NAMING_WARN(naming, "Saving was interrupted, so the profile has only the native names that "
+                            "had been found by then, and may lack machine code.");
+    }
     file_warnings_write(&naming->file_warnings, &naming->warnings);
     INTERNER_EACH(id, &naming->warnings)
         ARRAY_PUSH(&recording->warnings,
@@ -119,6 +124,8 @@ void assemble_profile(const Capture *capture, const AssembleOptions *options, Pr
     listings_add(naming, &assembly.vms, options->with_source);
     if (options->with_source) {
         excerpts_add(naming, profile);
+    }
+    if (options->with_source && !interruption_has_come()) {
         machine_code_add(naming);
     }
     profile->recording.directory = profile_add_string(profile, capture->files->sources.directory);

@@ -14,6 +14,7 @@ static Capture make_empty(FileCache *files) {
 void capture_init(Capture *capture) {
     *capture = make_empty(memory_allocate(1, sizeof(FileCache)));
     images_init(&capture->files->images);
+    symbolizer_init(&capture->files->symbolizer);
     sources_init(&capture->files->sources);
 }
 
@@ -23,11 +24,21 @@ Capture capture_succeed(Capture *old) {
     return capture;
 }
 
+static void free_files(FileCache *files) {
+    static FileCache *volatile abandoned; /* so that a leak checker sees that it is still in use */
+    if (!symbolizer_free(&files->symbolizer)) {
+        abandoned = files;
+        (void)abandoned;
+        return;
+    }
+    images_free(&files->images);
+    sources_free(&files->sources);
+    free(files);
+}
+
 void capture_free(Capture *capture) {
     if (capture->files) {
-        images_free(&capture->files->images);
-        sources_free(&capture->files->sources);
-        free(capture->files);
+        free_files(capture->files);
     }
     ARRAY_FREE(&capture->period.tree_nodes);
     measure_log_free(&capture->period.measures);
@@ -57,18 +68,23 @@ static void notice_unknown_code(Capture *capture, WireId id) {
     }
 }
 
+static void request_name(Capture *capture, const RawFrame *frame) {
+    const RawModule *module = frame->kind == RAW_NATIVE && frame->offset != WIRE_SIGNAL_FRAME
+                                  ? capture_module(capture, frame->id)
+                                  : NULL;
+    if (module && !module->image->module.is_recorder) {
+        symbolizer_request(&capture->files->symbolizer,
+                           lookup_of(module->image, frame->pc - module->bias, frame->offset));
+    }
+}
+
 /* Gives a sample the stack that is in `samples.frames`, and adds it. */
 static void add_listed(Capture *capture, RawSample sample) {
     Samples *samples = &capture->samples;
     const RawStackId known = samples_node_count(samples);
     sample.stack = samples_intern_frames(samples);
     for (RawStackId id = sample.stack; id > known; id--) {
-        const RawFrame *frame = &samples_node(samples, id)->frame;
-        const RawModule *module =
-            frame->kind == RAW_NATIVE ? capture_module(capture, frame->id) : NULL;
-        if (module) {
-            images_prefetch(&capture->files->images, module->image);
-        }
+        request_name(capture, &samples_node(samples, id)->frame);
     }
     samples_add(samples, &sample);
     notice_unknown_code(capture, sample.thread);

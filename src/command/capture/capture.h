@@ -14,6 +14,7 @@
 #include "capture/process_table.h"
 #include "capture/records.h"
 #include "capture/samples.h"
+#include "capture/symbolizer.h"
 #include "wire/nodes.h"
 
 typedef struct RawTreeNode {
@@ -42,6 +43,7 @@ typedef struct PeriodData {
  */
 typedef struct FileCache {
     Images images;
+    Symbolizer symbolizer;
     Sources sources;
 } FileCache;
 

@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <signal.h>
 #include <sys/stat.h>
 #include <unistd.h>
 #include <zlib.h>
@@ -88,45 +87,8 @@ void image_load(Image *image) {
     }
 }
 
-/* Waits for the image at `index` of the queue. NULL if none is coming. */
-static Image *await_image(Images *images, size_t index) {
-    pthread_mutex_lock(&images->lock);
-    images->loaded_count = index;
-    while (index == images->queue.count && !images->is_closed) {
-        pthread_cond_wait(&images->changed, &images->lock);
-    }
-    Image *image = index < images->queue.count ? images->queue.items[index] : NULL;
-    pthread_mutex_unlock(&images->lock);
-    return image;
-}
-
-static void *load_all(void *images) {
-    Image *image = NULL;
-    sigset_t stop; /* the main thread may have a terminal to put right first */
-    sigemptyset(&stop);
-    sigaddset(&stop, SIGTSTP);
-    pthread_sigmask(SIG_BLOCK, &stop, NULL);
-    for (size_t index = 0; (image = await_image(images, index)); index++) {
-        image_load(image);
-    }
-    return NULL;
-}
-
-/* NULL closes the queue. */
-static void enqueue(Images *images, Image *image) {
-    pthread_mutex_lock(&images->lock);
-    if (image) {
-        ARRAY_PUSH(&images->queue, image);
-    }
-    images->is_closed = !image;
-    pthread_cond_signal(&images->changed);
-    pthread_mutex_unlock(&images->lock);
-}
-
 void images_init(Images *images) {
-    *images = (Images){.by_identity = INTERNER_OF(Image),
-                       .lock = PTHREAD_MUTEX_INITIALIZER,
-                       .changed = PTHREAD_COND_INITIALIZER};
+    *images = (Images){.by_identity = INTERNER_OF(Image)};
 }
 
 static int open_file(const WireModule *module, const char *path) {
@@ -161,6 +123,7 @@ static Image *add(Images *images, const WireModule *module, const char *director
     *image = (Image){.path = memory_format("%s", full_path),
                      .build_id = memory_format("%s", build_id),
                      .module = *module,
+                     .resolutions = INTERNER_OF(Resolution),
                      .is_in_use = true};
     if (module->is_recorder) {
         return image;
@@ -188,42 +151,13 @@ void images_add_opened(Images *images, const WireModule *module, const char *pat
     add(images, module, "", path, fd);
 }
 
-void images_prefetch(Images *images, Image *image) {
-    if (image->is_queued || images->is_closed) {
-        return;
-    }
-    image->is_queued = true;
-    enqueue(images, image);
-    if (!images->has_loader) {
-        images->has_loader = pthread_create(&images->loader, NULL, load_all, images) == 0;
-    }
-}
-
-void images_finish(Images *images) {
-    if (images->is_closed) {
-        return;
-    }
-    enqueue(images, NULL);
-    if (images->has_loader) {
-        pthread_join(images->loader, NULL);
-    }
-}
-
-bool images_are_loaded(Images *images) {
-    pthread_mutex_lock(&images->lock);
-    const bool is_idle = !images->has_loader || images->loaded_count == images->queue.count;
-    pthread_mutex_unlock(&images->lock);
-    return is_idle;
-}
-
-void images_disown_loader(Images *images) {
-    images->is_closed = true;
-}
-
 /* A blank image is opened again if it is heard of again. */
 static void make_blank(Image *image) {
     elf_file_close(&image->file);
     binary_close(image->binary);
+    INTERNER_EACH(id, &image->resolutions)
+        ARRAY_FREE(&((Resolution *)interner_at(&image->resolutions, id))->frames);
+    interner_free(&image->resolutions);
     free(image->path);
     free(image->build_id);
     free(image->problem);
@@ -241,9 +175,7 @@ void images_forget(Images *images) {
 }
 
 void images_free(Images *images) {
-    images_finish(images);
     INTERNER_EACH(id, &images->by_identity)
         make_blank(interner_at(&images->by_identity, id));
     interner_free(&images->by_identity);
-    ARRAY_FREE(&images->queue);
 }

@@ -1,14 +1,19 @@
 /*
  * The ELF files that were running. Each is mapped as soon as we hear of it, in case it is rebuilt
- * or deleted. Those that are sampled are indexed on another thread, to keep the last wait short.
+ * or deleted. Only those that are sampled are read.
  */
 #pragma once
-
-#include <pthread.h>
 
 #include "base/interner.h"
 #include "symbolize/binary.h"
 #include "wire/wire.h"
+
+/* What a file says of one address. */
+typedef struct Resolution {
+    SourceFrames frames; /* none if the file could not be used */
+    const char *problem; /* as from binary_problem */
+    bool is_known;
+} Resolution;
 
 typedef struct Image {
     char *path;
@@ -18,8 +23,8 @@ typedef struct Image {
     /* For a file that has no build id to show whether it has been overwritten. */
     ino_t inode;
     uint32_t tail_checksum;
-    bool is_queued;
-    bool is_in_use; /* since the last images_forget */
+    Interner resolutions; /* which capture/symbolizer.h fills */
+    bool is_in_use;       /* since the last images_forget */
     /* After image_load: the file, or else why it could not be used. */
     Binary *binary;
     char *problem;
@@ -27,13 +32,6 @@ typedef struct Image {
 
 typedef struct Images {
     Interner by_identity;
-    pthread_mutex_t lock; /* guards the next three */
-    ARRAY(Image *) queue;
-    size_t loaded_count;
-    bool is_closed;
-    pthread_cond_t changed;
-    pthread_t loader;
-    bool has_loader;
 } Images;
 
 void images_init(Images *images);
@@ -45,20 +43,10 @@ Image *images_add(Images *images, const WireModule *module, const char *director
 /* Goes before that, for a file that its path may not lead to. The caller keeps `fd`. */
 void images_add_opened(Images *images, const WireModule *module, const char *path, int fd);
 
-/* Starts loading an image that will be needed. */
-void images_prefetch(Images *images, Image *image);
-
-/* Whether all of those are done, so that the process may fork. */
-bool images_are_loaded(Images *images);
-
-/* For the child of such a fork, which has no other thread. */
-void images_disown_loader(Images *images);
-
-/* Closes the files that are not in use. They must all be loaded. */
+/* Closes the files that are not in use. */
 void images_forget(Images *images);
 
-/* Waits for those that are loading. After it, image_load loads any other. */
-void images_finish(Images *images);
+/* Reads the file, unless that has been tried. */
 void image_load(Image *image);
 
 void images_free(Images *images);

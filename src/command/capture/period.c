@@ -201,6 +201,7 @@ void period_begin_next(Capture *capture, const Waits *waits, const Ended *ended)
     carry_records(&handover);
     carry_code(&handover);
     carry_threads(&handover);
+    symbolizer_forget(&files->symbolizer);
     images_forget(&files->images);
     needed_free(&handover.needed);
     capture_free(capture);

@@ -57,6 +57,7 @@ static int run(char **operands, Error *error) {
     Profile profile;
     profile_init(&profile);
     OWNED_STRING path = rotation_path(&rotation, session);
+    session_begin_saving();
     session_finish(session, &profile);
     const bool is_saved = recording_save(&profile, path, error);
     rotation_finish(&rotation, is_saved ? path : NULL);

@@ -7,10 +7,12 @@
 #include "adapters.h"
 #include "base/file.h"
 #include "base/memory.h"
+#include "base/progress.h"
 #include "cli/values.h"
 #include "cli/watchdog.h"
 #include "formats/load/load.h"
 #include "report/report.h"
+#include "session/session.h"
 #include "system/running_process.h"
 
 RecordingSettings recording_settings = {
@@ -210,7 +212,9 @@ static void print_warnings(const Profile *profile) {
 }
 
 bool recording_save(const Profile *profile, const char *path, Error *error) {
+    progress_step("saving", 0);
     const bool is_saved = save(profile, path, error);
+    session_end_saving();
     watchdog_stop();
     if (!is_saved) {
         return false;

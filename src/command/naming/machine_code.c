@@ -1,6 +1,7 @@
 #include "naming/machine_code.h"
 
 #include "arch/arch.h"
+#include "base/interruption.h"
 #include "base/memory.h"
 #include "naming/code_copy.h"
 
@@ -179,7 +180,7 @@ static void copy_kept(const Chooser *chooser, CodeCopier *copier, const Candidat
                                             end < count ? end * PIECE_SIZE : candidate->code.size});
         }
     }
-    if (ranges.count > 0) {
+    if (ranges.count > 0 && !interruption_has_come()) {
         code_copy_add(copier, &candidate->code, &ranges);
     }
     ARRAY_FREE(&ranges);

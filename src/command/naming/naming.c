@@ -1,5 +1,7 @@
 #include "naming/naming.h"
 
+#include "base/memory.h"
+#include "base/progress.h"
 #include "packages/conventions.h"
 
 bool naming_is_plumbing(Naming *naming, FunctionId function) {
@@ -58,13 +60,17 @@ void naming_init(Naming *naming, const Capture *capture, int64_t end, ProfileBui
                        .script_sites = INTERNER_OF(ScriptSite),
                        .symbols = INTERNER_OF(RawSymbol),
                        .files = INTERNER_OF(StringId),
+                       .native_files = INTERNER_OF(StringId),
+                       .roles = INTERNER_OF(SeamRole),
+                       .c_locale = memory_checked(newlocale(LC_ALL_MASK, "C", NULL)),
                        .scopes = INTERNER_OF(FunctionId),
                        .classifiers = INTERNER_OF(const SeamLanguage *),
                        .code_sites = INTERNER_OF(CodeSite)};
 }
 
 void naming_prepare(Naming *naming) {
-    images_finish(&naming->capture->files->images);
+    symbolizer_finish(&naming->capture->files->symbolizer);
+    progress_step("building the profile", 0);
     naming_prepare_native(naming);
     naming_prepare_scripts(naming);
 }
@@ -86,6 +92,8 @@ void naming_free(Naming *naming) {
     interner_free(&naming->functions);
     interner_free(&naming->warnings);
     file_warnings_free(&naming->file_warnings);
-    ARRAY_FREE(&naming->scratch);
+    interner_free(&naming->native_files);
+    interner_free(&naming->roles);
+    freelocale(naming->c_locale);
     ARRAY_FREE(&naming->plumbing);
 }

@@ -1,6 +1,8 @@
 /* Gives a capture's frames their functions, lines and layers. Each answer is worked out once. */
 #pragma once
 
+#include <locale.h>
+
 #include "capture/capture.h"
 #include "model/builder.h"
 #include "naming/file_warnings.h"
@@ -59,11 +61,13 @@ typedef struct Naming {
     Interner marks;
     Interner symbols;     /* from where a native function starts to the RawSymbol that names it */
     Interner classifiers; /* from a runtime's Image pointer to its SeamLanguage, or to NULL */
+    Interner roles;       /* from a function's name in an image to the SeamRole that it was given */
     Interner files;
+    Interner native_files;   /* from an image and the pointer to one of its paths to a StringId */
     Interner scopes;         /* by name, to the FunctionId of its first definition */
     ARRAY(uint8_t) plumbing; /* by FunctionId: zero until it is known, and then 1 + whether it is */
     FileWarnings file_warnings;
-    SourceFrames scratch;
+    locale_t c_locale;
 } Naming;
 
 /* It leaves out the samples after `end`. */
@@ -106,7 +110,8 @@ Function naming_function(const Naming *naming, const Definition *definition);
 /* One name for a source file, whichever way `path` spells it. Zero for NULL. */
 StringId naming_file(Naming *naming, const char *path);
 
-/* A reproducible build has relative paths. They are tried beside the binary first. */
+/* A reproducible build has relative paths. They are tried beside the binary first. `path` must be
+ * one of the image's own strings. */
 StringId naming_native_file(Naming *naming, const Image *image, const char *path);
 
 /* NULL if no adapter has that name. */

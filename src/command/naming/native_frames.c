@@ -57,13 +57,22 @@ static FunctionId find_namesake_scope(const Naming *naming, const Function *func
     return !function->line || strcmp(file, scope_file) == 0 ? *scope : 0;
 }
 
-StringId naming_native_file(Naming *naming, const Image *image, const char *path) {
+static StringId find_file(Naming *naming, const Image *image, const char *path) {
     const int length = (int)(path_base(image->path) - image->path);
     OWNED_STRING folder = memory_format("%.*s", length > 0 ? length - 1 : 0, image->path);
     const bool may_differ =
         path && path[0] != '/' && strcmp(folder, naming->capture->files->sources.directory) != 0;
     OWNED_STRING beside = may_differ ? path_join(folder, path) : NULL;
     return naming_file(naming, beside && access(beside, R_OK) == 0 ? beside : path);
+}
+
+StringId naming_native_file(Naming *naming, const Image *image, const char *path) {
+    const void *key[] = {image, path};
+    StringId *file = interner_put(&naming->native_files, key, sizeof key);
+    if (path && !*file) {
+        *file = find_file(naming, image, path);
+    }
+    return *file;
 }
 
 static void add_native_frame(Naming *naming, NativeSite *site, uint64_t address,
@@ -111,17 +120,30 @@ static bool is_probe(const char *name) {
     return strncmp(name, "seam_", strlen("seam_")) == 0 && name[strlen(name) - 1] == '_';
 }
 
-static SeamRole classify(const Naming *naming, const char *function, NativeSite *site) {
+/* Adapters match names against dozens of globs, which is several times quicker outside UTF-8. */
+static SeamRole find_role(const Naming *naming, const char *function, const NativeSite *site) {
     const SeamLanguage *const *language =
         interner_get(&naming->classifiers, &site->image, sizeof(Image *));
     SeamRole role = {.layer = site->layer};
     if (language && *language) {
+        locale_t before = uselocale(naming->c_locale);
         (*language)->classify(function, &role);
+        uselocale(before);
     }
-    site->layer = role.layer;
-    site->is_builtin = role.is_builtin;
     role.name[sizeof role.name - 1] = '\0';
     return role;
+}
+
+static SeamRole classify(Naming *naming, const char *function, NativeSite *site) {
+    const uintptr_t key[] = {(uintptr_t)site->image, (uintptr_t)function, site->layer};
+    const uint32_t known = interner_count(&naming->roles);
+    SeamRole *role = interner_put(&naming->roles, key, sizeof key);
+    if (interner_count(&naming->roles) > known) {
+        *role = find_role(naming, function, site);
+    }
+    site->layer = role->layer;
+    site->is_builtin = role->is_builtin;
+    return *role;
 }
 
 /* The name that a runtime gave stands in for the outermost of the site's frames. */
@@ -134,29 +156,32 @@ static void apply_symbol(Naming *naming, NativeSite *site, const RawSymbol *symb
     site->is_named = true;
 }
 
+/* NULL if the address has no frames, and then a warning says why. */
+static const SourceFrames *find_frames(Naming *naming, const NativeKey *key) {
+    const Image *image = key->image;
+    const Resolution *found =
+        symbolizer_resolve(lookup_of(key->image, key->address, key->function_offset));
+    if (found->problem) {
+        file_warnings_add(&naming->file_warnings, image->path, "%s", found->problem);
+    } else if (found->is_known && found->frames.count == 0) {
+        file_warnings_add(&naming->file_warnings, image->path, "no function names: %s.",
+                          image->problem);
+    }
+    return found->frames.count > 0 ? &found->frames : NULL;
+}
+
 static void name_native(Naming *naming, const NativeKey *key, NativeSite *site) {
     enum { MAX_INLINED = 64 }; /* NativeSite.wrappers has as many bits */
     const Image *image = key->image;
     const bool has_start = key->function_offset != WIRE_NO_FUNCTION;
-    SourceFrames *frames = &naming->scratch;
+    const SourceFrames unnamed = {.items = &(SourceFrame){0}, .count = 1};
+    const SourceFrames *found = find_frames(naming, key);
+    const SourceFrames *frames = found ? found : &unnamed;
     site->image = image;
     site->function_start = key->address - (has_start ? key->function_offset : 0);
     const RawSymbol *symbol = interner_get(
         &naming->symbols, &(NativeKey){key->image, site->function_start, 0}, sizeof(NativeKey));
     site->layer = symbol ? symbol->wire.layer : marked_layer(naming, image, site->function_start);
-    image_load(key->image);
-    if (image->binary) {
-        binary_resolve(image->binary, key->address, has_start ? site->function_start : 0, frames);
-        if (binary_problem(image->binary)) {
-            file_warnings_add(&naming->file_warnings, image->path, "%s",
-                              binary_problem(image->binary));
-        }
-    } else {
-        file_warnings_add(&naming->file_warnings, image->path, "no function names: %s.",
-                          image->problem);
-        frames->count = 0;
-        ARRAY_PUSH(frames, (SourceFrame){0});
-    }
     site->is_named = frames->items[0].name != NULL;
     const SeamRole role =
         site->is_named ? classify(naming, frames->items[0].name, site) : (SeamRole){0};

@@ -19,8 +19,10 @@ char *function_whole_name(const Profile *profile, const Function *function) {
                          profile_string(profile, function->name));
 }
 
+/* In UTF-8, fnmatch first converts both strings, so a glob's plain start is compared before it. */
 static bool fits(const char *glob, const char *text) {
-    return !glob || fnmatch(glob, text, 0) == 0;
+    return !glob ||
+           (strncmp(glob, text, strcspn(glob, "*?[\\")) == 0 && fnmatch(glob, text, 0) == 0);
 }
 
 unsigned conventions_plumbing(Adapters adapters, const Profile *profile, const Function *function) {

@@ -92,6 +92,12 @@ static void poll_queue_ratio(Session *session, int64_t now) {
     session->next_queue_poll = now + 50 * MILLISECOND;
 }
 
+/* The first samples say which files to read, and for a short program that is most of the wait. */
+static int64_t drain_interval(const Session *session, int64_t now) {
+    const int64_t early = MILLISECOND + (now - session->start) / 4;
+    return early < DRAIN_INTERVAL ? early : DRAIN_INTERVAL;
+}
+
 bool session_step(Session *session) {
     const int64_t now = clock_now(CLOCK_MONOTONIC);
     drain(session);
@@ -107,9 +113,10 @@ bool session_step(Session *session) {
         spool_write(session->options->spool);
         session->next_poll = now + DRAIN_INTERVAL;
     }
+    const int64_t interval = drain_interval(session, now);
     const int64_t left =
-        session->is_by_wall ? session->next_tick - clock_now(CLOCK_MONOTONIC) : DRAIN_INTERVAL;
-    return rest_for(session, left < 0 ? 0 : left < DRAIN_INTERVAL ? left : DRAIN_INTERVAL);
+        session->is_by_wall ? session->next_tick - clock_now(CLOCK_MONOTONIC) : interval;
+    return rest_for(session, left < 0 ? 0 : left < interval ? left : interval);
 }
 
 void session_finish(Session *session, Profile *profile) {
@@ -149,7 +156,7 @@ static _Noreturn void become_snapshot(Session *session, int64_t end, const Losse
                                       SnapshotSink *sink, void *context) {
     Profile profile;
     signal(SIGTSTP, SIG_DFL); /* the terminal is our parent's to put right */
-    images_disown_loader(&session->capture.files->images);
+    symbolizer_disown(&session->capture.files->symbolizer);
     profile_init(&profile);
     profile.recording.is_unfinished = true;
     session_assemble(session, end, losses, &profile);
@@ -157,7 +164,8 @@ static _Noreturn void become_snapshot(Session *session, int64_t end, const Losse
 }
 
 pid_t session_snapshot(Session *session, SnapshotKind kind, SnapshotSink *sink, void *context) {
-    if (!images_are_loaded(&session->capture.files->images)) {
+    Symbolizer *symbolizer = &session->capture.files->symbolizer;
+    if (!symbolizer_pause(symbolizer)) {
         return 0;
     }
     /* This comes first, so that whatever it finds dead has all its records in the next drain. */
@@ -170,7 +178,7 @@ pid_t session_snapshot(Session *session, SnapshotKind kind, SnapshotSink *sink, 
     const int64_t end_time = clock_now(CLOCK_REALTIME);
     collect(session, end);
     const Losses losses = session_losses(session);
-    const pid_t pid = images_are_loaded(&session->capture.files->images) ? fork() : -1;
+    const pid_t pid = symbolizer_pause(symbolizer) ? fork() : -1;
     if (pid == 0) {
         become_snapshot(session, end, &losses, sink, context);
     }
@@ -189,6 +197,7 @@ pid_t session_snapshot(Session *session, SnapshotKind kind, SnapshotSink *sink, 
         session->reported = losses;
         begin_spool(session);
     }
+    symbolizer_resume(symbolizer);
     return pid > 0 ? pid : 0;
 }
 

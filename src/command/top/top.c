@@ -3,6 +3,7 @@
 #include <curses.h>
 
 #include "base/memory.h"
+#include "base/progress.h"
 #include "top/screen.h"
 #include "top/state.h"
 
@@ -87,7 +88,9 @@ bool top_run(CollectOptions options, Profile *profile, bool *is_stopped, Error *
         while (!has_screen && session_step(top.session)) {
         }
         screen_give_back(&screen);
+        session_begin_saving();
         session_finish(top.session, profile);
+        progress_end(); /* the program's output comes next */
     }
     console_close(&top.console, screen.terminal);
     screen_close(&screen);
