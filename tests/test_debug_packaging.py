@@ -1,5 +1,6 @@
 """Lines and inlined frames from each packaging of DWARF, or a warning with the cause and cure."""
 
+import random
 from pathlib import Path
 
 import pytest
@@ -35,6 +36,11 @@ def check_lines(profile):
 PACKAGINGS = {
     "gcc": "cc",
     "gcc DWARF 4": "cc -gdwarf-4",
+    "gcc DWARF 3": "cc -gdwarf-3",
+    "64-bit DWARF": "cl -gdwarf64",
+    "dropped code": "cc -ffunction-sections -Wl,--gc-sections",
+    "no .debug_aranges": "cc; objcopy -R .debug_aranges a.out",
+    "units of two compilers": f'gcc -O2 -g -c other.c; clang -O2 -g other.o "{INLINED}"',
     "no PIE": "cc -no-pie",
     "LTO": "cc -flto",
     "no build id": "cc -Wl,--build-id=none",
@@ -90,6 +96,33 @@ def test_a_damaged_compressed_section_has_a_warning():
     Path("a.out").write_bytes(Path("a.out").read_bytes().replace(frame_magic, bytes(4)))
     profile = record("./a.out")
     assert profile.time("main", "outer") == about(200) and "damaged" in profile.warnings
+
+
+def replace_section(name, change):
+    run("objcopy", "--dump-section", f"{name}=section", "a.out")
+    Path("section").write_bytes(change(Path("section").read_bytes()))
+    run("objcopy", "--update-section", f"{name}=section", "a.out", "changed")
+
+
+def test_a_damaged_line_table_has_a_warning_and_leaves_the_inlined_functions():
+    build("cc")
+    replace_section(".debug_line", lambda contents: b"\xee" * len(contents))
+    profile = record("./changed")
+    assert profile.time("main", "outer", "inner") == about(200)
+    assert "a line table is damaged" in profile.warnings
+
+
+@pytest.mark.parametrize("version", [4, 5])
+@pytest.mark.parametrize("section", [".debug_line", ".debug_aranges"])
+def test_random_damage_to_lines_or_ranges_leaves_the_symbols(section, version):
+    def damage(contents):
+        return bytes(chance.randrange(256) if chance.random() < 0.03 else old for old in contents)
+
+    build(f"cc -gdwarf-{version}")
+    for seed in range(5):
+        chance = random.Random(seed)
+        replace_section(section, damage)
+        assert record("./changed").time("main", "outer") > 0
 
 
 def test_a_stripped_program_has_the_names_in_its_gnu_debugdata():

@@ -19,10 +19,16 @@ char *function_whole_name(const Profile *profile, const Function *function) {
                          profile_string(profile, function->name));
 }
 
-/* In UTF-8, fnmatch first converts both strings, so a glob's plain start is compared before it. */
+/* In UTF-8, fnmatch converts both strings. Most texts lack even a glob's first plain part. */
+static bool may_fit(const char *glob, const char *text) {
+    const char *part = glob + strspn(glob, "*");
+    const size_t size = strcspn(part, "*?[\\");
+    return part == glob ? strncmp(text, part, size) == 0
+                        : memmem(text, strlen(text), part, size) != NULL;
+}
+
 static bool fits(const char *glob, const char *text) {
-    return !glob ||
-           (strncmp(glob, text, strcspn(glob, "*?[\\")) == 0 && fnmatch(glob, text, 0) == 0);
+    return !glob || (may_fit(glob, text) && fnmatch(glob, text, 0) == 0);
 }
 
 unsigned conventions_plumbing(Adapters adapters, const Profile *profile, const Function *function) {

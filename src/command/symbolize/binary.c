@@ -17,8 +17,8 @@ struct Binary {
     Symbols symbols;
     DebugFrames debug;
     Interner source_names; /* from a function's name to its SourceName */
-    Interner names;   /* from a Symbol's pointer to its SymbolNames */
-    Interner imports; /* as from contents_imports, once one is needed */
+    Interner names;  /* from a Symbol's pointer to its SymbolNames */
+    Imports imports; /* once one is needed */
 };
 
 /* Demangling is slow, and thousands of a template's instances may share their code. */
@@ -65,7 +65,7 @@ void binary_close(Binary *binary) {
     }
     interner_free(&binary->source_names);
     interner_free(&binary->names);
-    interner_free(&binary->imports);
+    ARRAY_FREE(&binary->imports);
     debug_frames_free(&binary->debug);
     symbols_free(&binary->symbols);
     debug_file_close(&binary->debug_file);
@@ -210,11 +210,11 @@ static uint64_t find_plt_slot(const Binary *binary, Disassembler *disassembler, 
 }
 
 static const char *find_import(Binary *binary, uint64_t slot) {
-    if (binary->imports.value_size == 0) {
+    if (!binary->imports.items) {
         binary->imports = contents_imports(binary->file.elf);
     }
-    const char *const *name = interner_get(&binary->imports, &slot, sizeof slot);
-    return name && *name ? debug_frames_keep(&binary->debug, symbol_name(*name)) : NULL;
+    const char *name = contents_import(binary->file.elf, &binary->imports, slot);
+    return name ? debug_frames_keep(&binary->debug, symbol_name(name)) : NULL;
 }
 
 const char *binary_target_name(Binary *binary, Disassembler *disassembler, uint64_t target,

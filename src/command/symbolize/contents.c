@@ -3,8 +3,6 @@
 #include <dwarf.h>
 #include <string.h>
 
-#include "base/array.h"
-
 const char *contents_at(Elf *elf, uint64_t address, size_t *size) {
     size_t file_size = 0;
     const char *file = elf_rawfile(elf, &file_size);
@@ -105,8 +103,9 @@ static bool is_relative(const GElf_Rela *relocation) {
     return type == R_X86_64_RELATIVE || type == R_AARCH64_RELATIVE;
 }
 
-Interner contents_imports(Elf *elf) {
-    Interner imports = INTERNER_OF(const char *);
+Imports contents_imports(Elf *elf) {
+    Imports imports = {0};
+    ARRAY_RESERVE(&imports, 1);
     GElf_Shdr header;
     GElf_Rela relocation;
     for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
@@ -116,11 +115,21 @@ Interner contents_imports(Elf *elf) {
         /* Linkers put the many relocations that have no symbol first. */
         for (int i = data ? (int)(data->d_size / sizeof relocation) : 0;
              i-- > 0 && gelf_getrela(data, i, &relocation) && !is_relative(&relocation);) {
-            const char **name = interner_put(&imports, &relocation.r_offset, sizeof(uint64_t));
-            *name = *name ? *name : symbol_in(elf, header.sh_link, GELF_R_SYM(relocation.r_info));
+            ARRAY_PUSH(&imports, (Import){relocation.r_offset, header.sh_link,
+                                          GELF_R_SYM(relocation.r_info)});
         }
     }
     return imports;
+}
+
+/* The PLT's relocations come last, and are asked for most. */
+const char *contents_import(Elf *elf, const Imports *imports, uint64_t slot) {
+    for (size_t i = imports->count; i-- > 0;) {
+        if (imports->items[i].slot == slot) {
+            return symbol_in(elf, imports->items[i].table, imports->items[i].symbol);
+        }
+    }
+    return NULL;
 }
 
 bool contents_is_plt(Elf *elf, uint64_t address) {
