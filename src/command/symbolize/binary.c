@@ -161,6 +161,7 @@ static void apply_source_name(Binary *binary, SourceFrame *frame) {
 
 void binary_resolve(Binary *binary, uint64_t address, uint64_t function_start,
                     SourceFrames *frames) {
+    debug_file_limit_memory(&binary->debug_file);
     debug_frames_find(&binary->debug, address, frames);
     SourceFrame *outer = &frames->items[0];
     const Symbol *symbol = symbols_find(&binary->symbols, address, function_start);

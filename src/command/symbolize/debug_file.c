@@ -3,6 +3,7 @@
 #include <dwarf.h>
 #include <stdio.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include "base/file.h"
@@ -98,6 +99,23 @@ void debug_file_close(DebugFile *debug) {
     elf_file_close(&debug->package);
     free(debug->binary_path);
     free(debug->path);
+}
+
+void debug_file_limit_memory(DebugFile *debug) {
+    enum { FAULTS_PER_RELEASE = 512 }; /* a fault usually maps 64 kB */
+    static const char *const largest[] = {".debug_info", ".debug_line", ".debug_str",
+                                          ".debug_ranges", ".debug_rnglists"};
+    struct rusage usage;
+    if (!elf_file_is_on_disk(&debug->sections) || getrusage(RUSAGE_THREAD, &usage) != 0) {
+        return;
+    }
+    const long faults = usage.ru_minflt + usage.ru_majflt;
+    if (labs(faults - debug->faults_at_release) >= FAULTS_PER_RELEASE) {
+        for (size_t i = 0; i < COUNT_OF(largest); i++) {
+            elf_file_release(&debug->sections, largest[i]);
+        }
+        debug->faults_at_release = faults;
+    }
 }
 
 /* ---- Split DWARF ---- */

@@ -20,11 +20,15 @@ typedef struct DebugFile {
     Dwarf *supplement_dwarf;
     ElfFile package;
     bool has_sought_package;
+    long faults_at_release; /* the thread's count of page faults */
 } DebugFile;
 
 /* `binary` must outlast the result. */
 DebugFile debug_file_open(const ElfFile *binary, const char *path);
 void debug_file_close(DebugFile *debug);
+
+/* Call it between look-ups, so that a huge file's pages do not pile up in this process. */
+void debug_file_limit_memory(DebugFile *debug);
 
 /* The entry that has a unit's functions: its own, or with split DWARF, one in another file. */
 Dwarf_Die debug_file_unit_root(DebugFile *debug, Dwarf_Die unit);

@@ -7,6 +7,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+enum { LARGEST_COPIED = 128 << 20 };
+
 bool elf_file_map(ElfFile *file, int fd, Error *error) {
     struct stat status;
     *file = (ElfFile){0};
@@ -35,7 +37,6 @@ static int write_all(int fd, const char *bytes, size_t size) {
 
 /* A copy cannot be overwritten under us. A large file is only checked to be still whole. */
 static bool replace_by_copy(ElfFile *file) {
-    enum { LARGEST_COPIED = 128 << 20 };
     const size_t size = file->size <= LARGEST_COPIED ? file->size : 1;
     const int fd = memfd_create("binary", MFD_CLOEXEC);
     if (fd < 0) {
@@ -99,6 +100,25 @@ void elf_file_close(ElfFile *file) {
         free(file->bytes);
     }
     *file = (ElfFile){0};
+}
+
+bool elf_file_is_on_disk(const ElfFile *file) {
+    return file->is_mapped && file->size > LARGEST_COPIED;
+}
+
+/* Only whole pages of the section's own: libelf may have changed the headers in a neighbour. */
+void elf_file_release(const ElfFile *file, const char *name) {
+    const uint64_t page = (uint64_t)getpagesize();
+    GElf_Shdr header;
+    if (!gelf_getshdr(elf_file_find_section(file, name), &header) ||
+        header.sh_offset > file->size || header.sh_size > file->size - header.sh_offset) {
+        return;
+    }
+    const uint64_t start = (header.sh_offset + page - 1) / page * page;
+    const uint64_t end = (header.sh_offset + header.sh_size) / page * page;
+    if (start < end) {
+        madvise(file->bytes + start, end - start, MADV_DONTNEED);
+    }
 }
 
 const char *elf_section_name(Elf *elf, Elf_Scn *section) {

@@ -33,6 +33,12 @@ ElfFile elf_file_of(Bytes contents);
 
 void elf_file_close(ElfFile *file);
 
+/* Whether a loaded file was too large to copy, so that its pages are read as they are needed. */
+bool elf_file_is_on_disk(const ElfFile *file);
+
+/* Gives back the memory of a section of such a file. The section can still be read. */
+void elf_file_release(const ElfFile *file, const char *name);
+
 /* NULL if it has no section of that name, or one with no contents. */
 Elf_Scn *elf_file_find_section(const ElfFile *file, const char *name);
 
