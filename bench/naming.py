@@ -1,19 +1,19 @@
 """What names cost: CPU time with very many functions in a unit, and memory with a huge binary."""
 
-import resource
 import statistics
 import subprocess
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
-from common import Result, run
+from common import Result, cpu_time_of_children, recording, run
 
 FUNCTIONS = 20_000
 CHAIN = 100
 ROUNDS = 3
+OPTIONS = ["-q", "--hz", "5000"]
 HUGE_SIZE = 345e6
-MEMORY_TARGET = 563e6 / 3 / HUGE_SIZE
+MEMORY_TARGET = 563e6 / 3 / HUGE_SIZE  # a third of what release 0.2 took
 
 CHAINS_START = """#include <stdio.h>
 #include <time.h>
@@ -73,29 +73,21 @@ def build_huge(folder: Path) -> Path:
     return folder / "huge"
 
 
-def recording(build: Path, program: Path) -> list[str]:
-    return [str(build / "seam"), "record", "-q", "--hz", "5000", "-o", f"{program}.seam", "--",
-            str(program)]
-
-
 def own_cpu_time(build: Path, program: Path) -> float:
     """The seconds that `seam record` uses, beyond the microseconds that the program prints."""
-    def children_time() -> float:
-        usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-        return usage.ru_utime + usage.ru_stime
-
     times = []
     for _ in range(ROUNDS):
-        before = children_time()
-        programs = int(subprocess.check_output(recording(build, program))) / 1e6
-        times.append(children_time() - before - programs)
+        before = cpu_time_of_children()
+        printed = subprocess.check_output(recording(build, [str(program)], OPTIONS),
+                                          cwd=program.parent)
+        times.append(cpu_time_of_children() - before - int(printed) / 1e6)
     return statistics.median(times)
 
 
 def peak_memory(build: Path, program: Path) -> int:
-    kibibytes = subprocess.check_output(["time", "-f", "%M", *recording(build, program)],
-                                        stderr=subprocess.STDOUT)
-    return int(kibibytes.split()[-1]) << 10
+    command = ["time", "-f", "%M", *recording(build, [str(program)], OPTIONS)]
+    printed = subprocess.check_output(command, cwd=program.parent, stderr=subprocess.STDOUT)
+    return int(printed.split()[-1]) << 10
 
 
 def results(build: Path) -> Iterator[Result]:

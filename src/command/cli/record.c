@@ -3,6 +3,7 @@
 #include "cli/recording.h"
 #include "cli/rotation.h"
 #include "cli/values.h"
+#include "session/saving.h"
 #include "top/status_line.h"
 
 #define SHORTEST_PERIOD (100 * MILLISECOND)
@@ -57,7 +58,7 @@ static int run(char **operands, Error *error) {
     Profile profile;
     profile_init(&profile);
     OWNED_STRING path = rotation_path(&rotation, session);
-    session_begin_saving();
+    saving_begin();
     session_finish(session, &profile);
     const bool is_saved = recording_save(&profile, path, error);
     rotation_finish(&rotation, is_saved ? path : NULL);

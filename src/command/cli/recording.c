@@ -12,7 +12,7 @@
 #include "cli/watchdog.h"
 #include "formats/load/load.h"
 #include "report/report.h"
-#include "session/session.h"
+#include "session/saving.h"
 #include "system/running_process.h"
 
 RecordingSettings recording_settings = {
@@ -214,7 +214,7 @@ static void print_warnings(const Profile *profile) {
 bool recording_save(const Profile *profile, const char *path, Error *error) {
     progress_step("saving", 0);
     const bool is_saved = save(profile, path, error);
-    session_end_saving();
+    saving_end();
     watchdog_stop();
     if (!is_saved) {
         return false;

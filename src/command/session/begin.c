@@ -7,6 +7,7 @@
 #include "arch/arch.h"
 #include "base/clock.h"
 #include "base/memory.h"
+#include "session/saving.h"
 #include "session/state.h"
 #include "system/program_file.h"
 #include "wire/perf_timer.h"
@@ -147,7 +148,7 @@ void session_destroy(Session *session) {
         perf_sampler_free(&session->perf_sampler);
         wall_sampler_free(&session->wall_sampler);
         remote_destroy(session->remote);
-        capture_free(&session->capture);
+        saving_free_capture(&session->capture);
     }
     shared_memory_destroy(&session->shared);
     if (session->idle_event >= 0) {

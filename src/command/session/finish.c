@@ -5,8 +5,6 @@
 #include "arch/arch.h"
 #include "assemble/assemble.h"
 #include "base/clock.h"
-#include "base/interruption.h"
-#include "base/progress.h"
 #include "session/state.h"
 #include "wire/perf_timer.h"
 
@@ -112,15 +110,4 @@ void session_assemble(Session *session, int64_t end, const Losses *losses, Profi
                 profile,
                 "--calls found nothing to count. C and C++ need -finstrument-functions for it."));
     }
-}
-
-void session_begin_saving(void) {
-    progress_begin();
-    progress_step("building the profile", 0);
-    interruption_listen();
-}
-
-void session_end_saving(void) {
-    progress_end();
-    interruption_stop();
 }

@@ -18,13 +18,6 @@ bool session_step(Session *session);
 /* Fills a new profile with the last period, and how the command ended. It frees the session. */
 void session_finish(Session *session, Profile *profile);
 
-/*
- * Goes before that where a person may be waiting. Until session_end_saving, a terminal shows
- * progress, and Ctrl-C or SIGTERM cuts the naming short.
- */
-void session_begin_saving(void);
-void session_end_saving(void);
-
 /* The whole run is one period, unless session_snapshot cuts it. */
 typedef struct Period {
     int64_t start;      /* CLOCK_MONOTONIC */

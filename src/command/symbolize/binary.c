@@ -17,8 +17,8 @@ struct Binary {
     Symbols symbols;
     DebugFrames debug;
     Interner source_names; /* from a function's name to its SourceName */
-    Interner names;  /* from a Symbol's pointer to its SymbolNames */
-    Imports imports; /* once one is needed */
+    Interner names;        /* from a Symbol's pointer to its SymbolNames */
+    Imports imports;       /* once one is needed */
 };
 
 /* Demangling is slow, and thousands of a template's instances may share their code. */
@@ -45,7 +45,7 @@ Binary *binary_open(ElfFile file, const char *path) {
         (Binary){.file = file,
                  .debug_file = debug_file_open(&file, path),
                  .build_id = build_id_format((const uint8_t *)build_id.start, span_size(build_id)),
-.names = INTERNER_OF(SymbolNames),
+                 .names = INTERNER_OF(SymbolNames),
                  .source_names = INTERNER_OF(SourceName)};
     const ElfFile *separate = &binary->debug_file.separate;
     binary->symbol_file = elf_file_find_section(separate, ".symtab") ? separate : &binary->file;

@@ -9,6 +9,7 @@
 #include "symbolize/binary.h"
 
 #define DEBUG_ROOT "/usr/lib/debug"
+#define BUILD_ID_ROOT DEBUG_ROOT "/.build-id/"
 
 /* A file is known by the first of these that there is. */
 typedef struct Identity {
@@ -53,7 +54,9 @@ static bool has_identity(const ElfFile *file, const Identity *identity) {
 
 /* Takes over `path`. A debug link may have the binary's own name, and so lead back to it. */
 static void try_path(DebugSearch *search, const Identity *identity, char *path) {
-    if (!search->file.elf && elf_file_open(&search->file, path)) {
+    const bool is_immutable = span_starts_with(span_of(path), BUILD_ID_ROOT);
+    if (!search->file.elf &&
+        (is_immutable ? elf_file_open_immutable : elf_file_open)(&search->file, path)) {
         const bool has_contents = debug_search_has_dwarf(&search->file) ||
                                   elf_file_find_section(&search->file, ".symtab") ||
                                   elf_file_find_section(&search->file, ".debug_str");
@@ -72,7 +75,7 @@ static void try_build_id(DebugSearch *search, const Identity *identity) {
     OWNED_STRING digits = build_id_format((const uint8_t *)id.start, span_size(id));
     if (digits[0]) {
         try_path(search, identity,
-                 memory_format(DEBUG_ROOT "/.build-id/%.2s/%s.debug", digits, digits + 2));
+                 memory_format(BUILD_ID_ROOT "%.2s/%s.debug", digits, digits + 2));
     }
 }
 

@@ -59,7 +59,7 @@ static Elf *begin(const ElfFile *file) {
 }
 
 bool elf_file_load(ElfFile *file, Error *error) {
-    const bool is_whole = replace_by_copy(file);
+    const bool is_whole = file->is_immutable || replace_by_copy(file);
     /* libelf changes a section's header as it decompresses the section. */
     if (is_whole && mprotect(file->bytes, file->size, PROT_READ | PROT_WRITE) == 0) {
         file->elf = begin(file);
@@ -72,18 +72,27 @@ bool elf_file_load(ElfFile *file, Error *error) {
                 is_whole ? "it is not an ELF file" : "it was replaced while the program ran");
 }
 
-bool elf_file_adopt(ElfFile *file, int fd) {
+static bool adopt(ElfFile *file, int fd, bool is_immutable) {
     Error ignored;
     if (fd < 0) {
         return false;
     }
-    const bool is_loaded = elf_file_map(file, fd, &ignored) && elf_file_load(file, &ignored);
+    const bool is_mapped = elf_file_map(file, fd, &ignored);
     close(fd);
-    return is_loaded;
+    file->is_immutable = is_immutable;
+    return is_mapped && elf_file_load(file, &ignored);
+}
+
+bool elf_file_adopt(ElfFile *file, int fd) {
+    return adopt(file, fd, false);
 }
 
 bool elf_file_open(ElfFile *file, const char *path) {
     return elf_file_adopt(file, open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK));
+}
+
+bool elf_file_open_immutable(ElfFile *file, const char *path) {
+    return adopt(file, open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK), true);
 }
 
 ElfFile elf_file_of(Bytes contents) {

@@ -11,8 +11,9 @@
 typedef struct ElfFile {
     char *bytes;
     size_t size;
-    bool is_mapped; /* and otherwise allocated */
-    Elf *elf;       /* NULL until it is loaded */
+    bool is_mapped;    /* and otherwise allocated */
+    bool is_immutable; /* nobody overwrites it, so it needs no copy */
+    Elf *elf;          /* NULL until it is loaded */
 } ElfFile;
 
 /*
@@ -27,6 +28,9 @@ bool elf_file_load(ElfFile *file, Error *error);
 /* Each of these both maps and loads a file. The second takes over `fd`, which may be negative. */
 bool elf_file_open(ElfFile *file, const char *path);
 bool elf_file_adopt(ElfFile *file, int fd);
+
+/* As elf_file_open, for a file that is named after its contents, and so is never overwritten. */
+bool elf_file_open_immutable(ElfFile *file, const char *path);
 
 /* Takes over the contents of a file, and loads it. */
 ElfFile elf_file_of(Bytes contents);

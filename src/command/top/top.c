@@ -4,6 +4,7 @@
 
 #include "base/memory.h"
 #include "base/progress.h"
+#include "session/saving.h"
 #include "top/screen.h"
 #include "top/state.h"
 
@@ -88,7 +89,7 @@ bool top_run(CollectOptions options, Profile *profile, bool *is_stopped, Error *
         while (!has_screen && session_step(top.session)) {
         }
         screen_give_back(&screen);
-        session_begin_saving();
+        saving_begin();
         session_finish(top.session, profile);
         progress_end(); /* the program's output comes next */
     }
