@@ -24,7 +24,9 @@ target_link_libraries(bench_generator PRIVATE Seam::seam seam_public)
 add_executable(bench_threads threads.c)
 target_link_libraries(bench_threads PRIVATE seam_public)
 
-seam_recorder(bench_timed_recorder timed_handler.c)
+add_library(bench_timed_recorder MODULE timed_handler.c)
+target_link_libraries(bench_timed_recorder PRIVATE seam_wrappers)
+seam_link_recorder(bench_timed_recorder)
 target_link_options(bench_timed_recorder PRIVATE LINKER:--wrap=thread_handle_tick)
 
 add_executable(bench_empty_handler empty_handler.c)

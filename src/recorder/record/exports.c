@@ -1,13 +1,22 @@
 /* Looks a symbol up in one module. dlsym would lock, call malloc, and disturb dlerror. */
 #include <dlfcn.h>
+#include <limits.h>
 #include <link.h>
 #include <seam/runtime.h>
 #include <string.h>
 
+typedef struct GnuHash {
+    uint32_t bucket_count;
+    uint32_t first_symbol;
+    uint32_t filter_size; /* a power of two */
+    uint32_t filter_shift;
+    ElfW(Addr) filter[]; /* a Bloom filter. The buckets and the chains follow it. */
+} GnuHash;
+
 typedef struct Exports {
     const ElfW(Sym) * symbols;
     const char *names;
-    const uint32_t *gnu_hash;
+    const GnuHash *gnu_hash;
     const uint32_t *sysv_hash;
 } Exports;
 
@@ -42,20 +51,33 @@ static bool defines(const Exports *exports, uint32_t index, const char *name) {
     return symbol->st_shndx != SHN_UNDEF && strcmp(exports->names + symbol->st_name, name) == 0;
 }
 
-static uint32_t search_gnu_hash(const Exports *exports, const char *name) {
-    const uint32_t *table = exports->gnu_hash;
-    const uint32_t bucket_count = table[0];
-    const uint32_t first_symbol = table[1];
-    const uint32_t *buckets = (const uint32_t *)((const ElfW(Addr) *)(table + 4) + table[2]);
-    const uint32_t *chain = buckets + bucket_count;
+static uint32_t gnu_hash_of(const char *name) {
     uint32_t hash = 5381;
-    for (const char *letter = name; *letter; letter++) {
-        hash = hash * 33 + (uint8_t)*letter;
+    for (; *name; name++) {
+        hash = hash * 33 + (uint8_t)*name;
     }
+    return hash;
+}
 
-    uint32_t index = bucket_count ? buckets[hash % bucket_count] : 0;
+/* Every process asks each module for names that it lacks, and the filter is the cheapest "no". */
+static bool may_define(const GnuHash *table, uint32_t hash) {
+    enum { BITS = CHAR_BIT * sizeof *table->filter };
+    const ElfW(Addr) word = table->filter[hash / BITS & (table->filter_size - 1)];
+    return word >> hash % BITS & word >> (hash >> table->filter_shift) % BITS & 1;
+}
+
+static uint32_t search_gnu_hash(const Exports *exports, const char *name) {
+    const GnuHash *table = exports->gnu_hash;
+    const uint32_t hash = gnu_hash_of(name);
+    if (table->bucket_count == 0 || !may_define(table, hash)) {
+        return 0;
+    }
+    const uint32_t *buckets = (const uint32_t *)(table->filter + table->filter_size);
+    const uint32_t *chain = buckets + table->bucket_count;
+    uint32_t index = buckets[hash % table->bucket_count];
     while (index && !defines(exports, index, name)) {
-        index = chain[index - first_symbol] & 1 ? 0 : index + 1; /* the low bit ends a chain */
+        index =
+            chain[index - table->first_symbol] & 1 ? 0 : index + 1; /* the low bit ends a chain */
     }
     return index;
 }

@@ -29,7 +29,7 @@ typedef struct ProgramAction {
 } ProgramAction;
 
 /* By signal. An entry holds only while the kernel has a handler of ours for that signal. */
-static ProgramAction program_actions[NSIG];
+static LARGE ProgramAction program_actions[NSIG];
 static KernelAction tick_action;
 static void (*overflow_handler)(void);
 static void (*fault_escape)(void);
