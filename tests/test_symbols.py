@@ -116,6 +116,27 @@ def test_a_library_that_changes_before_its_first_sample_lends_no_names(identity,
     assert change == "overwrite" or profile.time("alpha", "nameless") == about(150)
 
 
+@pytest.mark.parametrize("identity", ["-Wl,--build-id", "-Wl,--build-id=none"])
+def test_a_library_that_is_rebuilt_and_loaded_again_has_its_new_names(identity):
+    for name in ("alpha", "omega"):
+        run("gcc", "-O2", "-shared", "-fPIC", identity, f"-DNAME={name}", "-o", f"{name}.so",
+            TESTS / "programs/plugin.c")
+    profile = record("python3", "-c", """if True:
+        import _ctypes, ctypes, os, time
+        while time.process_time() < 0.1:  # the first ticks move a page of the recorder's
+            pass
+        for name in ("alpha", "omega"):
+            os.rename(name + ".so", "plugin.so")
+            library = ctypes.CDLL("./plugin.so")
+            print(ctypes.cast(library[name], ctypes.c_void_p).value)
+            time.sleep(0.5)
+            library[name]()
+            _ctypes.dlclose(library._handle)""", options=["--clock", "cpu"])
+    first_address, second_address = profile.result.stdout.split()
+    assert first_address == second_address
+    assert [profile.time(name, "nameless") for name in ("alpha", "omega")] == [about(150)] * 2
+
+
 def test_more_binaries_than_descriptors_all_have_names():
     count, limit = 160, 64
     Path("main.c").write_text('#include "program.h"\nOPAQUE void work_000(void) { burn(10); }\n'

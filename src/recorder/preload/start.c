@@ -90,8 +90,9 @@ static void notice_module(const void *address) {
      * of a shell's commands are never sampled, and are spared that.
      */
     const bool is_program = module.path[0] == '\0';
-    if (is_program ? !channel_header()->wants_wall
-                   : module.path[0] != '/' || !modules_is_permanent(address)) {
+    if (!modules_is_permanent(address)) {
+        modules_note_load(address);
+    } else if (is_program ? !channel_header()->wants_wall : module.path[0] != '/') {
         modules_locate_function((uintptr_t)address);
     }
     if (is_program) {

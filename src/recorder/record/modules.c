@@ -85,37 +85,75 @@ static uint64_t make_key(const SeamMemory *memory, const char *path, const WireM
     return key;
 }
 
-static WireId identify(const SeamMemory *memory, const struct dl_find_object *found) {
+/* Fills in all that memory can tell. Returns the path, or NULL if the module was just unloaded. */
+static const char *read_module(const SeamMemory *memory, const struct dl_find_object *found,
+                               WireModule *module) {
     const uintptr_t start = (uintptr_t)found->dlfo_map_start;
     const uintptr_t end = (uintptr_t)found->dlfo_map_end;
     struct link_map map;
     char first_letter = 0;
     if (!memory->read(memory, (uintptr_t)found->dlfo_link_map, &map, sizeof map) ||
         !memory->read(memory, (uintptr_t)map.l_name, &first_letter, 1)) {
-        return 0;
+        return NULL;
     }
-    const char *path = first_letter ? map.l_name : program_path;
-    WireModule module;
-    memset(&module, 0, sizeof module); /* the padding is part of the key */
-
-    module.is_vdso = start == vdso_start;
-    module.is_program = first_letter == 0;
-    module.is_recorder = is_own_module && (uintptr_t)permanent - start < end - start;
+    memset(module, 0, sizeof *module); /* the padding is part of the key */
+    module->is_vdso = start == vdso_start;
+    module->is_program = first_letter == 0;
+    module->is_recorder = is_own_module && (uintptr_t)permanent - start < end - start;
     /* Where a program's segments lie far apart, `start` is that of the one segment. */
-    headers_read(memory, first_letter ? start : program_start, &module, &(UnwindModule){0});
-    module.bias = map.l_addr;
-    if (module.build_id_size == 0) {
-        read_file_status(path, &module);
-    }
+    headers_read(memory, first_letter ? start : program_start, module, &(UnwindModule){0});
+    module->bias = map.l_addr;
+    return first_letter ? map.l_name : program_path;
+}
 
-    const uint64_t key = make_key(memory, path, &module);
+static WireId send_once(const SeamMemory *memory, const char *path, WireModule *module) {
+    if (module->build_id_size == 0) {
+        read_file_status(path, module);
+    }
+    const uint64_t key = make_key(memory, path, module);
     WireId id = key ? seam_recall(key) : 0;
     if (key && !id) {
-        module.id = channel_new_id();
-        module.pid = sys_pid();
+        module->id = channel_new_id();
+        module->pid = sys_pid();
         const char *strings[] = {host_working_directory, path};
-        id = channel_send(WIRE_MODULE, &module, sizeof module, strings, 2) ? module.id : 0;
+        id = channel_send(WIRE_MODULE, module, sizeof *module, strings, 2) ? module->id : 0;
         seam_remember(key, id);
+    }
+    return id;
+}
+
+/*
+ * Without a build id, only a `stat` tells a module from an earlier build of it. Samples are spared
+ * that if the module reported its loading, because its next build will do so too.
+ */
+static WireId identify(const SeamMemory *memory, const struct dl_find_object *found,
+                       bool was_just_loaded) {
+    WireModule module;
+    const char *path = read_module(memory, found, &module);
+    const uint64_t key = path ? make_key(memory, path, &module) : 0;
+    WireId id = key && !was_just_loaded ? seam_recall(key) : 0;
+    if (key && !id) {
+        id = send_once(memory, path, &module);
+        if (was_just_loaded && module.build_id_size == 0) {
+            seam_remember(key, id);
+        }
+    }
+    return id;
+}
+
+static uint64_t key_of_permanent(const struct dl_find_object *found) {
+    return seam_key_add(seam_key_add(0, (uintptr_t)permanent), (uintptr_t)found->dlfo_link_map);
+}
+
+/* One that cannot be unloaded is read only once. */
+static WireId find_id(const SeamMemory *memory, const struct dl_find_object *found) {
+    if (!is_permanent(found->dlfo_link_map)) {
+        return identify(memory, found, false);
+    }
+    WireId id = seam_recall(key_of_permanent(found));
+    if (!id) {
+        id = identify(memory, found, false);
+        seam_remember(key_of_permanent(found), id);
     }
     return id;
 }
@@ -128,15 +166,25 @@ bool modules_find(const SeamMemory *memory, uintptr_t address, UnwindModule *mod
     *module = (UnwindModule){.start = (uintptr_t)found.dlfo_map_start,
                              .end = (uintptr_t)found.dlfo_map_end,
                              .eh_frame_hdr = (uintptr_t)found.dlfo_eh_frame,
-                             .id = identify(memory, &found),
+                             .id = find_id(memory, &found),
                              .is_unloadable = !is_permanent(found.dlfo_link_map)};
     return true;
 }
 
 WireNativeFrame modules_locate_function(uintptr_t address) {
-    UnwindModule module = {0};
-    if (address) {
-        modules_find(signals_current_memory(), address, &module);
+    struct dl_find_object found;
+    if (!address || _dl_find_object((void *)address, &found) != 0) {
+        return (WireNativeFrame){.pc = address};
     }
-    return (WireNativeFrame){.pc = address, .module = module.id};
+    /* A walker may ask for each frame, and choosing a reader takes three system calls. */
+    const WireId known = seam_recall(key_of_permanent(&found));
+    return (WireNativeFrame){.pc = address,
+                             .module = known ? known : find_id(signals_current_memory(), &found)};
+}
+
+void modules_note_load(const void *address) {
+    struct dl_find_object found;
+    if (_dl_find_object((void *)address, &found) == 0) {
+        identify(signals_current_memory(), &found, true);
+    }
 }

@@ -26,3 +26,6 @@ bool modules_find(const SeamMemory *memory, uintptr_t address, UnwindModule *mod
 
 /* Describes the function that starts at `address`. */
 WireNativeFrame modules_locate_function(uintptr_t address);
+
+/* Sends the module that has this address, which `dlopen` has just loaded. */
+void modules_note_load(const void *address);
