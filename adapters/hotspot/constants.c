@@ -59,6 +59,10 @@ static const struct {
 /* How many letters at the start of `name` are a marker and its number. */
 static size_t match_run_number(const char *name, size_t *kept) {
     for (size_t i = 0; i < COUNT(run_numbers); i++) {
+        /* This runs for every letter of every class that a listing mentions. */
+        if (name[0] != run_numbers[i].marker[0] || name[1] != run_numbers[i].marker[1]) {
+            continue;
+        }
         const size_t length = strlen(run_numbers[i].marker);
         const size_t digits = strncmp(name, run_numbers[i].marker, length) == 0
                                   ? strspn(name + length, run_numbers[i].digits)

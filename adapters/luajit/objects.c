@@ -9,8 +9,16 @@ bool luajit_read_thread(const SeamMemory *memory, uintptr_t address, Thread *thr
            thread->global - main_thread < LARGEST_THREAD;
 }
 
+/* A search meets many words that are no Entry, and following their `thread` may cost a fault. */
+static bool may_be_entry(const Entry *entry) {
+    enum { LARGEST_STACK = 1 << 20 }; /* a negative count is an offset into the stack */
+    return entry->result_count > -LARGEST_STACK && entry->result_count < LARGEST_STACK &&
+           is_object_address(entry->return_address & -sizeof(uintptr_t));
+}
+
 bool luajit_read_entry(const SeamMemory *memory, uintptr_t address, Entry *entry, Thread *thread) {
-    if (!READ(memory, address, entry) || !luajit_read_thread(memory, entry->thread, thread)) {
+    if (!READ(memory, address, entry) || !may_be_entry(entry) ||
+        !luajit_read_thread(memory, entry->thread, thread)) {
         return false;
     }
     thread->entry &= ~(uintptr_t)ENTRY_FLAGS;

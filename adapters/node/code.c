@@ -36,7 +36,9 @@ static bool find_tier(const Vm *vm, int kind, V8Tier *tier) {
 static bool open_code(const Vm *vm, uintptr_t start, V8Code *code) {
     const V8Layout *layout = &vm->process->build.layout;
     const Tagged stream = start - vm->process->build.stream_header + V8_OBJECT_TAG;
-    if (node_type(vm, stream) != vm->process->build.stream_type) {
+    /* In every release an object follows the map. Garbage seldom has both, and one may fault. */
+    if (!node_may_be_object(node_field(vm, stream, STREAM_CODE)) ||
+        node_type(vm, stream) != vm->process->build.stream_type) {
         return false;
     }
     code->start = start;

@@ -46,19 +46,32 @@ static bool define_instruction(const Frame *frame, SeamInstruction instruction, 
            seam_instruction_define(&instruction);
 }
 
-static void push_bytecode(const Frame *frame, size_t host, const V8Function *function,
-                          Tagged bytecode, int32_t offset) {
+/* Defines the instruction too. Every frame asks, so one entry of the cache stands for it all. */
+static uint32_t find_bytecode_line(const Frame *frame, const V8Function *function, Tagged bytecode,
+                                   int32_t offset) {
     const Tagged table =
         node_field(frame->vm, bytecode, frame->vm->process->build.layout.bytecode_positions);
+    const uint64_t key = KEY(function->script.key, function->handle, table, (uint32_t)offset);
+    const uint32_t known = seam_recall(key);
+    if (known) {
+        return known;
+    }
     const uint32_t line =
         line_of(frame, function, node_position_find(frame->vm, table, offset, function->handle));
-    seam_walk_push(frame->walk, host, function->handle, line,
-                   offset == V8_ENTRY_OFFSET ? SEAM_NO_OFFSET : (uint32_t)offset);
-    if (offset != V8_ENTRY_OFFSET) {
-        const SeamInstruction instruction = {sizeof instruction, function->handle, offset,
-                                             .line = line};
-        CACHED(KEY(function->handle, offset), define_instruction(frame, instruction, bytecode));
+    const SeamInstruction instruction = {sizeof instruction, function->handle, offset,
+                                         .line = line};
+    if (offset == V8_ENTRY_OFFSET ||
+        CACHED(KEY(function->handle, offset), define_instruction(frame, instruction, bytecode))) {
+        seam_remember(key, line);
     }
+    return line;
+}
+
+static void push_bytecode(const Frame *frame, size_t host, const V8Function *function,
+                          Tagged bytecode, int32_t offset) {
+    seam_walk_push(frame->walk, host, function->handle,
+                   find_bytecode_line(frame, function, bytecode, offset),
+                   offset == V8_ENTRY_OFFSET ? SEAM_NO_OFFSET : (uint32_t)offset);
 }
 
 /*
