@@ -70,6 +70,8 @@ def declared_uses():
             text += "".join(body.replace(f"${{{name}}}", value) for value in values.split())
         # libseam is joined from the archives that this variable lists.
         text = text.replace("set(parts ", "target_link_libraries(seam_library_start ")
+        text += "".join(text.replace("${recorder}", name)
+                        for name in re.findall(r"^seam_recorder\((\w+)", text, re.MULTILINE))
         for folder, words in re.findall(r"seam_part\((\S+)([^)]*)\)", text):
             uses[target_of((path.parent / folder).relative_to(SOURCE))] = words.split()
         for target, words in re.findall(r"target_link_libraries\((\w+)([^)]*)\)", text):

@@ -20,6 +20,14 @@ static const SeamPlumbing plumbing[] = {
     {0},
 };
 
+/* Whatever a generated class calls its file, that is in its package's folder. */
+static bool is_in_package_folder(const SeamCodeName *code) {
+    const char *slash = strchr(code->file, '/');
+    const size_t length = slash ? (size_t)(slash - code->file) : 0;
+    return length > 0 && strncmp(code->file, code->function, length) == 0 &&
+           code->function[length] == '.' && !strchr(slash, '.');
+}
+
 /* A name is "java.util.HashMap.put", and its package "java.util". */
 static bool find_package(const SeamCodeName *code, SeamPackage *package) {
     static const char *const files[] = {"*.java", "*.kt", "*.scala", "*.groovy", "*.clj", NULL};
@@ -29,7 +37,8 @@ static bool find_package(const SeamCodeName *code, SeamPackage *package) {
     const bool is_standard = matches_any(standard, function);
     const char *method = strrchr(function, '.');
     const bool is_generated = !code->module[0] && (is_standard || strstr(function, "$$"));
-    if (!method || !(code->file[0] ? matches_any(files, code->file) : is_generated)) {
+    if (!method || !(code->file[0] ? matches_any(files, code->file) || is_in_package_folder(code)
+                                   : is_generated)) {
         return false;
     }
     const char *class = memrchr(function, '.', (size_t)(method - function));

@@ -50,7 +50,8 @@ const SeamConventions python_conventions = {
     .package_folders = folders,
     .find_package = find_package,
     .plumbing = plumbing,
-    .launchers = (const char *const[]){"python", "python[0-9]*", "libpython*", NULL},
+    .launchers =
+        (const char *const[]){"python", "python[0-9]", "python[0-9].*", "libpython*", NULL},
     .top_level = "<module>",
     .index_file = "__init__.py",
     .module_separator = '.',

@@ -2,8 +2,12 @@
 
 #include "base/memory.h"
 
-/* An idle thread is active for less than this part of its time. */
-enum { IDLE_PART = 50 };
+/*
+ * An idle thread is active for less than the first part of its time. A process's first thread is
+ * also idle if that is less than the second part both of its time and of all threads' activity,
+ * since it has only started the others.
+ */
+enum { IDLE_PART = 50, MINOR_PART = 5 };
 
 /* And it has less than this part of what all threads do in the user's code. */
 enum { IDLE_PART_OF_MINE = 20 };
@@ -66,8 +70,10 @@ static bool is_first_of_process(const ProfileThread *thread) {
 
 static void guess_roles(const Profile *profile, const Activity *activities, ThreadRole *roles) {
     Interner scripted = {0}; /* pids */
+    int64_t all_active = 0;
     int64_t all_mine = 0;
     for (ThreadId id = 1; id < profile->threads.count; id++) {
+        all_active += activities[id].active;
         all_mine += activities[id].mine;
         if (activities[id].has_script) {
             interner_add(&scripted, &profile->threads.items[id].pid, sizeof(uint32_t));
@@ -76,7 +82,10 @@ static void guess_roles(const Profile *profile, const Activity *activities, Thre
     for (ThreadId id = 1; id < profile->threads.count; id++) {
         const Activity *own = &activities[id];
         const ProfileThread *thread = &profile->threads.items[id];
-        if (own->active < own->total / IDLE_PART && own->mine <= all_mine / IDLE_PART_OF_MINE) {
+        const bool is_minor =
+            own->active < own->total / MINOR_PART && own->active < all_active / MINOR_PART;
+        if ((own->active < own->total / IDLE_PART || (is_minor && is_first_of_process(thread))) &&
+            own->mine <= all_mine / IDLE_PART_OF_MINE) {
             roles[id] = THREAD_IDLE;
         } else if (!own->has_script && !is_first_of_process(thread) &&
                    own->in_vm > own->in_user_space / 2 &&

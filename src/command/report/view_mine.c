@@ -57,6 +57,8 @@ static void add_line(Table *table, const Selection *selection, const ViewOptions
     cells[FUNCTION + FUNCTION_SHOWN].text =
         selection_label(selection, line->key.function)->short_name;
     cells[FUNCTION + FUNCTION_PLACE].style = STYLE_STRONG;
+    /* Programs may rely on these two, so they are empty and zero where they are unknown. */
+    cells[FUNCTION + FUNCTION_FILE].is_known = cells[FUNCTION + FUNCTION_LINE].is_known = true;
     cells[PACKAGE] = cell_text(packages_name_of(&selection->packages, line->key.function));
     cells[MOSTLY_IN] = cell_destination(table, selection, line->mostly_in);
     cells[SOURCE] = cell_source(table, selection->profile, line->key.file, line->key.line, false);
