@@ -151,7 +151,9 @@ static void add_chain(Chains *chains, uint32_t id, bool is_last_sibling, HotPath
     Node *node = &chains->nodes[id];
     const TreeNode *first = tree_node(chains, id);
     const TreeNode *last = tree_node(chains, node->last);
-    HotChain chain = {first->function, last->depth - first->depth + 1, *last};
+    HotChain chain = {
+        *first, last->depth - first->depth + 1,
+        first->parent && unit_of(chains, first->parent)->is_mine && !node->leads_to_mine, *last};
     chain.last.parent = chains->nodes[parent_chain(chains, id)].row;
     chain.last.depth = chain.last.parent ? path->items[chain.last.parent - 1].last.depth + 1 : 0;
     chain.last.is_last_sibling = is_last_sibling;

@@ -5,9 +5,10 @@
 
 /* A chain of calls in which each function passes nearly all of its cost on to the next. */
 typedef struct HotChain {
-    FunctionId first;
+    TreeNode first;
     uint32_t length;
-    TreeNode last; /* its figures are the chain's. Its place in the tree is among the chains */
+    bool leaves_mine; /* its first function is another's, which the user's code calls */
+    TreeNode last;    /* its figures are the chain's. Its place in the tree is among the chains */
 } HotChain;
 
 typedef ARRAY(HotChain) HotPath;

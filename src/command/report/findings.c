@@ -180,22 +180,23 @@ static void find_unseen_waits(Finder *finder) {
 }
 
 static void find_imports(Finder *finder) {
+    enum { LEAST_PART_OF_DEAREST = 4 };
     const double least_share = 0.2;
     Imports imports = imports_compute(finder->working);
     const double share = share_of(finder, imports.total);
-    if (share >= least_share && imports.dearest) {
+    if (share >= least_share) {
+        const bool stands_out = imports.dearest_total > imports.total / LEAST_PART_OF_DEAREST;
         const Span module = imports_module_of(finder->working, imports.dearest);
+        OWNED_STRING dearest =
+            memory_format(" The dearest is %.*s, with %s.", (int)span_size(module), module.start,
+                          percent(finder, share_of(finder, imports.dearest_total)));
         add(finder, share,
-            memory_format("Imports take %s. The dearest is %.*s, with %s.%s",
-                          percent(finder, share), (int)span_size(module), module.start,
-                          percent(finder, share_of(finder, imports.dearest_total)),
-                          blame(finder, imports.is_import, imports.total, "has", "the imports")),
-            command_on_function(finder, "report", "--view tree ", imports.dearest));
-    } else if (share >= least_share) {
-        add(finder, share,
-            memory_format("Loading code takes %s.%s", percent(finder, share),
-                          blame(finder, imports.is_import, imports.total, "sets off", "that")),
-            command_of(finder, "report", "--view tree"));
+            memory_format("%s %s.%s%s", imports.dearest ? "Imports take" : "Loading code takes",
+                          percent(finder, share), stands_out ? dearest : "",
+                          blame(finder, imports.is_import, imports.total, "has",
+                                imports.dearest ? "the imports" : "that")),
+            stands_out ? command_on_function(finder, "report", "--view tree ", imports.dearest)
+                       : command_of(finder, "report", "--view tree"));
     }
     free(imports.is_import);
 }

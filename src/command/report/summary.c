@@ -130,9 +130,9 @@ static void write_findings(const SummaryWriter *writer, const char *path) {
     findings_free(&findings);
 }
 
-/* Those of a runtime's adapter are in the VM report. */
+/* A runtime's are in the VM report. */
 static bool has_own_measures(const Profile *profile) {
-    return profile->runtimes.count == 0 || profile_dataset(profile, "time");
+    return profile->runtimes.count == 0;
 }
 
 static void write_tables(const SummaryWriter *writer) {

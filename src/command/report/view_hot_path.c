@@ -23,29 +23,36 @@ static const TableColumn columns[] = {
     {"module", NULL, COLUMN_PATH, 0},
 };
 
-/* "main › parse", or "main › … › parse". In a narrow column the first name gives way to the last.
+/*
+ * "main › parse", or "main › … › parse". A narrow column has room for one end only, which `*shown`
+ * is set to. That is the function that the user calls, if there is one, and else the last.
  */
 static const char *name_chain(Table *table, const Selection *selection, const HotChain *chain,
-                              size_t width) {
+                              size_t width, const TreeNode **shown) {
     enum { WIDEST_NAME = 50 };
     OWNED_STRING last = text_collapse_arguments(
         selection_label(selection, chain->last.function)->short_name, WIDEST_NAME);
-    OWNED_STRING first =
-        text_collapse_arguments(selection_label(selection, chain->first)->short_name, WIDEST_NAME);
+    OWNED_STRING first = text_collapse_arguments(
+        selection_label(selection, chain->first.function)->short_name, WIDEST_NAME);
     const char *joint = chain->length > 2 ? " › … › " : " › ";
+    *shown = &chain->last;
     if (chain->length == 1 || strcmp(first, last) == 0) {
         return interner_format(&table->strings, "%s", last);
     }
-    if (text_width(first) + text_width(joint) + text_width(last) > width) {
+    if (text_width(first) + text_width(joint) + text_width(last) <= width) {
+        return interner_format(&table->strings, "%s%s%s", first, joint, last);
+    }
+    if (!chain->leaves_mine) {
         return interner_format(&table->strings, "… › %s", last);
     }
-    return interner_format(&table->strings, "%s%s%s", first, joint, last);
+    *shown = &chain->first;
+    return interner_format(&table->strings, "%s › …", first);
 }
 
 static const char *place_of(const Selection *selection, const ViewOptions *options,
-                            const HotChain *chain) {
+                            const TreeNode *node) {
     enum { SHORT_ENOUGH = 24 };
-    const Label *label = selection_label(selection, chain->last.function);
+    const Label *label = selection_label(selection, node->function);
     return view_is_cramped(options) && text_width(label->place) > SHORT_ENOUGH ? label->short_place
                                                                                : label->place;
 }
@@ -57,12 +64,34 @@ static size_t measure_room(const Selection *selection, const ViewOptions *option
     enum { FIGURES = sizeof "100.0%  1.23 ms    " - 1, WIDEST = 100 };
     size_t places = 0;
     ARRAY_EACH(chain, path) {
-        const size_t own = text_width(place_of(selection, options, chain));
+        const size_t own = text_width(place_of(selection, options, &chain->last));
         places = own > places ? own : places;
     }
     const size_t used = FIGURES + (places < width / 2 ? places : width / 2);
     const size_t room = width > used ? width - used : 0;
     return room < WIDEST ? room : WIDEST;
+}
+
+static void add_chain(Table *table, const Selection *selection, const ViewOptions *options,
+                      const HotChain *chain, Branches branches, size_t room) {
+    const size_t indent = 2 * branches.count;
+    const TreeNode *shown = &chain->last;
+    const char *name = options->is_text ? name_chain(table, selection, chain,
+                                                     room > indent ? room - indent : 0, &shown)
+                                        : NULL;
+    Cell *cells = table_add_row(table);
+    cells[DEPTH] = cell_number(chain->last.depth);
+    cells[TOTAL_SHARE] = cell_share(selection, shown->total);
+    cells[TOTAL] = cell_number(shown->total);
+    cells[SELF] = cell_number(shown->self);
+    cells_for_count(&cells[CALLS], shown->count);
+    cells[FIRST] = cell_text(selection_label(selection, chain->first.function)->name);
+    cells[FRAMES] = cell_number(chain->length);
+    cells_for_function(&cells[FUNCTION], selection, shown->function);
+    cells[FUNCTION + FUNCTION_PLACE].text = place_of(selection, options, shown);
+    cells[FUNCTION + FUNCTION_SHOWN] = cell_styled(
+        name, selection_unit(selection, shown->function)->is_mine ? STYLE_STRONG : NULL);
+    cells[FUNCTION + FUNCTION_SHOWN].guides = guides_draw(table, branches, true);
 }
 
 Table view_hot_path(const Selection *selection, const ViewOptions *options) {
@@ -71,26 +100,10 @@ Table view_hot_path(const Selection *selection, const ViewOptions *options) {
     Branches *branches = memory_allocate(path.count + 1, sizeof *branches);
     const size_t room = measure_room(selection, options, &path);
     for (size_t i = 0; i < path.count; i++) {
-        const HotChain *chain = &path.items[i];
-        const TreeNode *last = &chain->last;
+        const TreeNode *last = &path.items[i].last;
         branches[i + 1] = last->parent ? branches_add(branches[last->parent], last->is_last_sibling)
                                        : (Branches){0};
-        Cell *cells = table_add_row(&table);
-        cells[DEPTH] = cell_number(last->depth);
-        cells[TOTAL_SHARE] = cell_share(selection, last->total);
-        cells[TOTAL] = cell_number(last->total);
-        cells[SELF] = cell_number(last->self);
-        cells_for_count(&cells[CALLS], last->count);
-        cells[FIRST] = cell_text(selection_label(selection, chain->first)->name);
-        cells[FRAMES] = cell_number(chain->length);
-        cells_for_function(&cells[FUNCTION], selection, last->function);
-        cells[FUNCTION + FUNCTION_PLACE].text = place_of(selection, options, chain);
-        Cell *name = &cells[FUNCTION + FUNCTION_SHOWN];
-        const size_t indent = 2 * branches[i + 1].count;
-        *name =
-            cell_styled(name_chain(&table, selection, chain, room > indent ? room - indent : 0),
-                        selection_unit(selection, last->function)->is_mine ? STYLE_STRONG : NULL);
-        name->guides = guides_draw(&table, branches[i + 1], true);
+        add_chain(&table, selection, options, &path.items[i], branches[i + 1], room);
     }
     free(branches);
     ARRAY_FREE(&path);
