@@ -134,7 +134,7 @@ def test_a_module_runs_from_a_virtual_environment_through_a_launcher(python):
     Path("launch").write_text('#!/bin/sh\nexec venv/bin/python -m cases "$@"\n')
     Path("launch").chmod(0o755)
     profile = record("./launch", "in_child", options=["--clock", "cpu"])
-    assert profile.time("_run_module_as_main", "in_child", "spin") == about(100)
+    assert profile.whole_time("_run_module_as_main", "in_child", "spin") == about(100)
 
 
 def test_waiting_for_the_gil_is_told_from_other_waits(python):

@@ -5,6 +5,7 @@ import io
 import os
 import pty
 import re
+import shutil
 import subprocess
 from collections import Counter
 from pathlib import Path
@@ -15,7 +16,7 @@ from harness import SEAM, TESTS, Profile, error_of, record, run, seam
 
 # `seam record -- lua5.4 layers.lua`, as format version 1 saved it. It must open in every release.
 SAVED = Profile(TESTS / "profiles/version-1.seam")
-VIEWS = ["summary", "flat", "tree", "callers", "lines", "layers", "threads"]
+VIEWS = ["mine", "packages", "summary", "flat", "tree", "callers", "lines", "layers", "threads"]
 
 
 def csv_rows(*options):
@@ -32,8 +33,9 @@ def folded_totals():
 @pytest.mark.parametrize("view", VIEWS)
 def test_text_is_as_it_was_reviewed(view):
     """Set SEAM_UPDATE=1 to write the expected files anew."""
+    shutil.copy(SAVED.path, "profile.seam")  # so that the summary names no path
     expected = TESTS / f"profiles/{view}.txt"
-    text = SAVED.text("--view", view, env={**os.environ, "COLUMNS": "100"})
+    text = Profile("profile.seam").text("--view", view, env={**os.environ, "COLUMNS": "100"})
     if os.environ.get("SEAM_UPDATE"):
         expected.write_text(text, encoding="utf-8")
     assert text == expected.read_text(encoding="utf-8")

@@ -59,6 +59,15 @@ def test_the_collector_is_blamed_on_the_line_that_sets_it_off():
     assert len(profile.report["findings"]) <= 3
 
 
+def test_a_command_that_is_too_long_for_a_line_can_still_be_copied():
+    name = "it's a \\ name " + "x" * 70 + ".json"
+    profile_of(*[[("main", "app.py", 1)]] * 5).path.rename(name)
+    text = run(BUILD / "seam", "report", name, env={**os.environ, "COLUMNS": "30"}).stdout
+    assert max(map(len, text.splitlines())) <= 30
+    command = text[text.index("    seam annotate"):]
+    assert run("sh", "-c", f"printf '%s\\n' {command}").stdout.split("\n")[:3] == ["seam", "annotate", name]
+
+
 def test_slow_imports_are_named():
     Path("tables.py").write_text(BURN + "burn(0.3)")
     text = finding(python("import tables\n"), "Imports take")["text"]

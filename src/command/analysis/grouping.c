@@ -30,9 +30,8 @@ static void group_by_package(Grouper *grouper) {
         grouper->stacks[id] = grouper->stacks[from->profile->stacks.items[id].parent];
         if (selection_shows_leaf(from, id)) {
             const char *name = packages_name(&from->packages, package);
-            const Function group = {
-                .name = profile_add_string(grouper->builder.profile, name[0] ? name : "(no file)"),
-                .variant = packages_is_mine(&from->packages, package)};
+            const Function group = {.name = profile_add_string(grouper->builder.profile, name),
+                                    .variant = packages_is_mine(&from->packages, package)};
             grouper->stacks[id] = push_group(grouper, grouper->stacks[id], &group, function);
         }
     }

@@ -3,6 +3,7 @@
 #include <ctype.h>
 #include <errno.h>
 
+#include "base/file.h"
 #include "base/memory.h"
 #include "cli/operands.h"
 #include "cli/reading.h"
@@ -124,7 +125,7 @@ static int run(char **operands, Error *error) {
     if (!output) {
         return EXIT_ERROR;
     }
-    options.path = operands[0] && strcmp(operands[0], DEFAULT_PROFILE) != 0 ? operands[0] : NULL;
+    options.path = operands[0] && !file_is_same(operands[0], DEFAULT_PROFILE) ? operands[0] : NULL;
     return reading_run(&(Reading){.input = operands[0],
                                   .output = output,
                                   .lists_functions = options.view->lists_functions,

@@ -102,7 +102,7 @@ static void sort_placeless(const Sorter *sorter, const Function *function, CodeU
         unit->kind = SEAM_PACKAGE_INSTALLED;
         unit->is_script = function->layer <= SEAM_LAYER_JIT;
     } else if (!unit->is_command && name[0] != '(') {
-        name = "(no file)";
+        name = PACKAGE_OF_NO_FILE;
     }
     packages_name_unit(sorter->packages, unit, name, strlen(name));
 }
@@ -126,7 +126,7 @@ static void sort_unit(Sorter *sorter, const Function *function, CodeUnit *unit) 
         const bool is_built_in = path[0] != '/' && strchr(path, '/') &&
                                  sorter->profile->source.count > 0 &&
                                  !sorter->has_source[function->file];
-        unit->path = file.start ? file.start : is_built_in ? path : NULL;
+        unit->path = file.start ? file.start : is_built_in ? path + strspn(path, "./") : NULL;
         unit->kind = file.start ? file.kind : SEAM_PACKAGE_INSTALLED;
         if (unit->path) {
             name_by_path(sorter, unit, unit->path);

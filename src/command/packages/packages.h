@@ -64,11 +64,14 @@ static inline bool packages_is_mine(const Packages *packages, PackageId package)
 
 /* ---- For this folder ---- */
 
+#define PACKAGE_OF_NO_FILE "(no file)"
+
 static inline CodeUnit *packages_edit_unit(const Packages *packages, FunctionId function) {
     return interner_at(&packages->units, packages->unit_ids[function]);
 }
 
 static inline void packages_name_unit(Packages *packages, CodeUnit *unit, const char *name,
                                       size_t length) {
-    unit->package = interner_add(&packages->names, name, length);
+    unit->package = length > 0 ? interner_add(&packages->names, name, length)
+                               : interner_add_string(&packages->names, PACKAGE_OF_NO_FILE);
 }

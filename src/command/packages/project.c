@@ -111,8 +111,7 @@ static void sort_script(const Project *project, CodeUnit *unit) {
         const bool is_entry = interner_find(&project->entries, &unit->file, sizeof unit->file);
         unit->is_title = true;
         unit->kind = is_entry ? SEAM_PACKAGE_PROJECT : SEAM_PACKAGE_STANDARD;
-        packages_name_unit(project->packages, unit, is_entry ? path : "(no file)",
-                           strlen(is_entry ? path : "(no file)"));
+        packages_name_unit(project->packages, unit, path, is_entry ? strlen(path) : 0);
         return;
     }
     const char *within = find_in_project(project, path);

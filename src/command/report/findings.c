@@ -247,13 +247,19 @@ static void find_dearest_function(Finder *finder) {
                              : stacks[profile->stacks.items[id].parent];
         }
         Mine mine = mine_compute(working, stacks);
-        if (mine.lines.count == 0 || mine.lines.items->own.value < cost->self.value / 2) {
+        if (mine.lines.count > 1 && mine.lines.items->own.value < cost->self.value / 2) {
+            const bool is_mine = selection_unit(working, cost->function)->is_mine;
+            const char *name = keep_name(
+                finder,
+                is_mine || function->address
+                    ? memory_format("%s", selection_label(working, cost->function)->short_name)
+                    : mine_describe_destination(working, (Destination){cost->function, 0}));
             add(finder, share / 2,
-                memory_format("%s has the most self cost of any function: %s.",
-                              keep_name(finder, mine_describe_destination(
-                                                    working, (Destination){cost->function, 0})),
+                memory_format("%s %s %s by itself, over several lines or callers.", name,
+                              unit_is_time(working->unit) ? "takes" : "has",
                               percent(finder, share)),
-                command_on_function(finder, "report", "--view callers ", cost->function));
+                command_on_function(finder, is_mine ? "annotate" : "report",
+                                    is_mine ? "" : "--view callers ", cost->function));
         }
         ARRAY_FREE(&mine.lines);
         free(stacks);

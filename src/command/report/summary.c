@@ -1,12 +1,11 @@
 #include "report/summary.h"
 
 #include "base/memory.h"
-#include "base/text.h"
 #include "report/findings.h"
 #include "report/json.h"
 #include "report/report.h"
 
-enum { COMMAND_ROWS = 3, MEASURE_ROWS = 5 };
+enum { COMMAND_ROWS = 3, MEASURE_ROWS = 4 };
 
 /* Less than this part of the whole is not worth a word. */
 enum { LEAST_PART = 100, LEAST_PART_OF_LAYER = 30 };
@@ -120,19 +119,15 @@ static void write_findings(const SummaryWriter *writer, const char *path) {
         fputc('\n', terminal->stream);
     }
     ARRAY_EACH(finding, &findings) {
-        /* A command is never cut or wrapped, so that it can be copied. */
-        OWNED_STRING command = text_escape(finding->command, "");
         terminal_say(terminal, STYLE_STRONG, "%s", finding->text);
-        fputs("    ", terminal->stream);
-        terminal_write(terminal, STYLE_FAINT, command);
-        fputc('\n', terminal->stream);
+        terminal_command(terminal, STYLE_FAINT, finding->command);
     }
     findings_free(&findings);
 }
 
-/* A runtime's are in the VM report. */
+/* Those that an adapter takes from a runtime are in the VM report. */
 static bool has_own_measures(const Profile *profile) {
-    return profile->runtimes.count == 0;
+    return profile->runtimes.count == 0 || profile_dataset(profile, "calls");
 }
 
 static void write_tables(const SummaryWriter *writer) {

@@ -33,6 +33,7 @@ typedef struct TableColumn {
 /* A zeroed cell is unknown. Its text must outlast the table. */
 typedef struct Cell {
     bool is_known;
+    bool is_remark; /* it is in a column of functions, but is none */
     const char *text;
     const char *guides; /* of a tree, which text has before `text`; or NULL */
     int64_t value;

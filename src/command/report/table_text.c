@@ -120,10 +120,11 @@ static bool drop_spare_column(const Table *table, size_t *widths) {
 
 static void fit_widths(const Table *table, size_t *widths, size_t available) {
     const Layout layout = {widths, memory_allocate(table->column_count, sizeof(size_t))};
-    for (size_t i = 0; i < table->cells.count; i++) {
-        size_t *widest = &layout.guides[i % table->column_count];
-        const size_t width = guides_width(&table->cells.items[i]);
-        *widest = width > *widest ? width : *widest;
+    for (size_t row = 0; row < table_row_count(table); row++) {
+        for (size_t i = 0; i < table->column_count; i++) {
+            const size_t width = guides_width(&table_row(table, row)[i]);
+            layout.guides[i] = width > layout.guides[i] ? width : layout.guides[i];
+        }
     }
     while (line_width(table, &layout, READABLE_WIDTH) > available &&
            drop_spare_column(table, widths)) {
@@ -147,9 +148,9 @@ static char *fit_cell(const Table *table, const TableColumn *column, const Cell 
     OWNED_STRING raw = cell_as_text(table, column, cell);
     OWNED_STRING guides = text_fit(cell->guides ? cell->guides : "", width - 1, CUT_START);
     OWNED_STRING fitted = text_fit(raw, width - text_width(guides),
-                                   column->kind == COLUMN_PATH       ? CUT_START
-                                   : column->kind == COLUMN_FUNCTION ? CUT_NAME
-                                                                     : CUT_END);
+                                   column->kind == COLUMN_PATH                           ? CUT_START
+                                   : column->kind == COLUMN_FUNCTION && !cell->is_remark ? CUT_NAME
+                                                                                         : CUT_END);
     return memory_format("%s%s", guides, fitted);
 }
 

@@ -4,6 +4,7 @@
 #include <sys/ioctl.h>
 
 #include "base/memory.h"
+#include "base/shell_words.h"
 #include "base/text.h"
 #include "model/profile.h"
 
@@ -66,4 +67,50 @@ void terminal_say(const Terminal *terminal, Style style, const char *format, ...
         }
     }
     terminal_line(terminal, style, line);
+}
+
+/* Writes and empties a line that another will continue. */
+static void continue_line(const Terminal *terminal, Style style, Bytes *line, const char *ending) {
+    bytes_append_text(line, ending);
+    terminal_line(terminal, style, line->items);
+    line->count = 0;
+    bytes_append_text(line, "");
+}
+
+/* A word that no line can hold is broken between letters, with its quotes closed and opened again.
+ */
+static void append_word(const Terminal *terminal, Style style, Bytes *line, const char *word) {
+    enum { ENDING = sizeof "'\\" - 1, LONGEST_LETTER = 4 };
+    bool is_quoted = false;
+    for (const char *at = word; *at; at++) {
+        const bool starts_letter =
+            (*at & 0xc0) != 0x80 && (at == word || is_quoted || at[-1] != '\\');
+        if (starts_letter && terminal->width != SIZE_MAX &&
+            text_width(line->items) + ENDING + LONGEST_LETTER > terminal->width &&
+            text_width(line->items) + text_width(at) + ENDING > terminal->width) {
+            continue_line(terminal, style, line, is_quoted ? "'\\" : "\\");
+            bytes_append(line, "'", is_quoted);
+        }
+        is_quoted ^= *at == '\'' && (is_quoted || at == word || at[-1] != '\\');
+        bytes_append(line, at, 1);
+    }
+}
+
+void terminal_command(const Terminal *terminal, Style style, const char *command) {
+    static const char indent[] = "   ";
+    Bytes line = {0};
+    bytes_append_text(&line, indent);
+    while (*command) {
+        OWNED_STRING word = memory_format("%.*s", (int)shell_words_first_length(command), command);
+        if (line.count > strlen(indent) && terminal->width != SIZE_MAX &&
+            text_width(line.items) + text_width(word) + sizeof " \\" > terminal->width) {
+            continue_line(terminal, style, &line, " \\");
+            bytes_append_text(&line, indent);
+        }
+        bytes_append_text(&line, " ");
+        append_word(terminal, style, &line, word);
+        command += strlen(word) + (command[strlen(word)] == ' ');
+    }
+    terminal_line(terminal, style, line.items);
+    ARRAY_FREE(&line);
 }

@@ -32,3 +32,6 @@ void terminal_line(const Terminal *terminal, Style style, const char *text);
 /* A paragraph, wrapped at its spaces. */
 __attribute__((format(printf, 3, 4))) void terminal_say(const Terminal *terminal, Style style,
                                                         const char *format, ...);
+
+/* An indented shell command. If it is too long, it is continued in a way that a shell can read. */
+void terminal_command(const Terminal *terminal, Style style, const char *command);

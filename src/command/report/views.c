@@ -38,6 +38,7 @@ Cell cell_rest(Table *table, size_t count, const char *noun) {
 
 void cells_for_rest(Cell *cells, Table *table, size_t count, const char *noun) {
     cells[FUNCTION_KEY] = cells[FUNCTION_SHOWN] = cell_rest(table, count, noun);
+    cells[FUNCTION_SHOWN].is_remark = true;
 }
 
 Cell cell_main_layer(const int64_t layers[LAYER_COUNT]) {
