@@ -162,6 +162,12 @@ def test_an_environments_script_is_not_the_users_and_its_package_stands_in():
     assert "linter stands in for your code" in Profile("stacks.json").text()
 
 
+def test_a_script_that_only_starts_the_users_program_is_left_out():
+    write("app.py", BURN + "burn(300)")
+    write("start.sh", f"{sys.executable} app.py; true")
+    assert record("bash", "start.sh").json("--view", "mine")["your_code"]["description"] == "app.py"
+
+
 def test_a_project_may_lie_in_a_vendor_folder(monkeypatch):
     write("vendor/acme/app.py", BURN + "burn(50)")
     monkeypatch.chdir("vendor/acme")

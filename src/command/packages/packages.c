@@ -7,6 +7,7 @@
 #include "packages/installed.h"
 #include "packages/project.h"
 #include "packages/stand_in.h"
+#include "packages/wrappers.h"
 
 typedef struct Sorter {
     Packages *packages;
@@ -196,6 +197,7 @@ void packages_init(Packages *packages, const Profile *profile, Adapters adapters
         CodeUnit *unit = interner_at(&packages->units, id);
         unit->is_mine = unit->kind == SEAM_PACKAGE_PROJECT;
     }
+    wrappers_exclude(packages, profile);
     stand_in_choose(packages, profile);
     mark_packages(packages);
 }
