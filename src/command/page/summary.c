@@ -24,7 +24,7 @@ static void put_hot_path(Packet *packet, const Selection *working) {
     HotPath path = hot_path_compute(working, SUMMARY_HOT_PATH_ROWS);
     json_open_map(packet->json, "hotPath");
     PUT_NUMBERS(packet, "depth", &path, row->last.depth);
-    PUT_NUMBERS(packet, "first", &path, row->first);
+    PUT_NUMBERS(packet, "first", &path, row->first.function);
     PUT_NUMBERS(packet, "function", &path, row->last.function);
     PUT_NUMBERS(packet, "length", &path, row->length);
     PUT_NUMBERS(packet, "total", &path, row->last.total);
