@@ -6,13 +6,16 @@ import {
   colorAt,
   comesTo,
   eventually,
+  LUA,
   openTab,
   pointAt,
   press,
+  record,
   rowNamed,
   rowsOf,
   seam,
   selected,
+  showsAt,
   sorted,
   test,
   withPage,
@@ -103,5 +106,14 @@ test("either side may be a directory of runs, and --function lists as in the dif
       changesOf(ask("diff", "old", "new", "--function", "grows")),
     );
     assert.equal(await pointAt(page, 1, 0.5), "main");
+  });
+});
+
+test("a base from before start-up frames were marked shares its paths with a new run", () => {
+  const program = "local function spin() for _ = 1, 2e7 do end end spin()";
+  const file = record("spin.seam", "--", "lua5.4", write("layers.lua", program));
+  return withPage([file, "--base", LUA], async (page) => {
+    await showsAt(page, 1, "(main chunk)");
+    assert.match(await page.locator(".tip .sides").textContent(), /^1\.\d+ s → [1-9]/);
   });
 });

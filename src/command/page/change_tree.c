@@ -23,16 +23,55 @@ typedef struct Builder {
     ARRAY(Trail) trails;
     ARRAY(Group) groups; /* by node */
     ChangeTree tree;
-    Cost *costs; /* by run */
+    Cost *costs;            /* by run */
+    Interner startup_names; /* of the functions that any run folds as start-up frames */
 } Builder;
+
+static bool folds_startup(const Selection *run, const Location *location) {
+    return location->is_internal == FOLD_STARTUP && !run->filter.with_internal;
+}
+
+static void add_startup_names(Builder *builder, const Selection *run) {
+    ARRAY_EACH(location, &run->profile->locations) {
+        if (folds_startup(run, location)) {
+            const char *name = selection_label(run, location->function)->name;
+            interner_add(&builder->startup_names, name, strlen(name));
+        }
+    }
+}
+
+static bool marks_startup(const Selection *run) {
+    ARRAY_EACH(location, &run->profile->locations) {
+        if (folds_startup(run, location)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* An older profile does not mark its start-up frames, and would share no path with a newer one. */
+static size_t count_startup_frames(const Builder *builder, const Selection *run, const Path *path) {
+    size_t count = 0;
+    for (; count + 1 < path->frames.count; count++) {
+        const char *name = selection_label(run, path->frames.items[count].function)->name;
+        if (!interner_find(&builder->startup_names, name, strlen(name))) {
+            break;
+        }
+    }
+    return count;
+}
 
 static void add_trails(Builder *builder, size_t run, bool is_inverted) {
     const uint32_t *numbers = builder->comparison->matching.numbers[run];
-    SELECTION_EACH(path, &builder->comparison->runs[run]) {
+    const Selection *selection = &builder->comparison->runs[run];
+    const bool is_marked = marks_startup(selection);
+    SELECTION_EACH(path, selection) {
+        const size_t skipped = is_marked ? 0 : count_startup_frames(builder, selection, &path);
         uint32_t previous = 0;
         ARRAY_PUSH(&builder->trails, (Trail){run, builder->numbers.count, path.cost});
-        for (size_t i = 0; i < path.frames.count; i++) {
-            const Location *frame = &path.frames.items[is_inverted ? path.frames.count - 1 - i : i];
+        for (size_t i = skipped; i < path.frames.count; i++) {
+            const Location *frame =
+                &path.frames.items[is_inverted ? path.frames.count - 1 - (i - skipped) : i];
             if (numbers[frame->function] != previous) {
                 ARRAY_PUSH(&builder->numbers, previous = numbers[frame->function]);
             }
@@ -72,6 +111,9 @@ static size_t add_child(Builder *builder, uint32_t parent, size_t first) {
 ChangeTree change_tree_compute(const Comparison *comparison, bool is_inverted) {
     Builder builder = {comparison, .costs = memory_allocate(comparison->run_count, sizeof(Cost))};
     for (size_t run = 0; run < comparison->run_count; run++) {
+        add_startup_names(&builder, &comparison->runs[run]);
+    }
+    for (size_t run = 0; run < comparison->run_count; run++) {
         add_trails(&builder, run, is_inverted);
     }
     ARRAY_PUSH(&builder.tree, (ChangeNode){.total = comparison->whole});
@@ -87,6 +129,7 @@ ChangeTree change_tree_compute(const Comparison *comparison, bool is_inverted) {
     ARRAY_FREE(&builder.numbers);
     ARRAY_FREE(&builder.trails);
     ARRAY_FREE(&builder.groups);
+    interner_free(&builder.startup_names);
     free(builder.costs);
     return builder.tree;
 }

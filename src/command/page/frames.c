@@ -1,6 +1,5 @@
 /* Functions, their packages, and the stacks that they are on. */
 #include "analysis/describe.h"
-#include "analysis/mine.h"
 #include "base/memory.h"
 #include "base/text.h"
 #include "page/parts.h"
@@ -9,8 +8,15 @@
 typedef enum Showing { SHOWING_ALWAYS, SHOWING_WITH_VM, SHOWING_NEVER } Showing;
 typedef enum Charge { CHARGE_NONE, CHARGE_OWNER, CHARGE_CALLEE } Charge;
 
+/* About what a table has for a name. */
+enum { TABLE_COLUMNS = 32 };
+
+char *page_destination(const Selection *selection, Destination destination) {
+    OWNED_STRING whole = mine_describe_destination(selection, destination);
+    return text_collapse_arguments(whole, TABLE_COLUMNS);
+}
+
 char *page_short_name(const Label *label) {
-    enum { TABLE_COLUMNS = 32 };
     char *name = text_collapse_arguments(
         text_width(label->name) > TABLE_COLUMNS ? label->short_name : label->name, TABLE_COLUMNS);
     if (strcmp(name, label->name) == 0) {
@@ -60,7 +66,7 @@ static void put_destinations(Packet *packet, const Selection *selection,
     json_open_array(packet->json, "asDestination");
     for (FunctionId id = 0; id < profile->functions.count; id++) {
         OWNED_STRING text =
-            is_callee[id] ? mine_describe_destination(selection, (Destination){id, 0}) : NULL;
+            is_callee[id] ? page_destination(selection, (Destination){id, 0}) : NULL;
         put_name(packet, text ? text : "");
     }
     yajl_gen_array_close(packet->json);

@@ -1,6 +1,7 @@
 /* What the files that write a page's data share. Each part adds members to the open object. */
 #pragma once
 
+#include "analysis/mine.h"
 #include "page/packet.h"
 #include "page/page.h"
 
@@ -18,3 +19,6 @@ void put_vm_report(Packet *packet, const Selection *selection, const Selection *
 
 /* A function's name for a table, or "" if the whole name will do. The caller frees it. */
 char *page_short_name(const Label *label);
+
+/* What a line was mostly in, likewise shortened. The caller frees it. */
+char *page_destination(const Selection *selection, Destination destination);

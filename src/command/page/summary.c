@@ -2,7 +2,6 @@
 #include "report/summary.h"
 
 #include "analysis/hot_path.h"
-#include "analysis/mine.h"
 #include "base/memory.h"
 #include "page/parts.h"
 #include "report/findings.h"
@@ -40,8 +39,7 @@ static void put_lines(Packet *packet, const Selection *working) {
     PUT_NUMBERS(packet, "file", &mine.lines, row->key.file);
     PUT_NUMBERS(packet, "line", &mine.lines, row->key.line);
     PUT_NUMBERS(packet, "own", &mine.lines, row->own.value);
-    PUT_NEW_NAMES(packet, "mostlyIn", &mine.lines,
-                  mine_describe_destination(working, row->mostly_in));
+    PUT_NEW_NAMES(packet, "mostlyIn", &mine.lines, page_destination(working, row->mostly_in));
     yajl_gen_map_close(packet->json);
     ARRAY_FREE(&mine.lines);
 }

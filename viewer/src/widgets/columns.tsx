@@ -41,3 +41,6 @@ export function countColumn<Row>(
   };
   return largest > 0 ? [column] : [];
 }
+
+/** A phone has no room for it. */
+export const minor = <Row,>(column: Column<Row>) => ({ ...column, kind: `${column.kind} minor` });

@@ -2,7 +2,7 @@ import { useMemo } from "preact/hooks";
 import type { FunctionCost } from "../../analysis/functions";
 import { usePage } from "../../page";
 import { selecting } from "../../state";
-import { costColumn, countColumn, NAME_COLUMN } from "../../widgets/columns";
+import { costColumn, countColumn, minor, NAME_COLUMN } from "../../widgets/columns";
 import { SortedTable } from "../../widgets/sorted_table";
 
 export function FunctionTable({ costs }: { costs: FunctionCost[] }) {
@@ -18,7 +18,7 @@ export function FunctionTable({ costs }: { costs: FunctionCost[] }) {
       ),
       costColumn<FunctionCost>("Total", (row) => row.total),
       ...countColumn("Calls", costs, (row) => row.calls),
-      ...countColumn("Volume", costs, (row) => row.volume),
+      ...countColumn("Volume", costs, (row) => row.volume).map(minor),
       NAME_COLUMN,
     ],
     [costs],

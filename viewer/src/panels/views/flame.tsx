@@ -64,7 +64,7 @@ export function Flame({ root, cursor }: { root: TreeNode; cursor: Cursor }) {
     const { start } = cursor;
     const element = scroller.current;
     if (zoomed !== root || !start || !element) return reveal(element, zoomed, 3);
-    const isLow = start.depth * ROW_HEIGHT > element.clientHeight / 2;
+    const isLow = start.depth * ROW_HEIGHT > element.clientHeight / 3;
     element.scrollTop = isLow ? (start.depth - ROWS_ABOVE_START) * ROW_HEIGHT : 0;
   }, [zoomed, size.width > 0]);
 

@@ -84,7 +84,7 @@ function drawName(context: CanvasRenderingContext2D, box: Box, y: number, letter
   const text = fitName(box.node, letters);
   /* Wide letters are squeezed rather than spilled. */
   context.fillText(text, box.x + PADDING, y + ROW_HEIGHT / 2, room);
-  if (text.length + place.length + 2 <= letters) {
+  if (text.length + place.length + 2 <= letters && !text.startsWith(place)) {
     const start = context.measureText(text).width + 2 * letterWidth;
     context.font = FONT;
     context.globalAlpha *= 0.65;

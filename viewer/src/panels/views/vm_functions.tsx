@@ -5,7 +5,7 @@ import { vmTree, type VmNode } from "../../analysis/vm";
 import { percent } from "../../numbers";
 import { usePage } from "../../page";
 import { selecting } from "../../state";
-import { costColumn, countColumn } from "../../widgets/columns";
+import { costColumn, countColumn, minor } from "../../widgets/columns";
 import { Name } from "../../widgets/name";
 import type { Column } from "../../widgets/table";
 import { Folds, nodeAt, pathTo, TreeTable, type Path } from "../../widgets/tree_table";
@@ -33,7 +33,7 @@ function Label({ node, handle }: { node: VmNode; handle: ComponentChildren }) {
 function shareColumn(title: string, of: (node: VmNode) => number): Column<VmNode> {
   const cell = (node: VmNode) =>
     node.depth > 1 && of(node) > 0 && percent(of(node), node.part.value);
-  return { title, kind: "count minor", width: 6, cell };
+  return minor({ title, kind: "count", width: 6, cell });
 }
 
 export function VmFunctions({ parts }: { parts: VmNode[] }) {
