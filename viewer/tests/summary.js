@@ -4,6 +4,7 @@ import { readdirSync } from "node:fs";
 import {
   agreesWith,
   ask,
+  BROWSER,
   comesTo,
   currentRow,
   doubleClick,
@@ -92,7 +93,11 @@ async function hasSummary(page, ...words) {
   await comesTo(() => valueOf(page.locator(".whole data")), roles.working);
   assert.deepEqual(
     await page.locator(".findings p, .findings code").allTextContents(),
-    findings.flatMap(({ text, command }) => [text, command]),
+    // The commands in JSON name no file.
+    findings.flatMap(({ text, command }) => [
+      text,
+      command.replace(/^seam (?!record)\w+/, (start) => `${start} ${words[0]}`),
+    ]),
   );
   assert.deepEqual(
     (await rowsOf(page, "Hot path")).map((row) => [row.title.split("  ")[0], row.Total]),
@@ -259,19 +264,22 @@ test("a template's arguments collapse before its name is cut", () => {
   });
 });
 
-test("old and imported profiles open with the report's summary and functions", async () => {
-  const files = [
-    ...filesIn("tests/releases/0.2", /\.seam$/),
-    ...filesIn("tests/profiles", /\.seam$/),
-    ...filesIn("tests/samples", /./),
-  ];
-  assert.ok(files.length > 20);
-  for (const file of files) {
-    await withFirstScreen([file], async (page) => {
-      const report = ask("report", file);
-      if (report.hot_path?.length > 0) await hasSummary(page, file);
-      await page.evaluate(() => (window.location.hash = "table=functions&apart=false"));
-      await agreesWith(page, report);
-    });
-  }
-});
+// It opens many pages, and what it proves is the same in any browser.
+if (BROWSER === "chromium") {
+  test("old and imported profiles open with the report's summary and functions", async () => {
+    const files = [
+      ...filesIn("tests/releases/0.2", /\.seam$/),
+      ...filesIn("tests/profiles", /\.seam$/),
+      ...filesIn("tests/samples", /./),
+    ];
+    assert.ok(files.length > 20);
+    for (const file of files) {
+      await withFirstScreen([file], async (page) => {
+        const report = ask("report", file);
+        if (report.hot_path?.length > 0) await hasSummary(page, file);
+        await page.evaluate(() => (window.location.hash = "table=functions&apart=false"));
+        await agreesWith(page, report);
+      });
+    }
+  });
+}

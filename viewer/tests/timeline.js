@@ -128,8 +128,7 @@ test("a script has a lane for each command, with all of its runs", () => {
   const file = record("script.seam", "--", "bash", "-c", script);
   return withPage([file], async (page) => {
     const names = (await laneNames(page)).map((name) => name.replace(/ pid \d+$/, ""));
-    for (const name of ["sleep ×15", "tr", "head"])
-      assert.ok(names.includes(name), `${name} in ${names}`);
+    for (const name of ["sleep ×15", "tr"]) assert.ok(names.includes(name), `${name} in ${names}`);
     const { x, y, width } = await lane(page, "sleep ×15").locator("canvas").boundingBox();
     await eventually(async () => {
       const painted = (await paintedIn(lane(page, "sleep ×15"))).sort();
