@@ -14,5 +14,6 @@ def profile_of(*stacks):
         "$schema": "https://www.speedscope.app/file-format-schema.json",
         "shared": {"frames": [dict(zip(("name", "file", "line"), frame)) for frame in frames]},
         "profiles": [{"type": "sampled", "name": "main", "unit": "milliseconds", "startValue": 0,
-                      "endValue": len(samples), "samples": samples, "weights": [1] * len(samples)}]}))
+                      "endValue": len(samples), "samples": samples,
+                      "weights": [1] * len(samples)}]}))
     return Profile("stacks.json")

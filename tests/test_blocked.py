@@ -85,7 +85,8 @@ def test_python_waits_in_the_same_functions_that_it_runs(python, options):
     Path("app.py").write_text(PYTHON)
     profile = record(python, "app.py", options=WALL + options)
     assert profile.result.stdout == "1\n"
-    assert profile.whole_time("_start", "serve", "pause", "select.poll.poll", "wait:poll") == THE_WAIT
+    assert profile.whole_time("_start", "serve", "pause", "select.poll.poll",
+                              "wait:poll") == THE_WAIT
     assert hottest_line(profile, "pause") == 5
     waiting_and_running = profile.function("serve")["lines"]
     assert {7, 8} <= {row["line"] for row in waiting_and_running}
@@ -107,7 +108,8 @@ def test_lua_waits_in_a_coroutine(lua):
     Path("app.lua").write_text(LUA)
     profile = record_reader(lua, "app.lua")
     assert profile.result.stdout == "1\n"
-    assert profile.whole_time("_start", "(main chunk)", "listen", "io.read", "wait:read") == THE_WAIT
+    assert profile.whole_time("_start", "(main chunk)", "listen", "io.read",
+                              "wait:read") == THE_WAIT
     assert hottest_line(profile, "listen") == 2
 
 

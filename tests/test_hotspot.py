@@ -176,7 +176,8 @@ def test_generated_classes_have_the_same_names_in_every_run(java, jdk):
     def names(earlier_classes):
         profile = java(jdk, "Generated", earlier_classes)
         return {frame.split(" (")[0] for frames, _ in profile.folded("--vm")
-                if "Generated.spin" in frames for frame in frames if re.search(r"\$\$Lambda|Proxy|GeneratedMethod", frame)}
+                if "Generated.spin" in frames for frame in frames
+                if re.search(r"\$\$Lambda|Proxy|GeneratedMethod", frame)}
 
     expected = {"Generated$$Lambda.run", "Generated$$Lambda.invoke", "$Proxy.perform",
                 "Generated$Proxy2.run",

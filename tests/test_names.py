@@ -39,7 +39,8 @@ def test_counted_calls_stay_in_a_tree_whose_plumbing_has_folded():
             if row["function"] == "fill"] == [5]
 
 
-@pytest.mark.parametrize("extension, main", [("cjs", "require('./slow.cjs')"), ("mjs", "import './slow.mjs'")])
+@pytest.mark.parametrize("extension, main", [
+    ("cjs", "require('./slow.cjs')"), ("mjs", "import './slow.mjs'")])
 def test_nodes_loaders_fold(extension, main):
     Path(f"slow.{extension}").write_text("while (process.cpuUsage().user < 4e5);")
     Path(f"app.{extension}").write_text(main)
@@ -60,7 +61,9 @@ def test_javas_reflection_and_lambdas_fold():
     static volatile long sink;
     public static void work() { for (int i = 0; i < 100000000; i++) sink += i; }
     public static void call() { Runnable task = A::work; task.run(); }
-    public static void main(String[] none) throws Exception { A.class.getMethod("call").invoke(null); }
+    public static void main(String[] none) throws Exception {
+        A.class.getMethod("call").invoke(null);
+    }
 }""")
     run("javac", "A.java")
     profile = record("java", "A")
@@ -85,8 +88,9 @@ int main(void) { pthread_t t; pthread_create(&t, 0, worker, 0); spin(); return p
 
 def shown(name, columns):
     Path("stacks.folded").write_text(f"{name} 900")
-    text = Profile("stacks.folded").text("--view", "tree", env={**os.environ, "COLUMNS": str(columns)})
-    return re.search(r"100.0%  +(\S.*)", text.split("function\n")[1].replace("100.0%", "", 1)).group(1)
+    text = Profile("stacks.folded").text("--view", "tree",
+                                         env={**os.environ, "COLUMNS": str(columns)})
+    return text.split("function\n")[1].splitlines()[0].rpartition("%  ")[2]
 
 
 LONG = "std::map<std::string, std::vector<std::pair<long, double>>, std::less<void>>"
@@ -114,5 +118,6 @@ def test_a_deep_tree_shows_who_calls_what():
             columns[found.group(1)] = found.start()
     assert len(columns) == 2 * depth - 2 and "…" not in text
     assert all(columns[f"deep{level + 1}"] == columns[f"side{level}"] for level in range(depth - 1))
-    assert all(f"(continued at [{number}])" in text for number in re.findall(r"\[(\d+)\] deep", text))
+    assert all(f"(continued at [{number}])" in text
+               for number in re.findall(r"\[(\d+)\] deep", text))
     assert len(set(columns.values())) > 7

@@ -124,7 +124,8 @@ def test_it_works_on_allocations():
     write("app.py", "import json\nrows = json.loads('[' + '[1, 2.5],' * 300000 + '0]')\n")
     profile = record(sys.executable, "app.py", options=["--alloc"])
     for metric in "alloc", "live", "peak":
-        assert places(profile.json("--view", "mine", "--metric", metric)["mine"])[0] == ("app.py", 2)
+        report = profile.json("--view", "mine", "--metric", metric)
+        assert places(report["mine"])[0] == ("app.py", 2)
 
 
 @pytest.mark.parametrize("file, package", [
@@ -158,7 +159,8 @@ def test_a_project_reaches_beyond_its_bin():
 
 def test_an_environments_script_is_not_the_users_and_its_package_stands_in():
     assert imported("/srv/env/bin/lint", "/srv/env/lib/python3.12/site-packages/linter/main.py",
-                    "/usr/lib/python3.12/ast.py") == [("lint", False), ("linter", True), ("ast", False)]
+                    "/usr/lib/python3.12/ast.py") == [
+                        ("lint", False), ("linter", True), ("ast", False)]
     assert "linter stands in for your code" in Profile("stacks.json").text()
 
 
@@ -171,7 +173,8 @@ def test_a_script_that_only_starts_the_users_program_is_left_out():
 def test_a_project_may_lie_in_a_vendor_folder(monkeypatch):
     write("vendor/acme/app.py", BURN + "burn(50)")
     monkeypatch.chdir("vendor/acme")
-    assert record(sys.executable, "app.py").json("--view", "mine")["your_code"]["basis"] == "project"
+    report = record(sys.executable, "app.py").json("--view", "mine")
+    assert report["your_code"]["basis"] == "project"
 
 
 def test_a_c_programs_lines_get_the_cost_of_its_libraries():
@@ -200,7 +203,8 @@ public class Main {
     }
 }""")
     run("javac", "-d", "out", "com/acme/cli/Main.java")
-    report = record("java", "-cp", "out", "com.acme.cli.Main", options=options).json("--view", "mine")
+    profile = record("java", "-cp", "out", "com.acme.cli.Main", options=options)
+    report = profile.json("--view", "mine")
     assert places(report["mine"])[0] == ("Main.java", 4)
     assert report["your_code"]["basis"] == basis
     assert {"com.acme.cli", "java.util.regex"} <= {row["package"] for row in report["functions"]}

@@ -13,7 +13,8 @@ START = "(set! (*s7* 'profile) 1)\n"
 FIB = "(define (fib n) (if (< n 2) n (+ (fib (- n 1)) (fib (- n 2)))))\n"
 SHOW = "(set! (profile-port) *stdout*) (show-profile)\n"
 
-pytestmark = pytest.mark.skipif(not HOST.is_file(), reason="scripts/get-sources s7 has not fetched s7 10.5")
+pytestmark = pytest.mark.skipif(not HOST.is_file(),
+                                reason="scripts/get-sources s7 has not fetched s7 10.5")
 
 
 def script(text):

@@ -65,7 +65,8 @@ def test_a_command_that_is_too_long_for_a_line_can_still_be_copied():
     text = run(BUILD / "seam", "report", name, env={**os.environ, "COLUMNS": "30"}).stdout
     assert max(map(len, text.splitlines())) <= 30
     command = text[text.index("    seam annotate"):]
-    assert run("sh", "-c", f"printf '%s\\n' {command}").stdout.split("\n")[:3] == ["seam", "annotate", name]
+    words = run("sh", "-c", f"printf '%s\\n' {command}").stdout.split("\n")
+    assert words[:3] == ["seam", "annotate", name]
 
 
 def test_slow_imports_are_named():

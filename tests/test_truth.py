@@ -71,7 +71,8 @@ def test_libraries_at_one_address_keep_their_own_names(timer):
 
 def test_stacks_pass_through_a_signal_handler(timer):
     profile = record(ANSWERS, "in_signal_handler", options=timer)
-    assert profile.whole_time("_start", "in_signal_handler", "(signal)", "handler", "share") == about(200)
+    assert profile.whole_time("_start", "in_signal_handler", "(signal)", "handler",
+                              "share") == about(200)
 
 
 def test_stacks_pass_through_the_vdso(timer):

@@ -73,7 +73,8 @@ PROGRAMS = [
             prepare="cp $SOURCE/build/s7/*.scm $WORKLOADS/lint-itself.scm .", function="lint",
             warnings=[Expected("too many call paths")]),
 
-    planted("gunicorn", "gunicorn --bind 127.0.0.1:$PORT --workers 2 --log-level warning pages:wsgi",
+    planted("gunicorn",
+            "gunicorn --bind 127.0.0.1:$PORT --workers 2 --log-level warning pages:wsgi",
             "pages.py", "cp $WORKLOADS/shop.py .", debian="gunicorn python3-flask", load=HTTP_LOAD),
     planted("uvicorn", "uvicorn --host 127.0.0.1 --port $PORT --log-level warning pages:asgi",
             "pages.py", "cp $WORKLOADS/shop.py .", debian="uvicorn python3-flask", load=HTTP_LOAD),

@@ -94,7 +94,7 @@ def watchdog_killed_too(trial):
     processes.send(trial.pid, signal.SIGSTOP)
     had_spool = has_spool(trial)
     watchdogs = [pid for pid in processes.children(trial.pid)
-               if processes.name_of(pid) == "spool watchdog"]
+                 if processes.name_of(pid) == "spool watchdog"]
     for pid in (*watchdogs, trial.pid):
         processes.send(pid, signal.SIGKILL)
     if trial.random.random() < 0.5:

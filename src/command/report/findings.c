@@ -7,93 +7,12 @@
 #include "analysis/mine.h"
 #include "base/clock.h"
 #include "base/memory.h"
-#include "base/shell_words.h"
-#include "base/text.h"
 #include "model/numbers.h"
 #include "report/command_lines.h"
+#include "report/finder.h"
 
 /* With fewer samples, a finding could as well be chance. */
-enum { FEWEST_SAMPLES = 20, WIDEST_NAME = 50 };
-
-typedef struct Finder {
-    const Selection *whole;
-    const Selection *working;
-    const Workload *workload;
-    const char *path;
-    Findings findings;
-    Interner strings;
-    Interner named_lines; /* by LineKey, with the cost that a finding has explained there */
-    FunctionId named_function;
-} Finder;
-
-static const char *percent(Finder *finder, double share) {
-    return interner_format(&finder->strings, "%.0f%%", 100 * share);
-}
-
-static double share_of(const Finder *finder, int64_t value) {
-    return fraction_of(value, finder->working->total.value);
-}
-
-/* Takes `text`. */
-static const char *keep_name(Finder *finder, char *text) {
-    OWNED_STRING whole = text;
-    OWNED_STRING shortened = text_collapse_arguments(whole, WIDEST_NAME);
-    return interner_format(&finder->strings, "%s", shortened);
-}
-
-static const char *quoted(Finder *finder, const char *word) {
-    Bytes line = {0};
-    shell_words_append(&line, word);
-    const char *kept = interner_format(&finder->strings, "%s", line.items);
-    ARRAY_FREE(&line);
-    return kept;
-}
-
-/* The caller frees it. It reads the same profile, through the same filter. */
-static char *command_of(Finder *finder, const char *name, const char *options) {
-    const Selection *whole = finder->whole;
-    Filter given = whole->filter;
-    if (whole->dataset == whole->profile->datasets.items && !whole->counts_samples) {
-        given.metric = NULL;
-    }
-    OWNED_STRING filter = describe_filter(&given);
-    return memory_format("seam %s%s%s %s%s%s", name, finder->path ? " " : "",
-                         finder->path ? quoted(finder, finder->path) : "", options,
-                         filter[0] ? " " : "", filter);
-}
-
-static char *command_on_function(Finder *finder, const char *name, const char *options,
-                                 FunctionId function) {
-    OWNED_STRING all =
-        memory_format("%s%s%s", options, options[0] ? "--function " : "",
-                      quoted(finder, selection_label(finder->whole, function)->unique));
-    return command_of(finder, name, all);
-}
-
-/* Takes both texts. */
-static void add(Finder *finder, double weight, char *text, char *command) {
-    ARRAY_PUSH(&finder->findings, (Finding){weight, text, command});
-}
-
-/* " app.py:12 sets off 60% of that.", if a line of the user's has a good part of `total`. */
-static const char *blame(Finder *finder, const bool *stacks, int64_t total, const char *verb,
-                         const char *object) {
-    enum { LEAST_PART = 5 };
-    Mine mine = mine_compute(finder->working, stacks);
-    const char *sentence = "";
-    if (mine.lines.count > 0 && mine.lines.items->own.value >= total / LEAST_PART) {
-        const MineLine *line = mine.lines.items;
-        const double share = fraction_of(line->own.value, total);
-        sentence =
-            interner_format(&finder->strings, " %s %s %s of %s.",
-                            keep_name(finder, mine_describe_line(finder->working, &line->key)),
-                            verb, share > 0.995 ? "all" : percent(finder, share), object);
-        *(int64_t *)interner_put(&finder->named_lines, &line->key, sizeof line->key) +=
-            line->own.value;
-    }
-    ARRAY_FREE(&mine.lines);
-    return sentence;
-}
+enum { FEWEST_SAMPLES = 20 };
 
 static const struct {
     SeamLayer layer;
@@ -128,16 +47,17 @@ static void find_layer(Finder *finder, size_t row, const int64_t helpers[LAYER_C
     for (StackId id = 1; id < profile->stacks.count; id++) {
         stacks[id] = profile_leaf(profile, id)->layer == layer;
     }
-    const char *line = blame(finder, stacks, total, notable_layers[row].verb, "that");
+    const char *line = finder_blame(finder, stacks, total, notable_layers[row].verb, "that");
     const bool is_on_helpers = own < total / 2;
     OWNED_STRING by_line = memory_format("--layer %s --view mine", layer_name(layer));
-    add(finder, is_on_helpers ? share / 2 : share,
-        memory_format("%s takes %s%s.%s", notable_layers[row].subject, percent(finder, share),
-                      is_on_helpers ? " of all threads' time, mostly on the VM's helpers"
-                      : total > own ? " of all threads' time"
-                                    : "",
-                      line),
-        command_of(finder, "report", line[0] ? by_line : notable_layers[row].otherwise));
+    finder_add(finder, is_on_helpers ? share / 2 : share,
+               memory_format("%s takes %s%s.%s", notable_layers[row].subject,
+                             finder_percent(finder, share),
+                             is_on_helpers ? " of all threads' time, mostly on the VM's helpers"
+                             : total > own ? " of all threads' time"
+                                           : "",
+                             line),
+               finder_command(finder, "report", line[0] ? by_line : notable_layers[row].otherwise));
     free(stacks);
 }
 
@@ -170,12 +90,13 @@ static void find_unseen_waits(Finder *finder) {
     }
     const bool has_wall = profile_dataset(profile, "wall");
     OWNED_STRING command = describe_command(profile);
-    add(finder, 2 - fraction_of(running, elapsed),
+    finder_add(
+        finder, 2 - fraction_of(running, elapsed),
         memory_format("The program mostly waited: it ran for %s of its %s. Only the wall clock "
                       "shows where.",
                       number_time(running).text, number_time(elapsed).text),
         has_wall ? memory_format("seam report%s%s --metric wall", finder->path ? " " : "",
-                                 finder->path ? quoted(finder, finder->path) : "")
+                                 finder->path ? finder_quote(finder, finder->path) : "")
                  : memory_format("seam record --clock wall -- %s", command));
 }
 
@@ -183,20 +104,21 @@ static void find_imports(Finder *finder) {
     enum { LEAST_PART_OF_DEAREST = 4 };
     const double least_share = 0.2;
     Imports imports = imports_compute(finder->working);
-    const double share = share_of(finder, imports.total);
+    const double share = finder_share(finder, imports.total);
     if (share >= least_share) {
         const bool stands_out = imports.dearest_total > imports.total / LEAST_PART_OF_DEAREST;
         const Span module = imports_module_of(finder->working, imports.dearest);
         OWNED_STRING dearest =
             memory_format(" The dearest is %.*s, with %s.", (int)span_size(module), module.start,
-                          percent(finder, share_of(finder, imports.dearest_total)));
-        add(finder, share,
-            memory_format("%s %s.%s%s", imports.dearest ? "Imports take" : "Loading code takes",
-                          percent(finder, share), stands_out ? dearest : "",
-                          blame(finder, imports.is_import, imports.total, "has",
-                                imports.dearest ? "the imports" : "that")),
-            stands_out ? command_on_function(finder, "report", "--view tree ", imports.dearest)
-                       : command_of(finder, "report", "--view tree"));
+                          finder_percent(finder, finder_share(finder, imports.dearest_total)));
+        finder_add(finder, share,
+                   memory_format("%s %s.%s%s",
+                                 imports.dearest ? "Imports take" : "Loading code takes",
+                                 finder_percent(finder, share), stands_out ? dearest : "",
+                                 finder_blame(finder, imports.is_import, imports.total, "has",
+                                              imports.dearest ? "the imports" : "that")),
+                   stands_out ? finder_command_on(finder, "report", "--view tree ", imports.dearest)
+                              : finder_command(finder, "report", "--view tree"));
     }
     free(imports.is_import);
 }
@@ -208,22 +130,24 @@ static void find_dearest_line(Finder *finder) {
     Mine mine = mine_compute(working, NULL);
     const MineLine *line = mine.lines.count > 0 ? mine.lines.items : &(MineLine){0};
     const int64_t *explained = interner_get(&finder->named_lines, &line->key, sizeof line->key);
-    const double share = share_of(finder, line->own.value);
+    const double share = finder_share(finder, line->own.value);
     if (share >= least_share && !(explained && *explained > line->own.value / 2)) {
         const bool is_itself = !line->mostly_in.callee && !line->mostly_in.package;
-        const char *place = keep_name(finder, mine_describe_line(working, &line->key));
-        const char *function = keep_name(
+        const char *place = finder_keep_name(finder, mine_describe_line(working, &line->key));
+        const char *function = finder_keep_name(
             finder, memory_format("%s", selection_label(working, line->key.function)->short_name));
         const bool has_line = strncmp(place, function, strlen(function)) != 0;
-        add(finder, share,
+        finder_add(
+            finder, share,
             memory_format(
                 "%s%s%s%s %s %s%s%s.", place, has_line ? ", in " : "", has_line ? function : "",
                 has_line ? "," : "", unit_is_time(working->unit) ? "takes" : "has",
-                percent(finder, share), is_itself ? " by itself" : ", mostly in ",
+                finder_percent(finder, share), is_itself ? " by itself" : ", mostly in ",
                 is_itself ? ""
-                          : keep_name(finder, mine_describe_destination(working, line->mostly_in))),
-            command_on_function(finder, is_itself ? "annotate" : "report",
-                                is_itself ? "" : "--view tree ", line->key.function));
+                          : finder_keep_name(finder,
+                                             mine_describe_destination(working, line->mostly_in))),
+            finder_command_on(finder, is_itself ? "annotate" : "report",
+                              is_itself ? "" : "--view tree ", line->key.function));
         finder->named_function = is_itself ? line->key.function : line->mostly_in.callee;
     }
     ARRAY_FREE(&mine.lines);
@@ -237,7 +161,7 @@ static void find_dearest_function(Finder *finder) {
     TopFunctions top = flat_compute_top(working, SORT_SELF, 1);
     const FunctionCost *cost = top.functions.count > 0 ? top.functions.items : &(FunctionCost){0};
     const Function *function = &profile->functions.items[cost->function];
-    const double share = share_of(finder, cost->self.value);
+    const double share = finder_share(finder, cost->self.value);
     if (share >= least_share && (function->file || function->module) &&
         cost->function != finder->named_function) {
         bool *stacks = memory_allocate(profile->stacks.count, sizeof *stacks);
@@ -249,17 +173,17 @@ static void find_dearest_function(Finder *finder) {
         Mine mine = mine_compute(working, stacks);
         if (mine.lines.count > 1 && mine.lines.items->own.value < cost->self.value / 2) {
             const bool is_mine = selection_unit(working, cost->function)->is_mine;
-            const char *name = keep_name(
+            const char *name = finder_keep_name(
                 finder,
                 is_mine || function->address
                     ? memory_format("%s", selection_label(working, cost->function)->short_name)
                     : mine_describe_destination(working, (Destination){cost->function, 0}));
-            add(finder, share / 2,
-                memory_format("%s %s %s by itself, over several lines or callers.", name,
-                              unit_is_time(working->unit) ? "takes" : "has",
-                              percent(finder, share)),
-                command_on_function(finder, is_mine ? "annotate" : "report",
-                                    is_mine ? "" : "--view callers ", cost->function));
+            finder_add(finder, share / 2,
+                       memory_format("%s %s %s by itself, over several lines or callers.", name,
+                                     unit_is_time(working->unit) ? "takes" : "has",
+                                     finder_percent(finder, share)),
+                       finder_command_on(finder, is_mine ? "annotate" : "report",
+                                         is_mine ? "" : "--view callers ", cost->function));
         }
         ARRAY_FREE(&mine.lines);
         free(stacks);
@@ -282,12 +206,13 @@ static void find_commands(Finder *finder) {
             top->dearest->arguments && top->dearest->cpu_time / 3 > top->cpu / top->runs / 2;
         OWNED_STRING dearest = memory_format(" Its dearest run takes %s: %s",
                                              number_time(top->dearest->cpu_time).text, line);
-        add(finder, share,
-            memory_format("%s runs %s times, and takes %s of the CPU time.%s", top->name,
-                          number_count(top->runs).text, percent(finder, share),
-                          stands_out ? dearest : ""),
-            command_of(finder, "report",
-                       stands_out ? "--view processes --details --sort self" : "--view processes"));
+        finder_add(finder, share,
+                   memory_format("%s runs %s times, and takes %s of the CPU time.%s", top->name,
+                                 number_count(top->runs).text, finder_percent(finder, share),
+                                 stands_out ? dearest : ""),
+                   finder_command(finder, "report",
+                                  stands_out ? "--view processes --details --sort self"
+                                             : "--view processes"));
         command_lines_free(&lines);
     }
     ARRAY_FREE(&costs);

@@ -1,4 +1,5 @@
 -- Formats the same table for each of many lines.
+local vim = _G.vim
 local settings, lines = {}, {}
 for index = 1, 200 do
     settings["option" .. index] = { index, name = "value" }
