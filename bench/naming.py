@@ -17,7 +17,11 @@ MEMORY_TARGET = 563e6 / 3 / HUGE_SIZE  # a third of what release 0.2 took
 
 CHAINS_START = """#include <stdio.h>
 #include <time.h>
-static void spin(void) { for (clock_t end = clock() + 500; clock() < end;) {} }
+static void spin(void) {
+    for (clock_t end = clock() + 600; clock() < end;) {
+        for (volatile int i = 0; i < 50000; i++) {} /* the timer does not fire in the kernel */
+    }
+}
 """
 
 UNIT = """#include <ctime>

@@ -52,7 +52,8 @@ static void add_ranges(DebugRanges *ranges, Dwarf_Die *die) {
 
 static DebugRange *find_range(const DebugRanges *ranges, uint64_t address) {
     const size_t count = ARRAY_COUNT_UP_TO(ranges, &(DebugRange){.start = address}, compare_ranges);
-    return count > 0 && address < ranges->items[count - 1].end ? &ranges->items[count - 1] : NULL;
+    DebugRange *last = count > 0 && ranges->items ? &ranges->items[count - 1] : NULL;
+    return last && address < last->end ? last : NULL;
 }
 
 /* ---- Units ---- */
