@@ -4,6 +4,8 @@
 
 #include "kit/byte_stream.h"
 
+enum { SURROGATE_LEAD = 0xed };
+
 /* A class file has a letter past U+FFFF as two surrogates of three bytes each. */
 static void join_surrogates(StringBuffer *text) {
     enum { PAIR_SIZE = 6 };
@@ -11,7 +13,8 @@ static void join_surrogates(StringBuffer *text) {
         return;
     }
     const uint8_t *pair = (const uint8_t *)text->letters + text->length - PAIR_SIZE;
-    if (pair[0] != 0xed || pair[1] >> 4 != 0xa || pair[3] != 0xed || pair[4] >> 4 != 0xb) {
+    if (pair[0] != SURROGATE_LEAD || pair[1] >> 4 != 0xa || pair[3] != SURROGATE_LEAD ||
+        pair[4] >> 4 != 0xb) {
         return;
     }
     const uint32_t letter = 0x10000 + ((pair[1] & 0xfU) << 16 | (pair[2] & 0x3fU) << 10 |
@@ -23,12 +26,23 @@ static void join_surrogates(StringBuffer *text) {
     }
 }
 
-void hotspot_add_symbol(StringBuffer *text, const Vm *vm, uintptr_t symbol) {
-    ByteStream letters = stream_from(vm->memory, symbol + layout_of(vm)->symbol.text.offset);
-    size_t left = symbol ? hotspot_get(vm, symbol, layout_of(vm)->symbol.length) : 0;
-    for (; left > 0 && text->length + 1 < sizeof text->letters; left--) {
+static void add_joining_surrogates(StringBuffer *text, ByteStream letters) {
+    while (letters.at < letters.end && text->length + 1 < sizeof text->letters) {
         buffer_add_letter(text, (char)stream_byte(&letters));
         join_surrogates(text);
+    }
+}
+
+/* A listing names a class or a member in every other instruction, so the usual one is one copy. */
+void hotspot_add_symbol(StringBuffer *text, const Vm *vm, uintptr_t symbol) {
+    const Text letters = {symbol + layout_of(vm)->symbol.text.offset,
+                          symbol ? hotspot_get(vm, symbol, layout_of(vm)->symbol.length) : 0};
+    char *const end = text->letters + text->length;
+    text_copy(vm->memory, letters, end, sizeof text->letters - text->length);
+    if (strrchr(end, SURROGATE_LEAD)) {
+        add_joining_surrogates(text, stream_of(vm->memory, letters));
+    } else {
+        text->length += strlen(end);
     }
 }
 
@@ -59,8 +73,7 @@ static const struct {
 /* How many letters at the start of `name` are a marker and its number. */
 static size_t match_run_number(const char *name, size_t *kept) {
     for (size_t i = 0; i < COUNT(run_numbers); i++) {
-        /* This runs for every letter of every class that a listing mentions. */
-        if (name[0] != run_numbers[i].marker[0] || name[1] != run_numbers[i].marker[1]) {
+        if (name[0] != run_numbers[i].marker[0]) {
             continue;
         }
         const size_t length = strlen(run_numbers[i].marker);
@@ -75,12 +88,8 @@ static size_t match_run_number(const char *name, size_t *kept) {
     return 0;
 }
 
-bool hotspot_add_class(StringBuffer *text, const Vm *vm, uintptr_t symbol) {
-    char *const name = text->letters + text->length;
-    hotspot_add_symbol(text, vm, symbol);
-    for (char *letter = name; *letter; letter++) {
-        *letter = *letter == '/' ? '.' : *letter;
-    }
+/* `name` is the last part of `text`. Returns whether it had any. */
+static bool drop_run_numbers(StringBuffer *text, char *name) {
     /* The proxy of an interface that has no package has none either. */
     const size_t proxy = strlen("$Proxy");
     if (strncmp(name, "$Proxy", proxy) == 0 && !name[proxy + strspn(name + proxy, "0123456789")]) {
@@ -98,6 +107,17 @@ bool hotspot_add_class(StringBuffer *text, const Vm *vm, uintptr_t symbol) {
     text->length = (size_t)(end - text->letters);
     *end = '\0';
     return is_generated;
+}
+
+bool hotspot_add_class(StringBuffer *text, const Vm *vm, uintptr_t symbol) {
+    char *const name = text->letters + text->length;
+    hotspot_add_symbol(text, vm, symbol);
+    bool has_digit = false;
+    for (char *letter = name; *letter; letter++) {
+        *letter = *letter == '/' ? '.' : *letter;
+        has_digit |= (uint8_t)(*letter - '0') <= 9;
+    }
+    return has_digit && drop_run_numbers(text, name);
 }
 
 uintptr_t hotspot_constant(const Vm *vm, uintptr_t pool, size_t index) {
