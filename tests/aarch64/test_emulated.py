@@ -78,7 +78,7 @@ def test_bad_addresses_are_survived(case):
 @pytest.mark.parametrize("profile_of", [alone, preloaded])
 def test_time_goes_to_whole_stacks(profile_of):
     profile = profile_of("shares")
-    assert profile.time("__libc_start_main", "main", "in_libc") == about(100)
+    assert profile.whole_time("__libc_start_main", "main", "in_libc") == about(100)
     assert profile.time("main", "raise", "(signal)", "in_handler") == about(100)
     assert profile.time("main", "under_generated_code", "generated", "in_leaf") == about(100)
     assert profile.time("main", "in_leaf", "leaf") == about(200)

@@ -27,6 +27,7 @@ typedef struct Node {
     uint32_t last; /* that says something, if any does */
     int64_t interest;
     uint32_t row; /* its index in the result, plus one */
+    uint32_t row_depth;
 } Node;
 
 typedef ARRAY(uint32_t) NodeIds;
@@ -154,8 +155,9 @@ static void add_chain(Chains *chains, uint32_t id, bool is_last_sibling, HotPath
     HotChain chain = {
         *first, last->depth - first->depth + 1,
         first->parent && unit_of(chains, first->parent)->is_mine && !node->leads_to_mine, *last};
-    chain.last.parent = chains->nodes[parent_chain(chains, id)].row;
-    chain.last.depth = chain.last.parent ? path->items[chain.last.parent - 1].last.depth + 1 : 0;
+    const Node *parent = &chains->nodes[parent_chain(chains, id)];
+    chain.last.parent = parent->row;
+    chain.last.depth = node->row_depth = parent->row ? parent->row_depth + 1 : 0;
     chain.last.is_last_sibling = is_last_sibling;
     ARRAY_PUSH(path, chain);
     node->row = path->count;

@@ -119,7 +119,7 @@ ThreadHistories thread_histories_create(Assembly *assembly) {
         add_samples(assembly, history);
         bound_waits(history);
         add_waits(history);
-        if (summary->brief_kind) {
+        if (summary->execution && summary->brief_kind) {
             share_samples(history, &shared);
         }
     }

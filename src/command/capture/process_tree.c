@@ -40,8 +40,9 @@ static int compare_execs(const void *left, const void *right, void *context) {
 /* The last one that is like `wanted` and no later, if it has neither failed nor been matched. */
 static const RawExec *find_exec(const Matcher *matcher, WireExec wanted) {
     const RawExec *key = &(RawExec){.wire = wanted};
-    const size_t count = ARRAY_COUNT_UP_TO(&matcher->execs, &key, compare_execs);
-    const RawExec *found = count > 0 ? matcher->execs.items[count - 1] : NULL;
+    const RawExec *const *execs = matcher->execs.items;
+    const size_t count = execs ? ARRAY_COUNT_UP_TO(&matcher->execs, &key, compare_execs) : 0;
+    const RawExec *found = count > 0 ? execs[count - 1] : NULL;
     return found && found->wire.pid == wanted.pid &&
                    !interner_find(&matcher->matched, &found, sizeof found) &&
                    (wanted.pid || found->wire.process == wanted.process) &&
