@@ -226,3 +226,19 @@ def test_diff_follows_a_line_that_has_moved_and_been_edited():
     assert packages["templates"]["total"]["verdict"] == "increase"
     assert packages["shop"]["is_mine"] and not packages["templates"]["is_mine"]
     assert "templates.burn(700)" in seam("diff", "base.seam", "new.seam", "--view", "mine").stdout
+
+
+def test_the_lines_that_call_a_package_are_listed(project):
+    (row,) = project.json("--view", "mine", "--package", "templates")["mine"]
+    assert row["mostly_in"] == project.json("--view", "mine")["mine"][0]["mostly_in"]
+
+
+def test_a_path_that_leaves_the_project_is_not_the_users(monkeypatch):
+    write("library/slow.py", "def spin():\n    for _ in range(5_000_000): pass\n")
+    write("project/app.py", "import sys\nsys.path += ['../library']\nimport slow\nslow.spin()\n")
+    monkeypatch.chdir("project")
+    assert "your code is app.py (" in record(sys.executable, "app.py").text()
+
+
+def test_a_package_that_is_run_has_its_name_from_any_folder():
+    assert imported("/srv/shop/__main__.py", "/srv/shop/cart.py") == [("shop", True)] * 2

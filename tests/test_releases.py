@@ -227,7 +227,7 @@ def each(option, values):
     (["report", *each("--view", "summary tree callers lines layers threads scopes measures flat"),
       *each("--sort", "total name file calls volume self"), *each("--format", "text json csv"),
       "--top", 1], "self"),
-    (["export", *each("--format", "seam callgrind folded"), "-o", "-", "--output", "-"], "main"),
+    (["export", *each("--format", "seam callgrind folded"), "-o", "-", "--output", "-"], "_start"),
 ], ids=["report", "export"])
 def test_the_first_releases_options_for_reading_work(arguments, start):
     text = seam(*arguments, FIRST / "scopes.seam", "--metric", "samples", "--vm", "--focus", "burn",

@@ -70,9 +70,12 @@ def test_a_command_that_is_too_long_for_a_line_can_still_be_copied():
 
 
 def test_slow_imports_are_named():
-    Path("tables.py").write_text(BURN + "burn(0.3)")
-    text = finding(python("import tables\n"), "Imports take")["text"]
-    assert "The dearest is tables" in text and "tables.py:4" in text
+    Path("vendor").mkdir()
+    Path("vendor/tables.py").write_text(BURN + "burn(0.3)")
+    profile = python("import sys; sys.path += ['vendor']\nimport tables\n"
+                     "for _ in range(1 << 20): pass")
+    text = finding(profile, "Imports take")["text"]
+    assert "The dearest is tables" in text and "app.py:2" in text
 
 
 def test_a_program_that_waits_is_sent_to_the_wall_clock():
@@ -118,3 +121,28 @@ def test_a_vms_helper_threads_are_set_apart():
 def test_a_command_that_runs_often_is_named():
     Path("loop.sh").write_text("for i in {1..40}; do head -c 3000000 /dev/zero | sha512sum; done")
     assert "40 times" in finding(record("bash", "loop.sh"), "sha512sum runs")["text"]
+
+
+def test_a_program_that_runs_in_a_top_level_is_sent_to_its_line():
+    Path("work.py").write_text(BURN + "burn(0.4)\n")
+    profile = python("import work\n")
+    assert profile.report["findings"][0]["text"].startswith("work.py:4, in burn, takes")
+    assert "the top level of your work" in finding(profile, "Imports")["text"]
+
+
+def test_a_command_that_could_not_be_copied_is_not_repeated():
+    profile = record(sys.executable, "-c", "import time\ntime.sleep(1)")
+    assert profile.report["findings"][0]["command"] == "seam record --clock wall -- COMMAND..."
+
+
+def test_a_line_is_mostly_in_what_has_over_half_of_it():
+    def mostly_in(**callees):
+        line = ("main", "app.py", 1)
+        stacks = [[line] + [(name, f"/env/site-packages/{name[0]}.py", 1)] * (name != "itself")
+                  for name, count in callees.items() for _ in range(count)]
+        return profile_of(*stacks).json("--view", "mine")["mine"][0]["mostly_in"]
+
+    assert mostly_in(xray=6, yarn=4) == "xray"
+    assert mostly_in(xray=3, xylem=3, yarn=4) == "x"
+    assert mostly_in(itself=6, yarn=4) == "itself"
+    assert mostly_in(itself=3, xray=3, yarn=4) == "several calls"

@@ -14,6 +14,6 @@ const SeamConventions lua_conventions = {
     .plumbing = (const SeamPlumbing[]){{"", "require", SEAM_PLUMBING_LOADS}, {0}},
     .launchers = (const char *const[]){"lua", "lua5?", "lua5.?", "luajit", "luajit-*", NULL},
     .top_level = "(main chunk)",
-    .index_file = "init.lua",
+    .index_files = (const char *const[]){"init.lua", NULL},
     .module_separator = '.',
 };

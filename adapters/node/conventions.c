@@ -46,6 +46,6 @@ const SeamConventions node_conventions = {
     .plumbing = plumbing,
     .launchers = (const char *const[]){"node", "nodejs", "libnode.so*", "libuv.so*", NULL},
     .top_level = "(top level)",
-    .index_file = "index.js",
+    .index_files = (const char *const[]){"index.js", "index.cjs", "index.mjs", NULL},
     .module_separator = '/',
 };

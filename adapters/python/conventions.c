@@ -7,6 +7,7 @@
 static const SeamPackageFolder folders[] = {
     {"site-packages", SEAM_PACKAGE_INSTALLED},
     {"dist-packages", SEAM_PACKAGE_INSTALLED},
+    {"*venv*/bin", SEAM_PACKAGE_INSTALLED},
     {"*.egg", SEAM_PACKAGE_INSTALLED},
     {"*.whl", SEAM_PACKAGE_INSTALLED},
     {"lib*/python[23].*", SEAM_PACKAGE_STANDARD},
@@ -53,6 +54,6 @@ const SeamConventions python_conventions = {
     .launchers =
         (const char *const[]){"python", "python[0-9]", "python[0-9].*", "libpython*", NULL},
     .top_level = "<module>",
-    .index_file = "__init__.py",
+    .index_files = (const char *const[]){"__init__.py", "__main__.py", NULL},
     .module_separator = '.',
 };

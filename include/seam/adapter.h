@@ -179,8 +179,9 @@ typedef struct SeamConventions {
     const char *const *launchers;
     /* The name of a script's top level, in brackets. Seam adds the module's name inside them. */
     const char *top_level;
-    const char *index_file; /* the file that stands for its folder: "init.mua" */
-    char module_separator;  /* what joins the folders in a module's name */
+    /* Files that make their folder a package. The first, such as "init.mua", has its name too. */
+    const char *const *index_files;
+    char module_separator; /* what joins the folders in a module's name */
 } SeamConventions;
 
 /*

@@ -84,7 +84,7 @@ char *describe_filter(const Filter *filter) {
 
 char *describe_mine(const Selection *selection) {
     const Packages *packages = &selection->packages;
-    OWNED_STRING files = packages_describe_mine(packages);
+    OWNED_STRING files = packages_describe_mine(packages, selection->profile);
     if (packages->basis == MINE_STAND_IN) {
         return memory_format("Guessed that %s stands in for your code (--mine changes that).",
                              packages_name(packages, packages->stand_in));

@@ -39,6 +39,7 @@ Imports imports_compute(const Selection *selection) {
     Imports imports = {.is_import = memory_allocate(profile->stacks.count, sizeof(bool))};
     bool *loads = find_loaders(selection);
     FunctionId *modules = memory_allocate(profile->stacks.count, sizeof *modules);
+    FunctionId *loaders = memory_allocate(profile->stacks.count, sizeof *loaders);
     int64_t *totals = memory_allocate(profile->functions.count, sizeof *totals);
     for (StackId id = 1; id < profile->stacks.count; id++) {
         const StackId parent = profile->stacks.items[id].parent;
@@ -51,8 +52,14 @@ Imports imports_compute(const Selection *selection) {
         /* A module of the user's is slow to load if what it imports is. */
         const bool is_outermost =
             (!modules[parent] || selection_unit(selection, modules[parent])->is_mine) &&
+            !selection_folds_leaf(selection, id) &&
             span_size(imports_module_of(selection, function)) > 0;
         modules[id] = is_outermost ? function : modules[parent];
+        loaders[id] = imports.is_import[parent] ? loaders[parent] : function;
+        totals[loaders[id]] += selection->stacks[id].value;
+        if (!imports.loader || totals[loaders[id]] > totals[imports.loader]) {
+            imports.loader = loaders[id];
+        }
         imports.total += selection->stacks[id].value;
         totals[modules[id]] += selection->stacks[id].value;
         if (modules[id] && totals[modules[id]] > imports.dearest_total) {
@@ -61,6 +68,7 @@ Imports imports_compute(const Selection *selection) {
         }
     }
     free(totals);
+    free(loaders);
     free(modules);
     free(loads);
     return imports;

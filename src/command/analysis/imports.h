@@ -8,6 +8,7 @@ typedef struct Imports {
     int64_t total;
     FunctionId dearest; /* the outermost top level that has most of it, or zero */
     int64_t dearest_total;
+    FunctionId loader; /* the outermost loading function that has most of it */
 } Imports;
 
 /* The caller frees `is_import`. */

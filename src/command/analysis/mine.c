@@ -76,8 +76,10 @@ static void add_cost(Sums *sums, LineKey key, FunctionId callee, const Cost *cos
         return;
     }
     const PackageId package = selection_unit(sums->selection, callee)->package;
-    const int64_t in_callee = add_to_destination(sums, id, (Destination){callee, 0}, cost->value);
-    const int64_t in_package = add_to_destination(sums, id, (Destination){0, package}, cost->value);
+    const int64_t in_callee =
+        add_to_destination(sums, id, (Destination){.callee = callee}, cost->value);
+    const int64_t in_package =
+        add_to_destination(sums, id, (Destination){.package = package}, cost->value);
     if (in_callee > sum->in_callee) {
         sum->in_callee = in_callee;
         sum->line.mostly_in.callee = callee;
@@ -91,11 +93,12 @@ static void add_cost(Sums *sums, LineKey key, FunctionId callee, const Cost *cos
 static MineLine finish_line(const LineSum *sum) {
     MineLine line = sum->line;
     const int64_t half = line.own.value / 2;
-    if (!line.key.function || (sum->in_callee <= half && sum->in_package > half)) {
-        line.mostly_in.callee = 0;
-    } else {
-        line.mostly_in = (Destination){sum->in_callee > sum->self ? line.mostly_in.callee : 0, 0};
-    }
+    const Destination dearest = line.mostly_in;
+    line.mostly_in = line.key.function && sum->in_callee > half
+                         ? (Destination){.callee = dearest.callee}
+                     : sum->in_package > half
+                         ? (Destination){.package = dearest.package}
+                         : (Destination){.is_spread = sum->self < line.own.value - sum->self};
     return line;
 }
 
@@ -116,9 +119,12 @@ Mine mine_compute(const Selection *selection, const bool *is_counted) {
     Sums sums = {selection, INTERNER_OF(LineSum), INTERNER_OF(int64_t)};
     StackId *owners = mine_owners(selection);
     FunctionId *callees = mine_callees(selection, owners);
+    bool *has_listed = memory_allocate(profile->stacks.count, sizeof *has_listed);
     Mine mine = {0};
     for (StackId id = 1; id < profile->stacks.count; id++) {
-        if (selection->stacks[id].value > 0 && (!is_counted || is_counted[id])) {
+        has_listed[id] = selection_lists(selection, profile_leaf(profile, id)->function) ||
+                         (owners[id] != id && has_listed[profile->stacks.items[id].parent]);
+        if (selection->stacks[id].value > 0 && has_listed[id] && (!is_counted || is_counted[id])) {
             add_cost(&sums, mine_key(profile, owners[id]), callees[id], &selection->stacks[id]);
             mine.total += selection->stacks[id].value;
         }
@@ -127,13 +133,14 @@ Mine mine_compute(const Selection *selection, const bool *is_counted) {
         const MineLine line = finish_line(interner_at(&sums.lines, id));
         if (!line.key.function) {
             mine.outside = line;
-        } else if (selection_lists(selection, line.key.function)) {
+        } else {
             ARRAY_PUSH(&mine.lines, line);
         }
     }
     ARRAY_SORT(&mine.lines, compare_lines, profile);
     interner_free(&sums.lines);
     interner_free(&sums.destinations);
+    free(has_listed);
     free(callees);
     free(owners);
     return mine;
@@ -143,7 +150,8 @@ char *mine_describe_destination(const Selection *selection, Destination destinat
     if (!destination.callee) {
         return memory_format("%s", destination.package
                                        ? packages_name(&selection->packages, destination.package)
-                                       : "itself");
+                                   : destination.is_spread ? "several calls"
+                                                           : "itself");
     }
     const Function *function = &selection->profile->functions.items[destination.callee];
     const char *name = selection_label(selection, destination.callee)->short_name;

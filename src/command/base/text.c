@@ -98,9 +98,10 @@ static size_t measure_operator(const char *at) {
     return strncmp(at, "->", 2) == 0 ? 2 : 0;
 }
 
-/* As against "<module>", "f.<locals>.g" or Rust's "<T as Trait>::f". */
+/* It follows a name or an operator, as against "<module>", "f.<locals>.g" or Rust's "<T as
+ * Trait>::f". */
 static bool opens_arguments(const char *name, const char *at) {
-    return at > name && (isalnum((unsigned char)at[-1]) || at[-1] == '_' || at[-1] == ':');
+    return at > name && (isalnum((unsigned char)at[-1]) || strchr("_:+*/%|^)]", at[-1]));
 }
 
 /* Keeps `kept` levels of arguments. Returns false if the brackets do not pair up. */

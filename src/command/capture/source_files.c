@@ -75,8 +75,11 @@ Source *sources_file(Sources *sources, const char *directory, const char *path) 
     }
 
     OWNED_STRING short_path = path_join("", path);
+    /* The folders before a ".." would mislead as to whose the file is. */
     give_name(sources, source,
-              !exists || strcmp(directory, sources->directory) == 0 ? short_path : full_path);
+              real_path && strstr(full_path, "/../")                  ? real_path
+              : !exists || strcmp(directory, sources->directory) == 0 ? short_path
+                                                                      : full_path);
     Error ignored; /* the profile is whole without its source */
     if (real_path && file_read(real_path, LARGEST_SOURCE, &source->text, &ignored)) {
         source->modified = clock_nanoseconds(status.st_mtim);

@@ -51,7 +51,7 @@ static char *name_module(const SeamConventions *language, const char *path) {
     char *name = memory_format("%s", in_source ? in_source : path);
     char *file = name + (path_base(name) - name);
     char *extension = strrchr(file, '.');
-    if (file > name && strcmp(file, language->index_file) == 0) {
+    if (file > name && language->index_files && strcmp(file, language->index_files[0]) == 0) {
         file[-1] = '\0';
     } else if (extension && extension > file) {
         *extension = '\0';

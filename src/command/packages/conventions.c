@@ -57,8 +57,10 @@ bool conventions_is_launcher(Adapters adapters, const char *module_path) {
 
 bool conventions_is_index_file(Adapters adapters, const char *file_name) {
     CONVENTIONS_EACH(conventions, adapters) {
-        if (conventions->index_file && strcmp(conventions->index_file, file_name) == 0) {
-            return true;
+        for (const char *const *name = conventions->index_files; name && *name; name++) {
+            if (strcmp(*name, file_name) == 0) {
+                return true;
+            }
         }
     }
     return false;

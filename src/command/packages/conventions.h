@@ -27,5 +27,5 @@ unsigned conventions_plumbing(Adapters adapters, const Profile *profile, const F
 /* Whether a program or library holds only a runtime. */
 bool conventions_is_launcher(Adapters adapters, const char *module_path);
 
-/* Whether a file of this name stands for its folder, as an __init__ or an index does. */
+/* Whether a file of this name makes its folder a package, as an __init__ or an index does. */
 bool conventions_is_index_file(Adapters adapters, const char *file_name);

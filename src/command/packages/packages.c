@@ -82,7 +82,9 @@ static void sort_native(Sorter *sorter, const Function *function, Installation f
     } else {
         name_by_module(sorter, unit, path);
     }
-    unit->kind = is_system_library(path_base(path))                ? SEAM_PACKAGE_STANDARD
+    const bool is_system =
+        function->layer == SEAM_LAYER_KERNEL || is_system_library(path_base(path));
+    unit->kind = is_system                                         ? SEAM_PACKAGE_STANDARD
                  : module.start                                    ? module.kind
                  : file.start                                      ? file.kind
                  : function->layer == SEAM_LAYER_RUNTIME           ? SEAM_PACKAGE_INSTALLED
@@ -211,7 +213,7 @@ void packages_set_mine(Packages *packages, const Profile *profile, const bool *i
     mark_packages(packages);
 }
 
-char *packages_describe_mine(const Packages *packages) {
+char *packages_describe_mine(const Packages *packages, const Profile *profile) {
     enum { MOST_NAMED = 3 };
     Interner parts = {0};
     PackageId title = 0;
@@ -222,6 +224,8 @@ char *packages_describe_mine(const Packages *packages) {
         if (unit->is_mine && unit->is_script && unit->path) {
             const size_t length = strcspn(unit->path, "/");
             interner_add(&parts, unit->path, length + (unit->path[length] == '/'));
+        } else if (unit->is_mine && !unit->is_script && unit->kind == SEAM_PACKAGE_PROJECT) {
+            interner_add_string(&parts, path_base(profile_string(profile, unit->file)));
         } else if (unit->is_mine && !unit->is_title) {
             interner_add_string(&parts, packages_name(packages, unit->package));
         }

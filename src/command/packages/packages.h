@@ -44,7 +44,7 @@ void packages_free(Packages *packages);
 void packages_set_mine(Packages *packages, const Profile *profile, const bool *is_mine);
 
 /* "app.py, shop/ and 2 more", or "" if no code is the user's. The caller frees it. */
-char *packages_describe_mine(const Packages *packages);
+char *packages_describe_mine(const Packages *packages, const Profile *profile);
 
 static inline const CodeUnit *packages_unit(const Packages *packages, FunctionId function) {
     return interner_at(&packages->units, packages->unit_ids[function]);

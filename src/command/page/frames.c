@@ -66,7 +66,7 @@ static void put_destinations(Packet *packet, const Selection *selection,
     json_open_array(packet->json, "asDestination");
     for (FunctionId id = 0; id < profile->functions.count; id++) {
         OWNED_STRING text =
-            is_callee[id] ? page_destination(selection, (Destination){id, 0}) : NULL;
+            is_callee[id] ? page_destination(selection, (Destination){.callee = id}) : NULL;
         put_name(packet, text ? text : "");
     }
     yajl_gen_array_close(packet->json);

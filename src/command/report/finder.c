@@ -23,12 +23,20 @@ const char *finder_keep_name(Finder *finder, char *text) {
     return interner_format(&finder->strings, "%s", shortened);
 }
 
-const char *finder_quote(Finder *finder, const char *word) {
+static const char *quote(Finder *finder, const char *word) {
     Bytes line = {0};
     shell_words_append(&line, word);
     const char *kept = interner_format(&finder->strings, "%s", line.items);
     ARRAY_FREE(&line);
     return kept;
+}
+
+/* With the space before it. A profile that was piped in has no name to repeat. */
+static const char *path_argument(Finder *finder) {
+    const char *path = finder->path;
+    return !path ? ""
+                 : interner_format(&finder->strings, " %s",
+                                   strcmp(path, "-") == 0 ? "FILE" : quote(finder, path));
 }
 
 char *finder_command(Finder *finder, const char *name, const char *options) {
@@ -38,17 +46,32 @@ char *finder_command(Finder *finder, const char *name, const char *options) {
         given.metric = NULL;
     }
     OWNED_STRING filter = describe_filter(&given);
-    return memory_format("seam %s%s%s %s%s%s", name, finder->path ? " " : "",
-                         finder->path ? finder_quote(finder, finder->path) : "", options,
+    return memory_format("seam %s%s %s%s%s", name, path_argument(finder), options,
                          filter[0] ? " " : "", filter);
 }
 
 char *finder_command_on(Finder *finder, const char *name, const char *options,
                         FunctionId function) {
-    OWNED_STRING all =
-        memory_format("%s%s%s", options, options[0] ? "--function " : "",
-                      finder_quote(finder, selection_label(finder->whole, function)->unique));
+    OWNED_STRING all = memory_format(
+        "%s%s", options, quote(finder, selection_label(finder->whole, function)->unique));
     return finder_command(finder, name, all);
+}
+
+char *finder_wall_command(Finder *finder) {
+    enum { LONGEST_COMMAND = 200 };
+    const Profile *profile = finder->whole->profile;
+    if (profile_dataset(profile, "wall")) {
+        return memory_format("seam report%s --metric wall", path_argument(finder));
+    }
+    if (profile->recording.is_unfinished && profile->processes.count > 0) {
+        return memory_format("seam record --clock wall --pid %u",
+                             (unsigned)profile->processes.items->pid);
+    }
+    /* A command with escapes in it could not be copied. */
+    OWNED_STRING command = describe_command(profile);
+    OWNED_STRING shown = text_escape(command, "");
+    const bool is_plain = strcmp(shown, command) == 0 && strlen(command) <= LONGEST_COMMAND;
+    return memory_format("seam record --clock wall -- %s", is_plain ? command : "COMMAND...");
 }
 
 void finder_add(Finder *finder, double weight, char *text, char *command) {

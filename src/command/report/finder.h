@@ -22,12 +22,14 @@ double finder_share(const Finder *finder, int64_t value);
 /* Takes `text`. */
 const char *finder_keep_name(Finder *finder, char *text);
 
-const char *finder_quote(Finder *finder, const char *word);
-
 /* The caller frees it. It reads the same profile, through the same filter. */
 char *finder_command(Finder *finder, const char *name, const char *options);
 
+/* Likewise, with a function's name straight after the options. */
 char *finder_command_on(Finder *finder, const char *name, const char *options, FunctionId function);
+
+/* The caller frees it. It shows the wall clock, or records it. */
+char *finder_wall_command(Finder *finder);
 
 /* Takes both texts. */
 void finder_add(Finder *finder, double weight, char *text, char *command);

@@ -2,7 +2,6 @@
 
 #include "analysis/clocks.h"
 #include "analysis/command_costs.h"
-#include "analysis/describe.h"
 #include "analysis/imports.h"
 #include "analysis/mine.h"
 #include "base/clock.h"
@@ -88,16 +87,14 @@ static void find_unseen_waits(Finder *finder) {
         elapsed < 100 * MILLISECOND || ready > (double)elapsed / 2) {
         return;
     }
-    const bool has_wall = profile_dataset(profile, "wall");
-    OWNED_STRING command = describe_command(profile);
+    OWNED_STRING ran = running > 0
+                           ? memory_format("it ran for %s of its %s", number_time(running).text,
+                                           number_time(elapsed).text)
+                           : memory_format("it did not run in these %s", number_time(elapsed).text);
     finder_add(
-        finder, 2 - fraction_of(running, elapsed),
-        memory_format("The program mostly waited: it ran for %s of its %s. Only the wall clock "
-                      "shows where.",
-                      number_time(running).text, number_time(elapsed).text),
-        has_wall ? memory_format("seam report%s%s --metric wall", finder->path ? " " : "",
-                                 finder->path ? finder_quote(finder, finder->path) : "")
-                 : memory_format("seam record --clock wall -- %s", command));
+        finder, 2 - fraction_of(running, elapsed) / 2,
+        memory_format("The program mostly waited: %s. Only the wall clock shows where.", ran),
+        finder_wall_command(finder));
 }
 
 static void find_imports(Finder *finder) {
@@ -107,47 +104,69 @@ static void find_imports(Finder *finder) {
     const double share = finder_share(finder, imports.total);
     if (share >= least_share) {
         const bool stands_out = imports.dearest_total > imports.total / LEAST_PART_OF_DEAREST;
+        /* That may well be the program itself, and its dearest line then says more. */
+        const bool is_own = imports.dearest_total > imports.total / 2 &&
+                            selection_unit(finder->working, imports.dearest)->is_mine;
         const Span module = imports_module_of(finder->working, imports.dearest);
         OWNED_STRING dearest =
-            memory_format(" The dearest is %.*s, with %s.", (int)span_size(module), module.start,
+            memory_format(is_own ? " Running the top level of your %.*s takes %s."
+                                 : " The dearest is %.*s, with %s.",
+                          (int)span_size(module), module.start,
                           finder_percent(finder, finder_share(finder, imports.dearest_total)));
-        finder_add(finder, share,
-                   memory_format("%s %s.%s%s",
-                                 imports.dearest ? "Imports take" : "Loading code takes",
-                                 finder_percent(finder, share), stands_out ? dearest : "",
-                                 finder_blame(finder, imports.is_import, imports.total, "has",
-                                              imports.dearest ? "the imports" : "that")),
-                   stands_out ? finder_command_on(finder, "report", "--view tree ", imports.dearest)
-                              : finder_command(finder, "report", "--view tree"));
+        const char *line = is_own ? ""
+                                  : finder_blame(finder, imports.is_import, imports.total, "has",
+                                                 imports.dearest ? "the imports" : "that");
+        finder_add(
+            finder, is_own ? share / 2 : share,
+            memory_format("%s %s.%s%s", imports.dearest ? "Imports take" : "Loading code takes",
+                          finder_percent(finder, share), stands_out ? dearest : "", line),
+            stands_out
+                ? finder_command_on(finder, "report", "--view tree --function ", imports.dearest)
+            : imports.dearest
+                ? finder_command(finder, "report", "--view tree")
+                : finder_command_on(finder, "report", "--view mine --focus ", imports.loader));
     }
     free(imports.is_import);
 }
 
-/* It comes after the findings that may have explained most of the line's cost already. */
+/* " by itself", ", over several calls" or ", mostly in sorted". The caller frees it. */
+static char *say_where(Finder *finder, Destination to) {
+    if (!to.callee && !to.package) {
+        return memory_format("%s", to.is_spread ? ", over several calls" : " by itself");
+    }
+    return memory_format(", mostly in %s",
+                         finder_keep_name(finder, mine_describe_destination(finder->working, to)));
+}
+
+/*
+ * It comes after the findings that may have explained most of the line's cost already. It outweighs
+ * others of its share, since a line is what the user can change.
+ */
 static void find_dearest_line(Finder *finder) {
     const double least_share = 0.1;
+    const double weight = 1.5;
     const Selection *working = finder->working;
     Mine mine = mine_compute(working, NULL);
     const MineLine *line = mine.lines.count > 0 ? mine.lines.items : &(MineLine){0};
     const int64_t *explained = interner_get(&finder->named_lines, &line->key, sizeof line->key);
     const double share = finder_share(finder, line->own.value);
     if (share >= least_share && !(explained && *explained > line->own.value / 2)) {
-        const bool is_itself = !line->mostly_in.callee && !line->mostly_in.package;
+        const bool is_itself = destination_is_itself(line->mostly_in);
         const char *place = finder_keep_name(finder, mine_describe_line(working, &line->key));
         const char *function = finder_keep_name(
             finder, memory_format("%s", selection_label(working, line->key.function)->short_name));
-        const bool has_line = strncmp(place, function, strlen(function)) != 0;
-        finder_add(
-            finder, share,
-            memory_format(
-                "%s%s%s%s %s %s%s%s.", place, has_line ? ", in " : "", has_line ? function : "",
-                has_line ? "," : "", unit_is_time(working->unit) ? "takes" : "has",
-                finder_percent(finder, share), is_itself ? " by itself" : ", mostly in ",
-                is_itself ? ""
-                          : finder_keep_name(finder,
-                                             mine_describe_destination(working, line->mostly_in))),
-            finder_command_on(finder, is_itself ? "annotate" : "report",
-                              is_itself ? "" : "--view tree ", line->key.function));
+        const bool has_line = line->key.file && line->key.line;
+        OWNED_STRING where = say_where(finder, line->mostly_in);
+        finder_add(finder, weight * share,
+                   memory_format("%s%s%s%s %s %s%s.", place, has_line ? ", in " : "",
+                                 has_line ? function : "", has_line ? "," : "",
+                                 unit_is_time(working->unit) ? "takes" : "has",
+                                 finder_percent(finder, share), where),
+                   finder_command_on(finder, is_itself && has_line ? "annotate" : "report",
+                                     !is_itself ? "--view tree --function "
+                                     : has_line ? ""
+                                                : "--view callers --function ",
+                                     line->key.function));
         finder->named_function = is_itself ? line->key.function : line->mostly_in.callee;
     }
     ARRAY_FREE(&mine.lines);
@@ -177,13 +196,15 @@ static void find_dearest_function(Finder *finder) {
                 finder,
                 is_mine || function->address
                     ? memory_format("%s", selection_label(working, cost->function)->short_name)
-                    : mine_describe_destination(working, (Destination){cost->function, 0}));
+                    : mine_describe_destination(working, (Destination){.callee = cost->function}));
+            const bool has_listing = is_mine && function->line;
             finder_add(finder, share / 2,
                        memory_format("%s %s %s by itself, over several lines or callers.", name,
                                      unit_is_time(working->unit) ? "takes" : "has",
                                      finder_percent(finder, share)),
-                       finder_command_on(finder, is_mine ? "annotate" : "report",
-                                         is_mine ? "" : "--view callers ", cost->function));
+                       finder_command_on(finder, has_listing ? "annotate" : "report",
+                                         has_listing ? "" : "--view callers --function ",
+                                         cost->function));
         }
         ARRAY_FREE(&mine.lines);
         free(stacks);

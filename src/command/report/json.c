@@ -248,7 +248,7 @@ void json_table(yajl_gen json, const char *key, const Table *table) {
 void json_your_code(yajl_gen json, const Selection *selection) {
     static const char *const bases[] = {
         [MINE_PROJECT] = "project", [MINE_STAND_IN] = "stand_in", [MINE_GIVEN] = "given"};
-    OWNED_STRING description = packages_describe_mine(&selection->packages);
+    OWNED_STRING description = packages_describe_mine(&selection->packages, selection->profile);
     Mine mine = mine_compute(selection, NULL);
     json_open_map(json, "your_code");
     json_string(json, "basis", bases[selection->packages.basis]);

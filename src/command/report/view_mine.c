@@ -72,7 +72,7 @@ static void drop_needless_columns(Table *table, const ViewOptions *options, cons
         const Destination *to = &mine->lines.items[row].mostly_in;
         all_are_placed &= table_row(table, row)[SOURCE].is_known ||
                           (view_is_cramped(options) && mine->lines.items[row].key.line);
-        all_are_their_own &= !to->callee && !to->package;
+        all_are_their_own &= destination_is_itself(*to);
     }
     for (size_t row = 0; row < table_row_count(table); row++) {
         Cell *cells = &table->cells.items[row * table->column_count];

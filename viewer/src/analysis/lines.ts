@@ -36,10 +36,11 @@ class LineSum {
   /** A function if it has most of the cost, or else a package if that has. */
   describe({ data }: Profile): string {
     const half = Math.floor(this.own / 2);
-    if (!this.place.function || (this.callee.value <= half && this.package.value > half)) {
-      return data.packages.name[this.package.key];
+    if (this.place.function && this.callee.value > half) {
+      return data.functions.asDestination[this.callee.key];
     }
-    return this.callee.value > this.self ? data.functions.asDestination[this.callee.key] : "itself";
+    if (this.package.value > half) return data.packages.name[this.package.key];
+    return this.self < this.own - this.self ? "several calls" : "itself";
   }
 }
 
