@@ -7,8 +7,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "syscall/perf_timer.h"
 #include "syscall/syscall.h"
-#include "wire/perf_timer.h"
 
 enum {
     RATE = 1000,

@@ -16,7 +16,8 @@ OTHER_TARGETS = {"recorder/preload": "seam_wrappers", "recorder/alloc": "seam_pr
 
 # These folders serve every runtime alike.
 CORE = ["common", "recorder", *(f"command/{name}" for name in (
-    "system capture remote attach naming assemble session model packages analysis report".split()))]
+    "system capture remote attach naming excerpts assemble session model packages analysis table "
+    "report annotate diff").split())]
 RUNTIMES = {"python", "cpython", "lua", "luajit", "nodejs", "v8", "javascript", "java", "jvm",
             "hotspot", "gcl", "lisp", "s7", "bash", "zsh", "golang"}
 # Trees have nodes, so this name counts only in a string.

@@ -1,9 +1,9 @@
 /* Listings of arbitrary machine code, and histograms of very large costs. */
-#include "report/annotate.h"
+#include "annotate/annotate.h"
 
 #include <elf.h>
 
-#include "report/listing.h"
+#include "annotate/listing.h"
 #include "sketch.h"
 #include "unit.h"
 

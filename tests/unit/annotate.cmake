@@ -1,1 +1,1 @@
-seam_unit_test(annotate seam_in_command seam_report)
+seam_unit_test(annotate seam_in_command seam_annotate)

@@ -1,2 +1,2 @@
-seam_unit_test(comparison seam_in_command seam_analysis)
+seam_unit_test(comparison seam_in_command seam_diff)
 seam_unit_test(merge seam_in_command seam_model)

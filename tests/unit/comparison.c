@@ -1,5 +1,5 @@
 /* The gate's false alarms and its power, on simulated runs of a program with known costs. */
-#include "analysis/comparison.h"
+#include "diff/comparison.h"
 
 #include <math.h>
 #include <stdio.h>

@@ -4,10 +4,10 @@
 #include "assemble/logical_parents.h"
 #include "base/interruption.h"
 #include "base/memory.h"
-#include "naming/listings.h"
-#include "naming/machine_code.h"
+#include "excerpts/listings.h"
+#include "excerpts/machine_code.h"
+#include "excerpts/source_excerpts.h"
 #include "naming/source_choice.h"
-#include "naming/source_excerpts.h"
 #include "naming/top_levels.h"
 
 static void describe_timers(Assembly *assembly) {

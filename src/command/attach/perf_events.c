@@ -10,7 +10,7 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/memory.h"
-#include "wire/perf_timer.h"
+#include "syscall/perf_timer.h"
 
 enum {
     LARGEST_RING = 4 << 20,

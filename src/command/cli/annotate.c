@@ -1,4 +1,4 @@
-#include "report/annotate.h"
+#include "annotate/annotate.h"
 
 #include <fnmatch.h>
 #include <unistd.h>

@@ -8,9 +8,9 @@
 #include "cli/command.h"
 #include "model/numbers.h"
 #include "report/overview.h"
-#include "report/terminal.h"
 #include "session/collect.h"
 #include "system/program_file.h"
+#include "table/terminal.h"
 
 /* What a trial recording showed. */
 typedef struct Trial {

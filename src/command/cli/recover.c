@@ -11,9 +11,9 @@
 #include "cli/period_name.h"
 #include "cli/values.h"
 #include "formats/load/load.h"
-#include "report/terminal.h"
 #include "session/spool.h"
 #include "system/temp_files.h"
+#include "table/terminal.h"
 
 static const char *chosen_output;
 

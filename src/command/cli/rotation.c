@@ -10,7 +10,7 @@
 #include "base/memory.h"
 #include "cli/period_name.h"
 #include "formats/load/load.h"
-#include "report/terminal.h"
+#include "table/terminal.h"
 
 /* Nothing here stops the program, or its recording. */
 #define COMPLAIN(...) terminal_say(&(Terminal){stderr, SIZE_MAX, false}, NULL, "seam: " __VA_ARGS__)

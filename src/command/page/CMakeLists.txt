@@ -7,5 +7,5 @@ set_source_files_properties(embedded.S PROPERTIES
 
 file(GLOB sources CONFIGURE_DEPENDS *.c)
 add_library(seam_page STATIC ${sources} embedded.S)
-target_link_libraries(seam_page PUBLIC seam_report PkgConfig::zlib resolv PRIVATE seam_in_command)
+target_link_libraries(seam_page PUBLIC seam_annotate seam_diff PkgConfig::zlib resolv PRIVATE seam_in_command)
 add_dependencies(seam_page seam_viewer)

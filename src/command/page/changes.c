@@ -1,8 +1,8 @@
 /* What `seam diff` finds, for each metric that all runs have, with and without the VM's frames. */
 #include "base/memory.h"
-#include "page/change_tree.h"
+#include "diff/change_tree.h"
+#include "diff/diff.h"
 #include "page/parts.h"
-#include "report/diff.h"
 
 static void put_change(Packet *packet, const char *key, const Change *change, Tolerance tolerance) {
     json_open_array(packet->json, key);

@@ -1,9 +1,9 @@
 /* Disassembly, and which instruction each stack was running. */
 #include <inttypes.h>
 
+#include "annotate/annotate.h"
 #include "base/memory.h"
 #include "page/parts.h"
-#include "report/annotate.h"
 
 static bool has_instructions(const Listing *listing) {
     ARRAY_EACH(row, &listing->rows) {

@@ -2,8 +2,8 @@
 #include "analysis/hot_path.h"
 #include "base/memory.h"
 #include "base/text.h"
-#include "report/guides.h"
 #include "report/views.h"
+#include "table/guides.h"
 
 enum { DEPTH, TOTAL_SHARE, TOTAL, SELF, CALLS, VOLUME, FIRST, FRAMES, FUNCTION };
 

@@ -1,8 +1,8 @@
 /* The call tree. It is indented only where it branches, so that deep stacks fit. */
 #include "analysis/tree.h"
 #include "base/memory.h"
-#include "report/guides.h"
 #include "report/views.h"
+#include "table/guides.h"
 
 enum { DEPTH, TOTAL_SHARE, TOTAL, SELF_SHARE, SELF, CALLS, VOLUME, FUNCTION };
 

@@ -3,7 +3,7 @@
 
 #include "analysis/addresses.h"
 #include "analysis/flat.h"
-#include "report/table.h"
+#include "table/table.h"
 
 typedef struct ViewOptions {
     size_t top;   /* zero for all */

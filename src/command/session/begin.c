@@ -9,8 +9,8 @@
 #include "base/memory.h"
 #include "session/saving.h"
 #include "session/state.h"
+#include "syscall/perf_timer.h"
 #include "system/program_file.h"
-#include "wire/perf_timer.h"
 
 /* Only once the program has started, or it would inherit these. */
 static void adjust_own_process(const CollectOptions *options) {

@@ -8,7 +8,7 @@
 #include "base/file.h"
 #include "base/memory.h"
 #include "session/session.h"
-#include "wire/perf_timer.h"
+#include "syscall/perf_timer.h"
 
 int collect_open_idle_event(void) {
     struct perf_event_attr attributes = perf_timer_attributes(SECOND);

@@ -6,7 +6,7 @@
 #include "assemble/assemble.h"
 #include "base/clock.h"
 #include "session/state.h"
-#include "wire/perf_timer.h"
+#include "syscall/perf_timer.h"
 
 static int64_t not_negative(int64_t value) {
     return value < 0 ? 0 : value;

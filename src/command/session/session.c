@@ -7,7 +7,7 @@
 #include "session/spool.h"
 #include "session/state.h"
 #include "session/surviving_processes.h"
-#include "wire/perf_timer.h"
+#include "syscall/perf_timer.h"
 
 #define DRAIN_INTERVAL (10 * MILLISECOND)
 

@@ -10,8 +10,8 @@
 #include "capture/jit_files.h"
 #include "capture/shared_memory.h"
 #include "session/spool_file.h"
+#include "syscall/perf_timer.h"
 #include "system/temp_files.h"
-#include "wire/perf_timer.h"
 
 typedef struct Replay {
     Capture capture;

@@ -6,7 +6,7 @@
 
 #include "base/memory.h"
 #include "model/profile.h"
-#include "report/terminal.h"
+#include "table/terminal.h"
 
 static const char *capability(const char *name) {
     const char *sequence = tigetstr(name);

@@ -8,7 +8,7 @@
 #include "base/memory.h"
 #include "base/text.h"
 #include "model/numbers.h"
-#include "report/terminal.h"
+#include "table/terminal.h"
 
 #define QUIET_TIME SECOND
 #define DRAW_INTERVAL (500 * MILLISECOND)

@@ -5,8 +5,8 @@
 #include <sys/mman.h>
 #include <sys/prctl.h>
 
+#include "syscall/perf_timer.h"
 #include "syscall/syscall.h"
-#include "wire/perf_timer.h"
 
 /*
  * The calling thread's clocks CPUCLOCK_PROF and CPUCLOCK_VIRT, as the kernel's posix-timers_types.h

@@ -10,7 +10,7 @@
 #include "record/journal.h"
 #include "record/recorder.h"
 #include "scopes/calls.h"
-#include "wire/perf_timer.h"
+#include "syscall/perf_timer.h"
 
 enum { DEFAULT_RATE = 1000, MAX_RATE = 10000 };
 

@@ -1,0 +1,174 @@
+#include "excerpts/code_copy.h"
+
+#include "base/memory.h"
+
+CodeCopier code_copy_open(Naming *naming) {
+    Profile *profile = naming->builder->profile;
+    return (CodeCopier){.naming = naming,
+                        .profile = profile,
+                        .disassembler =
+                            memory_checked(disassembler_open(profile->recording.machine))};
+}
+
+void code_copy_close(CodeCopier *copier) {
+    disassembler_close(copier->disassembler);
+    ARRAY_FREE(&copier->arrivals);
+}
+
+/* ---- What generated code calls ---- */
+
+static int compare_arrivals(const void *left, const void *right, void *context) {
+    (void)context;
+    const Arrival *a = left;
+    const Arrival *b = right;
+    return a->address != b->address ? COMPARE(a->address, b->address) : COMPARE(a->code, b->code);
+}
+
+static void list_arrivals(CodeCopier *copier) {
+    const Interner *processes = &copier->naming->capture->processes.all;
+    INTERNER_EACH(id, processes) {
+        ARRAY_EACH(event, &((const RawProcess *)interner_at(processes, id))->code_events) {
+            if (event->to) {
+                ARRAY_PUSH(&copier->arrivals, (Arrival){event->to, event->code});
+            }
+        }
+    }
+    ARRAY_SORT(&copier->arrivals, compare_arrivals, NULL);
+}
+
+/* NULL where code has come more than once, since the profile has no time for a call's target. */
+static const RawCode *find_only_code(CodeCopier *copier, uint64_t address) {
+    if (copier->arrivals.count == 0) {
+        list_arrivals(copier);
+    }
+    const size_t count =
+        ARRAY_COUNT_UP_TO(&copier->arrivals, (&(Arrival){address, UINT32_MAX}), compare_arrivals);
+    const Arrival *last = count > 0 ? &copier->arrivals.items[count - 1] : NULL;
+    if (!last || !last->code) {
+        return NULL;
+    }
+    const CodeLog *log = &copier->naming->capture->definitions.code;
+    const RawCode *code = code_log_at(log, last->code);
+    const Arrival *before = count > 1 ? last - 1 : NULL;
+    const bool is_shared =
+        before &&
+        address - before->address < (before->code ? code_log_at(log, before->code)->length : 1);
+    return address - code->start < code->length && !is_shared ? code : NULL;
+}
+
+static StringId name_generated(CodeCopier *copier, const RawCode *code) {
+    const FunctionId id =
+        code->function ? naming_script(copier->naming, code->function)->counted : 0;
+    const Profile *profile = copier->profile;
+    const Function *function = &profile->functions.items[id];
+    OWNED_STRING name = memory_format("%s%s%s", profile_string(profile, function->prefix),
+                                      profile_string(profile, function->separator),
+                                      id ? profile_string(profile, function->name) : code->name);
+    return naming_string(copier->naming, name);
+}
+
+/* It looks only in modules that samples have had loaded. */
+static const char *find_native_name(const CodeCopier *copier, uint64_t address) {
+    const Interner *modules = &copier->naming->capture->definitions.modules;
+    INTERNER_EACH(id, modules) {
+        const RawModule *module = interner_at(modules, id);
+        const char *name = module->image->binary && address >= module->bias
+                               ? binary_target_name(module->image->binary, copier->disassembler,
+                                                    address - module->bias, 0)
+                               : NULL;
+        if (name) {
+            return name;
+        }
+    }
+    return NULL;
+}
+
+static StringId name_target(CodeCopier *copier, const CodeBytes *code,
+                            const MachineInstruction *instruction) {
+    const uint64_t target = instruction->target;
+    if (target ? target - code->address < code->size : !instruction->slot) {
+        return 0;
+    }
+    if (code->image) {
+        return naming_string(copier->naming,
+                             binary_target_name(code->image->binary, copier->disassembler, target,
+                                                instruction->slot));
+    }
+    const RawCode *callee = target ? find_only_code(copier, target) : NULL;
+    return callee ? name_generated(copier, callee)
+                  : naming_string(copier->naming, target ? find_native_name(copier, target) : NULL);
+}
+
+/* ---- Copying ---- */
+
+static CodeOrigin find_origin(const CodeCopier *copier, const CodeBytes *code, uint32_t offset) {
+    if (code->image) {
+        const SourceFrame frame = binary_line(code->image->binary, code->address + offset);
+        return (CodeOrigin){.file = naming_native_file(copier->naming, code->image, frame.file),
+                            .line = frame.line};
+    }
+    const CodePlace *places = NULL;
+    const size_t count = code_site_places(naming_code(copier->naming, code->raw), offset, &places);
+    const Location *inner = count > 0 ? &places[count - 1].location : &(Location){0};
+    return (CodeOrigin){.function = inner->function,
+                        .file = inner->file,
+                        .line = inner->line,
+                        .bytecode = inner->bytecode};
+}
+
+static void add_notes(CodeCopier *copier, const CodeBytes *code, CodeId id, uint32_t offset,
+                      const MachineInstruction *instruction) {
+    Profile *profile = copier->profile;
+    const bool has_before =
+        profile->code_places.count > 0 && ARRAY_LAST(&profile->code_places)->code == id;
+    const CodeOrigin before = has_before ? *ARRAY_LAST(&profile->code_places) : (CodeOrigin){0};
+    CodeOrigin origin = find_origin(copier, code, offset);
+    origin.code = before.code;
+    origin.offset = before.offset;
+    if (memcmp(&origin, &before, sizeof origin) != 0) {
+        origin.code = id;
+        origin.offset = offset;
+        ARRAY_PUSH(&profile->code_places, origin);
+    }
+    const StringId target = name_target(copier, code, instruction);
+    if (target) {
+        ARRAY_PUSH(&profile->code_targets, (CodeTarget){id, offset, target});
+    }
+}
+
+static CodeId add_native_code(const CodeCopier *copier, const CodeBytes *code) {
+    const Module module = {.path = naming_string(copier->naming, code->image->path),
+                           .build_id = naming_string(copier->naming, code->image->build_id)};
+    ARRAY_PUSH(&copier->profile->codes,
+               (Code){.address = code->address,
+                      .size = code->size,
+                      .function = code->function,
+                      .module = builder_module(copier->naming->builder, &module)});
+    return copier->profile->codes.count - 1;
+}
+
+static MachineInstruction decode(const CodeCopier *copier, const CodeBytes *code, uint32_t offset) {
+    return disassembler_decode(copier->disassembler, code->bytes + offset, code->size - offset,
+                               code->address + offset);
+}
+
+void code_copy_add(CodeCopier *copier, const CodeBytes *code, const ByteRanges *ranges) {
+    Profile *profile = copier->profile;
+    const CodeId id = code->image ? add_native_code(copier, code) : code->id;
+    uint32_t offset = 0;
+    ARRAY_EACH(range, ranges) {
+        /* Only decoding from the code's start shows where instructions begin. */
+        while (offset < range->start) {
+            offset += decode(copier, code, offset).size;
+        }
+        const uint32_t start = offset;
+        while (offset < range->end) {
+            const MachineInstruction instruction = decode(copier, code, offset);
+            add_notes(copier, code, id, offset, &instruction);
+            offset += instruction.size;
+        }
+        ARRAY_PUSH(&profile->code_excerpts,
+                   (CodeExcerpt){id, start, offset - start, profile->machine_code.count});
+        bytes_append(&profile->machine_code, code->bytes + start, offset - start);
+    }
+}
