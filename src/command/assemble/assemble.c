@@ -4,9 +4,10 @@
 #include "assemble/logical_parents.h"
 #include "base/interruption.h"
 #include "base/memory.h"
-#include "excerpts/listings.h"
+#include "excerpts/bytecode.h"
 #include "excerpts/machine_code.h"
 #include "excerpts/source_excerpts.h"
+#include "naming/runtime_list.h"
 #include "naming/source_choice.h"
 #include "naming/top_levels.h"
 
@@ -121,7 +122,8 @@ void assemble_profile(const Capture *capture, const AssembleOptions *options, Pr
     naming_prepare(naming);
     layering_init(&assembly.layering, naming);
     add_datasets(&assembly);
-    listings_add(naming, &assembly.vms, options->with_source);
+    runtime_list_add(naming, &assembly.vms);
+    bytecode_add(naming, options->with_source);
     if (options->with_source) {
         excerpts_add(naming, profile);
     }

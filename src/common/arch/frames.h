@@ -1,4 +1,4 @@
-/* What machine code and the stack tell of a frame that has no unwind entry. All is signal-safe. */
+/* Each processor's conventions for a frame that has no unwind entry. All is signal-safe. */
 #pragma once
 
 #include "arch/arch.h"

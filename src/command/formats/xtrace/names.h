@@ -1,4 +1,4 @@
-/* Tells from a record which file or function is running. */
+/* Tells from a line of a shell's xtrace log which file or function is running. */
 #pragma once
 
 #include "formats/import/import.h"

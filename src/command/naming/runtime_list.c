@@ -1,6 +1,4 @@
-#include "excerpts/listings.h"
-
-#include "excerpts/bytecode.h"
+#include "naming/runtime_list.h"
 
 /* A shell that has only started the program is not the runtime that matters. */
 static int compare_runtimes(const void *left, const void *right, void *context) {
@@ -12,7 +10,7 @@ static int compare_runtimes(const void *left, const void *right, void *context) 
     return order ? order : COMPARE(a->id, b->id);
 }
 
-static void add_runtimes(Naming *naming, RawRuntimes *runtimes) {
+void runtime_list_add(Naming *naming, RawRuntimes *runtimes) {
     Profile *profile = naming->builder->profile;
     Interner rows = {0};
     ARRAY_SORT(runtimes, compare_runtimes, NULL);
@@ -29,9 +27,4 @@ static void add_runtimes(Naming *naming, RawRuntimes *runtimes) {
         profile->runtimes.items[row] = runtime.version ? runtime : profile->runtimes.items[row];
     }
     interner_free(&rows);
-}
-
-void listings_add(Naming *naming, RawRuntimes *runtimes, bool with_operands) {
-    add_runtimes(naming, runtimes);
-    bytecode_add(naming, with_operands);
 }
