@@ -131,3 +131,8 @@ def test_the_core_names_no_runtime(folder):
     assert [f"{path.relative_to(SOURCE)}:{number}: {line.strip()}" for path in files
             for number, line in enumerate(code_of(path).splitlines(), 1)
             if names_a_runtime(line)] == []
+
+
+def test_each_header_opens_by_saying_what_it_is_for():
+    assert [str(path) for path in FILES
+            if path.suffix == ".h" and not path.read_text().startswith("/*")] == []

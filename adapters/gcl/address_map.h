@@ -1,4 +1,4 @@
-/* Numbers addresses in the order that they come, in a table of fixed size. */
+/* Numbers the addresses of GCL's objects in the order that they come, in a table of fixed size. */
 #pragma once
 
 #include <stddef.h>

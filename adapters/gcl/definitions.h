@@ -1,4 +1,5 @@
-/* Which symbol names the compiled function at each address. The caller holds the walk's lock. */
+/* Which Lisp symbol names the compiled function at each address. The caller holds the walk's lock.
+ */
 #pragma once
 
 #include "objects.h"

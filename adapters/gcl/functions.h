@@ -1,4 +1,4 @@
-/* Each sampled function, Lisp or C, with its time. The caller holds the walk's lock. */
+/* Each sampled function in GCL, Lisp or C, with its time. The caller holds the walk's lock. */
 #pragma once
 
 #include "code.h"

@@ -1,3 +1,4 @@
+/* Installs the hooks that run inside GCL. */
 #pragma once
 
 #include <seam/adapter.h>

@@ -1,4 +1,4 @@
-/* Finds functions' names, and tells Seam. The caller holds the walk's lock. */
+/* Finds Lisp functions' names, and tells Seam. The caller holds the walk's lock. */
 #pragma once
 
 #include "functions.h"

@@ -1,3 +1,4 @@
+/* Where Go keeps its packages, and how it loads them. */
 #pragma once
 
 #include <seam/adapter.h>

@@ -1,4 +1,4 @@
-/* A loaded module's program headers, which no stripping removes. */
+/* A Go module's program headers, which no stripping removes. */
 #pragma once
 
 #include <elf.h>

@@ -1,7 +1,7 @@
 /*
- * Tells Seam about generated code when a sample first has it on its stack. Code that is running
- * cannot be freed, so its names are those of the sample's time, and code that is never sampled
- * costs nothing.
+ * Tells Seam about HotSpot's generated code when a sample first has it on its stack. Code that is
+ * running cannot be freed, so its names are those of the sample's time, and code that is never
+ * sampled costs nothing.
  */
 #pragma once
 

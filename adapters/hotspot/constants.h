@@ -1,4 +1,4 @@
-/* Names, from a class's constant pool. */
+/* Names, from a Java class's constant pool. */
 #pragma once
 
 #include "kit/string_buffer.h"

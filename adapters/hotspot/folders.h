@@ -1,4 +1,4 @@
-/* Tells Seam where a program's sources may be. Both functions write over their argument. */
+/* Tells Seam where a Java program's sources may be. Both functions write over their argument. */
 #pragma once
 
 /* For `java Main.java`. `command` has the main class and the arguments. */

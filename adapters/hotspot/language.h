@@ -1,4 +1,4 @@
-/* What the `seam` command knows of the language. */
+/* What the `seam` command knows of Java. */
 #pragma once
 
 #include <seam/adapter.h>

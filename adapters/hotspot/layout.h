@@ -1,4 +1,4 @@
-/* Fills in the layout from the VM's own tables. */
+/* Fills in the layout from HotSpot's own tables. */
 #pragma once
 
 #include "tables.h"

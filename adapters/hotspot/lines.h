@@ -1,4 +1,4 @@
-/* A method's table of line numbers. Every line is zero if it was compiled without one. */
+/* A Java method's table of line numbers. Every line is zero if it was compiled without one. */
 #pragma once
 
 #include "kit/byte_stream.h"

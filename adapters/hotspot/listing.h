@@ -1,3 +1,4 @@
+/* Gives Seam a Java method's bytecode. */
 #pragma once
 
 #include "method.h"

@@ -1,5 +1,5 @@
 /*
- * Each thread of the VM tells the kernel its name as it starts, and when it renames itself. It
+ * Each thread of the JVM tells the kernel its name as it starts, and when it renames itself. It
  * first cuts the name to the kernel's length with vsnprintf, which is where the whole name can be
  * had.
  */

@@ -1,3 +1,4 @@
+/* Unwinds the frames of HotSpot's generated code, which has no unwind entries. */
 #pragma once
 
 #include <seam/runtime.h>

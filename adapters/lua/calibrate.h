@@ -1,3 +1,4 @@
+/* Runs a private Lua state, to learn which native functions do what. */
 #pragma once
 
 #include "build.h"

@@ -1,3 +1,4 @@
+/* Where Lua keeps its packages, and how it loads them. */
 #pragma once
 
 #include <seam/adapter.h>

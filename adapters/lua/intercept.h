@@ -1,3 +1,4 @@
+/* Hooks each Lua state as its host creates it. */
 #pragma once
 
 #include "build.h"

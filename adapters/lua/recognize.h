@@ -1,3 +1,4 @@
+/* Tells whether a loaded module holds Lua, and fills in the context. */
 #pragma once
 
 #include <seam/adapter.h>

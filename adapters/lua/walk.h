@@ -1,3 +1,4 @@
+/* Adds the script frames of Lua to a sample. */
 #pragma once
 
 #include <seam/runtime.h>

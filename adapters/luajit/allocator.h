@@ -1,3 +1,4 @@
+/* Reports LuaJIT's allocations, for `seam record --alloc`. */
 #pragma once
 
 #include "build.h"

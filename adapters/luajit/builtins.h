@@ -1,4 +1,4 @@
-/* The names of the standard functions, as a private state has them. */
+/* The names of LuaJIT's standard functions, as a private state has them. */
 #pragma once
 
 #include "../lua/common/description.h"

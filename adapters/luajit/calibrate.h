@@ -1,3 +1,4 @@
+/* Runs a private LuaJIT state, to learn the layout and code of this build. */
 #pragma once
 
 #include "build.h"

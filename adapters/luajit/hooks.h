@@ -1,3 +1,4 @@
+/* Installs the hooks that run inside LuaJIT. */
 #pragma once
 
 #include <seam/adapter.h>

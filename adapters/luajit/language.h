@@ -1,4 +1,4 @@
-/* What the `seam` command knows of the language. */
+/* What the `seam` command knows of LuaJIT's Lua. */
 #pragma once
 
 #include <seam/adapter.h>

@@ -1,3 +1,4 @@
+/* LuaJIT's own figures, for the VM report. */
 #pragma once
 
 #include "build.h"

@@ -1,4 +1,4 @@
-/* A trace's snapshots: the places at which it can go back to the interpreter. */
+/* A LuaJIT trace's snapshots: the places at which it can go back to the interpreter. */
 #pragma once
 
 #include "stack.h"

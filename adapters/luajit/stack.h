@@ -1,4 +1,4 @@
-/* A thread's Lua stack. Each frame has its function and a link to its caller below its base. */
+/* A LuaJIT thread's stack. Each frame has its function and a link to its caller below its base. */
 #pragma once
 
 #include "objects.h"

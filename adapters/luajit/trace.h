@@ -1,4 +1,4 @@
-/* Traces: the machine code that the JIT has made of one path through any number of functions. */
+/* Traces: the machine code that LuaJIT has made of one path through any number of functions. */
 #pragma once
 
 #include "stack.h"

@@ -1,3 +1,4 @@
+/* Learns where one build of Node.js keeps what the adapter reads. */
 #pragma once
 
 #include "process.h"

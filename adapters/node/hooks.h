@@ -1,3 +1,4 @@
+/* Installs the hooks that run inside Node.js. */
 #pragma once
 
 #include <seam/adapter.h>

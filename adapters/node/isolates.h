@@ -1,4 +1,4 @@
-/* Notices each isolate as it starts, and listens to its collector and compilers. */
+/* Notices each V8 isolate as it starts, and listens to its collector and compilers. */
 #pragma once
 
 #include "process.h"

@@ -1,4 +1,4 @@
-/* A script's file, text and lines. */
+/* A V8 script's file, text and lines. */
 #pragma once
 
 #include "heap.h"

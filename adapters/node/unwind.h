@@ -1,3 +1,4 @@
+/* Unwinds the frames of Node.js's generated code, which has no unwind entries. */
 #pragma once
 
 #include <seam/runtime.h>

@@ -1,4 +1,4 @@
-/* The names of worker threads. */
+/* The names of Node.js's worker threads. */
 #pragma once
 
 #include <seam/adapter.h>

@@ -1,4 +1,5 @@
-/* Finds what a frame is calling. It is on the frame's stack of values, whose top is not stored. */
+/* Finds what a Python frame is calling. It is on the frame's stack of values, whose top is not
+ * stored. */
 #pragma once
 
 #include "code.h"

@@ -1,5 +1,6 @@
 /*
- * Counts calls, for `seam record --calls`: by a profile function in 3.11, and sys.monitoring later.
+ * Counts Python calls, for `seam record --calls`: by a profile function in 3.11, and sys.monitoring
+ * later.
  */
 #pragma once
 

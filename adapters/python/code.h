@@ -1,4 +1,4 @@
-/* Code objects: what tells one from another, and the function that each stands for. */
+/* Python's code objects: what tells one from another, and the function that each stands for. */
 #pragma once
 
 #include "objects.h"

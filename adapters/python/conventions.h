@@ -1,3 +1,4 @@
+/* Where Python keeps its packages, and how it loads them. */
 #pragma once
 
 #include <seam/adapter.h>

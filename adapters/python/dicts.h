@@ -1,4 +1,5 @@
-/* Finds values in dicts and in objects' attributes, without hashing. Each gives zero for none. */
+/* Finds values in Python's dicts and in objects' attributes, without hashing. Each gives zero for
+ * none. */
 #pragma once
 
 #include "objects.h"

@@ -1,3 +1,4 @@
+/* The opcodes of each CPython version. */
 #pragma once
 
 #include <stdint.h>

@@ -1,3 +1,4 @@
+/* What the `seam` command knows of Python. */
 #pragma once
 
 #include <seam/adapter.h>

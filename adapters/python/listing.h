@@ -1,4 +1,4 @@
-/* Says where in its function a frame is, and gives Seam that function's bytecode. */
+/* Says where in its function a Python frame is, and gives Seam that function's bytecode. */
 #pragma once
 
 #include "code.h"

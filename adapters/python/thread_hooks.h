@@ -1,4 +1,4 @@
-/* Names each thread as it starts and ends, since no sample may find it in between. */
+/* Names each Python thread as it starts and ends, since no sample may find it in between. */
 #pragma once
 
 #include "api.h"

@@ -1,3 +1,4 @@
+/* Adds the script frames of CPython to a sample. */
 #pragma once
 
 #include <seam/runtime.h>

@@ -1,4 +1,4 @@
-/* Cell allocations and collections. */
+/* s7's cell allocations and collections. */
 #ifndef SEAM_S7_HEAP_H
 #define SEAM_S7_HEAP_H
 

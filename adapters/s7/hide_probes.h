@@ -1,4 +1,4 @@
-/* Hides probes wherever a program can look at a closure's body. */
+/* Hides probes wherever an s7 program can look at a closure's body. */
 #ifndef SEAM_S7_HIDE_PROBES_H
 #define SEAM_S7_HIDE_PROBES_H
 

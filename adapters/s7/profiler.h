@@ -1,4 +1,4 @@
-/* What the adapter keeps for one interpreter. */
+/* What the adapter keeps for one s7 interpreter. */
 #ifndef SEAM_S7_PROFILER_H
 #define SEAM_S7_PROFILER_H
 

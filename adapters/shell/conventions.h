@@ -1,3 +1,4 @@
+/* Where a shell keeps its packages, and how it loads them. */
 #pragma once
 
 #include <seam/adapter.h>

@@ -1,3 +1,4 @@
+/* Installs the hooks that run inside bash and zsh. */
 #pragma once
 
 #include <seam/adapter.h>

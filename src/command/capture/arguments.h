@@ -1,4 +1,4 @@
-/* The command lines of the recorded programs. */
+/* A capture's command lines of the recorded programs. */
 #pragma once
 
 #include "capture/capture.h"

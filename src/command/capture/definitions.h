@@ -1,4 +1,5 @@
-/* What frames refer to. Strings point into the capture's records. */
+/* The functions and code that a capture's frames refer to. Strings point into the capture's
+ * records. */
 #pragma once
 
 #include "capture/code_log.h"

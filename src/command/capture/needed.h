@@ -1,4 +1,4 @@
-/* What the next period needs of one that has ended. */
+/* What the next period needs from the capture of one that has ended. */
 #pragma once
 
 #include "capture/period.h"

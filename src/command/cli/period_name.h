@@ -1,3 +1,4 @@
+/* The file names of the profiles that `seam record --rotate` saves. */
 #pragma once
 
 #include <stdint.h>

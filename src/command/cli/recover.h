@@ -1,3 +1,4 @@
+/* The part of `seam recover` that runs by itself when a recording is killed. */
 #pragma once
 
 #include <stdbool.h>

@@ -1,4 +1,4 @@
-/* Records a command: the whole way from its launch to its profile. */
+/* A whole session: the way from its launch to its profile. */
 #pragma once
 
 #include <sys/types.h>

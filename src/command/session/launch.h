@@ -1,4 +1,4 @@
-/* Runs the program as a shell would, but with the recorder preloaded. */
+/* Starts a session's program as a shell would, but with the recorder preloaded. */
 #pragma once
 
 #include <signal.h>

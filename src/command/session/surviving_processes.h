@@ -1,4 +1,4 @@
-/* Processes that outlive the command. */
+/* Warns, as a session ends, of processes that outlive the command. */
 #pragma once
 
 #include "capture/capture.h"

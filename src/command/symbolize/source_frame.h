@@ -1,3 +1,4 @@
+/* What a binary's symbols and DWARF say of one address. */
 #pragma once
 
 #include <stdbool.h>

@@ -1,4 +1,5 @@
-/* `gcc -static` links unwind entries, but not the sorted table of .eh_frame_hdr. This makes one. */
+/* `gcc -static` links unwind entries, but not the sorted table of .eh_frame_hdr. This makes one for
+ * a program's file, which the command reads from outside. */
 #pragma once
 
 #include <seam/runtime.h>

@@ -1,3 +1,4 @@
+/* What /proc says of how busy the machine is. */
 #pragma once
 
 #include <stdbool.h>

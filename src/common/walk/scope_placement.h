@@ -1,4 +1,4 @@
-/* Puts each open scope inside the C frame that entered it. The collector does so too. */
+/* In a walk, puts each open scope inside the C frame that entered it. Both sides use it. */
 #pragma once
 
 #include "arch/arch.h"

@@ -1,4 +1,4 @@
-/* What `seam record --alloc` adds. No file stores these records. */
+/* The records that `seam record --alloc` adds. No file stores them. */
 #pragma once
 
 #include "wire/wire.h"

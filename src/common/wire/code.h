@@ -1,4 +1,4 @@
-/* The life of generated code. Each record holds in its address space from its time on. */
+/* The records of generated code's life. Each holds in its address space from its time on. */
 #pragma once
 
 #include "wire/wire.h"

@@ -1,4 +1,4 @@
-/* Which file a function's relative path means. No file stores this record. */
+/* The record that says which file a function's relative path means. No file stores this record. */
 #pragma once
 
 #include "wire/wire.h"

@@ -1,4 +1,5 @@
-/* How processes start each other, and what watching them takes. No file stores these records. */
+/* The records that say how processes start each other, and what watching them takes. No file stores
+ * these records. */
 #pragma once
 
 #include <sys/resource.h>

@@ -1,3 +1,4 @@
+/* The recorder's table behind seam_remember and seam_recall. */
 #pragma once
 
 #include <stdint.h>

@@ -73,13 +73,15 @@ void calls_leave_native(uintptr_t function);
 /* The same in the common case, which arises only once those two have run. False in any other. */
 static inline bool calls_try_enter_native(uintptr_t function, uintptr_t sp) {
     const SeamToken depth = seam_depth_;
-    if (__builtin_expect(depth >= calls.room, 0))
+    if (__builtin_expect(depth >= calls.room, 0)) {
         return false;
+    }
     Frame *top = calls.foot + depth;
     if (__builtin_expect(top[1].identity != function || top[1].outer_node != top->node ||
                              top->cfa < sp || !forest_is_on,
-                         0))
+                         0)) {
         return false;
+    }
     top[1].cfa = sp;
     top[1].node->sums.count++;
     atomic_signal_fence(memory_order_release);
@@ -89,8 +91,9 @@ static inline bool calls_try_enter_native(uintptr_t function, uintptr_t sp) {
 
 static inline bool calls_try_leave_native(uintptr_t function) {
     const SeamToken depth = seam_depth_;
-    if (__builtin_expect(depth == 0 || calls.foot[depth].identity != function, 0))
+    if (__builtin_expect(depth == 0 || calls.foot[depth].identity != function, 0)) {
         return false;
+    }
     seam_depth_ = depth - 1;
     return true;
 }

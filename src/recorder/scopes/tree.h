@@ -68,8 +68,9 @@ static inline bool edge_is(const Edge *edge, const WireNode *parent, Identity id
 /* The edge, or the empty slot where it belongs. */
 static inline Edge *edges_find(const Edges *edges, const WireNode *parent, Identity identity) {
     Edge *edge = edges_first_slot(edges, parent, identity);
-    while (!edge_is(edge, parent, identity) && edge->parent)
+    while (!edge_is(edge, parent, identity) && edge->parent) {
         edge = &edges->slots[(size_t)(edge + 1 - edges->slots) & edges->mask];
+    }
     return edge;
 }
 
