@@ -55,18 +55,24 @@ static char *take_zeroed(Interner *interner, size_t size) {
     return interner->free_space - size;
 }
 
+uint32_t interner_append(Interner *interner, const void *key, size_t size) {
+    char *record = take_zeroed(interner, sizeof size + interner->value_size + size + 1);
+    char *value = (char *)memcpy(record, &size, sizeof size) + sizeof size;
+    memcpy(value + interner->value_size, key, size);
+    ARRAY_PUSH(&interner->entries, value);
+    return interner_count(interner);
+}
+
 static inline const InternerSlot *add(Interner *interner, const void *key, size_t size) {
-    if (3 * interner->entries.count >= 2 * interner->slot_count) {
+    if (3 * interner->used_slots >= 2 * interner->slot_count) {
         grow_slots(interner);
     }
     const uint32_t hash = (uint32_t)XXH3_64bits(key, size);
     InternerSlot *slot = find_slot(interner, key, size, hash);
     if (slot->id == 0) {
-        char *record = take_zeroed(interner, sizeof size + interner->value_size + size + 1);
-        char *value = (char *)memcpy(record, &size, sizeof size) + sizeof size;
-        memcpy(value + interner->value_size, key, size);
-        ARRAY_PUSH(&interner->entries, value);
-        *slot = (InternerSlot){value, interner_count(interner), hash};
+        const uint32_t id = interner_append(interner, key, size);
+        *slot = (InternerSlot){interner_at(interner, id), id, hash};
+        interner->used_slots++;
     }
     return slot;
 }

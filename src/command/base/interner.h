@@ -23,6 +23,7 @@ typedef struct Interner {
     ARRAY(char *) entries;
     InternerSlot *slots;
     size_t slot_count;
+    size_t used_slots;
     Strings blocks;
     char *free_space;
     size_t free_size;
@@ -32,6 +33,9 @@ typedef struct Interner {
 
 /* The key's id. A new key gets the next one, and a zeroed value. */
 uint32_t interner_add(Interner *interner, const void *key, size_t size);
+
+/* Gives a key the next id without looking for it, and without making it one that can be found. */
+uint32_t interner_append(Interner *interner, const void *key, size_t size);
 
 /* The key's id, or zero. */
 uint32_t interner_find(const Interner *interner, const void *key, size_t size);

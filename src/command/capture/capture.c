@@ -68,7 +68,7 @@ static void notice_unknown_code(Capture *capture, WireId id) {
     }
 }
 
-static void request_name(Capture *capture, const RawFrame *frame) {
+void capture_request_name(Capture *capture, const RawFrame *frame) {
     const RawModule *module = frame->kind == RAW_NATIVE && frame->offset != WIRE_SIGNAL_FRAME
                                   ? capture_module(capture, frame->id)
                                   : NULL;
@@ -84,7 +84,7 @@ static void add_listed(Capture *capture, RawSample sample) {
     const RawStackId known = samples_node_count(samples);
     sample.stack = samples_intern_frames(samples);
     for (RawStackId id = sample.stack; id > known; id--) {
-        request_name(capture, &samples_node(samples, id)->frame);
+        capture_request_name(capture, &samples_node(samples, id)->frame);
     }
     samples_add(samples, &sample);
     notice_unknown_code(capture, sample.thread);

@@ -115,3 +115,6 @@ static inline const WireRecord *capture_record(const Capture *capture, uint32_t 
                ? interner_key(&capture->records, id)
                : NULL;
 }
+
+/* Has a native frame's name looked up while the program runs. */
+void capture_request_name(Capture *capture, const RawFrame *frame);

@@ -4,6 +4,7 @@
 #include "base/clock.h"
 #include "base/memory.h"
 #include "capture/capture.h"
+#include "capture/interleave.h"
 #include "system/program_file.h"
 #include "wire/code.h"
 #include <stdarg.h>
@@ -142,6 +143,10 @@ static bool add_function(Capture *capture, const Record *record) {
                                              .prefix = strings[PREFIX],
                                              .separator = strings[SEPARATOR],
                                              .parameters = strings[PARAMETERS]}};
+    if (wire->native.pc) {
+        const RawFrame entry = raw_native_frame(&wire->native);
+        capture_request_name(capture, &entry);
+    }
     /* The script is read now, before anyone has had time to edit or delete it. */
     if (function->file[0] && !wire->source) {
         function->source =
@@ -343,8 +348,9 @@ static bool add_earlier_periods(Capture *capture, const Record *record) {
 
 typedef enum Storage {
     STORED,
-    DATA,        /* of a period */
-    DATA_IN_TREE /* likewise, and the spool has it from the tree of stacks, in less room */
+    STORED_UNSEARCHED, /* there are very many, and a second copy does no harm */
+    DATA,              /* of a period */
+    DATA_IN_TREE       /* likewise, and the spool has it from the tree of stacks, in less room */
 } Storage;
 
 static const struct {
@@ -363,7 +369,7 @@ static const struct {
     [WIRE_NODES] = {add_nodes, DATA},
     [WIRE_PROCESS] = {add_process, STORED},
     [WIRE_RUNTIME] = {add_runtime, STORED},
-    [WIRE_INSTRUCTION] = {add_instruction, STORED},
+    [WIRE_INSTRUCTION] = {add_instruction, STORED_UNSEARCHED},
     [WIRE_MEASURE] = {add_measure, DATA},
     [WIRE_CODE_LOAD] = {add_code_load, STORED},
     [WIRE_CODE_CHANGE] = {add_code_change, STORED},
@@ -386,9 +392,10 @@ static const struct {
 static bool add_record(Capture *capture, const WireRecord *head) {
     const Storage storage = kinds[head->type].storage;
     int64_t *is_sound = &(int64_t){0};
-    if (storage == STORED) {
+    if (storage == STORED || storage == STORED_UNSEARCHED) {
         const uint32_t known = interner_count(&capture->records);
-        const uint32_t id = interner_add(&capture->records, head, head->size);
+        const uint32_t id = (storage == STORED ? interner_add : interner_append)(&capture->records,
+                                                                                 head, head->size);
         is_sound = interner_at(&capture->records, id);
         if (id <= known) {
             return *is_sound; /* it says nothing new */

@@ -21,6 +21,7 @@ void sources_init(Sources *sources) {
     char *directory = getcwd(NULL, 0);
     *sources = (Sources){.directory = directory ? directory : memory_format("%s", ""),
                          .by_key = INTERNER_OF(Source),
+                         .real_paths = INTERNER_OF(const char *),
                          .by_name = INTERNER_OF(NameUse),
                          .origins = INTERNER_OF(Origin),
                          .absolute = INTERNER_OF(Source *)};
@@ -33,6 +34,7 @@ void sources_free(Sources *sources) {
         ARRAY_FREE(&source->definitions);
     }
     interner_free(&sources->by_key);
+    interner_free(&sources->real_paths);
     interner_free(&sources->by_name);
     interner_free(&sources->folders);
     interner_free(&sources->origins);
@@ -59,12 +61,23 @@ static bool is_binary(const Bytes *text) {
     return length < text->count && text->items[length] == '\0';
 }
 
+/* Each function of a file asks, and realpath makes a system call for each folder. */
+static const char *find_real_path(Sources *sources, const char *path, const struct stat *status) {
+    OWNED_STRING key = memory_format("%llu %s", (unsigned long long)status->st_ino, path);
+    const char **known = interner_put(&sources->real_paths, key, strlen(key));
+    if (!*known) {
+        OWNED_STRING found = realpath(path, NULL);
+        *known = found ? keep(sources, found) : NULL;
+    }
+    return *known;
+}
+
 Source *sources_file(Sources *sources, const char *directory, const char *path) {
     OWNED_STRING full_path = path_join(directory, path);
     struct stat status;
     const bool exists = stat(full_path, &status) == 0 && S_ISREG(status.st_mode);
     /* A script that is written anew and loaded again is another text. */
-    OWNED_STRING real_path = exists ? realpath(full_path, NULL) : NULL;
+    const char *real_path = exists ? find_real_path(sources, full_path, &status) : NULL;
     OWNED_STRING key =
         real_path
             ? memory_format("file %lld %s", (long long)clock_nanoseconds(status.st_mtim), real_path)

@@ -38,8 +38,9 @@ typedef struct Origin {
 typedef struct Sources {
     char *directory; /* ours */
     Interner by_key;
-    Interner by_name; /* to the Source that was given that name first */
-    Interner folders; /* from ours, in the order in which to try them */
+    Interner real_paths; /* by a path and its inode, to a string */
+    Interner by_name;    /* to the Source that was given that name first */
+    Interner folders;    /* from ours, in the order in which to try them */
     /* By the function's WireId. Its file is looked for only once, since it may change later. */
     Interner origins;
     Interner absolute; /* to its Source */

@@ -10,28 +10,37 @@ typedef struct Listed {
     int64_t cost;
 } Listed;
 
-typedef ARRAY(const RawInstruction *) RawInstructions;
+/* Instructions of one function that came in a row. */
+typedef struct Run {
+    FunctionId function;
+    const RawInstruction *first;
+    const RawInstruction *end;
+} Run;
 
-static FunctionId function_of(const Naming *naming, const RawInstruction *raw) {
-    const ScriptSite *site =
-        interner_get(&naming->script_sites, &raw->wire.function, sizeof(WireId));
-    return site ? site->function : 0;
-}
+typedef ARRAY(Run) Runs;
 
-/* Each process that runs a function lists it, so the same instruction can come many times. */
-static RawInstructions gather(const Naming *naming, Listed *functions) {
-    RawInstructions distinct = {0};
-    Interner seen = {0};
+/* Each process that runs a function lists it, so its length is that of the longest listing. */
+static Runs gather(const Naming *naming, Listed *functions) {
+    Runs runs = {0};
     ARRAY_EACH(raw, &naming->capture->definitions.instructions) {
-        const uint32_t key[] = {function_of(naming, raw), raw->wire.offset};
-        if (key[0] && interner_add(&seen, key, sizeof key) > distinct.count) {
-            ARRAY_PUSH(&distinct, raw);
-            functions[key[0]].function = key[0];
-            functions[key[0]].length++;
+        if (runs.count == 0 || raw->wire.function != raw[-1].wire.function) {
+            ARRAY_PUSH(&runs, (Run){.first = raw});
+        }
+        ARRAY_LAST(&runs)->end = raw + 1;
+    }
+    Interner lengths = INTERNER_OF(int64_t);
+    ARRAY_EACH(run, &runs) {
+        const WireId id = run->first->wire.function;
+        const ScriptSite *site = interner_get(&naming->script_sites, &id, sizeof id);
+        const int64_t length = *(int64_t *)ids_put(&lengths, id) += run->end - run->first;
+        run->function = site ? site->function : 0;
+        Listed *listed = &functions[run->function];
+        if (run->function && length > listed->length) {
+            *listed = (Listed){run->function, length, 0};
         }
     }
-    interner_free(&seen);
-    return distinct;
+    interner_free(&lengths);
+    return runs;
 }
 
 /* Each sample goes to the innermost frame that has a bytecode. */
@@ -75,19 +84,16 @@ static Interner choose(const Profile *profile, Listed *functions) {
     return kept;
 }
 
-void bytecode_add(Naming *naming, bool with_operands) {
-    Profile *profile = naming->builder->profile;
-    Listed *functions = memory_allocate(profile->functions.count, sizeof *functions);
-    RawInstructions distinct = gather(naming, functions);
-    weigh(profile, functions);
-    Interner kept = choose(profile, functions);
-    ARRAY_EACH(each, &distinct) {
-        const RawInstruction *raw = *each;
-        const uint32_t whole[] = {function_of(naming, raw), 0};
-        const uint32_t one[] = {whole[0], raw->wire.offset + 1};
-        if (interner_find(&kept, whole, sizeof whole) || interner_find(&kept, one, sizeof one)) {
-            ARRAY_PUSH(&profile->instructions,
-                       (Instruction){.function = whole[0],
+static void add_run(Naming *naming, const Run *run, const Interner *kept, Interner *added,
+                    bool with_operands) {
+    const bool is_whole = interner_find(kept, (uint32_t[]){run->function, 0}, 2 * sizeof(uint32_t));
+    for (const RawInstruction *raw = run->first; raw < run->end; raw++) {
+        const uint32_t key[] = {run->function, raw->wire.offset + 1};
+        const uint32_t count = interner_count(added);
+        if ((is_whole || interner_find(kept, key, sizeof key)) &&
+            interner_add(added, key, sizeof key) > count) {
+            ARRAY_PUSH(&naming->builder->profile->instructions,
+                       (Instruction){.function = run->function,
                                      .offset = raw->wire.offset,
                                      .line = raw->wire.line,
                                      .opcode = naming_string(naming, raw->opcode),
@@ -95,8 +101,23 @@ void bytecode_add(Naming *naming, bool with_operands) {
                                          with_operands ? naming_string(naming, raw->operands) : 0});
         }
     }
+}
+
+void bytecode_add(Naming *naming, bool with_operands) {
+    Profile *profile = naming->builder->profile;
+    Listed *functions = memory_allocate(profile->functions.count, sizeof *functions);
+    Runs runs = gather(naming, functions);
+    weigh(profile, functions);
+    Interner kept = choose(profile, functions);
+    Interner added = {0};
+    ARRAY_EACH(run, &runs) {
+        if (run->function) {
+            add_run(naming, run, &kept, &added, with_operands);
+        }
+    }
     ARRAY_SORT(&profile->instructions, instruction_compare, NULL);
+    interner_free(&added);
     interner_free(&kept);
-    ARRAY_FREE(&distinct);
+    ARRAY_FREE(&runs);
     free(functions);
 }

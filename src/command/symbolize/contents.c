@@ -103,6 +103,11 @@ static bool is_relative(const GElf_Rela *relocation) {
     return type == R_X86_64_RELATIVE || type == R_AARCH64_RELATIVE;
 }
 
+static int compare_imports(const void *left, const void *right, void *context) {
+    (void)context;
+    return COMPARE(((const Import *)left)->slot, ((const Import *)right)->slot);
+}
+
 Imports contents_imports(Elf *elf) {
     Imports imports = {0};
     ARRAY_RESERVE(&imports, 1);
@@ -119,17 +124,14 @@ Imports contents_imports(Elf *elf) {
                                           GELF_R_SYM(relocation.r_info)});
         }
     }
+    ARRAY_SORT(&imports, compare_imports, NULL);
     return imports;
 }
 
-/* The PLT's relocations come last, and are asked for most. */
 const char *contents_import(Elf *elf, const Imports *imports, uint64_t slot) {
-    for (size_t i = imports->count; i-- > 0;) {
-        if (imports->items[i].slot == slot) {
-            return symbol_in(elf, imports->items[i].table, imports->items[i].symbol);
-        }
-    }
-    return NULL;
+    const size_t count = ARRAY_COUNT_UP_TO(imports, &(Import){.slot = slot}, compare_imports);
+    const Import *last = count > 0 ? &imports->items[count - 1] : NULL;
+    return last && last->slot == slot ? symbol_in(elf, last->table, last->symbol) : NULL;
 }
 
 bool contents_is_plt(Elf *elf, uint64_t address) {
