@@ -1,5 +1,7 @@
 #include "base/array.h"
 
+#include <stdbool.h>
+#include <stdint.h>
 #include <string.h>
 
 #include "base/memory.h"
@@ -14,6 +16,51 @@ void array_sort(void *items, size_t count, size_t item_size, ArrayComparison *co
     if (count > 1) {
         qsort_r(items, count, item_size, compare, (void *)context);
     }
+}
+
+typedef struct Keyed {
+    uint64_t key;
+    size_t index;
+} Keyed;
+
+/* One pass of a radix sort. Returns false, and does nothing, if all keys have the same digit. */
+static bool sort_by_digit(const Keyed *from, Keyed *to, size_t count, unsigned shift) {
+    size_t places[UINT8_MAX + 2] = {0};
+    for (size_t i = 0; i < count; i++) {
+        places[(uint8_t)(from[i].key >> shift) + 1]++;
+    }
+    if (places[(uint8_t)(from->key >> shift) + 1] == count) {
+        return false;
+    }
+    for (size_t digit = 1; digit <= UINT8_MAX; digit++) {
+        places[digit] += places[digit - 1];
+    }
+    for (size_t i = 0; i < count; i++) {
+        to[places[(uint8_t)(from[i].key >> shift)]++] = from[i];
+    }
+    return true;
+}
+
+void array_sort_by_key(void *items, size_t count, size_t item_size, size_t key_offset) {
+    if (count < 2) {
+        return;
+    }
+    OWNED_STRING copy = memcpy(memory_allocate(count, item_size), items, count * item_size);
+    Keyed *both = memory_allocate(count, 2 * sizeof *both);
+    size_t current = 0;
+    for (size_t i = 0; i < count; i++) {
+        memcpy(&both[i].key, copy + i * item_size + key_offset, sizeof both->key);
+        both[i].index = i;
+    }
+    for (unsigned shift = 0; shift < 64; shift += 8) {
+        current ^=
+            sort_by_digit(both + current, both + (current ^ count), count, shift) ? count : 0;
+    }
+    for (size_t i = 0; i < count; i++) {
+        memcpy((char *)items + i * item_size, copy + both[current + i].index * item_size,
+               item_size);
+    }
+    free(both);
 }
 
 size_t array_count_up_to(const void *items, size_t count, size_t item_size, const void *key,

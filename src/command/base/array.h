@@ -80,6 +80,12 @@ typedef int ArrayComparison(const void *left, const void *right, void *context);
 void array_sort(void *items, size_t count, size_t item_size, ArrayComparison *compare,
                 const void *context);
 
+/* Sorts by a field of type uint64_t, stably. It is for arrays of many thousands of items. */
+#define ARRAY_SORT_BY(array, Item, field) \
+    array_sort_by_key((array)->items, (array)->count, sizeof(Item), offsetof(Item, field))
+
+void array_sort_by_key(void *items, size_t count, size_t item_size, size_t key_offset);
+
 /*
  * How many items of a sorted array come before `key` or equal it. `compare` gets an item, then
  * `key`.

@@ -1,5 +1,7 @@
 #include "excerpts/code_copy.h"
 
+#include "arch/arch.h"
+#include "arch/code.h"
 #include "base/memory.h"
 
 CodeCopier code_copy_open(Naming *naming) {
@@ -147,9 +149,15 @@ static CodeId add_native_code(const CodeCopier *copier, const CodeBytes *code) {
     return copier->profile->codes.count - 1;
 }
 
+/* The disassembler is slow, and only what leads out of the code needs it. */
 static MachineInstruction decode(const CodeCopier *copier, const CodeBytes *code, uint32_t offset) {
-    return disassembler_decode(copier->disassembler, code->bytes + offset, code->size - offset,
-                               code->address + offset);
+    const size_t size =
+        copier->profile->recording.machine == ARCH_ELF_MACHINE
+            ? arch_local_instruction((const uint8_t *)code->bytes, code->size, offset)
+            : 0;
+    return size ? (MachineInstruction){.size = size}
+                : disassembler_decode(copier->disassembler, code->bytes + offset,
+                                      code->size - offset, code->address + offset);
 }
 
 void code_copy_add(CodeCopier *copier, const CodeBytes *code, const ByteRanges *ranges) {

@@ -60,8 +60,9 @@ static Reader open_reader(const Bytes *text) {
 /* Returns the length of the line that it steps over. Compilers and Lua take a lone CR as an end. */
 static size_t skip_line(Reader *reader) {
     const char *start = reader->at;
-    while (reader->at < reader->end && *reader->at != '\n' && *reader->at != '\r') {
-        reader->at++;
+    reader->at += strcspn(start, "\r\n");
+    while (reader->at < reader->end && !*reader->at) {
+        reader->at += 1 + strcspn(reader->at + 1, "\r\n");
     }
     const size_t length = (size_t)(reader->at - start);
     reader->at += strncmp(reader->at, "\r\n", 2) == 0 ? 2 : reader->at < reader->end;

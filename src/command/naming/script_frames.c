@@ -1,7 +1,9 @@
 /* Names the functions that runtimes have defined. */
+#include "base/memory.h"
 #include "naming/naming.h"
 
-static Source *find_source(const Naming *naming, const RawFunction *raw) {
+/* `by_blob` spares each function of a large text the hashing of it. */
+static Source *find_source(const Naming *naming, const RawFunction *raw, Interner *by_blob) {
     Sources *sources = &naming->capture->files->sources;
     if (raw->source) {
         const Origin *origin = sources_origin(sources, raw->wire.id);
@@ -9,7 +11,12 @@ static Source *find_source(const Naming *naming, const RawFunction *raw) {
         return is_known ? raw->source : sources_search(sources, raw->source, raw->file);
     }
     const Bytes *text = definitions_blob(&naming->capture->definitions, raw->wire.source);
-    return text ? sources_text(sources, raw->file, text) : NULL;
+    if (!text) {
+        return NULL;
+    }
+    OWNED_STRING key = memory_format("%u %s", raw->wire.source, raw->file);
+    Source **known = interner_put(by_blob, key, strlen(key));
+    return *known = *known ? *known : sources_text(sources, raw->file, text);
 }
 
 static const Definition *match_definition(const Naming *naming, const RawFunction *raw) {
@@ -110,14 +117,16 @@ static void join_autoloaded(Naming *naming) {
 }
 
 void naming_prepare_scripts(Naming *naming) {
+    Interner by_blob = INTERNER_OF(Source *);
     join_autoloaded(naming);
     /* One function that does not match shows that a whole file has changed, so try all first. */
     INTERNER_EACH(id, &naming->functions) {
         RawFunction *raw = interner_value(&naming->functions, id);
-        raw->source = find_source(naming, raw);
+        raw->source = find_source(naming, raw, &by_blob);
         match_definition(naming, raw);
         if (raw->wire.is_scope && raw->wire.line) {
             name_scope(naming, raw);
         }
     }
+    interner_free(&by_blob);
 }

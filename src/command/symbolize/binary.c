@@ -137,7 +137,8 @@ static void add_symbol(Binary *binary, const Symbol *symbol, SourceFrame *frame)
         return;
     }
     if (!names->has_signature && !frame->note) {
-        names->signature = debug_frames_keep(&binary->debug, symbol_signature(symbol->name));
+        names->signature =
+            debug_frames_keep(&binary->debug, symbol_signature(symbol->name, names->name));
         names->has_signature = true;
     }
     frame->signature = names->signature;

@@ -124,7 +124,7 @@ Imports contents_imports(Elf *elf) {
                                           GELF_R_SYM(relocation.r_info)});
         }
     }
-    ARRAY_SORT(&imports, compare_imports, NULL);
+    ARRAY_SORT_BY(&imports, Import, slot);
     return imports;
 }
 

@@ -49,8 +49,7 @@ char *symbol_name(const char *symbol) {
     return demangle(symbol, 0);
 }
 
-char *symbol_signature(const char *symbol) {
-    OWNED_STRING name = symbol_name(symbol);
+char *symbol_signature(const char *symbol, const char *name) {
     OWNED_STRING signature = demangle(symbol, DMGL_PARAMS | DMGL_RET_DROP);
     return strcmp(name, signature) != 0 ? memory_format("%s", signature) : NULL;
 }

@@ -15,8 +15,8 @@ bool symbol_is_mangled(const char *symbol);
 /* The name without parameters, return type, suffixes or Rust's hash. */
 char *symbol_name(const char *symbol);
 
-/* The name with its parameters. NULL if that says no more. */
-char *symbol_signature(const char *symbol);
+/* The name with its parameters. NULL if that says no more than `name`, which symbol_name gave. */
+char *symbol_signature(const char *symbol, const char *name);
 
 /* What a function is called in a source that was compiled to C's names. */
 typedef struct SourceName {

@@ -13,12 +13,10 @@ static int compare_starts(const void *left, const void *right, void *context) {
 }
 
 /* Of a function's aliases, the one that programs call it by comes last: read, not __libc_read. */
-static int compare_symbols(const void *left, const void *right, void *context) {
+static int compare_aliases(const void *left, const void *right, void *context) {
     const Symbol *a = left;
     const Symbol *b = right;
-    if (a->start != b->start) {
-        return compare_starts(a, b, context);
-    }
+    (void)context;
     int order = COMPARE(a->size > 0, b->size > 0);
     order = order ? order : COMPARE(a->is_global, b->is_global);
     order = order ? order : COMPARE(strspn(b->name, "_"), strspn(a->name, "_"));
@@ -90,6 +88,17 @@ static void settle_files(Symbols *symbols) {
     interner_free(&definitions);
 }
 
+static void sort_symbols(Symbols *symbols) {
+    ARRAY_SORT_BY(&symbols->sorted, Symbol, start);
+    Symbol *items = symbols->sorted.items;
+    for (size_t first = 0, end = 0; first < symbols->sorted.count; first = end) {
+        while (end < symbols->sorted.count && items[end].start == items[first].start) {
+            end++;
+        }
+        array_sort(items + first, end - first, sizeof *items, compare_aliases, NULL);
+    }
+}
+
 void symbols_load(Symbols *symbols, const ElfFile *elf_file) {
     GElf_Addr bias = 0;
     Dwfl_Module *module = report_file(symbols, elf_file, &bias);
@@ -125,7 +134,7 @@ void symbols_load(Symbols *symbols, const ElfFile *elf_file) {
         }
     }
     settle_files(symbols);
-    ARRAY_SORT(&symbols->sorted, compare_symbols, NULL);
+    sort_symbols(symbols);
 }
 
 void symbols_free(Symbols *symbols) {
