@@ -26,6 +26,13 @@ typedef struct UnitKey {
     uint32_t is_of_runtime;
 } UnitKey;
 
+/* A runtime may define scopes of its own, such as one for its collector. */
+static bool is_of_runtime(const Function *function) {
+    return function->layer == SEAM_LAYER_RUNTIME ||
+           (!function->module &&
+            (function->layer == SEAM_LAYER_GC || function->layer == SEAM_LAYER_COMPILER));
+}
+
 static void name_by_path(const Sorter *sorter, CodeUnit *unit, const char *path) {
     packages_name_unit(sorter->packages, unit, path, package_name_length(path));
 }
@@ -122,6 +129,10 @@ static void sort_unit(Sorter *sorter, const Function *function, CodeUnit *unit) 
         sort_native(sorter, function, file, unit);
     } else if (!function->file) {
         sort_placeless(sorter, function, unit);
+    } else if (is_of_runtime(function) && function->layer != SEAM_LAYER_RUNTIME) {
+        OWNED_STRING name = memory_format("(%s)", layer_name(function->layer));
+        unit->kind = SEAM_PACKAGE_STANDARD;
+        packages_name_unit(sorter->packages, unit, name, strlen(name));
     } else {
         unit->is_script = true;
         unit->is_launcher = file.start && file.is_command;
@@ -149,7 +160,7 @@ static UnitKey key_of(const Sorter *sorter, FunctionId id) {
         ask_languages(sorter, function, &named);
     }
     return (UnitKey){function->file, function->module, function->file || function->module ? 0 : id,
-                     named.package, function->layer == SEAM_LAYER_RUNTIME};
+                     named.package, is_of_runtime(function)};
 }
 
 static void sort_functions(Packages *packages, const Profile *profile, Adapters adapters) {

@@ -156,10 +156,13 @@ static void find_dearest_line(Finder *finder) {
         const char *function = finder_keep_name(
             finder, memory_format("%s", selection_label(working, line->key.function)->short_name));
         const bool has_line = line->key.file && line->key.line;
+        /* A script's top level may have the name of its file. */
+        const bool adds_function =
+            has_line && strcmp(function, working->labels.files[line->key.file]) != 0;
         OWNED_STRING where = say_where(finder, line->mostly_in);
         finder_add(finder, weight * share,
-                   memory_format("%s%s%s%s %s %s%s.", place, has_line ? ", in " : "",
-                                 has_line ? function : "", has_line ? "," : "",
+                   memory_format("%s%s%s%s %s %s%s.", place, adds_function ? ", in " : "",
+                                 adds_function ? function : "", adds_function ? "," : "",
                                  unit_is_time(working->unit) ? "takes" : "has",
                                  finder_percent(finder, share), where),
                    finder_command_on(finder, is_itself && has_line ? "annotate" : "report",
