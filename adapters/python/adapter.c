@@ -5,6 +5,7 @@
 #include "language.h"
 #include "process.h"
 #include "recognize.h"
+#include "tasks.h"
 #include "thread_names.h"
 #include "walk.h"
 
@@ -18,4 +19,5 @@ const SeamAdapter python_adapter = {
     .hook = IN_PROGRAM(python_hook),
     .language = IN_COMMAND(&python_language),
     .conventions = IN_COMMAND(&python_conventions),
+    .list_tasks = IN_COMMAND(python_list_tasks),
 };

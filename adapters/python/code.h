@@ -10,3 +10,8 @@ bool python_code_read(const Vm *vm, uintptr_t address, Code *code);
 bool python_code_is_trampoline(const Code *code);
 
 SeamFunction python_code_function(const Code *code);
+
+/* The index of a frame's instruction. One that has not started is just before the first. */
+static inline size_t python_code_unit(const Code *code, uintptr_t instruction) {
+    return instruction + CODE_UNIT == code->units ? 0 : (instruction - code->units) / CODE_UNIT;
+}

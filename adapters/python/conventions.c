@@ -28,6 +28,9 @@ static const SeamPlumbing plumbing[] = {
     {"*/python3*/runpy.py", NULL, SEAM_PLUMBING_FOLDS},
     {"*/python3*/threading.py", "Thread._bootstrap*", SEAM_PLUMBING_FOLDS},
     {"*/python3*/threading.py", "Thread.run", SEAM_PLUMBING_FOLDS},
+    {"*/python3*/asyncio/tasks.py", "*sleep*", SEAM_PLUMBING_FOLDS},
+    {"*/python3*/asyncio/tasks.py", "*wait*", SEAM_PLUMBING_FOLDS},
+    {"*/python3*/asyncio/taskgroups.py", "TaskGroup._*aexit*", SEAM_PLUMBING_FOLDS},
     /* Py_INCREF and its like, inlined into an extension. */
     {"*/include/python3*/*.h", NULL, SEAM_PLUMBING_FOLDS},
     {0},

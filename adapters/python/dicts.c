@@ -132,13 +132,21 @@ static uintptr_t find_bare_values(const Vm *vm, uintptr_t object, uintptr_t type
 }
 
 uintptr_t python_attribute_find(const Vm *vm, uintptr_t object, const char *name) {
-    if (!has_flag(vm, object, HAS_MANAGED_DICT)) {
-        return 0;
-    }
     const uintptr_t type = word_at(vm, object + OBJECT_TYPE);
+    if (!has_flag(vm, object, HAS_MANAGED_DICT)) {
+        const intptr_t offset = (intptr_t)word_at(vm, type + TYPE_DICT_OFFSET);
+        return offset > 0 ? python_dict_find(vm, word_at(vm, object + offset), name) : 0;
+    }
     const uintptr_t dict = word_at(vm, object + INSTANCE_DICT);
     const uintptr_t values = find_bare_values(vm, object, type, dict);
     const uintptr_t keys = word_at(vm, type + vm->python->layout.type_keys);
     return values ? find_value(vm, read_entries(vm, keys, values), (Wanted){.name = name})
                   : python_dict_find(vm, dict, name);
+}
+
+uintptr_t python_global_find(const Vm *vm, uintptr_t interpreter, const char *module,
+                             const char *name) {
+    const uintptr_t modules = word_at(vm, interpreter + vm->python->layout.interpreter_modules);
+    return python_dict_find(vm, word_at(vm, python_dict_find(vm, modules, module) + MODULE_DICT),
+                            name);
 }

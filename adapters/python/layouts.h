@@ -16,6 +16,7 @@ enum {
     TYPE_FLAGS = 168,
     TYPE_METHODS = 232,
     TYPE_BASE = 256,
+    TYPE_DICT_OFFSET = 288,
     TYPE_NEW = 312,
     TYPE_VECTORCALL = 400,
     BUILTIN_METHOD = 16,
@@ -29,8 +30,9 @@ enum {
     CODE_TEXTS = 112, /* see CodeTexts */
     CODE_UNIT = 2,    /* an opcode and its argument, or a word of cache */
     FRAME_INSTRUCTION = 56,
-    FRAME_STACK_TOP = 64, /* up to 3.13 */
+    FRAME_STACK_TOP = 64, /* a number of slots up to 3.13, and then a pointer */
     THREAD_NEXT = 8,
+    MODULE_DICT = 16,
     GENERATOR_LINK_TO_FRAME = 24, /* from gi_exc_state.previous_item to gi_iframe */
     OWNED_BY_GENERATOR = 1,
     /* Of an entry frame. From 3.12 on, the interpreter puts one on the C stack as C calls it. */
@@ -67,6 +69,9 @@ typedef struct Layout {
     uint32_t tuple_items;
     uint32_t type_keys;    /* those that the instances of a class share */
     uint32_t values_items; /* in a PyDictValues; may be zero */
+    uint32_t generator_frame;
+    uint32_t generator_state;
+    uint32_t thread_tasks; /* the head of its list of asyncio's tasks */
 } Layout;
 
 /* PY_VERSION_HEX, or zero before 3.11. */

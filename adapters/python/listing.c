@@ -85,7 +85,11 @@ __attribute__((noinline)) static uint32_t find_place(const Code *code, SeamFunct
     return python_lines_find(&lines, start) << LINE_SHIFT | (uint32_t)(unit - start) << 1 | 1;
 }
 
-SeamPosition python_locate(const Code *code, SeamFunction function, size_t unit) {
+SeamPosition python_locate(const Code *code, SeamFunction function, uintptr_t instruction) {
+    const size_t unit = python_code_unit(code, instruction);
+    if (unit >= code->unit_count) {
+        return (SeamPosition){.offset = SEAM_NO_OFFSET};
+    }
     const uint64_t key = KEY(code->key, function, unit + 1);
     const uint32_t place = CACHED(key, find_place(code, function, unit));
     const size_t start = unit - (place >> 1) % (1 << DISTANCE_BITS);

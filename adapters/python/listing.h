@@ -4,4 +4,4 @@
 #include "code.h"
 
 /* `unit` may be in the cache that follows an instruction. Offsets are in bytes, as in `dis`. */
-SeamPosition python_locate(const Code *code, SeamFunction function, size_t unit);
+SeamPosition python_locate(const Code *code, SeamFunction function, uintptr_t instruction);

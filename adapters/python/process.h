@@ -21,6 +21,11 @@ typedef struct Opcode {
     X(builtin_type, "PyCFunction_Type")                                        \
     X(method_type, "PyCMethod_Type") /* of a builtin that is told its class */ \
     X(descriptor_type, "PyMethodDescr_Type")                                   \
+    X(coroutine_type, "PyCoro_Type")                                           \
+    X(generator_type, "PyGen_Type")                                            \
+    X(async_generator_type, "PyAsyncGen_Type")                                 \
+    X(set_type, "PySet_Type")                                                  \
+    X(list_type, "PyList_Type")                                                \
     X(type_type, "PyType_Type")
 
 /* A C function of Python's, and the hook that its builtin calls in its place. */

@@ -61,12 +61,13 @@ bool python_recognize(const SeamModule *module, void *context) {
     }
     const StringBuffer version = read_version(module);
     const char *problem = describe(context, module);
-    seam_runtime_register(&(SeamRuntimeInfo){.size = sizeof(SeamRuntimeInfo),
-                                             .name = "CPython",
-                                             .version = version.letters,
-                                             .address = address,
-                                             .language = problem ? NULL : PYTHON_ADAPTER_NAME,
-                                             .capabilities = problem ? 0 : SEAM_OPENS_SCRIPTS});
+    seam_runtime_register(
+        &(SeamRuntimeInfo){.size = sizeof(SeamRuntimeInfo),
+                           .name = "CPython",
+                           .version = version.letters,
+                           .address = address,
+                           .language = problem ? NULL : PYTHON_ADAPTER_NAME,
+                           .capabilities = problem ? 0 : SEAM_OPENS_SCRIPTS | SEAM_HAS_TASKS});
     if (problem) {
         warn_of_native_stacks("Python", version.letters, problem);
     }

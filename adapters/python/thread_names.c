@@ -3,7 +3,7 @@
 #include "dicts.h"
 #include "frames.h"
 
-enum { THREAD_INTERPRETER = 16, MODULE_DICT = 16 };
+enum { THREAD_INTERPRETER = 16 };
 
 /* Python makes up such a name for a thread that C has started. The kernel's says more. */
 #define MADE_UP_PREFIX "Dummy-"
@@ -23,9 +23,7 @@ void python_name_thread_as(const Vm *vm, uintptr_t thread) {
 static uintptr_t find_thread(const Vm *vm, uintptr_t state) {
     const Layout *layout = &vm->python->layout;
     const uintptr_t interpreter = word_at(vm, state + THREAD_INTERPRETER);
-    const uintptr_t modules = word_at(vm, interpreter + layout->interpreter_modules);
-    const uintptr_t threading = python_dict_find(vm, modules, "threading");
-    const uintptr_t active = python_dict_find(vm, word_at(vm, threading + MODULE_DICT), "_active");
+    const uintptr_t active = python_global_find(vm, interpreter, "threading", "_active");
     return python_dict_find_number(vm, active, word_at(vm, state + layout->thread_id));
 }
 

@@ -46,23 +46,13 @@ static size_t find_caller(const Walker *walker, uintptr_t function) {
     return caller > walker->inner ? caller : walker->host;
 }
 
-static size_t unit_of(const Code *code, uintptr_t instruction) {
-    return instruction + CODE_UNIT == code->units ? 0 : (instruction - code->units) / CODE_UNIT;
-}
-
-static SeamPosition locate(const Code *code, SeamFunction function, uintptr_t instruction) {
-    const size_t unit = unit_of(code, instruction);
-    return unit < code->unit_count ? python_locate(code, function, unit)
-                                   : (SeamPosition){.offset = SEAM_NO_OFFSET};
-}
-
 static void push_returning(const Walker *walker, const Frame *caller, uintptr_t end) {
     Frame frame;
     Code code;
     if (python_frame_read_returning(walker->vm, walker->state, caller->address, end, &frame) &&
         python_code_read(walker->vm, frame.code, &code) && !python_code_is_trampoline(&code)) {
         const SeamFunction function = python_code_function(&code);
-        const SeamPosition position = locate(&code, function, frame.instruction);
+        const SeamPosition position = python_locate(&code, function, frame.instruction);
         seam_walk_push(walker->walk, walker->host, function, position.line, position.offset);
     }
 }
@@ -107,7 +97,7 @@ static uintptr_t find_callee_unhooked(const Walker *walker, const Code *code, si
 static void push_callee(const Walker *walker, const Frame *frame, const Code *code) {
     const uintptr_t stack = frame->address + walker->vm->python->layout.frame_slots +
                             code->sizes.variables * sizeof stack;
-    const size_t unit = unit_of(code, frame->instruction);
+    const size_t unit = python_code_unit(code, frame->instruction);
     const uintptr_t callee = walker->vm->python->stack_effects
                                  ? python_callee_find(code, unit, stack)
                                  : find_callee_unhooked(walker, code, unit, stack);
@@ -133,7 +123,7 @@ static void confirm_call(const Walker *walker, const Frame *frame, const Code *c
     if (walker->frame.address == end && walker->frame.previous == frame->address &&
         (end + walker->vm->python->layout.frame_slots) / PAGE == frame->address / PAGE &&
         python_frame_is_suspended(walker->vm, frame) &&
-        python_callee_exists(code, unit_of(code, frame->instruction))) {
+        python_callee_exists(code, python_code_unit(code, frame->instruction))) {
         seam_call_confirm(function, walker->function);
     }
 }
@@ -157,7 +147,7 @@ static void push_frame(Walker *walker, const Frame *frame, bool is_in_c) {
             confirm_call(walker, frame, &code, function);
         }
         walker->function = function;
-        walker->position = locate(&code, walker->function, frame->instruction);
+        walker->position = python_locate(&code, walker->function, frame->instruction);
     }
     walker->frame = *frame;
     seam_walk_push(walker->walk, walker->host, walker->function, walker->position.line,

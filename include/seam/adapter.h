@@ -184,6 +184,27 @@ typedef struct SeamConventions {
     char module_separator; /* what joins the folders in a module's name */
 } SeamConventions;
 
+/* Something that runs on a thread by turns with others, and is suspended in between. */
+typedef struct SeamTask {
+    size_t size;
+    uintptr_t id;    /* differs from that of every other task that is alive */
+    uint64_t state;  /* changes when it wakes, and differs from that of earlier tasks of its id */
+    int thread;      /* what gettid returns in the thread that runs it */
+    bool is_running; /* push only its outermost frame then. Seam finds the rest on the thread */
+} SeamTask;
+
+/*
+ * For each task, push its frames to `walk` with a host of zero, call `awaits` with the id of each
+ * task that it is waiting for, and then call `add`.
+ */
+typedef struct SeamTaskList SeamTaskList;
+struct SeamTaskList {
+    size_t size;
+    SeamWalk *walk;
+    void (*awaits)(SeamTaskList *list, uintptr_t id);
+    void (*add)(SeamTaskList *list, const SeamTask *task);
+};
+
 /*
  * An adapter keeps all that it knows of a process in a context, which starts as zeros. Seam makes
  * one for each process, and gives it to each of these functions.
@@ -223,10 +244,12 @@ typedef struct SeamAdapter {
     /* Whether this program cannot run with the recorder. It is then sampled from outside. */
     bool (*refuses_recorder)(void);
 
-    /* In the command alone. Any of the last five fields may be NULL. */
+    /* In the command alone. Any of the last six fields may be NULL. */
     const char *refusing_section; /* an ELF section that each program that refuses has */
     const SeamLanguage *language;
     const SeamConventions *conventions;
+    /* With the wall clock, lists a process's tasks from outside, while the process runs on. */
+    void (*list_tasks)(SeamTaskList *list, void *context);
 } SeamAdapter;
 
 /* SeamAdapter has replaced this. It stays so that older source compiles; Seam does not use it. */

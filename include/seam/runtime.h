@@ -282,6 +282,7 @@ typedef enum SeamCapability {
      * finds a relative `file` in the working directory in which it was opened.
      */
     SEAM_OPENS_SCRIPTS = 16,
+    SEAM_HAS_TASKS = 32, /* for an adapter that has `list_tasks` */
     SEAM_SHELL =
         SEAM_SCRIPT_FRAMES_ONLY | SEAM_RUNS_COMMANDS | SEAM_HAS_ONE_STACK | SEAM_REPLACES_FUNCTIONS
 } SeamCapability;

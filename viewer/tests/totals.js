@@ -225,7 +225,7 @@ test("counts are written in full, and a note says that a filter hides them", asy
 });
 
 test("the commands and their runs are those of --view processes", () => {
-  const script = "for time in 0.03 0.09 0.06; do sleep $time; done; cat </dev/null; :";
+  const script = "for time in 0.03 0.09 0.06 0.04 0.07; do sleep $time; done; cat </dev/null; :";
   const file = record("commands.seam", "--", "bash", "-c", script);
   const figuresOf = (row) => [row.name, row.Runs, row.Wall, row.CPU];
   return withPage([file], async (page) => {
@@ -243,10 +243,11 @@ test("the commands and their runs are those of --view processes", () => {
         (await rowsOf(page, "Commands")).filter(({ name }) => /^sleep ./.test(name)).map(figuresOf),
       sleeps.map((row) => [row.arguments, 0, row.wall, row.cpu]),
     );
-    await rowNamed(page, "Commands", "sleep 0.09").click();
+    // A fork that was sampled before its exec is a run of its own, with the same pid.
+    const alone = sleeps.find(({ pid }) => runs.filter((row) => row.pid === pid).length === 1);
+    await rowNamed(page, "Commands", alone.arguments).click();
     await press(page, "Keep only");
-    const { pid } = sleeps.find((row) => row.arguments === "sleep 0.09");
     await openTab(page, "Functions");
-    await agreesWith(page, ask("report", file, "--thread", `${pid}`));
+    await agreesWith(page, ask("report", file, "--thread", `${alone.pid}`));
   });
 });

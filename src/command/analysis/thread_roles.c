@@ -1,5 +1,7 @@
 #include "analysis/thread_roles.h"
 
+#include "analysis/idle_tasks.h"
+#include "analysis/mine.h"
 #include "base/memory.h"
 
 /*
@@ -108,7 +110,8 @@ static int64_t sum_working(const Profile *profile, const Activity *activities,
 ThreadRole *thread_roles_compute(const Selection *selection) {
     const Profile *profile = selection->profile;
     ThreadRole *roles = memory_allocate(profile->threads.count, sizeof *roles);
-    if (profile->threads.count <= 2 || selection->filter.thread || selection->filter.layers) {
+    if (profile->threads.count <= 2 || selection->filter.thread || selection->filter.layers ||
+        selection->dataset == profile_dataset(profile, "task")) {
         return roles;
     }
     Activity *activities = sum_activities(selection);
@@ -137,11 +140,62 @@ void workload_init(Workload *workload, const Selection *whole) {
         workload->is_working[id] =
             workload->roles[id] == THREAD_WORKING && (!whole->has_thread || whole->has_thread[id]);
     }
-    selection_derive_threads(whole, workload->is_working, &workload->working);
+    Selection narrowed = *whole;
+    workload->is_idle_task = idle_tasks_find(whole);
+    if (workload->is_idle_task) {
+        narrowed.is_dropped = workload->is_dropped =
+            memory_allocate(whole->profile->stacks.count, sizeof(bool));
+        for (StackId id = 1; id < whole->profile->stacks.count; id++) {
+            narrowed.is_dropped[id] =
+                workload->is_idle_task[id] || (whole->is_dropped && whole->is_dropped[id]);
+        }
+    }
+    selection_derive_threads(&narrowed, workload->is_working, &workload->working);
 }
 
 void workload_free(Workload *workload) {
     selection_free_derived(&workload->working);
+    free(workload->is_dropped);
+    free(workload->is_idle_task);
     free(workload->is_working);
     free(workload->roles);
+}
+
+/* Of the threads that `only` marks by a cost, or else of all. */
+static int64_t sum_mine(const Selection *selection, const StackId *owners, const Cost *only) {
+    int64_t sum = 0;
+    ARRAY_EACH(entry, &selection->dataset->entries) {
+        if (owners[entry->stack] && (!only || only[entry->thread].value > 0)) {
+            sum += selection_value(selection, entry);
+        }
+    }
+    return sum;
+}
+
+/* The user's code may instead run in a pool of threads, or before the event loop starts. */
+static bool is_mostly_async(const Selection *wall, const Selection *tasks) {
+    enum { MOST_OTHER_PART = 4 };
+    Workload workload;
+    workload_init(&workload, tasks);
+    StackId *owners = mine_owners(wall);
+    const int64_t all = sum_mine(wall, owners, NULL);
+    const int64_t elsewhere = all - sum_mine(wall, owners, tasks->threads);
+    const bool is_async =
+        sum_mine(&workload.working, owners, NULL) > all / 2 && elsewhere <= all / MOST_OTHER_PART;
+    free(owners);
+    workload_free(&workload);
+    return is_async;
+}
+
+bool workload_derive_tasks(const Workload *workload, Selection *tasks) {
+    const Selection *whole = workload->whole;
+    if (whole->filter.metric || strcmp(whole->metric, "wall") != 0 ||
+        !selection_derive(whole, "task", tasks)) {
+        return false;
+    }
+    const bool is_async = is_mostly_async(&workload->working, tasks);
+    if (!is_async) {
+        selection_free_derived(tasks);
+    }
+    return is_async;
 }

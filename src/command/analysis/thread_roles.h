@@ -17,9 +17,18 @@ ThreadRole *thread_roles_compute(const Selection *selection);
 typedef struct Workload {
     const Selection *whole;
     ThreadRole *roles;
-    Selection working; /* without the threads that are set apart */
-    bool *is_working;  /* by ThreadId */
+    Selection working;  /* without the threads and tasks that are set apart */
+    bool *is_working;   /* by ThreadId */
+    bool *is_idle_task; /* by StackId, or NULL */
+    bool *is_dropped;   /* those, and what the filter drops */
 } Workload;
 
 void workload_init(Workload *workload, const Selection *whole);
 void workload_free(Workload *workload);
+
+/*
+ * On the wall clock, an async program's threads show little but its event loop. If that is so, this
+ * makes `tasks` the same selection of the metric `task`, unless the user has named a metric. Free
+ * it with selection_free_derived.
+ */
+bool workload_derive_tasks(const Workload *workload, Selection *tasks);

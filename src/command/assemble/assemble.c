@@ -74,6 +74,7 @@ static void add_datasets(Assembly *assembly) {
     assembly_add_cpu(assembly);
     if (assembly->options->waits) {
         assembly_add_wall(assembly);
+        assembly_add_tasks(assembly);
     }
     assembly_add_processes(assembly);
     describe_timers(assembly);

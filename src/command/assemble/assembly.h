@@ -63,6 +63,7 @@ void assembly_find_exits(Assembly *assembly);
 /* Each adds one dataset or table, in this order. */
 void assembly_add_cpu(Assembly *assembly);
 void assembly_add_wall(Assembly *assembly);
+void assembly_add_tasks(Assembly *assembly);
 void assembly_add_processes(Assembly *assembly);
 
 /* The call trees, and all measures. */

@@ -43,6 +43,7 @@ void capture_free(Capture *capture) {
     ARRAY_FREE(&capture->period.tree_nodes);
     measure_log_free(&capture->period.measures);
     allocation_log_free(&capture->period.allocations);
+    task_log_free(&capture->period.tasks);
     interner_free(&capture->period.warnings);
     samples_free(&capture->samples);
     definitions_free(&capture->definitions);

@@ -15,6 +15,7 @@
 #include "capture/records.h"
 #include "capture/samples.h"
 #include "capture/symbolizer.h"
+#include "capture/task_log.h"
 #include "wire/nodes.h"
 
 typedef struct RawTreeNode {
@@ -32,6 +33,7 @@ typedef struct PeriodData {
     int64_t timed_cost;
     MeasureLog measures;
     AllocationLog allocations;
+    TaskLog tasks;
     Interner warnings;
     int64_t cut_samples;
     int64_t broken_samples;

@@ -20,6 +20,7 @@ static Filter filter = {.adapters = built_adapters};
 static const Term metric_terms[] = {
     {"cpu", "sampled CPU time"},
     {"wall", "sampled elapsed time, with waits (record --clock wall)"},
+    {"task", "each async task's elapsed time (record --clock wall)"},
     {"samples", "the number of samples"},
     {"time", "the exact elapsed time of timed scopes"},
     {"calls", "exact numbers of calls (record --calls, or scopes)"},

@@ -123,6 +123,9 @@ typedef struct SourceLine {
     StringId text;
 } SourceLine;
 
+/* In the metric `task`, the hidden last frame of a task that has only idled. */
+#define PROFILE_IDLE_TASK "(idle)"
+
 typedef struct Entry {
     int64_t time;
     int64_t value;

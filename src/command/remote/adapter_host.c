@@ -132,6 +132,15 @@ void hosted_name_thread(const HostedProcess *process, SeamWalk *walk) {
     }
 }
 
+void hosted_list_tasks(const HostedProcess *process, SeamTaskList *list) {
+    for (size_t i = 0; i < process->walkers.count; i++) {
+        const HostedWalker walker = process->walkers.items[i];
+        if (walker.walk && walker.adapter && walker.adapter->list_tasks) {
+            walker.adapter->list_tasks(list, walker.context);
+        }
+    }
+}
+
 bool hosted_names_threads(const HostedProcess *process) {
     ARRAY_EACH(walker, &process->walkers) {
         if (names_threads(walker)) {

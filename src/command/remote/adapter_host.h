@@ -62,6 +62,7 @@ void hosted_copy_contexts(HostedProcess *process, const WireWalkers *table);
 bool hosted_unwind(const HostedProcess *process, const SeamWalk *walk, SeamCaller *caller);
 void hosted_walk(const HostedProcess *process, SeamWalk *walk);
 void hosted_name_thread(const HostedProcess *process, SeamWalk *walk);
+void hosted_list_tasks(const HostedProcess *process, SeamTaskList *list);
 
 bool hosted_names_threads(const HostedProcess *process);
 bool hosted_has_walker(const HostedProcess *process);

@@ -11,7 +11,9 @@
 enum { MOST_READS = 4 }; /* for one purpose, after the first */
 
 static void run_walkers(Walk *walk, HostedProcess *hosted) {
-    walk->shown.thread = hosted_has_walker(hosted) ? host_thread_id() : 0;
+    if (!walk->shown.thread && hosted_has_walker(hosted)) {
+        walk->shown.thread = host_thread_id();
+    }
     walk_begin_script(walk);
     hosted_walk(hosted, &walk->shown);
     walk_end_script(walk);
@@ -156,6 +158,15 @@ static void add_confirmed(Walk *walk, HostedProcess *hosted, const StackCopy *co
     }
     blank_innermost(walk, walk->script_count - depth);
     hosted->host->may_tear = false;
+}
+
+void remote_script_add_running(Walk *walk, HostedProcess *hosted, int thread) {
+    const AdapterHost before = *hosted->host;
+    walk->shown.thread = thread;
+    walk->shown.thread_pointer = 0;
+    add_confirmed(walk, hosted, NULL);
+    hosted->host->may_tear = before.may_tear;
+    hosted->host->has_put_off |= before.has_put_off;
 }
 
 void remote_script_add(Walk *walk, HostedProcess *hosted) {

@@ -252,15 +252,26 @@ void remote_walk_sample(Remote *remote, const RemoteThread *thread, const StackC
     }
 }
 
+static void skip_native_frames(Remote *remote) {
+    remote->frames[0] = (SeamNativeFrame){0};
+    remote->walk.native.count = 1;
+    remote->walk.native.is_whole = true;
+}
+
+void remote_list_tasks(Remote *remote, const RemoteThread *thread, TaskList *list) {
+    Unwinder unwinder = begin_walk(remote, thread);
+    consult_recorder(remote, &unwinder);
+    skip_native_frames(remote);
+    task_list_read(list, &remote->walk, &remote->process->hosted);
+}
+
 bool remote_walk_script(Remote *remote, const RemoteThread *thread) {
     begin_walk(remote, thread);
     show_all_modules(remote);
     if (!(remote->process->hosted.capabilities & SEAM_SCRIPT_FRAMES_ONLY)) {
         return false;
     }
-    remote->frames[0] = (SeamNativeFrame){0};
-    remote->walk.native.count = 1;
-    remote->walk.native.is_whole = true;
+    skip_native_frames(remote);
     remote_script_add(&remote->walk, &remote->process->hosted);
     return true;
 }

@@ -1,7 +1,7 @@
 /* Walks the stacks of another process's thread, by reading its memory. */
 #pragma once
 
-#include "remote/process_memory.h"
+#include "remote/task_list.h"
 
 typedef struct Remote Remote;
 
@@ -36,6 +36,9 @@ void remote_walk_sample(Remote *remote, const RemoteThread *thread, const StackC
 
 /* Walks a script as it is now. Returns false unless the runtime has SEAM_SCRIPT_FRAMES_ONLY. */
 bool remote_walk_script(Remote *remote, const RemoteThread *thread);
+
+/* Lists the tasks of all the threads of that thread's process. */
+void remote_list_tasks(Remote *remote, const RemoteThread *thread, TaskList *list);
 
 /* Adds the last walk to the capture: as a sample, or with an `id` as a stack alone. */
 void remote_keep(Remote *remote, WireId id, WireSample sample);

@@ -18,12 +18,14 @@ void wall_sampler_init(WallSampler *sampler, Capture *capture, WireHeader *heade
                              .remote = remote,
                              .period = header->period,
                              .own_files = proc_thread_of(getpid(), gettid())};
+    task_sampler_init(&sampler->tasks, capture, header, remote);
 }
 
 void wall_sampler_free(WallSampler *sampler) {
     ARRAY_EACH(watched, &sampler->threads)
         proc_thread_close(&watched->files);
     proc_thread_close(&sampler->own_files);
+    task_sampler_free(&sampler->tasks);
     ARRAY_FREE(&sampler->threads);
     ARRAY_FREE(&sampler->waits.background);
     ARRAY_FREE(&sampler->waits.ticks);
@@ -230,6 +232,23 @@ static void add_stop(WallSampler *sampler, int64_t end) {
     }
 }
 
+static void sample_tasks(WallSampler *sampler, int64_t now) {
+    TaskThreads threads = {0};
+    ARRAY_EACH(watched, &sampler->threads) {
+        if (task_sampler_wants(&sampler->tasks, watched->process)) {
+            ARRAY_PUSH(&threads,
+                       (TaskThread){
+                           {.process = watched->process,
+                            .thread = watched->thread,
+                            .pid = watched->files.pid,
+                            .tid = watched->files.tid},
+                           watched->wait ? sampler->waits.all.items[watched->wait - 1].stack : 0});
+        }
+    }
+    task_sampler_tick(&sampler->tasks, &threads, now);
+    ARRAY_FREE(&threads);
+}
+
 void wall_sampler_tick(WallSampler *sampler, int64_t now) {
     size_t kept = 0;
     add_new_threads(sampler);
@@ -251,11 +270,16 @@ void wall_sampler_tick(WallSampler *sampler, int64_t now) {
         proc_thread_close(&watched->files);
     }
     sampler->threads.count = kept;
+    if (now >= sampler->tasks.next_tick) {
+        sample_tasks(sampler, now);
+    }
 }
 
 void wall_sampler_forget(WallSampler *sampler) {
     Waits old = sampler->waits;
     sampler->waits = (Waits){0};
+    task_sampler_free(&sampler->tasks);
+    task_sampler_init(&sampler->tasks, sampler->capture, sampler->header, sampler->remote);
     ARRAY_EACH(watched, &sampler->threads) {
         if (watched->wait) {
             add_wait(sampler, watched, &old.all.items[watched->wait - 1]);

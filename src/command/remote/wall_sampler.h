@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "remote/unwinder.h"
+#include "remote/task_sampler.h"
 #include "system/proc_thread.h"
 
 typedef struct WallThread {
@@ -27,6 +27,7 @@ typedef struct WallSampler {
     ARRAY(WallThread) threads;
     size_t request_count;
     Waits waits;
+    TaskSampler tasks;
 
     /* Of Seam's own thread, at the last tick. */
     ProcThread own_files;

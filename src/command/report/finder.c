@@ -42,9 +42,9 @@ static const char *path_argument(Finder *finder) {
 char *finder_command(Finder *finder, const char *name, const char *options) {
     const Selection *whole = finder->whole;
     Filter given = whole->filter;
-    if (whole->dataset == whole->profile->datasets.items && !whole->counts_samples) {
-        given.metric = NULL;
-    }
+    const bool is_default =
+        whole->dataset == whole->profile->datasets.items && !whole->counts_samples;
+    given.metric = is_default ? NULL : whole->metric;
     OWNED_STRING filter = describe_filter(&given);
     return memory_format("seam %s%s %s%s%s", name, path_argument(finder), options,
                          filter[0] ? " " : "", filter);

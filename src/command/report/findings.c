@@ -39,7 +39,8 @@ static void find_layer(Finder *finder, size_t row, const int64_t helpers[LAYER_C
     const int64_t own = finder->working->layers[layer].value;
     const int64_t total = own + (has_helpers ? helpers[layer] : 0);
     const double share = fraction_of(total, whole);
-    if (share < notable_layers[row].least_share) {
+    const bool is_usual = layer == SEAM_LAYER_WAIT && strcmp(finder->whole->metric, "task") == 0;
+    if (share < notable_layers[row].least_share || is_usual) {
         return;
     }
     bool *stacks = memory_allocate(profile->stacks.count, sizeof *stacks);
@@ -266,7 +267,7 @@ static void find_in_stacks(Finder *finder) {
     }
 }
 
-Findings findings_compute(const Workload *workload, const char *path) {
+static Findings find_all(const Workload *workload, const char *path) {
     const Cost *total = &workload->working.total;
     Finder finder = {.whole = workload->whole,
                      .working = &workload->working,
@@ -288,6 +289,19 @@ Findings findings_compute(const Workload *workload, const char *path) {
     interner_free(&finder.strings);
     interner_free(&finder.named_lines);
     return finder.findings;
+}
+
+Findings findings_compute(const Workload *workload, const char *path) {
+    Selection tasks;
+    if (!workload_derive_tasks(workload, &tasks)) {
+        return find_all(workload, path);
+    }
+    Workload of_tasks;
+    workload_init(&of_tasks, &tasks);
+    const Findings findings = find_all(&of_tasks, path);
+    workload_free(&of_tasks);
+    selection_free_derived(&tasks);
+    return findings;
 }
 
 void findings_free(Findings *findings) {

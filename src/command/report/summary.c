@@ -96,6 +96,38 @@ static void add_threads(const Workload *workload, ThreadRole role, const char *n
     interner_free(&names);
 }
 
+/* "Set apart: idle tasks, with 8.00 s more: listen, Server.serve" */
+static void add_idle_tasks(const Workload *workload, Strings *lines) {
+    const Selection *whole = workload->whole;
+    const Profile *profile = whole->profile;
+    Interner names = {0};
+    for (StackId id = 1; workload->is_idle_task && id < profile->stacks.count; id++) {
+        FunctionId outermost = 0;
+        for (StackId at = workload->is_idle_task[id] && whole->stacks[id].value > 0 ? id : 0; at;
+             at = profile->stacks.items[at].parent) {
+            const FunctionId function = profile_leaf(profile, at)->function;
+            const CodeUnit *unit = selection_unit(whole, function);
+            if (unit->is_command) {
+                break;
+            }
+            outermost = unit->is_script ? function : outermost;
+        }
+        if (outermost) {
+            interner_add_string(&names, selection_label(whole, outermost)->short_name);
+        }
+    }
+    if (interner_count(&names) > 0) {
+        Bytes line = {0};
+        bytes_format(
+            &line, "Set apart: idle tasks, with %s more:",
+            number_amount(whole->total.value - workload->working.total.value, whole->unit).text);
+        INTERNER_EACH(id, &names)
+            bytes_format(&line, "%s %s", id > 1 ? "," : "", (const char *)interner_key(&names, id));
+        ARRAY_PUSH(lines, line.items);
+    }
+    interner_free(&names);
+}
+
 static void write_remarks(const SummaryWriter *writer) {
     enum { WIDEST = 120 };
     Terminal narrowed = *writer->terminal;
@@ -104,6 +136,7 @@ static void write_remarks(const SummaryWriter *writer) {
     add_layers(&writer->workload.working, &lines);
     add_threads(&writer->workload, THREAD_HELPER, "VM helper", &lines);
     add_threads(&writer->workload, THREAD_IDLE, "idle", &lines);
+    add_idle_tasks(&writer->workload, &lines);
     if (lines.count > 0) {
         fputc('\n', narrowed.stream);
     }
@@ -148,12 +181,30 @@ static void write_tables(const SummaryWriter *writer) {
     }
 }
 
+/* The event loop's hot path says little, so the tables are those of the tasks. */
+static void write_for_tasks(const SummaryWriter *writer, const Selection *tasks) {
+    SummaryWriter own = {.terminal = writer->terminal, .options = writer->options};
+    workload_init(&own.workload, tasks);
+    fputc('\n', own.terminal->stream);
+    terminal_say(own.terminal, NULL, "Async tasks spent %s, running or waiting (--metric task):",
+                 number_time(own.workload.working.total.value).text);
+    write_tables(&own);
+    write_remarks(&own);
+    workload_free(&own.workload);
+}
+
 void summary_write_text(const Selection *selection, const ViewOptions *options, const char *path,
                         const Terminal *terminal) {
     SummaryWriter writer = {.terminal = terminal, .options = options};
+    Selection tasks;
     workload_init(&writer.workload, selection);
-    write_tables(&writer);
-    write_remarks(&writer);
+    if (workload_derive_tasks(&writer.workload, &tasks)) {
+        write_for_tasks(&writer, &tasks);
+        selection_free_derived(&tasks);
+    } else {
+        write_tables(&writer);
+        write_remarks(&writer);
+    }
     report_write_warnings(selection, terminal);
     write_findings(&writer, path);
     workload_free(&writer.workload);

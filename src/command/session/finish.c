@@ -100,6 +100,7 @@ void session_assemble(Session *session, int64_t end, const Losses *losses, Profi
     jit_files_finish(&session->jit_files, &session->capture,
                      &(TickClock){session->first_tick, session->start, assembly.tick_length});
     describe_period(session, end, losses, profile);
+    task_sampler_settle(&session->wall_sampler.tasks);
     allocation_log_read_header(&session->capture.period.allocations, session->shared.header);
     assemble_profile(&session->capture, &assembly, profile);
     if (options->with_calls && !profile->recording.is_unfinished &&

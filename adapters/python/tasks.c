@@ -1,0 +1,225 @@
+/*
+ * A task's C struct is in no header, and differs between releases. But in Modules/_asynciomodule.c
+ * it always starts with its loop, and has the fields of TaskFields in a row. The coroutine's type
+ * shows where those are.
+ */
+#include "tasks.h"
+
+#include "containers.h"
+#include "coroutines.h"
+#include "dicts.h"
+#include "kit/cache.h"
+
+typedef struct TaskFields {
+    uintptr_t waiter; /* the future that it is suspended on */
+    uintptr_t coroutine;
+    uintptr_t name;
+    uintptr_t context;
+} TaskFields; /* from 3.14 on, its link in its thread's list follows */
+
+enum { TASK_LOOP = 16, FIRST_TASK_FIELD = 96, LAST_TASK_FIELD = 192 };
+enum { REFERENT = 16, INTEGER_DIGITS = 24, DIGIT_BITS = 30, WORD = sizeof(uintptr_t) };
+
+/* They end a walk through memory that has changed. */
+enum { MAX_TASKS = 1 << 20, MAX_STATES = 1 << 16, MAX_AWAITS = 256, MAX_NESTED_FUTURES = 16 };
+
+typedef struct Lister {
+    SeamTaskList *list;
+    const Vm *vm;
+    uintptr_t interpreter;
+    uintptr_t last_loop; /* and the thread that runs it */
+    int last_thread;
+} Lister;
+
+static size_t size_of(const Vm *vm, uintptr_t object) {
+    return word_at(vm, word_at(vm, object + OBJECT_TYPE) + TYPE_BASIC_SIZE);
+}
+
+/* False if it is no task, or one whose coroutine is not Python's own kind. */
+static bool read_task(const Vm *vm, uintptr_t task, TaskFields *fields) {
+    const size_t size = size_of(vm, task);
+    for (size_t at = FIRST_TASK_FIELD; at <= LAST_TASK_FIELD && at + sizeof *fields <= size;
+         at += WORD) {
+        if (READ(vm->memory, task + at, fields) && python_is_coroutine(vm, fields->coroutine)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* ---- What a task waits for ---- */
+
+/* `object` may be a task, a list or set of them, or what `gather` returns. */
+/* NOLINTNEXTLINE(misc-no-recursion): the depth is bounded */
+static void add_awaited(const Lister *lister, uintptr_t object, unsigned depth) {
+    const Vm *vm = lister->vm;
+    TaskFields fields;
+    if (!object || depth > MAX_NESTED_FUTURES) {
+        return;
+    }
+    if (read_task(vm, object, &fields)) {
+        lister->list->awaits(lister->list, fields.coroutine);
+        return;
+    }
+    const uintptr_t children = python_attribute_find(vm, object, "_children");
+    Items items = python_items_open(vm, children ? children : object);
+    for (uintptr_t item; (item = python_items_next(&items));) {
+        add_awaited(lister, item, depth + 1);
+    }
+}
+
+/* These wait on a plain future, and have the tasks in their first argument. So has AnyIO's group.
+ */
+static void add_awaited_by_function(const Lister *lister, const Coroutine *innermost) {
+    static const struct {
+        const char *function;
+        const char *attribute;
+    } waiters[] = {{"TaskGroup.__aexit__", "_tasks"},
+                   {"TaskGroup._aexit", "_tasks"},
+                   {"_wait", NULL},
+                   {"wait_for", NULL}};
+    for (size_t i = 0; i < COUNT(waiters); i++) {
+        if (python_str_equals(lister->vm, innermost->code.texts.qualified_name,
+                              waiters[i].function)) {
+            const uintptr_t argument = python_coroutine_first_argument(innermost);
+            add_awaited(lister,
+                        waiters[i].attribute
+                            ? python_attribute_find(lister->vm, argument, waiters[i].attribute)
+                            : argument,
+                        0);
+        }
+    }
+}
+
+/* Until it is asked for, a name may be only the task's number. */
+static uint64_t key_of_name(const Vm *vm, uintptr_t name) {
+    size_t width = 0;
+    return python_is_str(vm, name) ? text_key(vm->memory, 0, python_str_text(vm, name, &width))
+                                   : (uint32_t)word_at(vm, name + INTEGER_DIGITS);
+}
+
+static void add_task(const Lister *lister, const TaskFields *fields, int thread) {
+    const Vm *vm = lister->vm;
+    Coroutine chain[MAX_AWAITS];
+    size_t count = 0;
+    for (uintptr_t next = fields->coroutine;
+         count < MAX_AWAITS && python_coroutine_read(vm, next, &chain[count]); count++) {
+        next = python_coroutine_awaited(&chain[count]);
+    }
+    if (count == 0) {
+        return;
+    }
+    for (size_t i = count; i-- > 0;) {
+        python_coroutine_push(&chain[i], lister->list->walk);
+    }
+    if (!chain[0].is_running) {
+        add_awaited(lister, fields->waiter, 0);
+        add_awaited_by_function(lister, &chain[count - 1]);
+    }
+    lister->list->add(lister->list,
+                      &(SeamTask){.size = sizeof(SeamTask),
+                                  .id = fields->coroutine,
+                                  .state = KEY(fields->waiter, key_of_name(vm, fields->name)),
+                                  .thread = thread,
+                                  .is_running = chain[0].is_running});
+}
+
+/* ---- Finding the tasks ---- */
+
+static uintptr_t first_state(const Lister *lister) {
+    return word_at(lister->vm,
+                   lister->interpreter + lister->vm->python->layout.interpreter_threads);
+}
+
+static int thread_of_state(const Vm *vm, uintptr_t state) {
+    return (int)word_at(vm, state + vm->python->layout.thread_id + WORD);
+}
+
+/* A running loop has its thread's identity: asyncio's as an int, and uvloop's in a C field. */
+static bool is_run_by(const Vm *vm, uintptr_t loop, uintptr_t identity) {
+    enum { LARGEST_LOOP = 2048 };
+    const uintptr_t number = python_attribute_find(vm, loop, "_thread_id");
+    if (number) {
+        const uint64_t digits = word_at(vm, number + INTEGER_DIGITS);
+        return (digits >> 32 << DIGIT_BITS | (uint32_t)digits) == identity;
+    }
+    const size_t size = size_of(vm, loop);
+    for (size_t at = 0; at < size && at < LARGEST_LOOP; at += WORD) {
+        if (word_at(vm, loop + at) == identity) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Zero if the loop is not running. */
+static int thread_of_loop(Lister *lister, uintptr_t loop) {
+    const Vm *vm = lister->vm;
+    if (loop != lister->last_loop) {
+        uintptr_t state = first_state(lister);
+        for (size_t seen = 0;
+             state && !is_run_by(vm, loop, word_at(vm, state + vm->python->layout.thread_id));
+             seen++) {
+            state = seen < MAX_STATES ? word_at(vm, state + THREAD_NEXT) : 0;
+        }
+        lister->last_loop = loop;
+        lister->last_thread = state ? thread_of_state(vm, state) : 0;
+    }
+    return lister->last_thread;
+}
+
+static void add_if_loop_runs(Lister *lister, uintptr_t task) {
+    TaskFields fields;
+    const int thread = read_task(lister->vm, task, &fields)
+                           ? thread_of_loop(lister, word_at(lister->vm, task + TASK_LOOP))
+                           : 0;
+    if (thread) {
+        add_task(lister, &fields, thread);
+    }
+}
+
+/* Up to 3.13 they are in a WeakSet. */
+static void list_weak_set(Lister *lister) {
+    const Vm *vm = lister->vm;
+    const char *name = vm->python->layout.minor <= 11 ? "_all_tasks" : "_scheduled_tasks";
+    const uintptr_t set = python_global_find(vm, lister->interpreter, "asyncio.tasks", name);
+    Items references = python_items_open(vm, python_attribute_find(vm, set, "data"));
+    for (uintptr_t reference; (reference = python_items_next(&references));) {
+        add_if_loop_runs(lister, word_at(vm, reference + REFERENT));
+    }
+}
+
+/* A link is a task's last field, so the task starts where its type has that size. */
+static uintptr_t task_of_link(const Lister *lister, uintptr_t link) {
+    const uintptr_t class =
+        python_global_find(lister->vm, lister->interpreter, "asyncio.tasks", "_CTask");
+    return link + 2 * WORD - word_at(lister->vm, class + TYPE_BASIC_SIZE);
+}
+
+static void list_threads_tasks(Lister *lister) {
+    const Vm *vm = lister->vm;
+    const uintptr_t task_from_link = task_of_link(lister, 0);
+    uintptr_t state = first_state(lister);
+    for (size_t seen = 0; state && seen < MAX_STATES; seen++) {
+        const uintptr_t head = state + vm->python->layout.thread_tasks;
+        uintptr_t link = word_at(vm, head);
+        LoopCheck loop = {0};
+        for (size_t i = 0; link && link != head && i < MAX_TASKS && !is_looping(&loop, link); i++) {
+            const uintptr_t next = word_at(vm, link);
+            add_if_loop_runs(lister, link + task_from_link);
+            link = next;
+        }
+        state = word_at(vm, state + THREAD_NEXT);
+    }
+}
+
+void python_list_tasks(SeamTaskList *list, void *context) {
+    const Vm *vm = &(Vm){list->walk->memory, context};
+    const Layout *layout = &vm->python->layout;
+    uintptr_t interpreter = word_at(vm, vm->python->runtime + layout->runtime_interpreters);
+    for (size_t seen = 0; interpreter && seen < MAX_STATES; seen++) {
+        Lister lister = {.list = list, .vm = vm, .interpreter = interpreter};
+        (layout->thread_tasks ? list_threads_tasks : list_weak_set)(&lister);
+        interpreter = word_at(vm, interpreter + layout->interpreter_next);
+    }
+}

@@ -1,0 +1,119 @@
+"""Async workloads that time themselves: tasks.py CASE [uvloop]. Each prints its seconds by name."""
+
+import asyncio
+import importlib
+import json
+import sys
+import threading
+import time
+from collections import Counter
+from contextlib import contextmanager
+
+seconds = Counter()
+
+
+@contextmanager
+def timed(name):
+    start = time.monotonic()
+    yield
+    seconds[name] += time.monotonic() - start
+
+
+def spin(length):
+    end = time.monotonic() + length
+    while time.monotonic() < end:
+        pass
+
+
+async def query_db(length=0.6):
+    with timed("query_db"):
+        await asyncio.sleep(length)
+
+
+async def call_cache():
+    with timed("call_cache"):
+        await asyncio.sleep(0.2)
+
+
+async def render():
+    await asyncio.sleep(0)
+    with timed("spin"):
+        spin(0.3)
+
+
+async def rows():
+    await query_db(0.3)
+    yield 1
+
+
+async def chain():
+    await call_cache()
+    async for _ in rows():
+        await render()
+
+
+async def by_task():
+    await asyncio.create_task(query_db(0.2))
+
+
+async def by_gather():
+    await asyncio.gather(query_db(0.2), asyncio.gather(call_cache(), call_cache()))
+
+
+async def by_group():
+    async with asyncio.TaskGroup() as group:
+        group.create_task(query_db(0.2))
+        group.create_task(call_cache())
+
+
+async def by_wait():
+    await asyncio.wait([asyncio.create_task(query_db(0.2))])
+
+
+async def by_wait_for():
+    await asyncio.wait_for(query_db(0.2), 60)
+
+
+async def parents():
+    for parent in by_task, by_gather, by_group, by_wait, by_wait_for:
+        await parent()
+
+
+async def listen():
+    await asyncio.Event().wait()
+
+
+async def listener():
+    idle = [asyncio.create_task(listen()) for _ in range(3)]
+    await call_cache()
+    for _ in range(6):
+        await query_db(0.1)
+    for task in idle:
+        task.cancel()
+
+
+async def visitor():
+    for _ in range(5):
+        await query_db(0.4)
+
+
+async def crowd():
+    await asyncio.gather(*(visitor() for _ in range(10_000)))
+
+
+async def in_pool():
+    await asyncio.to_thread(spin, 0.5)
+
+
+def in_thread():
+    thread = threading.Thread(target=asyncio.run, args=[query_db()], name="loop")
+    thread.start()
+    thread.join()
+
+
+if sys.argv[2:] == ["uvloop"]:
+    asyncio.set_event_loop_policy(importlib.import_module("uvloop").EventLoopPolicy())
+work = globals()[sys.argv[1]]()
+if work:
+    asyncio.run(work)
+print(json.dumps(seconds))
