@@ -10,7 +10,7 @@ from harness import BUILD, TESTS, run
 
 # POSIX lists these as async-signal-safe, or they are as plain. glibc documents _dl_find_object so.
 SAFE = set("""memcmp bcmp memcpy memmove mempcpy memset stpcpy strcpy strcmp strcspn strlen
-              strncmp strnlen strpbrk strrchr strspn __sigaction
+              strncmp strnlen strpbrk strrchr strspn __sigaction stat __errno_location
               __memcpy_chk __memmove_chk __mempcpy_chk __memset_chk
               _dl_find_object __stack_chk_fail""".split())
 DATA = {"_GLOBAL_OFFSET_TABLE_", "__libc_stack_end", "_r_debug"}

@@ -88,4 +88,5 @@ def test_a_program_without_tasks_has_no_such_metric():
 
 
 def test_work_in_a_pool_of_threads_keeps_the_summary_of_threads():
-    assert "in spin, takes" in Tasks(SYSTEM_PYTHON, "in_pool").profile.text()
+    text = Tasks(SYSTEM_PYTHON, "in_pool").profile.text()
+    assert "while time.monotonic() < end" in text and "Async tasks" not in text

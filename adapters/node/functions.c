@@ -4,6 +4,7 @@
 
 #include "kit/cache.h"
 #include "language.h"
+#include "script_text.h"
 
 enum { NAME_CAPACITY = 256, FILE_CAPACITY = 2048 };
 

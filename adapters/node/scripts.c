@@ -1,22 +1,15 @@
 #include "scripts.h"
 
-#include <string.h>
-
 #include "kit/cache.h"
+#include "script_text.h"
 
-enum {
-    SCRIPT_SOURCE = 8,
-    SCRIPT_NAME = 16,
-    SCRIPT_LINE_OFFSET = 24,
-    SCRIPT_ID = 64,
-    DEBUG_INFO_SCRIPT = 24
-};
+enum { SCRIPT_ID = 64, DEBUG_INFO_SCRIPT = 24 };
 
 /* V8 finds a script's line ends only for a stack trace. We remember the line of each block. */
 enum { BLOCK_LENGTH = 4096 };
 
 /* Keep a script's entries in seam_remember apart. */
-enum { KEY_OF_SOURCE = 1, KEY_OF_BLOCK, KEY_OF_POSITION };
+enum { KEY_OF_BLOCK = 1, KEY_OF_POSITION };
 
 bool node_script_open(const Vm *vm, Tagged object, V8Script *script) {
     int type = node_type(vm, object);
@@ -79,58 +72,15 @@ static uint32_t count_lines(const Vm *vm, const V8Script *script, uint32_t posit
     return advance_line(vm, text, block * BLOCK_LENGTH, position, line);
 }
 
-static int32_t line_offset(const Vm *vm, const V8Script *script) {
-    return node_integer(node_field(vm, script->object, SCRIPT_LINE_OFFSET));
-}
-
 static uint32_t find_line(const Vm *vm, const V8Script *script, uint32_t position) {
+    if (node_script_has_map(vm, script)) {
+        return SEAM_TEXT_POSITION(position);
+    }
     const uint32_t line = count_lines(vm, script, position);
-    const int64_t shifted = (int64_t)line + line_offset(vm, script);
+    const int64_t shifted = (int64_t)line + node_script_line_offset(vm, script);
     return line == 0 ? 0 : shifted > 0 ? shifted : 1;
 }
 
 uint32_t node_script_line(const Vm *vm, const V8Script *script, uint32_t position) {
     return CACHED(key_of(script, KEY_OF_POSITION, position), find_line(vm, script, position));
-}
-
-static int hex_digit(char letter) {
-    return letter <= '9' ? letter - '0' : (letter | ('a' - 'A')) - 'a' + 10;
-}
-
-/* An ES module goes by its URL. */
-static void turn_url_into_path(char *file) {
-    static const char scheme[] = "file://";
-    if (strncmp(file, "file:///", sizeof scheme) != 0) {
-        return;
-    }
-    char *to = file;
-    for (const char *from = file + strlen(scheme); *from && *from != '?' && *from != '#'; from++) {
-        if (*from == '%' && strspn(from + 1, "0123456789abcdefABCDEF") >= 2) {
-            *to++ = (char)(hex_digit(from[1]) << 4 | hex_digit(from[2]));
-            from += 2;
-        } else {
-            *to++ = *from;
-        }
-    }
-    *to = '\0';
-}
-
-/* Only a text of single bytes, whose first line is line 1, can be sent as it lies. */
-static SeamSource define_source(const Vm *vm, const V8Script *script) {
-    const Tagged text = node_field(vm, script->object, SCRIPT_SOURCE);
-    const V8Characters run = node_string_characters(vm, text, 0);
-    const bool is_plain =
-        run.width == 1 && run.count == node_string_length(vm, text) && line_offset(vm, script) == 0;
-    const SeamSource source =
-        is_plain ? seam_source_define((const char *)run.address, run.count) : 0;
-    return source ? source : SEAM_NO_SOURCE;
-}
-
-SeamSource node_script_describe(const Vm *vm, const V8Script *script, char *file, size_t capacity) {
-    node_string_copy(vm, node_field(vm, script->object, SCRIPT_NAME), file, capacity);
-    turn_url_into_path(file);
-    if (!file[0]) {
-        stpcpy(file, "(eval)");
-    }
-    return file[0] == '/' ? 0 : CACHED(key_of(script, KEY_OF_SOURCE, 0), define_source(vm, script));
 }

@@ -184,6 +184,15 @@ typedef struct SeamConventions {
     char module_separator; /* what joins the folders in a module's name */
 } SeamConventions;
 
+/* As seam_source_define, for `count` units of Latin-1 if `width` is 1, or of UTF-16 if it is 2. */
+SEAM_API SeamSource seam_source_define_units(const void *text, size_t count, size_t width);
+
+/*
+ * For a script that names a source map, give this in place of each line: how many UTF-16 units of
+ * its text come before that place. Seam then shows the original file, line and name.
+ */
+#define SEAM_TEXT_POSITION(units) ((uint32_t)(units) | UINT32_C(1) << 31)
+
 /* Something that runs on a thread by turns with others, and is suspended in between. */
 typedef struct SeamTask {
     size_t size;
@@ -263,6 +272,7 @@ typedef struct SeamObserver {
 #ifdef SEAM_DISABLE
 #define seam_module_symbol(...) SEAM_REMOVED_(seam_module_symbol(__VA_ARGS__), NULL)
 #define seam_symbol_define(...) SEAM_REMOVED_(seam_symbol_define(__VA_ARGS__), true)
+#define seam_source_define_units(...) SEAM_REMOVED_(seam_source_define_units(__VA_ARGS__), 0U)
 #define seam_reserve(...) SEAM_REMOVED_(seam_reserve(__VA_ARGS__), NULL)
 #define seam_call_confirm(...) SEAM_REMOVED_(seam_call_confirm(__VA_ARGS__), (void)0)
 #define seam_module_redirect(...) SEAM_REMOVED_(seam_module_redirect(__VA_ARGS__), false)

@@ -19,7 +19,7 @@ enum { HAS_SCRIPT = 1, HAS_MINE = 2 };
 
 typedef struct Activity {
     int64_t total;
-    int64_t active; /* running, or waiting in the user's code for anything but another thread */
+    int64_t active; /* running, or waiting in the user's code for anything but work */
     int64_t mine;   /* of that, in the user's code */
     int64_t in_user_space;
     int64_t in_vm;
@@ -39,6 +39,11 @@ static uint8_t *describe_stacks(const Selection *selection) {
     return stacks;
 }
 
+/* The system calls in which a thread waits for another, and an event loop for something to do. */
+static bool waits_for_work(const char *name) {
+    return strstr(name, "futex") || strstr(name, "epoll_");
+}
+
 static void add_entry(const Selection *selection, const Entry *entry, unsigned stack,
                       Activity *activity) {
     const Profile *profile = selection->profile;
@@ -47,7 +52,7 @@ static void add_entry(const Selection *selection, const Entry *entry, unsigned s
     const bool is_active =
         leaf->layer != SEAM_LAYER_WAIT ||
         (stack & HAS_MINE &&
-         !strstr(profile_string(profile, profile->functions.items[leaf->function].name), "futex"));
+         !waits_for_work(profile_string(profile, profile->functions.items[leaf->function].name)));
     activity->total += value;
     activity->active += is_active ? value : 0;
     activity->mine += is_active && stack & HAS_MINE ? value : 0;

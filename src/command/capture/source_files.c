@@ -108,6 +108,10 @@ static bool has_file(const char *directory, const char *path) {
     return access(full_path, F_OK) == 0;
 }
 
+bool sources_has_file(const Sources *sources, const char *path) {
+    return has_file(sources->directory, path);
+}
+
 static void add_candidate(Sources *sources, Origin *origin, const char *directory, Source *source) {
     origin->directories[origin->wire.count] = keep(sources, directory);
     origin->sources[origin->wire.count++] = source;

@@ -53,6 +53,8 @@ void sources_free(Sources *sources);
 /* A file, by its path from `directory`. A Source lasts until sources_free. */
 Source *sources_file(Sources *sources, const char *directory, const char *path);
 
+bool sources_has_file(const Sources *sources, const char *path);
+
 /* Finds a function's file. If `path` is relative it gives NULL, and the function has an Origin. */
 Source *sources_locate(Sources *sources, WireId function, const char *path, const char *directory,
                        const char *first_directory);

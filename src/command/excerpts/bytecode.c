@@ -92,10 +92,12 @@ static void add_run(Naming *naming, const Run *run, const Interner *kept, Intern
         const uint32_t count = interner_count(added);
         if ((is_whole || interner_find(kept, key, sizeof key)) &&
             interner_add(added, key, sizeof key) > count) {
+            Location place;
+            naming_place(naming, naming_script(naming, raw->wire.function), raw->wire.line, &place);
             ARRAY_PUSH(&naming->builder->profile->instructions,
                        (Instruction){.function = run->function,
                                      .offset = raw->wire.offset,
-                                     .line = raw->wire.line,
+                                     .line = place.line,
                                      .opcode = naming_string(naming, raw->opcode),
                                      .operands =
                                          with_operands ? naming_string(naming, raw->operands) : 0});

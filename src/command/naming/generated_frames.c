@@ -29,7 +29,12 @@ static void name_by_runtime(Naming *naming, const RawCode *code, CodeSite *site)
         if (places[i].function) {
             place.location = locate_function(naming, places[i].function);
         }
-        place.location.line = places[i].line;
+        const WireId function = places[i].function ? places[i].function : code->function;
+        if (function) {
+            naming_place(naming, naming_script(naming, function), places[i].line, &place.location);
+        } else {
+            place.location.line = places[i].line;
+        }
         place.location.bytecode = places[i].offset + 1;
         if (place.location.function) {
             ARRAY_PUSH(&site->places, place);

@@ -213,8 +213,7 @@ static void push_script(Naming *naming, Context *context, const RawFrame *frame)
     const bool is_generated = context->host.code && function.layer == SEAM_LAYER_SCRIPT;
     Location location = is_generated ? context->host : (Location){.layer = function.layer};
     location.function = site->function;
-    location.file = function.file;
-    location.line = frame->line;
+    naming_place(naming, site, frame->line, &location);
     location.bytecode = frame->offset + 1;
     location.is_internal = folds_as_plumbing(naming, context, site->function);
     push(naming, context, location, location.layer);

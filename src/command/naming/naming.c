@@ -54,6 +54,7 @@ void naming_init(Naming *naming, const Capture *capture, int64_t end, ProfileBui
                        .samples = samples_fork(&capture->samples, end),
                        .functions = interner_copy(&capture->definitions.functions),
                        .warnings = interner_copy(&capture->period.warnings),
+                       .texts = {capture, &naming->file_warnings},
                        .builder = builder,
                        .adapters = adapters,
                        .native_sites = INTERNER_OF(NativeSite),
@@ -91,6 +92,7 @@ void naming_free(Naming *naming) {
     samples_free(&naming->samples);
     interner_free(&naming->functions);
     interner_free(&naming->warnings);
+    script_texts_free(&naming->texts);
     file_warnings_free(&naming->file_warnings);
     interner_free(&naming->native_files);
     interner_free(&naming->roles);

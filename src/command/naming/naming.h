@@ -5,7 +5,7 @@
 
 #include "capture/capture.h"
 #include "model/builder.h"
-#include "naming/file_warnings.h"
+#include "naming/script_texts.h"
 
 /* One machine address. */
 typedef struct NativeSite {
@@ -24,6 +24,8 @@ typedef struct ScriptSite {
     FunctionId function; /* zero for a builtin that its native frame shows as well */
     FunctionId counted;  /* what its calls are counted under: that, or else its C function */
     bool is_scope;
+    ScriptText *text; /* if its lines are given as positions */
+    bool is_original; /* a source map has placed it */
     /* For a builtin: the C function. */
     const Image *image;
     uint64_t function_start;
@@ -67,6 +69,7 @@ typedef struct Naming {
     Interner scopes;         /* by name, to the FunctionId of its first definition */
     ARRAY(uint8_t) plumbing; /* by FunctionId: zero until it is known, and then 1 + whether it is */
     FileWarnings file_warnings;
+    ScriptTexts texts;
     locale_t c_locale;
 } Naming;
 
@@ -85,6 +88,9 @@ void naming_free(Naming *naming);
 const NativeSite *naming_native(Naming *naming, const RawFrame *frame);
 const ScriptSite *naming_script(Naming *naming, WireId function);
 const CodeSite *naming_code(Naming *naming, RawCodeId code);
+
+/* Sets the file and line of a frame of that function, from the line that its runtime gave. */
+void naming_place(Naming *naming, const ScriptSite *site, uint32_t line, Location *frame);
 
 /* How many of its places apply at an offset. `*first` is set to the outermost. */
 size_t code_site_places(const CodeSite *site, uint32_t offset, const CodePlace **first);

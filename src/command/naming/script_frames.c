@@ -1,22 +1,16 @@
 /* Names the functions that runtimes have defined. */
-#include "base/memory.h"
 #include "naming/naming.h"
 
-/* `by_blob` spares each function of a large text the hashing of it. */
-static Source *find_source(const Naming *naming, const RawFunction *raw, Interner *by_blob) {
+static Source *find_source(Naming *naming, const RawFunction *raw) {
     Sources *sources = &naming->capture->files->sources;
     if (raw->source) {
         const Origin *origin = sources_origin(sources, raw->wire.id);
         const bool is_known = raw->source->text.items && !(origin && origin->is_guess);
         return is_known ? raw->source : sources_search(sources, raw->source, raw->file);
     }
-    const Bytes *text = definitions_blob(&naming->capture->definitions, raw->wire.source);
-    if (!text) {
-        return NULL;
-    }
-    OWNED_STRING key = memory_format("%u %s", raw->wire.source, raw->file);
-    Source **known = interner_put(by_blob, key, strlen(key));
-    return *known = *known ? *known : sources_text(sources, raw->file, text);
+    ScriptText *text =
+        is_text_position(raw->wire.line) ? NULL : script_texts_find(&naming->texts, raw);
+    return text ? script_text_source(&naming->texts, text) : NULL;
 }
 
 static const Definition *match_definition(const Naming *naming, const RawFunction *raw) {
@@ -63,6 +57,39 @@ static FunctionId name_script(const Naming *naming, const RawFunction *raw) {
     return builder_function(naming->builder, &function);
 }
 
+/* A function whose lines are positions in a text that names a source map. */
+static void name_mapped(Naming *naming, const RawFunction *raw, ScriptSite *site) {
+    Definition definition = raw->definition;
+    ScriptText *text = site->text = script_texts_find(&naming->texts, raw);
+    const SourcePlace first =
+        text ? script_text_place(&naming->texts, text, raw->wire.line) : (SourcePlace){0};
+    const SourcePlace last = text && raw->wire.last_line
+                                 ? script_text_place(&naming->texts, text, raw->wire.last_line - 1)
+                                 : (SourcePlace){0};
+    const char *name = text ? script_text_name(text, raw->wire.line, definition.name) : NULL;
+    definition.name = name ? name : definition.name;
+    Function function = naming_function(naming, &definition);
+    function.file = naming_string(naming, first.source ? first.source->name : raw->file);
+    function.line = first.line;
+    function.last_line = last.source == first.source && last.line >= first.line ? last.line : 0;
+    function.variant = raw->wire.variant;
+    function.layer = SEAM_LAYER_SCRIPT;
+    site->function = builder_function(naming->builder, &function);
+    site->is_original = first.is_original;
+}
+
+void naming_place(Naming *naming, const ScriptSite *site, uint32_t line, Location *frame) {
+    frame->file = naming->builder->profile->functions.items[site->counted].file;
+    frame->line = is_text_position(line) ? 0 : line;
+    if (is_text_position(line) && site->text) {
+        const SourcePlace place = script_text_place(&naming->texts, site->text, line);
+        if (place.is_original || !site->is_original) {
+            frame->file = naming_string(naming, place.source->name);
+            frame->line = place.line;
+        }
+    }
+}
+
 static FunctionId name_scope(Naming *naming, const RawFunction *raw) {
     FunctionId *id =
         interner_put(&naming->scopes, raw->definition.name, strlen(raw->definition.name));
@@ -90,6 +117,8 @@ const ScriptSite *naming_script(Naming *naming, WireId function) {
         site->is_scope = true;
     } else if (raw->wire.native.pc) {
         name_builtin(naming, raw, site);
+    } else if (is_text_position(raw->wire.line)) {
+        name_mapped(naming, raw, site);
     } else {
         site->function = name_script(naming, raw);
     }
@@ -117,16 +146,14 @@ static void join_autoloaded(Naming *naming) {
 }
 
 void naming_prepare_scripts(Naming *naming) {
-    Interner by_blob = INTERNER_OF(Source *);
     join_autoloaded(naming);
     /* One function that does not match shows that a whole file has changed, so try all first. */
     INTERNER_EACH(id, &naming->functions) {
         RawFunction *raw = interner_value(&naming->functions, id);
-        raw->source = find_source(naming, raw, &by_blob);
+        raw->source = find_source(naming, raw);
         match_definition(naming, raw);
         if (raw->wire.is_scope && raw->wire.line) {
             name_scope(naming, raw);
         }
     }
-    interner_free(&by_blob);
 }

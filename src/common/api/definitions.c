@@ -45,15 +45,22 @@ bool seam_file_is_ambiguous(const char *file) {
     return load_table_is_ambiguous(host_loads(), file);
 }
 
-static WireId send_blob(WireType type, const SeamMemory *memory, uintptr_t address, size_t length) {
+/* `mark` is NULL, or is put before the rest. */
+static WireId send_blob(WireType type, const char *mark, const SeamMemory *memory,
+                        uintptr_t address, size_t length) {
     enum { PIECE_SIZE = WIRE_LANE_SIZE / 4 };
-    if (length == 0 || length > WIRE_MAX_BLOB) {
+    const size_t start = mark ? WIRE_TEXT_MARK_SIZE : 0;
+    if (length == 0 || length > WIRE_MAX_BLOB - start) {
         return 0;
     }
-    WireBlob piece = {.id = host_new_id(), .total_length = length};
-    for (; piece.offset < length; piece.offset += piece.length) {
-        piece.length = length - piece.offset < PIECE_SIZE ? length - piece.offset : PIECE_SIZE;
-        if (!host_send_piece(type, &piece, memory, address + piece.offset)) {
+    WireBlob piece = {.id = host_new_id(), .total_length = start + length, .length = start};
+    if (mark && !host_send_piece(type, &piece, host_callers_memory(), (uintptr_t)mark)) {
+        return 0;
+    }
+    for (size_t done = 0; done < length; done += piece.length) {
+        piece.offset = start + done;
+        piece.length = length - done < PIECE_SIZE ? length - done : PIECE_SIZE;
+        if (!host_send_piece(type, &piece, memory, address + done)) {
             return 0;
         }
     }
@@ -61,12 +68,19 @@ static WireId send_blob(WireType type, const SeamMemory *memory, uintptr_t addre
 }
 
 WireId definitions_add_blob(const SeamMemory *memory, uintptr_t address, size_t length) {
-    return send_blob(WIRE_BLOB, memory, address, length);
+    return send_blob(WIRE_BLOB, NULL, memory, address, length);
 }
 
 SeamSource seam_source_define(const char *text, size_t length) {
     return length <= WIRE_MAX_SOURCE
-               ? send_blob(WIRE_SCRIPT_TEXT, host_memory(), (uintptr_t)text, length)
+               ? send_blob(WIRE_SCRIPT_TEXT, NULL, host_memory(), (uintptr_t)text, length)
+               : 0;
+}
+
+SeamSource seam_source_define_units(const void *text, size_t count, size_t width) {
+    return count <= WIRE_MAX_SOURCE
+               ? send_blob(WIRE_SCRIPT_TEXT, width == 1 ? WIRE_TEXT_IN_LATIN1 : WIRE_TEXT_IN_UTF16,
+                           host_memory(), (uintptr_t)text, count * width)
                : 0;
 }
 

@@ -258,6 +258,11 @@ typedef struct WireFunction {
     WireNativeFrame native;
 } WireFunction;
 
+/* A script's text is UTF-8, unless it starts with one of these, which UTF-8 never has. */
+#define WIRE_TEXT_IN_LATIN1 "\xff\xff"
+#define WIRE_TEXT_IN_UTF16 "\xff\xfe"
+enum { WIRE_TEXT_MARK_SIZE = 2 };
+
 /* One piece, which follows, of something too long for a record: a script's text, or code. */
 typedef struct WireBlob {
     WireId id;

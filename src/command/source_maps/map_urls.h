@@ -1,0 +1,16 @@
+/* Finds a script's source map, and the files that the map names. */
+#pragma once
+
+#include "source_maps/source_map.h"
+
+typedef enum MapSearch { MAP_ABSENT, MAP_FOUND, MAP_UNREADABLE } MapSearch;
+
+/*
+ * Reads the map that `text` names, inline or in a file. `*base` is the path that its sources are
+ * relative to. The caller frees both. A file that is missing is no error: packages often omit it.
+ */
+MapSearch map_urls_load(const char *script_path, const char *text, SourceMap *map, char **base,
+                        Error *error);
+
+/* The path of one of its sources. The caller frees it. */
+char *map_urls_source(const SourceMap *map, const char *base, size_t index);
