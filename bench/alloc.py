@@ -6,7 +6,7 @@ import tempfile
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from common import SCRIPTS, Result, overhead, run
+from common import SCRIPTS, SOURCE, Result, overhead, run
 
 
 def output_of(*command: str) -> str:
@@ -40,3 +40,6 @@ def results(build: Path) -> Iterator[Result]:
                 yield overhead(f"--alloc, {name}", build, command, target=1.10, pairs=5,
                                options=["--alloc"])
             yield worst_error(f"--alloc's worst function, {name}", build, command)
+        run(["javac", "-d", folder, str(SOURCE / "tests/java/Allocations.java")])
+        yield overhead("--alloc, Java", build, ["java", "-cp", folder, "Allocations", "300"],
+                       target=1.10, pairs=5, options=["--alloc"])

@@ -94,13 +94,12 @@ def test_what_glibc_keeps_in_a_threads_growing_arena_is_no_fault():
     assert unbalanced(profile) == []
 
 
-@pytest.mark.parametrize("command, cure", [
-    (["node", "-e", "kept = Array.from({length: 2e6}, (_, i) => ({i}))"], "--heap-prof"),
-    (["java", TESTS / "java/Garbage.java"], "Java Flight Recorder")], ids=["node", "java"])
-def test_a_vms_own_heap_has_a_warning_that_names_its_profiler(command, cure):
-    if not shutil.which(command[0]):
-        pytest.skip(f"{command[0]} is not installed")
-    assert cure in record(*command, options=["--alloc"]).warnings
+def test_a_vms_own_heap_has_a_warning_that_names_its_profiler():
+    if not shutil.which("node"):
+        pytest.skip("node is not installed")
+    profile = record("node", "-e", "kept = Array.from({length: 2e6}, (_, i) => ({i}))",
+                     options=["--alloc"])
+    assert "--heap-prof" in profile.warnings
 
 
 def test_a_merged_profile_keeps_the_accounts_and_their_warning():

@@ -2,6 +2,7 @@
 
 import re
 import shutil
+from pathlib import Path
 
 import pytest
 from pytest import approx
@@ -169,3 +170,18 @@ def test_every_view_and_export_takes_it():
         assert Profile(name).function("borrow")["self"] == 40 * MEGABYTE, name
     seam("merge", profile.path, profile.path, "-o", "twice.seam")
     assert own(Profile("twice.seam"), "live")["keep"] == 40 * MEGABYTE
+
+
+def test_live_from_a_time_leaves_out_the_warm_up():
+    Path("app.py").write_text("""import time
+cache = [bytes(10_000) for _ in range(5000)]
+print(time.time(), flush=True); time.sleep(0.2)
+leak = [bytes(10_000) for _ in range(1000)]
+""")
+    profile = record_allocations("/usr/bin/python3", "app.py")
+    warm = float(profile.result.stdout) - profile.report["recording"]["start_time"] / 1e9 + 0.1
+
+    def first_line(*options):
+        return profile.json("--metric", "live", "--view", "mine", *options)["mine"][0]["line"]
+
+    assert (first_line(), first_line("--from", f"{warm}s")) == (2, 4)

@@ -201,3 +201,20 @@ def test_javac_under_a_script_writes_what_it_would_and_nothing_else():
 def test_the_doctor_tries_java():
     verdicts = seam("doctor", env={"PATH": f"{JDKS[-1]}/bin"}, status=None).stdout
     assert re.search(r"ok +Java: \S+ gives script frames", verdicts), verdicts
+
+
+@each_jdk
+def test_objects_are_counted_by_line_and_stay_live_until_they_are_collected(java, jdk):
+    profile = java(jdk, "Allocations", 40, options=["--alloc"])
+    truth = json.loads(profile.result.stdout)
+    alloc, live = ({row["name"]: row["total"] for row in
+                    profile.json("--metric", metric)["functions"]} for metric in ("alloc", "live"))
+    if release_of(jdk) == 11:
+        assert "samples large objects too often" in profile.warnings
+        del truth["large"]
+    else:
+        assert "objects" not in profile.warnings
+    assert {name: alloc[name] for name in truth} == pytest.approx(truth, rel=0.15)
+    assert live["leak"] > 0.95 * alloc["leak"]
+    first = profile.json("--metric", "live", "--view", "mine")["mine"][0]
+    assert first["line"] == line_of(SOURCES / "Allocations.java", "the leak")

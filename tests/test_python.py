@@ -226,3 +226,14 @@ def test_a_python_that_cannot_be_read_gets_a_message(exports, message):
     source = f"int main(void) {{ return 0; }} const char *Py_GetVersion(void) {{ return {exports}"
     run("cc", "-rdynamic", "-o", "python", "-xc", "-", input=source)
     assert message in record("./python").warnings
+
+
+@pytest.mark.parametrize("path", ["app.pyz", "$PWD/app.pyz"])
+def test_code_in_a_zip_has_its_source(path):
+    Path("app").mkdir()
+    Path("app/work.py").write_text("def spin():\n    for _ in range(9_000_000): pass  # zipped\n")
+    Path("app/__main__.py").write_text("import work\nwork.spin()\n")
+    run(SYSTEM_PYTHON, "-m", "zipapp", "app", "--compress", "--python", SYSTEM_PYTHON)
+    shutil.rmtree("app")
+    profile = record(SYSTEM_PYTHON, path.replace("$PWD", str(Path.cwd())))
+    assert profile.json("--view", "mine")["mine"][0]["source"].endswith("# zipped")

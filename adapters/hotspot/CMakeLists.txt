@@ -17,6 +17,6 @@ endif()
 
 seam_adapter(hotspot
   SHARED blob.c code.c constants.c lines.c listing.c method.c numbers.c opcodes.c recognize.c unwind.c walk.c
-  PROGRAM agent.c counters.c events.c folders.c hooks.c layout.c tables.c thread_names.c
+  PROGRAM agent.c allocations.c counters.c events.c folders.c hooks.c layout.c tables.c thread_names.c
   COMMAND conventions.c language.c
   INCLUDE ${SEAM_JVMTI} ${SEAM_JVMTI}/linux)

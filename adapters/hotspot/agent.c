@@ -4,6 +4,7 @@
 #include <jvmti.h>
 #include <string.h>
 
+#include "allocations.h"
 #include "code.h"
 #include "counters.h"
 #include "folders.h"
@@ -14,6 +15,7 @@ typedef jint JNICALL CreateVm(JavaVM **vm, void **environment, void *arguments);
 
 static CreateVm *create_real_vm;
 static const Vm *hooked; /* NULL unless the adapter can read it */
+static bool has_launcher;
 static int64_t pause_start;
 
 /* These two run with the world stopped, and may not call into the VM. */
@@ -95,6 +97,9 @@ static jint JNICALL create_vm(JavaVM **vm, void **environment, void *arguments) 
     if (result == JNI_OK && hooked && !start_agent(*vm)) {
         seam_warn("This JVM refused Seam's JVMTI agent, so its collections were not timed.");
     }
+    if (result == JNI_OK && seam_wants_allocations()) {
+        hooked ? hotspot_allocations_start(*vm) : hotspot_allocations_warn();
+    }
     return result;
 }
 
@@ -109,7 +114,11 @@ static void *find_symbol(void *library, const char *name) {
 
 void hotspot_agent_join_launcher(const SeamModule *launcher) {
     void *original = NULL;
-    seam_module_redirect(launcher, "dlsym", (void *)find_symbol, &original);
+    has_launcher = seam_module_redirect(launcher, "dlsym", (void *)find_symbol, &original);
+}
+
+bool hotspot_agent_has_launcher(void) {
+    return has_launcher;
 }
 
 void hotspot_agent_allow(const Vm *vm) {

@@ -11,3 +11,5 @@ void hotspot_agent_join_launcher(const SeamModule *launcher);
 
 /* Says that the VM is one that the adapter can read. */
 void hotspot_agent_allow(const Vm *vm);
+
+bool hotspot_agent_has_launcher(void);

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "agent.h"
+#include "allocations.h"
 #include "counters.h"
 #include "events.h"
 #include "hooks.h"
@@ -96,9 +97,8 @@ void hotspot_hook(const SeamModule *module, void *context) {
         }
         hotspot_events_listen(module);
         hotspot_thread_names_listen(module);
-        if (seam_wants_allocations()) {
-            seam_warn("Java's objects are not counted, only the JVM's calls to malloc. For the "
-                      "objects, use Java Flight Recorder.");
+        if (seam_wants_allocations() && !hotspot_agent_has_launcher()) {
+            hotspot_allocations_warn();
         }
     }
 }

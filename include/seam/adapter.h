@@ -184,6 +184,13 @@ typedef struct SeamConventions {
     char module_separator; /* what joins the folders in a module's name */
 } SeamConventions;
 
+/*
+ * For a VM that samples its own allocations, a mean of `interval` bytes apart. Call it on the
+ * thread that allocated, and give `block` to seam_freed later. It returns the interval that Seam
+ * would like.
+ */
+SEAM_API size_t seam_allocation_sampled(const void *block, size_t size, size_t interval);
+
 /* As seam_source_define, for `count` units of Latin-1 if `width` is 1, or of UTF-16 if it is 2. */
 SEAM_API SeamSource seam_source_define_units(const void *text, size_t count, size_t width);
 
@@ -273,6 +280,7 @@ typedef struct SeamObserver {
 #define seam_module_symbol(...) SEAM_REMOVED_(seam_module_symbol(__VA_ARGS__), NULL)
 #define seam_symbol_define(...) SEAM_REMOVED_(seam_symbol_define(__VA_ARGS__), true)
 #define seam_source_define_units(...) SEAM_REMOVED_(seam_source_define_units(__VA_ARGS__), 0U)
+#define seam_allocation_sampled(...) SEAM_REMOVED_(seam_allocation_sampled(__VA_ARGS__), (size_t)0)
 #define seam_reserve(...) SEAM_REMOVED_(seam_reserve(__VA_ARGS__), NULL)
 #define seam_call_confirm(...) SEAM_REMOVED_(seam_call_confirm(__VA_ARGS__), (void)0)
 #define seam_module_redirect(...) SEAM_REMOVED_(seam_module_redirect(__VA_ARGS__), false)

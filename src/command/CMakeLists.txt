@@ -2,7 +2,7 @@
 
 set(hint "On Debian and Ubuntu, `make setup` installs what Seam needs.")
 find_package(PkgConfig)
-foreach(package capstone libdeflate libdw libprotobuf-c libxxhash libzstd ncursesw yajl zlib)
+foreach(package capstone libdeflate libdw libprotobuf-c libxxhash libzstd minizip ncursesw yajl zlib)
   if(PKG_CONFIG_FOUND)
     pkg_check_modules(${package} QUIET IMPORTED_TARGET ${package})
   endif()
@@ -30,7 +30,7 @@ seam_part(symbolize command USES seam_base PkgConfig::capstone PkgConfig::libdef
 
 # From a running program to a profile, lowest first.
 seam_part(system command USES seam_loader seam_symbolize seam_walk)
-seam_part(capture command USES seam_model seam_system m)
+seam_part(capture command USES seam_model seam_system PkgConfig::minizip m)
 seam_part(remote command USES seam_api seam_capture SOURCES $<TARGET_OBJECTS:seam_api>)
 seam_part(attach command USES seam_remote)
 seam_part(source_maps command USES seam_base resolv)

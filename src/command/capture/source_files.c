@@ -1,6 +1,7 @@
 #include "capture/source_files.h"
 
 #include <ctype.h>
+#include <errno.h>
 #include <sys/stat.h>
 #include <unistd.h>
 #include <xxhash.h>
@@ -9,6 +10,7 @@
 #include "base/file.h"
 #include "base/memory.h"
 #include "capture/ids.h"
+#include "capture/zip_members.h"
 
 enum { LARGEST_SOURCE = 16 << 20 };
 
@@ -75,7 +77,9 @@ static const char *find_real_path(Sources *sources, const char *path, const stru
 Source *sources_file(Sources *sources, const char *directory, const char *path) {
     OWNED_STRING full_path = path_join(directory, path);
     struct stat status;
+    errno = 0;
     const bool exists = stat(full_path, &status) == 0 && S_ISREG(status.st_mode);
+    const bool is_in_archive = !exists && errno == ENOTDIR;
     /* A script that is written anew and loaded again is another text. */
     const char *real_path = exists ? find_real_path(sources, full_path, &status) : NULL;
     OWNED_STRING key =
@@ -96,6 +100,9 @@ Source *sources_file(Sources *sources, const char *directory, const char *path) 
     Error ignored; /* the profile is whole without its source */
     if (real_path && file_read(real_path, LARGEST_SOURCE, &source->text, &ignored)) {
         source->modified = clock_nanoseconds(status.st_mtim);
+    }
+    if (is_in_archive) {
+        zip_member_read(full_path, LARGEST_SOURCE, &source->text);
     }
     if (source->text.items && is_binary(&source->text)) {
         ARRAY_FREE(&source->text);

@@ -1,5 +1,7 @@
 #include "record/allocations.h"
 
+#include <seam/adapter.h>
+
 #include "record/allocation_interval.h"
 #include "record/channel.h"
 #include "record/process.h"
@@ -51,8 +53,7 @@ static WireId send_stack(void) {
     return stack;
 }
 
-WireAllocation allocations_begin(size_t size) {
-    const uint64_t interval = choose(size);
+static WireAllocation begin_sampled(size_t size, uint64_t interval) {
     if (depth++ > 0 || interval == 0) {
         return (WireAllocation){0};
     }
@@ -62,6 +63,10 @@ WireAllocation allocations_begin(size_t size) {
                             .id = stack ? stack : channel_new_id(),
                             .thread = thread_id(),
                             .phase = teardown_phase_of_allocation()};
+}
+
+WireAllocation allocations_begin(size_t size) {
+    return begin_sampled(size, choose(size));
 }
 
 static void send(WireType type, const void *body, size_t size) {
@@ -107,6 +112,14 @@ void seam_allocated(const void *block, size_t size) {
     if (!seam_allocation_passes(size)) {
         sample_block(block, size);
     }
+}
+
+size_t seam_allocation_sampled(const void *block, size_t size, size_t interval) {
+    if (seam_wants_allocations() && size > 0) {
+        const WireAllocation allocation = begin_sampled(size, interval);
+        allocations_end(&allocation, block);
+    }
+    return allocation_interval();
 }
 
 void seam_freed(const void *block) {

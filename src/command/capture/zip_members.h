@@ -1,0 +1,9 @@
+/* Reads a script that its runtime has loaded from inside a zip file. */
+#pragma once
+
+#include <stdbool.h>
+
+#include "base/array.h"
+
+/* `path` goes on past the archive, as in "/srv/app.pyz/shop/cart.py". A longer one is not read. */
+bool zip_member_read(const char *path, size_t limit, Bytes *contents);
