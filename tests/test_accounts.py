@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from pytest import approx
 
-from harness import MILLISECOND, PROGRAMS, SEAM, TESTS, Profile, about, record, run, seam
+from harness import MILLISECOND, PROGRAMS, SEAM, Profile, about, record, run, seam
 
 ACCOUNTS = PROGRAMS / "accounts"
 

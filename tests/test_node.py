@@ -189,3 +189,15 @@ def test_compilations_and_deoptimizations_are_counted(node):
     assert measures["TurboFan compilations"]["count"] == 2
     if major_of(node) <= 20:
         assert measures["deoptimizations"]["count"] == 1
+
+
+def test_a_resumed_async_function_is_under_those_that_await_it(node):
+    awaits = SCRIPTS / "awaits.js"
+    profile = record(node, awaits)
+    for caller in "direct", "inAll", "afterThen", "byReturn":
+        assert profile.time("request", caller, "query", "spin") > 0.1 * profile.time("spin")
+    assert 0.7 < profile.time("request", "spin") / profile.time("spin") < 0.9
+    assert profile.time("request", "often", "step") > 0.9 * profile.time("step")
+    assert not profile.time("request", "request")
+    line = line_of(awaits, "awaits directly")
+    assert share_of_line(profile.function("direct"), line, "total") > 0.9

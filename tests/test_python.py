@@ -237,3 +237,12 @@ def test_code_in_a_zip_has_its_source(path):
     shutil.rmtree("app")
     profile = record(SYSTEM_PYTHON, path.replace("$PWD", str(Path.cwd())))
     assert profile.json("--view", "mine")["mine"][0]["source"].endswith("# zipped")
+
+
+def test_a_greenlet_starts_its_own_stack():
+    if run(SYSTEM_PYTHON, "-c", "import greenlet", status=None).returncode != 0:
+        pytest.skip("greenlet is not installed")
+    profile = record(SYSTEM_PYTHON, TESTS / "python/greenlets.py")
+    assert {frames[0] for frames, _ in profile.stacks if "work" in frames} == {"first", "second"}
+    assert profile.time("work", "spin") == about(300)
+    assert "unknown caller" not in profile.warnings

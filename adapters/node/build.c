@@ -108,6 +108,13 @@ static bool read_constants(V8Build *build, const SeamModule *module) {
         const char *names[MOST_NAMES]; /* newest first, where releases differ */
     } constants[] = {
         {&build->function_shared, {"v8dbg_class_JSFunction__shared__SharedFunctionInfo"}},
+        {&build->function_context, {"v8dbg_class_JSFunction__context__Context"}},
+        {&build->async_function_type,
+         {"v8dbg_type_JSAsyncFunctionObject__JS_ASYNC_FUNCTION_OBJECT_TYPE"}},
+        {&build->capability_type, {"v8dbg_type_PromiseCapability__PROMISE_CAPABILITY_TYPE"}},
+        {&build->function_type, {"v8dbg_type_JSFunction__JS_FUNCTION_TYPE"}},
+        {&build->promise_type, {"v8dbg_type_JSPromise__JS_PROMISE_TYPE"}},
+        {&build->reaction_type, {"v8dbg_type_PromiseReaction__PROMISE_REACTION_TYPE"}},
         {&build->shared_name,
          {SHARED_FIELD("name_or_scope_info__Tagged_NameOrScopeInfoT_"),
           SHARED_FIELD("name_or_scope_info__Tagged_Object_"),

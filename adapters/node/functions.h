@@ -13,6 +13,10 @@ static inline Tagged node_closure_shared(const Vm *vm, Tagged closure) {
     return node_field(vm, closure, vm->process->build.function_shared);
 }
 
+static inline Tagged node_closure_context(const Vm *vm, Tagged closure) {
+    return node_field(vm, closure, vm->process->build.function_context);
+}
+
 /* Returns false unless `shared` is a function that has a script. */
 bool node_function_script(const Vm *vm, Tagged shared, V8Script *script);
 

@@ -33,6 +33,7 @@ typedef struct V8Build {
     V8Layout layout;
     /* Every release publishes these, in its symbols for debuggers. */
     int function_shared;
+    int function_context;
     int shared_name;
     int shared_script;
     int shared_flags;
@@ -41,7 +42,12 @@ typedef struct V8Build {
     int stream_header; /* before instructions: that of an InstructionStream, or at first of a Code
                         */
     int baseline_kind;
+    int async_function_type;
     int bytecode_type;
+    int capability_type;
+    int function_type;
+    int promise_type;
+    int reaction_type;
     int debug_info_type;
     int scope_type;
     int script_type;

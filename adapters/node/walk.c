@@ -1,6 +1,7 @@
 /* Gives each of V8's native frames the JavaScript functions that it runs. */
 #include <ucontext.h>
 
+#include "awaits.h"
 #include "code.h"
 #include "frames.h"
 #include "functions.h"
@@ -113,6 +114,20 @@ static int32_t interpreter_offset(const Frame *frame, Tagged bytecode) {
     return node_is_integer(saved) && offset < length ? (int32_t)offset : V8_ENTRY_OFFSET;
 }
 
+/* If the frame is the builtin that resumes an `async` function, its callers go around that. */
+static void push_awaiting(const Frame *frame) {
+    enum { MOST_CALLERS = 64 };
+    Tagged call =
+        node_await_resumed(frame->vm, node_frame_closure(frame->vm, frame->fp, frame->sp));
+    for (int i = 0; call && i < MOST_CALLERS && (call = node_await_caller(frame->vm, call)); i++) {
+        const V8Activation place = node_await_place(frame->vm, call);
+        V8Function function;
+        if (node_function_open(frame->vm, place.shared, &function)) {
+            push_bytecode(frame, frame->index + 1, &function, place.bytecode, place.offset);
+        }
+    }
+}
+
 /* Also for any frame whose code is not known. The native frame goes under the function. */
 static void walk_interpreted(const Frame *frame) {
     V8Function function;
@@ -120,6 +135,8 @@ static void walk_interpreted(const Frame *frame) {
         const Tagged bytecode = bytecode_of(frame);
         push_bytecode(frame, frame->index + 1, &function, bytecode,
                       interpreter_offset(frame, bytecode));
+    } else {
+        push_awaiting(frame);
     }
 }
 

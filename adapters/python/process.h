@@ -38,6 +38,8 @@ typedef struct Python {
     Layout layout;
     uintptr_t start; /* of its program or library */
     uintptr_t end;
+    uintptr_t greenlet_start; /* of that extension, once it is loaded */
+    uintptr_t greenlet_end;
 #define DECLARE(field, name) uintptr_t field;
     PYTHON_VARIABLES(DECLARE)
 #undef DECLARE

@@ -55,6 +55,10 @@ static const char *describe(Python *python, const SeamModule *module) {
 
 bool python_recognize(const SeamModule *module, void *context) {
     const uintptr_t address = module_address(module, "Py_GetVersion");
+    if (module_address(module, "PyInit__greenlet")) {
+        ((Python *)context)->greenlet_start = module->start;
+        ((Python *)context)->greenlet_end = module->end;
+    }
     if (!address) {
         find_variables(context, module, true);
         return false;

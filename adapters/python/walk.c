@@ -205,15 +205,17 @@ static void check_profile_function(const Vm *vm, uintptr_t state) {
     }
 }
 
-static void push_state(const Vm *vm, SeamWalk *walk, uintptr_t state) {
+/* Returns the first native frame that is outside all its Python frames. */
+static size_t push_state(const Vm *vm, SeamWalk *walk, uintptr_t state) {
     Walker walker = {.walk = walk, .vm = vm, .state = state};
     uintptr_t cursor = python_first_activation(vm, state);
     Activation activation;
     LoopCheck loop = {0};
+    size_t outside = 0;
     for (size_t i = 0; python_next_activation(vm, &cursor, &activation); i++) {
         if (is_looping(&loop, cursor)) {
             push_unreadable(walk, walker.host);
-            return;
+            return walk->native_count;
         }
         if (vm->python->profile_function && i == 0) {
             check_profile_function(vm, state);
@@ -228,6 +230,22 @@ static void push_state(const Vm *vm, SeamWalk *walk, uintptr_t state) {
             push_activation(&walker, &activation);
         }
         walker.inner = walker.host + 1;
+        outside = activation.count > 0 ? walker.inner : outside;
+    }
+    return outside;
+}
+
+/*
+ * A greenlet runs where it was started on the thread's stack, and the frames further out are copied
+ * away and overwritten. Its Python frames are only its own, so the extension is outside them all.
+ */
+static void end_at_greenlet(const Python *python, SeamWalk *walk, size_t outside) {
+    for (size_t i = outside; python->greenlet_start && i < walk->native_count; i++) {
+        if (walk->native[i].pc - python->greenlet_start <
+            python->greenlet_end - python->greenlet_start) {
+            seam_walk_end(walk, outside > 0 ? outside - 1 : i);
+            return;
+        }
     }
 }
 
@@ -255,7 +273,10 @@ void python_walk(SeamWalk *walk, void *context) {
         python_fold_trampolines(vm, walk);
         push_wait_for_gil(vm, walk);
     }
+    size_t outside = 0;
     for (size_t i = 0; i < count; i++) {
-        push_state(vm, walk, states[i]);
+        const size_t end = push_state(vm, walk, states[i]);
+        outside = end > outside ? end : outside;
     }
+    end_at_greenlet(vm->python, walk, outside);
 }

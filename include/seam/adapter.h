@@ -191,6 +191,12 @@ typedef struct SeamConventions {
  */
 SEAM_API size_t seam_allocation_sampled(const void *block, size_t size, size_t interval);
 
+/*
+ * Makes a native frame the walk's outermost, and the stack whole. It is for a coroutine that runs
+ * on a part of another's stack, where the frames further out are not its callers.
+ */
+SEAM_API void seam_walk_end(SeamWalk *walk, size_t frame);
+
 /* As seam_source_define, for `count` units of Latin-1 if `width` is 1, or of UTF-16 if it is 2. */
 SEAM_API SeamSource seam_source_define_units(const void *text, size_t count, size_t width);
 
@@ -281,6 +287,7 @@ typedef struct SeamObserver {
 #define seam_symbol_define(...) SEAM_REMOVED_(seam_symbol_define(__VA_ARGS__), true)
 #define seam_source_define_units(...) SEAM_REMOVED_(seam_source_define_units(__VA_ARGS__), 0U)
 #define seam_allocation_sampled(...) SEAM_REMOVED_(seam_allocation_sampled(__VA_ARGS__), (size_t)0)
+#define seam_walk_end(...) SEAM_REMOVED_(seam_walk_end(__VA_ARGS__), (void)0)
 #define seam_reserve(...) SEAM_REMOVED_(seam_reserve(__VA_ARGS__), NULL)
 #define seam_call_confirm(...) SEAM_REMOVED_(seam_call_confirm(__VA_ARGS__), (void)0)
 #define seam_module_redirect(...) SEAM_REMOVED_(seam_module_redirect(__VA_ARGS__), false)

@@ -1,5 +1,7 @@
 #include "api/walk.h"
 
+#include <seam/adapter.h>
+
 #include "api/host.h"
 #include "walk/deep.h"
 
@@ -16,6 +18,16 @@ void seam_walk_relocate(SeamWalk *shown, size_t frame, uintptr_t pc) {
         SeamNativeFrame *copy = &walk->native.frames[walk->returned + frame];
         copy->pc = pc;
         ((FrameNote *)copy->reserved)->module = host_module(pc);
+    }
+}
+
+void seam_walk_end(SeamWalk *shown, size_t frame) {
+    Walk *walk = (Walk *)shown;
+    if (frame < shown->native_count) {
+        shown->native_count = frame + 1;
+        walk->native.count = walk->returned + shown->native_count;
+        walk->native.is_cut &= walk->native.count > deep_cut_index(WIRE_MAX_FRAMES);
+        walk->native.is_whole = true;
     }
 }
 
