@@ -11,7 +11,7 @@ enum { FINEST_INTERVAL = 64 << 10, COARSEST_INTERVAL = 1 << 30 };
 #define FIRST_TAG (INT64_C(1) << 62)
 enum { TAG_STEP = 16 };
 
-static _Atomic jlong last_tag = FIRST_TAG;
+static _Atomic jlong next_tag = FIRST_TAG;
 static _Atomic size_t interval = FINEST_INTERVAL;
 
 /* The VM draws the distance to a thread's next sample before it reports this one. */
@@ -21,7 +21,7 @@ static void JNICALL note_object(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread, jo
                                 jclass class, jlong size) {
     (void)jni, (void)thread, (void)class;
     const size_t current = interval;
-    const jlong tag = last_tag += TAG_STEP;
+    const jlong tag = atomic_fetch_add(&next_tag, TAG_STEP);
     seam_allocator_enter(); /* the VM's table of tags is not the program's memory */
     (*jvmti)->SetTag(jvmti, object, tag);
     seam_allocator_leave(NULL, 0);

@@ -54,7 +54,7 @@ void naming_init(Naming *naming, const Capture *capture, int64_t end, ProfileBui
                        .samples = samples_fork(&capture->samples, end),
                        .functions = interner_copy(&capture->definitions.functions),
                        .warnings = interner_copy(&capture->period.warnings),
-                       .texts = {capture, &naming->file_warnings},
+                       .texts = {.capture = capture, .warnings = &naming->file_warnings},
                        .builder = builder,
                        .adapters = adapters,
                        .native_sites = INTERNER_OF(NativeSite),
