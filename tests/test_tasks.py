@@ -90,3 +90,14 @@ def test_a_program_without_tasks_has_no_such_metric():
 def test_work_in_a_pool_of_threads_keeps_the_summary_of_threads():
     text = Tasks(SYSTEM_PYTHON, "in_pool").profile.text()
     assert "while time.monotonic() < end" in text and "Async tasks" not in text
+
+
+def test_a_fork_is_not_charged_for_its_copy_of_the_tasks():
+    tasks = Tasks(SYSTEM_PYTHON, "in_forks")
+    assert tasks.time("query_db") == tasks.own("query_db")
+
+
+def test_a_task_that_awaits_itself_has_its_time_once():
+    tasks = Tasks(SYSTEM_PYTHON, "on_itself")
+    assert tasks.time("on_itself") == tasks.own("on_itself")
+    assert not tasks.time("on_itself", "on_itself")

@@ -27,7 +27,7 @@ GclBlocks gcl_blocks_open(const Vm *vm, uintptr_t thread_pointer) {
                         .bottom = read_word(vm->memory, vm->process->image.frames_bottom),
                         .next = read_word(vm->memory, vm->process->image.frames_top)};
     if (!blocks.bottom || blocks.next - blocks.bottom > (uintptr_t)MOST_BLOCKS * BLOCK_SIZE) {
-        return (GclBlocks){.bottom = UINTPTR_MAX};
+        return (GclBlocks){.vm = vm, .bottom = UINTPTR_MAX};
     }
     /* A block is pushed before its setjmp, and until then has an earlier block's jmp_buf. */
     if (blocks.next > blocks.bottom && stack_pointer_of(&blocks, blocks.next) >=

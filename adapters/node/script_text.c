@@ -6,7 +6,7 @@
 
 #include "kit/cache.h"
 
-enum { PATH_CAPACITY = 1024, LONGEST_SENT = 1 << 20 };
+enum { PATH_CAPACITY = 1024, LONGEST_SENT = 1 << 20, LARGEST_READ_FILE = 16 << 20 };
 
 /* What is known of a text. The first is set in all, so that none is zero. */
 enum { IS_KNOWN = 1, IS_IN_FILE = 2, IS_SENT = 4, HAS_MAP = 8 };
@@ -112,7 +112,7 @@ static uint32_t examine(const Vm *vm, const V8Script *script) {
                            : text.count <= LONGEST_SENT ? IS_SENT
                            : size > text.count          ? IS_IN_FILE
                                                         : 0;
-    if (place && names_map(vm, text)) {
+    if ((place == IS_SENT || (place && size <= LARGEST_READ_FILE)) && names_map(vm, text)) {
         return IS_KNOWN | place | HAS_MAP;
     }
     return IS_KNOWN | place | (size > text.count ? IS_IN_FILE : 0); /* for if it cannot be sent */

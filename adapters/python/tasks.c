@@ -29,6 +29,7 @@ typedef struct Lister {
     uintptr_t interpreter;
     uintptr_t last_loop; /* and the thread that runs it */
     int last_thread;
+    size_t visits; /* in the search for awaited tasks */
 } Lister;
 
 static size_t size_of(const Vm *vm, uintptr_t object) {
@@ -51,10 +52,10 @@ static bool read_task(const Vm *vm, uintptr_t task, TaskFields *fields) {
 
 /* `object` may be a task, a list or set of them, or what `gather` returns. */
 /* NOLINTNEXTLINE(misc-no-recursion): the depth is bounded */
-static void add_awaited(const Lister *lister, uintptr_t object, unsigned depth) {
+static void add_awaited(Lister *lister, uintptr_t object, unsigned depth) {
     const Vm *vm = lister->vm;
     TaskFields fields;
-    if (!object || depth > MAX_NESTED_FUTURES) {
+    if (!object || depth > MAX_NESTED_FUTURES || ++lister->visits > MAX_TASKS) {
         return;
     }
     if (read_task(vm, object, &fields)) {
@@ -63,14 +64,14 @@ static void add_awaited(const Lister *lister, uintptr_t object, unsigned depth) 
     }
     const uintptr_t children = python_attribute_find(vm, object, "_children");
     Items items = python_items_open(vm, children ? children : object);
-    for (uintptr_t item; (item = python_items_next(&items));) {
+    for (uintptr_t item; lister->visits <= MAX_TASKS && (item = python_items_next(&items));) {
         add_awaited(lister, item, depth + 1);
     }
 }
 
 /* These wait on a plain future, and have the tasks in their first argument. So has AnyIO's group.
  */
-static void add_awaited_by_function(const Lister *lister, const Coroutine *innermost) {
+static void add_awaited_by_function(Lister *lister, const Coroutine *innermost) {
     static const struct {
         const char *function;
         const char *attribute;
@@ -98,7 +99,7 @@ static uint64_t key_of_name(const Vm *vm, uintptr_t name) {
                                    : (uint32_t)word_at(vm, name + INTEGER_DIGITS);
 }
 
-static void add_task(const Lister *lister, const TaskFields *fields, int thread) {
+static void add_task(Lister *lister, const TaskFields *fields, int thread) {
     const Vm *vm = lister->vm;
     Coroutine chain[MAX_AWAITS];
     size_t count = 0;
@@ -108,6 +109,9 @@ static void add_task(const Lister *lister, const TaskFields *fields, int thread)
     }
     if (count == 0) {
         return;
+    }
+    if (count == MAX_AWAITS) {
+        seam_walk_push(lister->list->walk, 0, 0, 0, SEAM_NO_OFFSET); /* for the inner ones */
     }
     for (size_t i = count; i-- > 0;) {
         python_coroutine_push(&chain[i], lister->list->walk);

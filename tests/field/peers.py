@@ -130,9 +130,10 @@ V8 = Peer("--cpu-prof", read_v8, place_in(".js"),
 # JFR samples only threads that are in Java code, and starts before `main`.
 JFR = Peer("JFR", read_flight_recording, java_method,
            ["--metric", "cpu", "--layer", "script,jit", "--focus", "main"])
+# cProfile also lists the plumbing that Seam folds.
 CPROFILE = Peer("cProfile", read_cprofile, python_function,
-                ["--metric", "wall", "--focus", "Profile.runctx"], is_inclusive=True, is_exact=True,
-                root="runctx")
+                ["--metric", "wall", "--focus", "Profile.runctx", "--vm"], is_inclusive=True,
+                is_exact=True, root="runctx")
 JIT_PROFILE = Peer("jit.profile", read_folded, place_in(".lua"), ["--metric", "cpu"],
                    is_inclusive=True)
 ZPROF = Peer("zprof", read_zprof, lambda row: str(row["name"]), ["--metric", "wall"], is_exact=True)

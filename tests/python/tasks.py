@@ -7,7 +7,9 @@ import sys
 import threading
 import time
 from collections import Counter
+from concurrent.futures import ProcessPoolExecutor
 from contextlib import contextmanager
+from multiprocessing import get_context
 
 seconds = Counter()
 
@@ -99,6 +101,17 @@ async def visitor():
 
 async def crowd():
     await asyncio.gather(*(visitor() for _ in range(10_000)))
+
+
+async def in_forks():
+    with ProcessPoolExecutor(4, get_context("fork")) as pool:
+        await call_cache()
+        await asyncio.gather(query_db(), asyncio.get_running_loop().run_in_executor(pool, int))
+
+
+async def on_itself():
+    with timed("on_itself"):
+        await asyncio.wait(asyncio.all_tasks(), timeout=0.4)
 
 
 async def in_pool():

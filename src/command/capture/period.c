@@ -107,13 +107,22 @@ static bool is_needed(const Handover *handover, const WireRecord *head) {
     }
 }
 
+/* A function may be listed again, and the capture does not notice copies of instructions. */
+static bool is_new(Interner *instructions, const WireRecord *head) {
+    const uint32_t known = interner_count(instructions);
+    return head->type != WIRE_INSTRUCTION || interner_add(instructions, head, head->size) > known;
+}
+
 static void carry_records(Handover *handover) {
+    Interner instructions = {0};
     INTERNER_EACH(id, &handover->old->records) {
         const WireRecord *head = capture_record(handover->old, id);
-        if (head && is_needed(handover, head) && !is_outdated(handover->old, head)) {
+        if (head && is_needed(handover, head) && !is_outdated(handover->old, head) &&
+            is_new(&instructions, head)) {
             capture_add_records(&handover->next, (const unsigned char *)head, head->size);
         }
     }
+    interner_free(&instructions);
     INTERNER_EACH(index, &handover->next.definitions.functions) {
         RawFunction *function = interner_at(&handover->next.definitions.functions, index);
         function->owner = *(const WireId *)ids_put(&handover->needed.owners, function->wire.id);

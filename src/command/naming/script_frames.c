@@ -61,6 +61,11 @@ static FunctionId name_script(const Naming *naming, const RawFunction *raw) {
 static void name_mapped(Naming *naming, const RawFunction *raw, ScriptSite *site) {
     Definition definition = raw->definition;
     ScriptText *text = site->text = script_texts_find(&naming->texts, raw);
+    if (!text) {
+        file_warnings_add(
+            &naming->file_warnings, raw->file,
+            "no lines: it has a source map, and Seam could not get the text that ran.");
+    }
     const SourcePlace first =
         text ? script_text_place(&naming->texts, text, raw->wire.line) : (SourcePlace){0};
     const SourcePlace last = text && raw->wire.last_line

@@ -1,5 +1,6 @@
 #include "remote/task_list.h"
 
+#include "base/memory.h"
 #include "remote/script_frames.h"
 
 typedef struct Reader {
@@ -44,6 +45,21 @@ static void add_task(SeamTaskList *shown, const SeamTask *task) {
     walk_begin_script(walk);
 }
 
+/* Tasks may await each other, or themselves. The first of each such ring loses its parent. */
+static void break_cycles(TaskList *list) {
+    uint32_t *walked_from = memory_allocate(list->tasks.count + 1, sizeof *walked_from);
+    for (uint32_t first = 1; first <= list->tasks.count; first++) {
+        uint32_t at = first;
+        for (; at && !walked_from[at]; at = list->tasks.items[at - 1].parent) {
+            walked_from[at] = first;
+        }
+        if (at && walked_from[at] == first) {
+            list->tasks.items[at - 1].parent = 0;
+        }
+    }
+    free(walked_from);
+}
+
 static void read_once(TaskList *list, Walk *walk, HostedProcess *hosted) {
     Reader reader = {{sizeof reader.shown, &walk->shown, note_awaited, add_task},
                      list,
@@ -59,6 +75,7 @@ static void read_once(TaskList *list, Walk *walk, HostedProcess *hosted) {
             interner_get(&reader.parents, &listed->task.id, sizeof listed->task.id);
         listed->parent = parent ? *parent : 0;
     }
+    break_cycles(list);
     interner_free(&reader.parents);
 }
 

@@ -21,7 +21,9 @@ typedef struct Charged {
 typedef struct TaskProcess {
     Interner charged; /* by the task's id */
     int64_t last_listing;
-    uint64_t waits; /* a key of its threads' waits then, or zero if one was running */
+    bool is_known;
+    Interner inherited; /* the tasks that it had when it was first listed, if it is a fork */
+    uint64_t waits;     /* a key of its threads' waits then, or zero if one was running */
 } TaskProcess;
 
 /* The threads of one process. */
@@ -39,8 +41,11 @@ void task_sampler_init(TaskSampler *sampler, Capture *capture, WireHeader *heade
 }
 
 void task_sampler_free(TaskSampler *sampler) {
-    INTERNER_EACH(id, &sampler->processes)
-        interner_free(&((TaskProcess *)interner_at(&sampler->processes, id))->charged);
+    INTERNER_EACH(id, &sampler->processes) {
+        TaskProcess *process = interner_at(&sampler->processes, id);
+        interner_free(&process->charged);
+        interner_free(&process->inherited);
+    }
     interner_free(&sampler->processes);
     interner_free(&sampler->stacks);
     task_list_free(&sampler->list);
@@ -129,8 +134,29 @@ static void note_long_waits(TaskSampler *sampler, const TaskProcess *process,
     }
 }
 
+/*
+ * A process that a running task has forked has a copy of all that loop's tasks, which never go on.
+ * They are those that it has at its first listing, for as long as each stays as it was.
+ */
+static void note_inherited(TaskSampler *sampler, TaskProcess *process, WireId id) {
+    const RawProcess *raw = capture_process(sampler->capture, id);
+    const TaskProcess *parent = raw ? ids_get(&sampler->processes, raw->wire.forked_from) : NULL;
+    if (!process->is_known && parent && interner_count(&parent->charged) > 0) {
+        ARRAY_EACH(listed, &sampler->list.tasks)
+            interner_add(&process->inherited, (uint64_t[]){listed->task.id, listed->task.state},
+                         2 * sizeof(uint64_t));
+    }
+    process->is_known = true;
+}
+
+static bool is_inherited(const TaskProcess *process, const SeamTask *task) {
+    return interner_find(&process->inherited, (uint64_t[]){task->id, task->state},
+                         2 * sizeof(uint64_t));
+}
+
 static void list_anew(TaskSampler *sampler, TaskProcess *process, Threads threads) {
     remote_list_tasks(sampler->remote, &threads.first->remote, &sampler->list);
+    note_inherited(sampler, process, threads.first->remote.process);
     const size_t count = sampler->list.tasks.count;
     WireId *stacks = memory_allocate(count, sizeof *stacks);
     bool *is_parent = memory_allocate(count + 1, sizeof *is_parent);
@@ -140,7 +166,7 @@ static void list_anew(TaskSampler *sampler, TaskProcess *process, Threads thread
     for (size_t i = 0; i < count; i++) {
         const ListedTask *listed = &sampler->list.tasks.items[i];
         const SeamTask *task = &listed->task;
-        if (!is_parent[i + 1]) {
+        if (!is_parent[i + 1] && !is_inherited(process, task)) {
             const Charged *before = interner_get(&process->charged, &task->id, sizeof task->id);
             Charged *after = interner_put(&next, &task->id, sizeof task->id);
             *after = (Charged){{find_thread(threads, task->thread),

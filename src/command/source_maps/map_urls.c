@@ -3,8 +3,9 @@
 #include <ctype.h>
 #include <netinet/in.h>
 #include <resolv.h>
-#include <unistd.h>
+#include <sys/stat.h>
 
+#include "base/clock.h"
 #include "base/file.h"
 #include "base/memory.h"
 
@@ -76,8 +77,13 @@ static char *find_url(const char *text) {
                                                          : NULL;
 }
 
-MapSearch map_urls_load(const char *script_path, const char *text, SourceMap *map, char **base,
-                        Error *error) {
+static bool has_changed(const char *path, int64_t modified) {
+    struct stat status;
+    return stat(path, &status) == 0 && clock_nanoseconds(status.st_mtim) != modified;
+}
+
+MapSearch map_urls_load(const char *script_path, int64_t script_time, const char *text,
+                        SourceMap *map, char **base, Error *error) {
     OWNED_STRING url = find_url(text);
     *map = (SourceMap){0};
     *base = NULL;
@@ -86,8 +92,15 @@ MapSearch map_urls_load(const char *script_path, const char *text, SourceMap *ma
     }
     const bool is_inline = strncmp(url, "data:", strlen("data:")) == 0;
     *base = is_inline ? memory_format("%s", script_path) : resolve(script_path, url);
-    if (!is_inline && ((*base)[0] != '/' || access(*base, F_OK) != 0)) {
+    struct stat status = {0};
+    if (!is_inline &&
+        ((*base)[0] != '/' || stat(*base, &status) != 0 || !S_ISREG(status.st_mode))) {
         return MAP_ABSENT;
+    }
+    if (script_time && clock_nanoseconds(status.st_mtim) > script_time &&
+        has_changed(script_path, script_time)) {
+        error_format(error, "it has been built again since the script was loaded");
+        return MAP_UNREADABLE;
     }
     Bytes json = {0};
     const bool is_read = (is_inline ? decode_inline(url, &json, error)
