@@ -43,3 +43,6 @@ def results(build: Path) -> Iterator[Result]:
         run(["javac", "-d", folder, str(SOURCE / "tests/java/Allocations.java")])
         yield overhead("--alloc, Java", build, ["java", "-cp", folder, "Allocations", "300"],
                        target=1.10, pairs=5, options=["--alloc"])
+    yield overhead("--alloc, Node.js", build,
+                   ["node", str(SOURCE / "tests/node/allocations.js"), "400"],
+                   target=1.10, pairs=5, options=["--alloc"])

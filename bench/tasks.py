@@ -1,10 +1,23 @@
-"""What the wall clock costs a program that has many suspended tasks."""
+"""What it costs to follow many suspended tasks, and the callers that await a running one."""
 
+import json
 import math
+import subprocess
+import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
-from common import SCRIPTS, Result, overhead
+from common import SCRIPTS, Result, overhead, recording
+
+
+def recorder_share(build: Path, callers: int) -> float:
+    """In percent. The recorder times itself, which shows points that a ratio of runs would hide."""
+    command = ["node", str(SCRIPTS / "awaited.js"), str(callers)]
+    with tempfile.TemporaryDirectory() as folder:
+        subprocess.run(recording(build, command, ["-q"]), check=True, cwd=folder)
+        report = json.loads(subprocess.check_output(
+            [build / "seam", "report", "--format", "json"], cwd=folder))
+    return float(100 * report["recording"]["recorder_time"] / report["total"])
 
 
 def results(build: Path) -> Iterator[Result]:
@@ -12,3 +25,6 @@ def results(build: Path) -> Iterator[Result]:
         yield overhead(f"asyncio, {count:,} suspended tasks", build,
                        ["/usr/bin/python3", str(SCRIPTS / "suspended.py"), str(count)], target,
                        pairs=5, options=["--clock", "wall"])
+    awaited, alone = (recorder_share(build, callers) for callers in (10, 0))
+    yield Result("Node.js, 10 async callers, in points more", f"{awaited:.1f}%",
+                 f"none {alone:.1f}%", awaited - alone, target=2)

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import TESTS, about, line_of, record, run, seam
+from harness import TESTS, about, line_of, record, run, seam, time_in
 from runtimes import others
 from truth import check_truth
 
@@ -87,12 +87,12 @@ def test_stacks_are_whole_while_frames_are_built_and_left(java, jdk, compiler, p
     profile = java(jdk, compiler, "Chain", 250, options=["--hz", 5000], commands=[
         "dontinline,Chain::step*", *(f"exclude,Chain::step{odd}" for odd in (3, 7, 9))])
     right = wrong = 0
-    for frames, time in profile.stacks:
+    for frames, count in profile.folded("--metric", "samples"):
         steps = [int(frame[-1]) for frame in frames if frame.startswith("Chain.step")]
         if steps == list(range(1, len(steps) + 1)) and "Chain.main" in frames:
-            right += time
+            right += count
         elif steps:
-            wrong += time
+            wrong += count
     assert wrong < 0.01 * right and profile.time("Chain.step9") > 0
     assert share_of_whole_stacks(profile) > 0.99
 
@@ -218,3 +218,29 @@ def test_objects_are_counted_by_line_and_stay_live_until_they_are_collected(java
     assert live["leak"] > 0.95 * alloc["leak"]
     first = profile.json("--metric", "live", "--view", "mine")["mine"][0]
     assert first["line"] == line_of(SOURCES / "Allocations.java", "the leak")
+
+
+WITH_VIRTUAL_THREADS = [jdk for jdk in JDKS if release_of(jdk) >= 21]
+
+
+@pytest.mark.parametrize("jdk, flag", [
+    *((jdk, "-XX:+UseG1GC") for jdk in WITH_VIRTUAL_THREADS),
+    *((jdk, flag) for jdk in WITH_VIRTUAL_THREADS[-1:]
+      for flag in ["-XX:+UseZGC", "-XX:CompileCommand=exclude,Parking::descend"]),
+], ids=lambda value: str(release_of(value) if isinstance(value, Path) else value))
+def test_a_virtual_thread_has_all_its_callers_and_its_name(java, jdk, flag, perf):
+    profile = java(jdk, flag, "Parking")
+    work = [(frames, count) for frames, count in profile.folded("--metric", "samples")
+            if frames[-2:] == ["Parking.query", "Parking.work"]]
+    whole = {caller: sum(count for frames, count in work if frames[1:-2] == [
+        "Parking.serve", f"Parking.{caller}", *["Parking.descend"] * depth])
+             for caller, depth in [("checkout", 41), ("search", 1)]}
+    total = sum(count for _, count in work)
+    assert sum(whole.values()) > 0.98 * total
+    assert whole["checkout"] / total == pytest.approx(5 / 6, abs=0.02 + 1.5 / total ** 0.5)
+    line = line_of(SOURCES / "Parking.java", "the long call")
+    assert [row["line"] for row in profile.function("Parking.checkout")["lines"]] == [line]
+    for name, function in [("checkout", "checkout"), ("søk → 𝑥", "search"),
+                           ("VirtualThread", "lambda$main$2")]:
+        own = time_in(profile.folded("--thread", name), [f"Parking.{function}", "Parking.work"])
+        assert own > 0.97 * profile.time(f"Parking.{function}", "Parking.work")

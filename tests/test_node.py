@@ -144,7 +144,7 @@ def test_overflow_webassembly_and_moving_objects_leave_every_frame_readable(node
     assert profile.time("overflowing", "deep") > 0 and profile.time("churning", "(gc)") > 0
     assert {Path(row["file"]).name for row in profile.report["functions"]
             if row["name"] == "churning"} == {"rough.js"}
-    assert profile.time("assembled", "(generated code)") > 0
+    assert profile.time("assembled", "f") > 0
     assert profile.time("(unreadable frame)") < 0.01 * profile.time()
 
 
@@ -201,3 +201,60 @@ def test_a_resumed_async_function_is_under_those_that_await_it(node):
     assert not profile.time("request", "request")
     line = line_of(awaits, "awaits directly")
     assert share_of_line(profile.function("direct"), line, "total") > 0.9
+
+
+@pytest.mark.parametrize("tier", ["--liftoff-only", "--no-liftoff"])
+def test_webassembly_has_its_names_under_its_callers(node, perf, tier):
+    flags = [tier, *["--no-wasm-inlining"] * (major_of(node) >= 24)]
+    profile = record(node, "--single-threaded", *flags, SCRIPTS / "wasm.js")
+    took = json.loads(profile.result.stdout)
+    seen = {name: profile.time("caller", name, callee) for name, callee in [
+        ("first", "count_down"), ("second", "wasm-function[2]"), ("third", "back")]}
+    assert {name: time / sum(seen.values()) for name, time in seen.items()} == pytest.approx(
+        {name: time / sum(took.values()) for name, time in took.items()}, abs=0.05)
+    assert sum(seen.values()) > 0.85 * sum(took.values()) / 1000
+    assert profile.function("count_down")["file"] == "wasm://counter"
+    assert profile.time("(generated code)") + profile.time("(unknown caller)") < 10
+
+
+ALLOCATING = ["--expose-gc", SCRIPTS / "allocations.js"]
+
+
+def bytes_by_function(profile, metric):
+    return {row["name"]: row["total"] for row in profile.json("--metric", metric)["functions"]}
+
+
+def test_objects_are_counted_by_line_and_stay_live_until_they_are_collected(node):
+    profile = record(node, *ALLOCATING, 30, options=["--alloc"])
+    truth = {"small": 30 * 16e6, "large": 30 * 8e6}
+    alloc, live = (bytes_by_function(profile, metric) for metric in ("alloc", "live"))
+    assert {name: alloc[name] for name in truth} == pytest.approx(truth, rel=0.15)
+    assert live["leak"] > 0.8 * alloc["leak"] and live.get("small", 0) < 0.01 * alloc["small"]
+    first = profile.json("--metric", "live", "--view", "mine")["mine"][0]
+    assert first["line"] == line_of(SCRIPTS / "allocations.js", "the leak")
+    assert "objects" not in profile.warnings
+
+
+def test_the_program_keeps_its_own_heap_profiler(node):
+    profile = record(node, "--heap-prof", "--heap-prof-name=own.json", *ALLOCATING, 10,
+                     options=["--alloc"])
+    assert sum(row["size"] for row in json.loads(Path("own.json").read_text())["samples"]) > 10e6
+    assert bytes_by_function(profile, "live")["leak"] > 10e6
+
+
+def test_counting_objects_does_not_stop_a_snapshot(node):
+    Path("start.js").write_text("globalThis.kept = Array.from({ length: 1e5 }, (_, i) => [i]);")
+    profile = record(node, "--build-snapshot", "start.js", options=["--alloc"])
+    assert Path("snapshot.blob").exists() and "objects are not counted" in profile.warnings
+
+
+def test_a_workers_objects_end_with_it(node):
+    script = f"new worker_threads.Worker({json.dumps(str(ALLOCATING[-1]))}, {{ argv: [10] }})"
+    profile = record(node, "-e", script, options=["--alloc"])
+    assert bytes_by_function(profile, "alloc")["leak"] > 10e6
+    assert bytes_by_function(profile, "live").get("leak", 0) == 0
+
+
+def test_a_script_from_the_command_line_is_the_root(node):
+    profile = record(node, "-e", f"{SPIN}()")
+    assert {frames[0] for frames, _ in profile.stacks if "spin" in frames} == {"(top level)"}

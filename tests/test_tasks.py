@@ -6,14 +6,15 @@ import shlex
 import pytest
 
 from harness import BUILD, TESTS, Between, line_of, record, run, time_in
+from runtimes import others
 from test_python import SYSTEM_PYTHON, no_bytecode_files, python  # noqa: F401
 
 TASKS = TESTS / "python/tasks.py"
 
 
 class Tasks:
-    def __init__(self, interpreter, *words):
-        self.profile = record(interpreter, TASKS, *words, options=["--clock", "wall"])
+    def __init__(self, interpreter, *words, script=TASKS):
+        self.profile = record(interpreter, script, *words, options=["--clock", "wall"])
         self.seconds = json.loads(self.profile.result.stdout)
         self.stacks = self.profile.folded("--metric", "task")
 
@@ -101,3 +102,14 @@ def test_a_task_that_awaits_itself_has_its_time_once():
     tasks = Tasks(SYSTEM_PYTHON, "on_itself")
     assert tasks.time("on_itself") == tasks.own("on_itself")
     assert not tasks.time("on_itself", "on_itself")
+
+
+@pytest.mark.parametrize("interpreter", [SYSTEM_PYTHON, *others("gevent")])
+def test_a_greenlet_is_a_task(interpreter):
+    if run(interpreter, "-c", "import gevent", status=None).returncode != 0:
+        pytest.skip("gevent is not installed")
+    tasks = Tasks(interpreter, script=TESTS / "python/gevent_tasks.py")
+    for name in "query_db", "call_cache":
+        assert tasks.time("request", "timed", name, "(await)") == tasks.own(name)
+    assert tasks.time("request", "timed", "spin") == tasks.own("spin")
+    assert tasks.time("Hub.run") < 40

@@ -16,7 +16,8 @@ if(NOT EXISTS ${SEAM_JVMTI}/jvmti.h)
 endif()
 
 seam_adapter(hotspot
-  SHARED blob.c code.c constants.c lines.c listing.c method.c numbers.c opcodes.c recognize.c unwind.c walk.c
-  PROGRAM agent.c allocations.c counters.c events.c folders.c hooks.c layout.c tables.c thread_names.c
+  SHARED blob.c code.c constants.c interpreted.c layout.c lines.c listing.c method.c numbers.c objects.c opcodes.c
+    recognize.c tables.c threads.c unwind.c virtual_threads.c walk.c
+  PROGRAM agent.c allocations.c counters.c events.c folders.c hooks.c thread_names.c
   COMMAND conventions.c language.c
   INCLUDE ${SEAM_JVMTI} ${SEAM_JVMTI}/linux)

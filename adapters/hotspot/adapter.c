@@ -5,6 +5,7 @@
 #include "language.h"
 #include "process.h"
 #include "recognize.h"
+#include "threads.h"
 #include "unwind.h"
 #include "walk.h"
 
@@ -16,6 +17,7 @@ const SeamAdapter hotspot_adapter = {
     .recognize = hotspot_recognize,
     .walk = hotspot_walk,
     .unwind = hotspot_unwind,
+    .name_thread = IN_COMMAND(hotspot_name_thread),
     .hook = IN_PROGRAM(hotspot_hook),
     .language = IN_COMMAND(&hotspot_language),
     .conventions = IN_COMMAND(&hotspot_conventions),

@@ -59,3 +59,14 @@ bool hotspot_blob_find(const Vm *vm, uintptr_t pc, JvmBlob *blob) {
                       hotspot_blob_name_starts(vm, blob, "native nmethod");
     return blob->code.start > address && hotspot_range_has(blob->code, pc);
 }
+
+uintptr_t hotspot_blob_return_address(const Vm *vm, const JvmBlob *blob, uintptr_t address,
+                                      uintptr_t sp) {
+    if (address != hotspot_blob_address(vm, blob->address, layout_of(vm)->nmethod.deopt_handler) &&
+        address !=
+            hotspot_blob_address(vm, blob->address, layout_of(vm)->nmethod.deopt_handle_handler)) {
+        return address;
+    }
+    return hotspot_word(
+        vm, sp + hotspot_get_signed(vm, blob->address, layout_of(vm)->nmethod.original_pc), 0);
+}

@@ -20,3 +20,10 @@ bool hotspot_blob_name_starts(const Vm *vm, const JvmBlob *blob, const char *pre
 
 /* Reads a field that is an address in some releases, and an offset from the blob in others. */
 uintptr_t hotspot_blob_address(const Vm *vm, uintptr_t blob, JvmField field);
+
+/*
+ * Where a method's frame at `sp` truly resumes. One that is to be deoptimized is given another
+ * return address, and holds its own.
+ */
+uintptr_t hotspot_blob_return_address(const Vm *vm, const JvmBlob *blob, uintptr_t address,
+                                      uintptr_t sp);

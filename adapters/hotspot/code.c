@@ -18,12 +18,18 @@ typedef struct Scope {
     SeamCodePlace place;
 } Scope;
 
+/* Where an nmethod has its tables. */
+typedef struct DebugInfo {
+    JvmRange descriptions;
+    uintptr_t scopes;
+    uintptr_t metadata;
+} DebugInfo;
+
 /* Too large for a signal stack. Its pages cost nothing until they are used. */
 typedef struct PlaceMap {
     atomic_bool is_taken;
     const Vm *vm;
-    uintptr_t scope_stream;
-    uintptr_t metadata;
+    DebugInfo info;
     Scope recent[256]; /* neighbouring instructions share most of their callers */
     size_t count;
     SeamCodePlace places[MAX_PLACES];
@@ -45,22 +51,27 @@ static PlaceMap *take_map(JvmProcess *process) {
     return NULL;
 }
 
+static Scope decode_scope(const Vm *vm, const DebugInfo *info, uint32_t position) {
+    ByteStream stream = stream_from(vm->memory, info->scopes + position);
+    Scope scope = {.position = position,
+                   .caller = hotspot_stream_unsigned(vm, &stream),
+                   .place.offset = SEAM_NO_OFFSET};
+    /* Both count from 1. Offset zero is the method's entry, before its first instruction. */
+    const intptr_t index = hotspot_stream_unsigned(vm, &stream);
+    const uint32_t offset = hotspot_stream_unsigned(vm, &stream);
+    JvmMethod method;
+    if (hotspot_method_read(vm, hotspot_word(vm, info->metadata, index - 1), &method)) {
+        scope.place.function = hotspot_method_function(&method);
+        scope.place.offset = offset ? offset - 1 : 0;
+        scope.place.line = hotspot_line_at(&method, scope.place.offset);
+    }
+    return scope;
+}
+
 static const Scope *read_scope(PlaceMap *map, uint32_t position) {
     Scope *scope = &map->recent[position % COUNT(map->recent)];
-    if (scope->position == position) {
-        return scope;
-    }
-    ByteStream stream = stream_from(map->vm->memory, map->scope_stream + position);
-    *scope = (Scope){.position = position, .caller = hotspot_stream_unsigned(map->vm, &stream)};
-    /* Both count from 1. Offset zero is the method's entry, before its first instruction. */
-    const intptr_t index = hotspot_stream_unsigned(map->vm, &stream);
-    const uint32_t offset = hotspot_stream_unsigned(map->vm, &stream);
-    JvmMethod method;
-    scope->place.offset = SEAM_NO_OFFSET;
-    if (hotspot_method_read(map->vm, hotspot_word(map->vm, map->metadata, index - 1), &method)) {
-        scope->place.function = hotspot_method_function(&method);
-        scope->place.offset = offset ? offset - 1 : 0;
-        scope->place.line = hotspot_line_at(&method, scope->place.offset);
+    if (scope->position != position) {
+        *scope = decode_scope(map->vm, &map->info, position);
     }
     return scope;
 }
@@ -91,25 +102,30 @@ static uintptr_t find_metadata(const Vm *vm, const JvmBlob *blob) {
            hotspot_get(vm, blob->address, layout_of(vm)->nmethod.metadata);
 }
 
+static DebugInfo find_debug_info(const Vm *vm, const JvmBlob *blob) {
+    const JvmLayout *layout = layout_of(vm);
+    const uintptr_t apart = hotspot_get(vm, blob->address, layout->nmethod.immutable_data);
+    const uintptr_t base = apart ? apart : blob->address;
+    return (DebugInfo){{base + hotspot_get(vm, blob->address, layout->nmethod.descriptions),
+                        base + hotspot_get(vm, blob->address, layout->nmethod.descriptions_end)},
+                       apart + hotspot_get(vm, blob->address, layout->nmethod.scopes),
+                       find_metadata(vm, blob)};
+}
+
 /*
  * Each of an nmethod's descriptions gives a scope for the code that ends at its offset. It takes
  * that offset too: a tick in a slow instruction arrives once the instruction is done.
  */
 static void fill_map(PlaceMap *map, const Vm *vm, const JvmBlob *blob) {
-    const uintptr_t apart = hotspot_get(vm, blob->address, layout_of(vm)->nmethod.immutable_data);
-    const uintptr_t base = apart ? apart : blob->address;
-    const uintptr_t end =
-        base + hotspot_get(vm, blob->address, layout_of(vm)->nmethod.descriptions_end);
     map->vm = vm;
-    map->scope_stream = apart + hotspot_get(vm, blob->address, layout_of(vm)->nmethod.scopes);
-    map->metadata = find_metadata(vm, blob);
+    map->info = find_debug_info(vm, blob);
     map->count = 0;
     memset(map->recent, 0, sizeof map->recent);
 
     uint32_t start = 0;
     uint32_t last_scope = 0;
-    for (uintptr_t at = base + hotspot_get(vm, blob->address, layout_of(vm)->nmethod.descriptions);
-         at < end && map->count + MAX_INLINING < MAX_PLACES;
+    for (uintptr_t at = map->info.descriptions.start;
+         at < map->info.descriptions.end && map->count + MAX_INLINING < MAX_PLACES;
          at += layout_of(vm)->description.size) {
         const uint32_t scope = hotspot_get(vm, at, layout_of(vm)->description.scope);
         const uint32_t next = hotspot_get(vm, at, layout_of(vm)->description.pc);
@@ -120,6 +136,35 @@ static void fill_map(PlaceMap *map, const Vm *vm, const JvmBlob *blob) {
         }
     }
     map->places[map->count++] = (SeamCodePlace){.start = start, .offset = SEAM_NO_OFFSET};
+}
+
+/* The scope of the call that returns to `offset`, or zero. Descriptions are in order. */
+static uint32_t find_call_scope(const Vm *vm, const DebugInfo *info, int64_t offset) {
+    const size_t size = layout_of(vm)->description.size;
+    size_t low = 0;
+    size_t high = (info->descriptions.end - info->descriptions.start) / size;
+    while (low < high) {
+        const size_t middle = low + (high - low) / 2;
+        const uintptr_t at = info->descriptions.start + middle * size;
+        const int64_t found = hotspot_get_signed(vm, at, layout_of(vm)->description.pc);
+        if (found == offset) {
+            return hotspot_get(vm, at, layout_of(vm)->description.scope);
+        }
+        low = found < offset ? middle + 1 : low;
+        high = found < offset ? high : middle;
+    }
+    return 0;
+}
+
+void hotspot_code_push(const Vm *vm, SeamWalk *walk, size_t host, const JvmBlob *blob,
+                       uintptr_t return_address) {
+    const DebugInfo info = find_debug_info(vm, blob);
+    uint32_t position = find_call_scope(vm, &info, (int64_t)(return_address - blob->code.start));
+    for (size_t depth = 0; position && depth < MAX_INLINING; depth++) {
+        const Scope scope = decode_scope(vm, &info, position);
+        seam_walk_push(walk, host, scope.place.function, scope.place.line, scope.place.offset);
+        position = scope.caller;
+    }
 }
 
 static const char *name_tier(uint64_t level) {

@@ -9,5 +9,9 @@
 
 void hotspot_code_notice(const Vm *vm, const JvmBlob *blob);
 
+/* For a frame of a method that is not on the stack: pushes it, with all that is inlined there. */
+void hotspot_code_push(const Vm *vm, SeamWalk *walk, size_t host, const JvmBlob *blob,
+                       uintptr_t return_address);
+
 /* Whether a blob is one of those that hold many stubs, whose names only the agent is told. */
 bool hotspot_code_is_stub_group(const Vm *vm, const JvmBlob *blob);

@@ -132,3 +132,11 @@ size_t hotspot_cached_constant(const Vm *vm, uintptr_t pool, const JvmCacheTable
     const uintptr_t array = table->array.size ? hotspot_get(vm, cache, table->array) : cache;
     return hotspot_get(vm, array + table->first_entry + entry * table->entry_size, table->constant);
 }
+
+bool hotspot_symbol_is(const Vm *vm, uintptr_t symbol, const char *name) {
+    char text[64];
+    const Text letters = {symbol + layout_of(vm)->symbol.text.offset,
+                          hotspot_get(vm, symbol, layout_of(vm)->symbol.length)};
+    return text_copy(vm->memory, letters, text, sizeof text) == strlen(name) &&
+           strcmp(text, name) == 0;
+}

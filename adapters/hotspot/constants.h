@@ -7,6 +7,9 @@
 /* HotSpot's Symbols are in the class file's form of UTF-8. This adds the standard form. */
 void hotspot_add_symbol(StringBuffer *text, const Vm *vm, uintptr_t symbol);
 
+/* `name` is short, and in ASCII. */
+bool hotspot_symbol_is(const Vm *vm, uintptr_t symbol, const char *name);
+
 /*
  * Adds "java.util.Map$Entry" for "java/util/Map$Entry". A class that the JDK has generated loses
  * the numbers that differ between runs. Returns whether it is such a class.

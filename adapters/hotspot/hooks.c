@@ -10,13 +10,12 @@
 #include "counters.h"
 #include "events.h"
 #include "hooks.h"
-#include "kit/warnings.h"
-#include "language.h"
 #include "layout.h"
+#include "recognize.h"
 #include "thread_names.h"
 
 static Vm hooked;
-static SeamModule libjvm;
+static JvmRange libjvm;
 static JvmReadiness readiness;
 
 /*
@@ -24,28 +23,10 @@ static JvmReadiness readiness;
  * goes to its last line. It does not change the code. A value that the user has given is kept.
  */
 static void ask_for_whole_maps(const JvmTables *tables) {
-    enum { ORIGIN_MASK = 15 };
-    const Vm *vm = &hooked;
-    const JvmField name = hotspot_tables_field(tables, "JVMFlag", "_name");
-    const JvmField address = hotspot_tables_field(tables, "JVMFlag", "_addr");
-    const JvmField origin = hotspot_tables_field(tables, "JVMFlag", "_flags");
-    const size_t size = hotspot_tables_size(tables, "JVMFlag");
-    size_t left = hotspot_get(vm, 0, hotspot_tables_field(tables, "JVMFlag", "numFlags"));
-    for (uintptr_t flag = hotspot_get(vm, 0, hotspot_tables_field(tables, "JVMFlag", "flags"));
-         left > 0; left--, flag += size) {
-        const char *text = (const char *)hotspot_get(vm, flag, name);
-        bool *value = (bool *)hotspot_get(vm, flag, address);
-        if (text && value && strcmp(text, "DebugNonSafepoints") == 0 &&
-            !(hotspot_get(vm, flag, origin) & ORIGIN_MASK)) {
-            *value = true;
-        }
+    const JvmFlag flag = hotspot_tables_flag(tables, "DebugNonSafepoints");
+    if (flag.value && flag.is_default) {
+        *(bool *)flag.value = true;
     }
-}
-
-static void warn_of_unknown_release(void) {
-    warn_of_unknown_version("JDK",
-                            hooked.process->layout.release ? hooked.process->layout.version : "",
-                            "JDK " HOTSPOT_RELEASES);
 }
 
 static void prepare(const JvmTables *tables) {
@@ -58,22 +39,13 @@ static void prepare(const JvmTables *tables) {
 static void try_to_start(void) {
     JvmTables tables;
     readiness =
-        hotspot_tables_open(&tables, &libjvm) ? hotspot_layout_read(&hooked, &tables) : JVM_UNKNOWN;
-    if (readiness == JVM_STARTING) {
-        return;
-    }
+        hotspot_tables_open(&tables, &hooked) ? hotspot_layout_read(&hooked, &tables) : JVM_UNKNOWN;
     if (readiness == JVM_READY) {
         prepare(&tables);
-    } else {
-        warn_of_unknown_release();
     }
-    seam_code_mark(libjvm.start, libjvm.end, SEAM_LAYER_RUNTIME);
-    seam_runtime_register(&(SeamRuntimeInfo){.size = sizeof(SeamRuntimeInfo),
-
-                                             .name = "HotSpot",
-                                             .version = hooked.process->layout.version,
-                                             .address = libjvm.start,
-                                             .language = HOTSPOT_ADAPTER_NAME});
+    if (readiness != JVM_STARTING) {
+        hotspot_register(hooked.process, libjvm, readiness == JVM_READY);
+    }
 }
 
 /* Until the VM is ready, only the thread that creates it starts others. */
@@ -91,9 +63,9 @@ void hotspot_hook(const SeamModule *module, void *context) {
     } else if (seam_module_symbol(module, "gHotSpotVMStructs") && !libjvm.start) {
         void *original = NULL;
         hooked = (Vm){&own_memory, context};
-        libjvm = (SeamModule){.size = sizeof libjvm, .start = module->start, .end = module->end};
+        libjvm = (JvmRange){module->start, module->end};
         if (!seam_module_redirect(module, "pthread_create", (void *)create_thread, &original)) {
-            warn_of_unknown_release();
+            hotspot_register(context, libjvm, false);
         }
         hotspot_events_listen(module);
         hotspot_thread_names_listen(module);

@@ -37,6 +37,7 @@ static uintptr_t value_of(Search *search, uintptr_t object, const char *owner, c
 }
 
 static void find_code_heaps(Search *search, JvmLayout *layout) {
+    layout->heap_count = 0;
     const uintptr_t list = value_of(search, 0, "CodeCache", "_heaps");
     const JvmField length =
         either(search, maybe(search, "GrowableArrayBase", "_len"), "GenericGrowableArray", "_len");
@@ -148,6 +149,63 @@ static void find_pool_fields(Search *search, JvmLayout *layout) {
                                                "ResolvedIndyEntry", "Array<ResolvedIndyEntry>");
 }
 
+static JvmField first_of(JvmField newer, JvmField older) {
+    return newer.size ? newer : older;
+}
+
+static bool is_on(const Search *search, const char *name, bool if_absent) {
+    const uintptr_t value = hotspot_tables_flag(search->tables, name).value;
+    return value ? hotspot_get(search->vm, value, (JvmField){.size = 1}) : if_absent;
+}
+
+static void find_heap_fields(const Search *search, JvmLayout *layout) {
+    enum { FIRST_WITH_ONLY_GENERATIONAL_Z = 24 };
+    const char *const type = "CompressedOops";
+    layout->heap.base =
+        first_of(first_of(maybe(search, type, "_base"), maybe(search, type, "_narrow_oop._base")),
+                 maybe(search, "Universe", "_narrow_oop._base"));
+    layout->heap.shift =
+        first_of(first_of(maybe(search, type, "_shift"), maybe(search, type, "_narrow_oop._shift")),
+                 maybe(search, "Universe", "_narrow_oop._shift"));
+    layout->heap.is_compressed = is_on(search, "UseCompressedOops", false);
+    layout->heap.is_colored =
+        is_on(search, "UseZGC", false) && (layout->release >= FIRST_WITH_ONLY_GENERATIONAL_Z ||
+                                           is_on(search, "ZGenerational", false));
+    layout->heap.array_length = is_on(search, "UseCompactObjectHeaders", false) ? JVM_WORD
+                                : is_on(search, "UseCompressedClassPointers", true)
+                                    ? JVM_WORD * 3 / 2
+                                    : JVM_WORD * 2;
+}
+
+#define WELL_KNOWN(search, name)                                                                  \
+    first_of(                                                                                     \
+        maybe(search, "vmClasses", "_klasses[static_cast<int>(vmClassID::" name "_klass_knum)]"), \
+        maybe(search, "SystemDictionary",                                                         \
+              "_well_known_klasses[SystemDictionary::" name "_klass_knum]"))
+
+static void find_class_fields(const Search *search, JvmLayout *layout) {
+    const char *const type = "InstanceKlass";
+    layout->class.string = WELL_KNOWN(search, "String").offset;
+    layout->class.thread = WELL_KNOWN(search, "Thread").offset;
+    layout->class.field_stream = maybe(search, type, "_fieldinfo_stream");
+    layout->class.field_array = maybe(search, type, "_fields");
+    layout->class.field_count = maybe(search, type, "_java_fields_count");
+    layout->class.constants = maybe(search, type, "_constants");
+    layout->class.size = maybe(search, "Klass", "_layout_helper");
+}
+
+static void find_thread_fields(const Search *search, JvmLayout *layout) {
+    const char *const type = "JavaThread";
+    layout->thread.list = maybe(search, "ThreadsSMRSupport", "_java_thread_list");
+    layout->thread.count = (JvmField){maybe(search, "ThreadsList", "_length").offset, sizeof(int)};
+    layout->thread.items = maybe(search, "ThreadsList", "_threads");
+    layout->thread.os_thread =
+        first_of(maybe(search, type, "_osthread"), maybe(search, "Thread", "_osthread"));
+    layout->thread.id = (JvmField){maybe(search, "OSThread", "_thread_id").offset, sizeof(int)};
+    layout->thread.object = maybe(search, type, "_threadObj");
+    layout->thread.virtual_object = maybe(search, type, "_vthread");
+}
+
 JvmReadiness hotspot_layout_read(const Vm *vm, const JvmTables *tables) {
     Search search = {.vm = vm, .tables = tables};
     JvmLayout *layout = &vm->process->layout;
@@ -155,7 +213,8 @@ JvmReadiness hotspot_layout_read(const Vm *vm, const JvmTables *tables) {
     if (maybe(&search, "Abstract_VM_Version", "_vm_security_version").size) {
         layout->release = value_of(&search, 0, "Abstract_VM_Version", "_vm_major_version");
     }
-    layout->version = (const char *)value_of(&search, 0, "Abstract_VM_Version", "_s_vm_release");
+    read_string(vm->memory, value_of(&search, 0, "Abstract_VM_Version", "_s_vm_release"),
+                layout->version, sizeof layout->version);
     const uintptr_t codelets = value_of(&search, 0, "AbstractInterpreter", "_code");
     if (search.has_missed || !hotspot_is_known(layout->release)) {
         return JVM_UNKNOWN;
@@ -172,5 +231,8 @@ JvmReadiness hotspot_layout_read(const Vm *vm, const JvmTables *tables) {
     find_nmethod_fields(&search, layout);
     find_method_fields(&search, layout);
     find_pool_fields(&search, layout);
+    find_heap_fields(&search, layout);
+    find_class_fields(&search, layout);
+    find_thread_fields(&search, layout);
     return search.has_missed ? JVM_UNKNOWN : JVM_READY;
 }

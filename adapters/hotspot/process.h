@@ -12,12 +12,13 @@ typedef struct JvmField {
     size_t size; /* zero if this release has no such field */
 } JvmField;
 
-enum { JVM_WORD = 8, JVM_MAX_CODE_HEAPS = 4 };
+enum { JVM_WORD = 8, JVM_MAX_CODE_HEAPS = 4, JVM_TABLE_EXPORTS = 12 };
 
 /* An interpreted frame, in words from its frame pointer. */
 enum {
     JVM_SLOT_SENDER_SP = -1,
     JVM_SLOT_METHOD = -3,
+    JVM_SLOT_LOCALS = -7,
     JVM_SLOT_BYTECODE = -8,
 };
 
@@ -46,7 +47,7 @@ typedef struct JvmCacheTable {
 
 typedef struct JvmLayout {
     unsigned release;
-    const char *version;
+    char version[64];
     JvmRange interpreter;
     uintptr_t call_stub_return; /* where Java code returns to when C++ has called it */
     JvmCodeHeap heaps[JVM_MAX_CODE_HEAPS];
@@ -88,14 +89,32 @@ typedef struct JvmLayout {
     struct {
         JvmField length, text;
     } symbol;
+    /* The rest is for threads' names and virtual threads, and any of it may be absent. */
+    struct {
+        JvmField base, shift;
+        bool is_compressed;
+        bool is_colored;     /* by the generational Z collector */
+        size_t array_length; /* its offset */
+    } heap;
+    struct {
+        uintptr_t string, thread; /* where the VM has these two in its array of well-known ones */
+        JvmField field_stream, field_array, field_count, constants, size;
+    } class;
+    struct {
+        JvmField list, count, items, os_thread, id, object, virtual_object;
+    } thread;
 } JvmLayout;
 
 typedef struct JvmProcess {
     JvmLayout layout;
-    atomic_bool is_ready;             /* the layout is whole */
+    uintptr_t table_exports[JVM_TABLE_EXPORTS];
+    JvmRange module;      /* until a VM that has no hooks has started, and its layout can be read */
+    atomic_bool is_ready; /* the layout is whole */
     atomic_bool are_stub_groups_left; /* to the agent, which knows the names of their stubs */
     /* What a virtual thread's last frame on the stack returns to, once that has been seen. */
     _Atomic uintptr_t return_barrier;
+    _Atomic uintptr_t continuation_entry; /* the code that a virtual thread's frames are under */
+    _Atomic size_t continuation_entry_size;
     struct PlaceMap *_Atomic maps; /* code.c's. It comes last, and is not copied */
 } JvmProcess;
 

@@ -7,6 +7,7 @@
 
 #include "code.h"
 #include "kit/byte_stream.h"
+#include "recognize.h"
 #include "unwind.h"
 
 enum {
@@ -40,19 +41,6 @@ static bool follows_call(const Frame *frame, uintptr_t address) {
             (code[4] == INDIRECT && (code[5] & ~REGISTER_MASK) == BY_REGISTER));
 }
 
-/* A frame that is to be deoptimized is given another return address, and holds the true one. */
-static uintptr_t undo_deoptimization(const Frame *frame, const JvmBlob *blob, uintptr_t address,
-                                     uintptr_t sp) {
-    const Vm *vm = frame->vm;
-    if (address != hotspot_blob_address(vm, blob->address, layout_of(vm)->nmethod.deopt_handler) &&
-        address !=
-            hotspot_blob_address(vm, blob->address, layout_of(vm)->nmethod.deopt_handle_handler)) {
-        return address;
-    }
-    return hotspot_word(
-        vm, sp + hotspot_get_signed(vm, blob->address, layout_of(vm)->nmethod.original_pc), 0);
-}
-
 /*
  * A virtual thread that resumes leaves its outer frames in the heap. The last on its stack returns
  * to the start of a stub that fetches more, and that first takes the stack pointer from its thread.
@@ -73,7 +61,8 @@ static bool return_to(const Frame *frame, uintptr_t address, uintptr_t sp, uintp
         if (!hotspot_blob_find(frame->vm, address - 1, &blob)) {
             return false;
         }
-        address = blob.is_method ? undo_deoptimization(frame, &blob, address, sp) : address;
+        address =
+            blob.is_method ? hotspot_blob_return_address(frame->vm, &blob, address, sp) : address;
         if (!follows_call(frame, address) && !note_return_barrier(frame, address)) {
             return false;
         }
@@ -256,7 +245,7 @@ bool hotspot_unwind(const SeamWalk *walk, SeamCaller *caller, void *context) {
     const Vm *vm = &(Vm){walk->memory, context};
     const size_t index = walk->native_count - 1;
     JvmBlob blob;
-    if (!vm->process->is_ready || !hotspot_blob_find(vm, walk->native[index].pc, &blob)) {
+    if (!hotspot_is_ready(vm) || !hotspot_blob_find(vm, walk->native[index].pc, &blob)) {
         return false;
     }
     hotspot_code_notice(vm, &blob);

@@ -1,9 +1,12 @@
 #include "build.h"
 
+#include "kit/modules.h"
+
 /* What some release does not publish. v8.offsets checks each value where a release does. */
 static const V8Layout layouts[] = {
     {.major = 10,
-     .minor = 2, /* Node.js 18 */
+     .minor = 2,
+     .release = "18",
      .bytecode_positions = 32,
      .code_deoptimization = 16,
      .code_positions = 24,
@@ -12,9 +15,15 @@ static const V8Layout layouts[] = {
      .literals_index = 2,
      .shared_index = 6,
      .inlinings_index = 7,
-     .bytecode_count = 198},
+     .bytecode_count = 198,
+     .module_bytes = 312,
+     .module_code = 416,
+     .wasm_size = 32,
+     .wasm_index = 48,
+     .sampling_profiler = 104},
     {.major = 11,
-     .minor = 3, /* 20 */
+     .minor = 3,
+     .release = "20",
      .bytecode_positions = 32,
      .code_deoptimization = 16,
      .code_positions = 24,
@@ -24,9 +33,15 @@ static const V8Layout layouts[] = {
      .literals_index = 2,
      .shared_index = 6,
      .inlinings_index = 7,
-     .bytecode_count = 198},
+     .bytecode_count = 198,
+     .module_bytes = 200,
+     .module_code = 304,
+     .wasm_size = 24,
+     .wasm_index = 44,
+     .sampling_profiler = 104},
     {.major = 12,
-     .minor = 4, /* 22 */
+     .minor = 4,
+     .release = "22",
      .bytecode_positions = 24,
      .code_deoptimization = 8,
      .code_positions = 16,
@@ -36,9 +51,15 @@ static const V8Layout layouts[] = {
      .literals_index = 2,
      .shared_index = 6,
      .inlinings_index = 7,
-     .bytecode_count = 203},
+     .bytecode_count = 203,
+     .module_bytes = 200,
+     .module_code = 392,
+     .wasm_size = 24,
+     .wasm_index = 44,
+     .sampling_profiler = 104},
     {.major = 13,
-     .minor = 6, /* 24 */
+     .minor = 6,
+     .release = "24",
      .scope_positions = 32,
      .bytecode_positions = 24,
      .code_deoptimization = 8,
@@ -50,7 +71,12 @@ static const V8Layout layouts[] = {
      .shared_index = 7,
      .inlinings_index = 8,
      .exits_index = 12,
-     .bytecode_count = 208},
+     .bytecode_count = 208,
+     .module_bytes = 240,
+     .module_code = 312,
+     .wasm_size = 32,
+     .wasm_index = 56,
+     .sampling_profiler = 72},
 };
 
 /*
@@ -68,11 +94,8 @@ static const char scalable_operands[] =
     "22200031111111111311111111111133124100001001343301100000000000000000";
 
 static bool read_constant(const SeamModule *module, const char *name, int *value) {
-    const int *symbol = seam_module_symbol(module, name);
-    if (symbol) {
-        *value = *symbol;
-    }
-    return symbol != NULL;
+    const uintptr_t symbol = module_address(module, name);
+    return symbol && READ(module_memory(module), symbol, value);
 }
 
 static const V8Layout *layout_of(int major, int minor) {
@@ -84,12 +107,14 @@ static const V8Layout *layout_of(int major, int minor) {
     return NULL;
 }
 
+#define VERSION "_ZN2v88internal7Version6"
+
 static bool choose_layout(V8Build *build, const SeamModule *module) {
     int major = 0;
     int minor = 0;
     int tagged_size = 0; /* it is 4 with compressed pointers, as in Electron */
-    read_constant(module, "_ZN2v88internal7Version6major_E", &major);
-    read_constant(module, "_ZN2v88internal7Version6minor_E", &minor);
+    read_constant(module, VERSION "major_E", &major);
+    read_constant(module, VERSION "minor_E", &minor);
     read_constant(module, "v8dbg_TaggedSize", &tagged_size);
     const V8Layout *layout = layout_of(major, minor);
     if (layout) {
@@ -134,6 +159,8 @@ static bool read_constants(V8Build *build, const SeamModule *module) {
         {&build->scope_type, {"v8dbg_type_ScopeInfo__SCOPE_INFO_TYPE"}},
         {&build->script_type, {"v8dbg_type_Script__SCRIPT_TYPE"}},
         {&build->shared_type, {"v8dbg_type_SharedFunctionInfo__SHARED_FUNCTION_INFO_TYPE"}},
+        {&build->wasm_module_type, {"v8dbg_type_WasmModuleObject__WASM_MODULE_OBJECT_TYPE"}},
+        {&build->wasm_import_frame, {"v8dbg_frametype_WasmToJsFrame"}},
         {&build->stream_type,
          {"v8dbg_type_InstructionStream__INSTRUCTION_STREAM_TYPE", "v8dbg_type_Code__CODE_TYPE"}},
     };
@@ -146,33 +173,45 @@ static bool read_constants(V8Build *build, const SeamModule *module) {
             return false;
         }
     }
+    read_constant(module, "v8dbg_type_WasmInstanceObject__WASM_INSTANCE_OBJECT_TYPE",
+                  &build->wasm_instance_type);
     /* V8 counts a ScopeInfo's words from the one after its map. */
     build->scope_variables = (1 + first_variable) * (int)sizeof(uintptr_t);
     return true;
 }
 
-static bool read_bytecodes(V8Build *build, const SeamModule *module) {
+static bool read_bytecode_sizes(V8Build *build, const SeamModule *module) {
     const size_t count = build->layout.bytecode_count;
-    const uint8_t *sizes =
-        seam_module_symbol(module, "_ZN2v88internal11interpreter9Bytecodes14kBytecodeSizesE");
-    const char *(*name_of)(uint8_t) = (const char *(*)(uint8_t))seam_module_symbol(
-        module, "_ZN2v88internal11interpreter9Bytecodes8ToStringENS1_8BytecodeE");
-    if (!sizes && build->layout.major != MAJOR_WITH_HIDDEN_SIZES) {
-        return false;
-    }
-    for (size_t bytecode = 0; bytecode < count; bytecode++) {
-        build->bytecode_names[bytecode] = name_of ? (uintptr_t)name_of(bytecode) : 0;
-        for (size_t scale = 0; scale < V8_OPERAND_SCALES; scale++) {
-            build->bytecode_sizes[scale][bytecode] =
-                sizes ? sizes[scale * count + bytecode]
-                      : plain_sizes[bytecode] - '0' +
-                            (scalable_operands[bytecode] - '0') * ((1 << scale) - 1);
+    const SeamMemory *memory = module_memory(module);
+    const uintptr_t sizes =
+        module_address(module, "_ZN2v88internal11interpreter9Bytecodes14kBytecodeSizesE");
+    for (size_t scale = 0; scale < V8_OPERAND_SCALES; scale++) {
+        uint8_t *row = build->bytecode_sizes[scale];
+        if (build->layout.major == MAJOR_WITH_HIDDEN_SIZES) {
+            for (size_t i = 0; i < count; i++) {
+                row[i] = plain_sizes[i] - '0' + (scalable_operands[i] - '0') * ((1 << scale) - 1);
+            }
+        } else if (!sizes || !memory->read(memory, sizes + scale * count, row, count)) {
+            return false;
         }
     }
     return true;
 }
 
+void node_build_describe(const V8Build *build, const SeamModule *module, StringBuffer *version) {
+    static const char *const parts[] = {VERSION "major_E", VERSION "minor_E", VERSION "build_E"};
+    buffer_add(version, build->layout.release ? build->layout.release : "with V8");
+    buffer_add(version, build->layout.release ? " (V8 " : " ");
+    for (size_t i = 0; i < COUNT(parts); i++) {
+        int number = 0;
+        read_constant(module, parts[i], &number);
+        buffer_add(version, i > 0 ? "." : "");
+        buffer_add_integer(version, number);
+    }
+    buffer_add(version, build->layout.release ? ")" : "");
+}
+
 bool node_build_read(V8Build *build, const SeamModule *module) {
     return choose_layout(build, module) && read_constants(build, module) &&
-           read_bytecodes(build, module);
+           read_bytecode_sizes(build, module);
 }

@@ -1,7 +1,11 @@
 /* Learns where one build of Node.js keeps what the adapter reads. */
 #pragma once
 
+#include "kit/string_buffer.h"
 #include "process.h"
 
-/* Returns false for a V8 whose layout is not known. It calls V8, and so is for the hook. */
+/* Returns false for a V8 whose layout is not known. It leaves out the names of bytecodes. */
 bool node_build_read(V8Build *build, const SeamModule *module);
+
+/* As much of its version as can be told without a call: "22 (V8 12.4.254)". */
+void node_build_describe(const V8Build *build, const SeamModule *module, StringBuffer *version);

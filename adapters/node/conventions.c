@@ -25,6 +25,7 @@ static const SeamPlumbing plumbing[] = {
     {"node:internal/process/execution", NULL, SEAM_PLUMBING_FOLDS},
     {"node:internal/process/esm_loader", NULL, SEAM_PLUMBING_FOLDS},
     {"node:internal/process/task_queues", NULL, SEAM_PLUMBING_FOLDS},
+    {"[[]*]-wrapper", NULL, SEAM_PLUMBING_FOLDS}, /* around `node -e` and the standard input */
     {"node:internal/vm*", NULL, SEAM_PLUMBING_FOLDS},
     {"node:vm", "*runInThisContext", SEAM_PLUMBING_FOLDS},
     {"node:diagnostics_channel", "*traceSync", SEAM_PLUMBING_FOLDS},

@@ -2,10 +2,10 @@
 
 #include <stdio.h>
 
+#include "allocations.h"
 #include "build.h"
 #include "isolates.h"
-#include "kit/warnings.h"
-#include "language.h"
+#include "recognize.h"
 
 /* The start of napi_node_version. */
 typedef struct NodeVersion {
@@ -25,35 +25,34 @@ static void describe(VersionGetter *get_node, const char *(*get_v8)(void), char 
                    get_v8());
 }
 
+static void name_bytecodes(V8Build *build, const SeamModule *module) {
+    const char *(*name_of)(uint8_t) = (const char *(*)(uint8_t))seam_module_symbol(
+        module, "_ZN2v88internal11interpreter9Bytecodes8ToStringENS1_8BytecodeE");
+    for (size_t bytecode = 0; name_of && bytecode < build->layout.bytecode_count; bytecode++) {
+        build->bytecode_names[bytecode] = (uintptr_t)name_of(bytecode);
+    }
+}
+
 void node_hook(const SeamModule *module, void *context) {
     V8Process *process = context;
     static bool has_attached;
-    void *get_node = seam_module_symbol(module, "napi_get_node_version");
-    void *get_v8 = get_node ? seam_module_symbol(module, "_ZN2v82V810GetVersionEv") : NULL;
-    /* Other runtimes imitate both of those. */
-    if (!get_v8 || has_attached || !seam_module_symbol(module, "v8dbg_SmiTag")) {
+    void *get_v8 =
+        node_is_in(module) ? seam_module_symbol(module, "_ZN2v82V810GetVersionEv") : NULL;
+    if (!get_v8 || has_attached) {
         return;
     }
     has_attached = true;
     char version[96];
-    describe((VersionGetter *)get_node, (const char *(*)(void))get_v8, version, sizeof version);
+    describe((VersionGetter *)seam_module_symbol(module, "napi_get_node_version"),
+             (const char *(*)(void))get_v8, version, sizeof version);
     const bool is_known =
         node_build_read(&process->build, module) && node_isolates_watch(process, module);
-    seam_code_mark(module->start, module->end, SEAM_LAYER_RUNTIME); /* for what has no name */
-    seam_runtime_register(&(SeamRuntimeInfo){.size = sizeof(SeamRuntimeInfo),
-
-                                             .name = "Node.js",
-                                             .version = version,
-                                             .address = (uintptr_t)get_v8,
-                                             .language = NODE_ADAPTER_NAME});
-    if (!is_known) {
-        warn_of_unknown_version("Node.js", version,
-                                "the standard builds of Node.js " NODE_RELEASES);
-    } else if (seam_wants_calls()) {
+    name_bytecodes(&process->build, module);
+    node_register(module, version, is_known);
+    if (is_known && seam_wants_calls()) {
         seam_warn("JavaScript's calls are not counted: Node.js is only sampled.");
     }
-    if (seam_wants_allocations()) {
-        seam_warn("JavaScript's objects are not counted, only Node.js's calls to malloc. For the "
-                  "objects, use node --heap-prof.");
+    if (seam_wants_allocations() && !(is_known && node_allocations_prepare(process, module))) {
+        node_allocations_warn();
     }
 }

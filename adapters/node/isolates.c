@@ -9,13 +9,13 @@
 #include <stdatomic.h>
 #include <string.h>
 
+#include "allocations.h"
 #include "kit/hooks.h"
 #include "kit/measures.h"
 #include "kit/memory.h"
 #include "spaces.h"
 #include "worker_names.h"
 
-typedef struct Isolate Isolate;
 typedef void CollectionCallback(Isolate *isolate, int type, int flags);
 typedef void RangeGetter(Isolate *isolate, uintptr_t *start, size_t *length);
 
@@ -48,7 +48,7 @@ static struct {
 
 /* The bits of v8::GCType that are pauses of the collector, from the lowest. */
 static const char *const collections[] = {"scavenge", "minor mark-sweep", "mark-compact"};
-enum { COLLECTION_KINDS = COUNT(collections) };
+enum { SCAVENGE = 1, COLLECTION_KINDS = COUNT(collections) };
 
 static THREAD_LOCAL struct {
     Isolate *isolate;
@@ -71,6 +71,9 @@ static void measure_heap(Isolate *isolate) {
 
 static void start_collection(Isolate *isolate, int type, int flags) {
     (void)isolate, (void)flags;
+    if (type != SCAVENGE) {
+        node_allocations_check();
+    }
     thread.collection_start[__builtin_ctz(type)] = seam_now();
 }
 
@@ -142,19 +145,16 @@ static V8Range get_range(RangeGetter *get, Isolate *isolate) {
 
 /* Makes `*address` that of the module's builtins, unless a copy of them lies there. */
 static void check_copy(SeamWalk *walk, void *address) {
-    uint8_t first[256];
     uintptr_t *copy = address;
-    if (!READ(walk->memory, *copy, &first) ||
-        memcmp(first, (const void *)process->builtins.start, sizeof first) != 0) {
+    if (!node_spaces_is_copy(&(Vm){walk->memory, process}, *copy)) {
         *copy = process->builtins.start;
     }
 }
 
 /* V8 does not say whether it has copied its builtins. A copy takes the range's last pages. */
 static uintptr_t find_running_builtins(V8Range code) {
-    enum { HEAP_PAGE = 256 << 10 };
-    const size_t pages = (process->builtins.length + HEAP_PAGE - 1) / HEAP_PAGE;
-    uintptr_t address = code.start + code.length - pages * HEAP_PAGE;
+    const size_t pages = (process->builtins.length + V8_HEAP_PAGE - 1) / V8_HEAP_PAGE;
+    uintptr_t address = code.start + code.length - pages * V8_HEAP_PAGE;
     seam_walk_here(check_copy, &address);
     return address;
 }
@@ -177,6 +177,7 @@ static void enter_call(Isolate *isolate) {
     api.set_histogram_adder(isolate, add_to_histogram);
     api.set_event_logger(isolate, log_event);
     measure_heap(isolate);
+    node_allocations_start(isolate);
     errno = saved_errno;
 }
 
@@ -205,36 +206,33 @@ static int make_semaphore(sem_t *semaphore, int is_shared, unsigned value) {
     return sem_init(semaphore, is_shared, value);
 }
 
-static bool look_up(const SeamModule *module, void *function, const char *name) {
-    const void *address = seam_module_symbol(module, name);
-    memcpy(function, &address, sizeof address);
-    return address != NULL;
-}
-
 #define COLLECTION_CALLBACK "CallbackEPFvPS0_NS_6GCTypeENS_15GCCallbackFlagsEES2_"
 
 bool node_isolates_watch(V8Process *watched, const SeamModule *module) {
     void *unused; /* it may not be bound yet, so make_semaphore calls libc by itself */
     process = watched;
     node_worker_names_prepare(module);
-    look_up(module, &api.current_builtins, "_ZN2v88internal7Isolate23CurrentEmbeddedBlobCodeEv");
-    look_up(module, &api.notify_deoptimized,
-            "_ZN2v88internal25Runtime_NotifyDeoptimizedEiPmPNS0_7IsolateE");
-    return look_up(module, &api.current, "_ZN2v87Isolate13TryGetCurrentEv") &&
-           look_up(module, &api.get_code_range, "_ZN2v87Isolate12GetCodeRangeEPPvPm") &&
-           look_up(module, &api.get_builtins, "_ZN2v87Isolate20GetEmbeddedCodeRangeEPPKvPm") &&
-           look_up(module, &api.get_heap_statistics,
-                   "_ZN2v87Isolate17GetHeapStatisticsEPNS_14HeapStatisticsE") &&
-           look_up(module, &api.before_collections,
-                   "_ZN2v87Isolate21AddGCPrologue" COLLECTION_CALLBACK) &&
-           look_up(module, &api.after_collections,
-                   "_ZN2v87Isolate21AddGCEpilogue" COLLECTION_CALLBACK) &&
-           look_up(module, &api.before_calls,
-                   "_ZN2v87Isolate28AddBeforeCallEnteredCallbackEPFvPS0_E") &&
-           look_up(module, &api.set_event_logger, "_ZN2v87Isolate14SetEventLoggerEPFvPKciE") &&
-           look_up(module, &api.set_histogram_maker,
-                   "_ZN2v87Isolate26SetCreateHistogramFunctionEPFPvPKciimE") &&
-           look_up(module, &api.set_histogram_adder,
-                   "_ZN2v87Isolate29SetAddHistogramSampleFunctionEPFvPviE") &&
+    module_look_up(module, &api.current_builtins,
+                   "_ZN2v88internal7Isolate23CurrentEmbeddedBlobCodeEv");
+    module_look_up(module, &api.notify_deoptimized,
+                   "_ZN2v88internal25Runtime_NotifyDeoptimizedEiPmPNS0_7IsolateE");
+    return module_look_up(module, &api.current, "_ZN2v87Isolate13TryGetCurrentEv") &&
+           module_look_up(module, &api.get_code_range, "_ZN2v87Isolate12GetCodeRangeEPPvPm") &&
+           module_look_up(module, &api.get_builtins,
+                          "_ZN2v87Isolate20GetEmbeddedCodeRangeEPPKvPm") &&
+           module_look_up(module, &api.get_heap_statistics,
+                          "_ZN2v87Isolate17GetHeapStatisticsEPNS_14HeapStatisticsE") &&
+           module_look_up(module, &api.before_collections,
+                          "_ZN2v87Isolate21AddGCPrologue" COLLECTION_CALLBACK) &&
+           module_look_up(module, &api.after_collections,
+                          "_ZN2v87Isolate21AddGCEpilogue" COLLECTION_CALLBACK) &&
+           module_look_up(module, &api.before_calls,
+                          "_ZN2v87Isolate28AddBeforeCallEnteredCallbackEPFvPS0_E") &&
+           module_look_up(module, &api.set_event_logger,
+                          "_ZN2v87Isolate14SetEventLoggerEPFvPKciE") &&
+           module_look_up(module, &api.set_histogram_maker,
+                          "_ZN2v87Isolate26SetCreateHistogramFunctionEPFPvPKciimE") &&
+           module_look_up(module, &api.set_histogram_adder,
+                          "_ZN2v87Isolate29SetAddHistogramSampleFunctionEPFvPviE") &&
            seam_module_redirect(module, "sem_init", (void *)make_semaphore, &unused);
 }

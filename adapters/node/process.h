@@ -9,6 +9,7 @@
 typedef struct V8Layout {
     int major;
     int minor;
+    const char *release; /* of Node.js */
     /* ScopeInfo */
     uint8_t scope_positions; /* or zero, if they are in its part of variable length */
     /* BytecodeArray */
@@ -25,6 +26,12 @@ typedef struct V8Layout {
     uint8_t inlinings_index;
     uint8_t exits_index; /* zero where maglev.c does not know the format */
     uint8_t bytecode_count;
+    /* C++ classes, which V8 does not describe. Their readers check what they find. */
+    uint16_t module_bytes;     /* wasm::NativeModule::wire_bytes_ */
+    uint16_t module_code;      /* wasm::NativeModule::owned_code_ */
+    uint8_t wasm_size;         /* wasm::WasmCode::instructions_size_ */
+    uint8_t wasm_index;        /* wasm::WasmCode::index_ */
+    uint8_t sampling_profiler; /* HeapProfiler::sampling_heap_profiler_ */
 } V8Layout;
 
 enum { V8_OPERAND_SCALES = 3, V8_MAX_BYTECODES = 256 };
@@ -53,6 +60,9 @@ typedef struct V8Build {
     int script_type;
     int shared_type;
     int stream_type;
+    int wasm_module_type;
+    int wasm_instance_type; /* zero before V8 12, where frames have the instance itself */
+    int wasm_import_frame;
     uint8_t bytecode_sizes[V8_OPERAND_SCALES][V8_MAX_BYTECODES];
     uintptr_t bytecode_names[V8_MAX_BYTECODES]; /* zero where the build hides them */
 } V8Build;
@@ -76,7 +86,11 @@ enum { V8_MAX_SPACES = 1024 };
 typedef struct V8Process {
     V8Build build;
     V8Range builtins; /* among them the interpreter, as they lie in the module */
+    /* Where no hook reports the isolates: the variables that have the builtins' start and length.
+     */
+    uintptr_t builtins_variables[2];
     atomic_bool has_found_interpreter;
+    atomic_uintptr_t last_wasm_module;
     atomic_size_t space_count;
     V8Space spaces[V8_MAX_SPACES];
 } V8Process;

@@ -1,8 +1,6 @@
 #include "script_text.h"
 
-#include <errno.h>
 #include <string.h>
-#include <sys/stat.h>
 
 #include "kit/cache.h"
 
@@ -41,12 +39,8 @@ static void copy_name(const Vm *vm, const V8Script *script, char *file, size_t c
 /* Negative if it has no file. */
 __attribute__((noinline)) static int64_t size_of_file(const Vm *vm, const V8Script *script) {
     char path[PATH_CAPACITY];
-    struct stat status;
-    const int saved_errno = errno;
     copy_name(vm, script, path, sizeof path);
-    const bool exists = path[0] == '/' && stat(path, &status) == 0;
-    errno = saved_errno;
-    return exists ? status.st_size : -1;
+    return path[0] == '/' ? seam_file_size(path) : -1;
 }
 
 static V8Characters whole_text(const Vm *vm, const V8Script *script) {

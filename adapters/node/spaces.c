@@ -1,5 +1,8 @@
 #include "spaces.h"
 
+#include "code.h"
+#include "kit/cache.h"
+
 void node_spaces_set_builtins(V8Process *process, V8Range builtins) {
     process->builtins = builtins;
     seam_code_mark(process->builtins.start, process->builtins.start + process->builtins.length,
@@ -54,4 +57,50 @@ V8Place node_spaces_find(V8Process *process, uintptr_t pc) {
         }
     }
     return (V8Place){.kind = V8_ELSEWHERE};
+}
+
+bool node_spaces_is_copy(const Vm *vm, uintptr_t address) {
+    uint8_t copy[256];
+    uint8_t original[sizeof copy];
+    return READ(vm->memory, address, &copy) &&
+           READ(vm->memory, vm->process->builtins.start, &original) &&
+           memcmp(copy, original, sizeof copy) == 0;
+}
+
+/* A copy of the builtins starts at a page of the heap. Other code is found a page at a time. */
+static bool add_space_of(const Vm *vm, uintptr_t pc) {
+    enum { LARGEST_CODE = 4 * V8_HEAP_PAGE };
+    const size_t length = vm->process->builtins.length;
+    const uintptr_t page = pc - pc % V8_HEAP_PAGE;
+    for (uintptr_t start = page; pc - start < length; start -= V8_HEAP_PAGE) {
+        if (node_spaces_is_copy(vm, start)) {
+            return node_spaces_add(vm->process, (V8Range){start, length}, start);
+        }
+    }
+    V8Code code;
+    if (!node_code_find(vm, pc, page - LARGEST_CODE, &code)) {
+        return false;
+    }
+    const uintptr_t first = code.start - code.start % V8_HEAP_PAGE;
+    const size_t pages = (code.start + code.size - 1 - first) / V8_HEAP_PAGE + 1;
+    return node_spaces_add(vm->process, (V8Range){first, pages * V8_HEAP_PAGE}, 0);
+}
+
+V8Place node_spaces_discover(const Vm *vm, uintptr_t pc) {
+    enum { NEIGHBOURHOOD = 64 };
+    V8Process *process = vm->process;
+    const uintptr_t *variables = process->builtins_variables;
+    if (variables[0] && !process->builtins.length) {
+        node_spaces_set_builtins(process, (V8Range){read_word(vm->memory, variables[0]),
+                                                    (uint32_t)read_word(vm->memory, variables[1])});
+    }
+    const V8Place place = node_spaces_find(process, pc);
+    const uint64_t failure = KEY(pc / NEIGHBOURHOOD, variables[0]);
+    if (place.kind != V8_ELSEWHERE || !variables[0] || seam_recall(failure)) {
+        return place;
+    }
+    if (!add_space_of(vm, pc)) {
+        seam_remember(failure, true);
+    }
+    return node_spaces_find(process, pc);
 }

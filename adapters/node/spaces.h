@@ -22,3 +22,11 @@ bool node_spaces_add(V8Process *process, V8Range code, uintptr_t builtins);
 void node_spaces_mark_interpreter(V8Process *process, uintptr_t first);
 
 V8Place node_spaces_find(V8Process *process, uintptr_t pc);
+
+/* The same, but where no hook reports the isolates it also looks for a space that has `pc`. */
+V8Place node_spaces_discover(const Vm *vm, uintptr_t pc);
+
+enum { V8_HEAP_PAGE = 256 << 10 };
+
+/* Whether a copy of the builtins starts at `address`. */
+bool node_spaces_is_copy(const Vm *vm, uintptr_t address);

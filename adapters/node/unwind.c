@@ -5,6 +5,7 @@
 #include "functions.h"
 #include "spaces.h"
 #include "unwind.h"
+#include "wasm.h"
 
 enum { CALL_RELATIVE = 0xe8, CALL_INDIRECT = 0xff, MODRM_REG = 0x38, REG_IS_CALL = 2 << 3 };
 enum { CALL_RELATIVE_LENGTH = 5 };
@@ -33,10 +34,7 @@ static uint8_t byte_before(uint64_t bytes, int distance) {
 }
 
 /* V8 calls by a relative address, by a register, or through memory at an offset from one. */
-static bool is_return_address(const Vm *vm, uintptr_t address) {
-    if (node_spaces_find(vm->process, address).kind == V8_ELSEWHERE) {
-        return false;
-    }
+static bool follows_call(const Vm *vm, uintptr_t address) {
     const uint64_t bytes = read_word(vm->memory, address - V8_WORD);
     for (int length = 2; length < V8_WORD; length++) {
         if (byte_before(bytes, length) == CALL_INDIRECT &&
@@ -45,6 +43,10 @@ static bool is_return_address(const Vm *vm, uintptr_t address) {
         }
     }
     return byte_before(bytes, CALL_RELATIVE_LENGTH) == CALL_RELATIVE;
+}
+
+static bool is_return_address(const Vm *vm, uintptr_t address) {
+    return node_spaces_find(vm->process, address).kind != V8_ELSEWHERE && follows_call(vm, address);
 }
 
 /* Whether the call before a return address leads to just before `pc`. */
@@ -78,21 +80,40 @@ static uintptr_t find_builtin_return(const Vm *vm, const SeamNativeFrame *frame,
     return 0;
 }
 
-/* The same for generated code, before it has made its frame and after it has left it. */
-static uintptr_t find_generated_return(const Vm *vm, const SeamNativeFrame *frame) {
+/* Generated code has no frame before it has made one, and after it has left it. */
+static bool may_lack_frame(const Vm *vm, uintptr_t pc) {
     enum { BEFORE_PROLOGUE = 48, AFTER_EPILOGUE = 24 };
-    const bool may_lack_frame = code_has(vm, frame->pc, BEFORE_PROLOGUE, prologue) ||
-                                code_has(vm, frame->pc - AFTER_EPILOGUE, AFTER_EPILOGUE, epilogue);
-    return may_lack_frame && is_return_address(vm, read_word(vm->memory, frame->sp)) ? frame->sp
-                                                                                     : 0;
+    return code_has(vm, pc, BEFORE_PROLOGUE, prologue) ||
+           code_has(vm, pc - AFTER_EPILOGUE, AFTER_EPILOGUE, epilogue);
+}
+
+static uintptr_t find_generated_return(const Vm *vm, const SeamNativeFrame *frame) {
+    return may_lack_frame(vm, frame->pc) && is_return_address(vm, read_word(vm->memory, frame->sp))
+               ? frame->sp
+               : 0;
+}
+
+/* TurboFan gives WebAssembly's functions a frame only on the paths that make calls. */
+static uintptr_t find_wasm_return(const Vm *vm, const SeamNativeFrame *frame,
+                                  const WasmCode *code) {
+    enum { LIFTOFF_SETUP = 0xbc41 }; /* mov r12d, INDEX, before a call that makes the frame */
+    const bool starts_with_frame = code_has(vm, code->start, sizeof prologue, prologue) ||
+                                   (uint16_t)read_word(vm->memory, code->start) == LIFTOFF_SETUP;
+    return (!starts_with_frame || frame->pc == code->start || may_lack_frame(vm, frame->pc)) &&
+                   follows_call(vm, read_word(vm->memory, frame->sp))
+               ? frame->sp
+               : 0;
 }
 
 bool node_unwind(const SeamWalk *walk, SeamCaller *caller, void *context) {
     const Vm *vm = &(Vm){walk->memory, context};
     const size_t index = walk->native_count - 1;
     const SeamNativeFrame *frame = &walk->native[index];
-    const V8Place place = node_spaces_find(vm->process, frame->pc);
-    if (place.kind == V8_ELSEWHERE) {
+    V8Place place = node_spaces_find(vm->process, frame->pc);
+    WasmCode wasm;
+    const bool is_wasm = place.kind == V8_ELSEWHERE && node_wasm_find(vm, walk, index, &wasm);
+    if (place.kind == V8_ELSEWHERE && !is_wasm &&
+        (place = node_spaces_discover(vm, frame->pc)).kind == V8_ELSEWHERE) {
         return false;
     }
     uintptr_t fp = seam_walk_register(walk, index, V8_FRAME_POINTER);
@@ -100,8 +121,9 @@ bool node_unwind(const SeamWalk *walk, SeamCaller *caller, void *context) {
     if (index == 0 && code_has(vm, frame->pc - 1, sizeof prologue, prologue)) {
         fp = frame->sp;
     } else if (index == 0) {
-        slot = place.kind == V8_BUILTIN ? find_builtin_return(vm, frame, fp)
-                                        : find_generated_return(vm, frame);
+        slot = is_wasm                    ? find_wasm_return(vm, frame, &wasm)
+               : place.kind == V8_BUILTIN ? find_builtin_return(vm, frame, fp)
+                                          : find_generated_return(vm, frame);
     }
     if (!slot) {
         caller->saved_at[V8_FRAME_POINTER] = fp;

@@ -10,6 +10,7 @@
 #include "positions.h"
 #include "spaces.h"
 #include "walk.h"
+#include "wasm.h"
 
 typedef struct Frame {
     SeamWalk *walk;
@@ -233,6 +234,14 @@ static void walk_frame(const Frame *frame, V8Place place) {
     }
 }
 
+static void walk_wasm(const Vm *vm, SeamWalk *walk, size_t index) {
+    WasmCode code;
+    if (!walk->native[index].function && node_wasm_find(vm, walk, index, &code) &&
+        code.index >= 0) {
+        seam_walk_push(walk, index, node_wasm_function(vm, &code), 0, SEAM_NO_OFFSET);
+    }
+}
+
 void node_walk(SeamWalk *walk, void *context) {
     const Vm *vm = &(Vm){walk->memory, context};
     for (size_t i = 0; i + 1 < walk->native_count; i++) {
@@ -240,6 +249,7 @@ void node_walk(SeamWalk *walk, void *context) {
         const V8Place place =
             native->function ? (V8Place){0} : node_spaces_find(vm->process, native->pc);
         if (place.kind == V8_ELSEWHERE) {
+            walk_wasm(vm, walk, i);
             continue;
         }
         const uintptr_t fp = seam_walk_register(walk, i, V8_FRAME_POINTER);

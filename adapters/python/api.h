@@ -64,6 +64,8 @@ typedef struct PyAllocator {
     X(long, PyLong_AsLong, PyObject *)                                              \
     X(PyObject *, PyModule_Create2, void *, int)                                    \
     X(PyObject *, PyObject_CallMethod, PyObject *, const char *, const char *, ...) \
+    X(void *, PyObject_Malloc, size_t)                                              \
+    X(void, PyObject_Free, void *)                                                  \
     X(PyObject *, PyObject_GetAttrString, PyObject *, const char *)                 \
     X(int, PyObject_SetAttrString, PyObject *, const char *, PyObject *)            \
     X(PyObject *, PySys_GetObject, const char *)                                    \

@@ -44,6 +44,11 @@ uintptr_t python_first_activation(const Vm *vm, uintptr_t state);
 /* Reads an activation, and moves `cursor` outward. False if there are no more. */
 bool python_next_activation(const Vm *vm, uintptr_t *cursor, Activation *activation);
 
+/* What gettid returns in the thread that has this state. */
+static inline int python_state_thread(const Vm *vm, uintptr_t state) {
+    return (int)word_at(vm, state + vm->python->layout.thread_id + sizeof state);
+}
+
 enum { MAX_INTERPRETERS = 8 }; /* that one thread has used */
 
 /* The walked thread's states, one for each interpreter that it has used. Returns how many. */

@@ -7,6 +7,7 @@
 #include "api.h"
 #include "calls.h"
 #include "collections.h"
+#include "greenlet_hooks.h"
 #include "instructions.h"
 #include "thread_hooks.h"
 
@@ -72,6 +73,9 @@ static void await_start(BuiltinModule *const *table) {
 }
 
 void python_hook(const SeamModule *module, void *context) {
+    if (((Python *)context)->greenlet_start == module->start) {
+        python_watch_greenlets(module, context);
+    }
     if (!seam_module_symbol(module, "Py_GetVersion") ||
         ((Python *)context)->start != module->start) {
         return;

@@ -24,6 +24,7 @@ typedef struct Opcode {
     X(coroutine_type, "PyCoro_Type")                                           \
     X(generator_type, "PyGen_Type")                                            \
     X(async_generator_type, "PyAsyncGen_Type")                                 \
+    X(frame_type, "PyFrame_Type")                                              \
     X(set_type, "PySet_Type")                                                  \
     X(list_type, "PyList_Type")                                                \
     X(type_type, "PyType_Type")
@@ -33,6 +34,12 @@ typedef struct WrappedBuiltin {
     uintptr_t wrapper;
     uintptr_t original;
 } WrappedBuiltin;
+
+/* An object of the greenlet extension, and the identity of the thread that made it. */
+typedef struct GreenletSlot {
+    uintptr_t object;
+    uintptr_t thread;
+} GreenletSlot;
 
 typedef struct Python {
     Layout layout;
@@ -47,7 +54,9 @@ typedef struct Python {
     /* The hooks set these, so they are zero in a process that has no recorder. */
     uintptr_t condition_waits[2]; /* libc's two */
     uintptr_t stack_effects;      /* see python_tabulate_effects */
-    uintptr_t self_offset; /* from the thread pointer to pthread_self's result: zero on x86-64 */
+    uintptr_t self_offset;    /* from the thread pointer to pthread_self's result: zero on x86-64 */
+    uintptr_t greenlet_slots; /* a hash table */
+    size_t greenlet_slot_count;
     uintptr_t profile_function; /* ours, if each thread should have it */
     WrappedBuiltin wrapped_builtins[3];
     uint32_t unhooked_samples; /* that have found none, since an interpreter last started */

@@ -8,6 +8,7 @@
 #include "containers.h"
 #include "coroutines.h"
 #include "dicts.h"
+#include "greenlets.h"
 #include "kit/cache.h"
 
 typedef struct TaskFields {
@@ -29,6 +30,7 @@ typedef struct Lister {
     uintptr_t interpreter;
     uintptr_t last_loop; /* and the thread that runs it */
     int last_thread;
+    bool has_tasks;
     size_t visits; /* in the search for awaited tasks */
 } Lister;
 
@@ -135,10 +137,6 @@ static uintptr_t first_state(const Lister *lister) {
                    lister->interpreter + lister->vm->python->layout.interpreter_threads);
 }
 
-static int thread_of_state(const Vm *vm, uintptr_t state) {
-    return (int)word_at(vm, state + vm->python->layout.thread_id + WORD);
-}
-
 /* A running loop has its thread's identity: asyncio's as an int, and uvloop's in a C field. */
 static bool is_run_by(const Vm *vm, uintptr_t loop, uintptr_t identity) {
     enum { LARGEST_LOOP = 2048 };
@@ -167,7 +165,7 @@ static int thread_of_loop(Lister *lister, uintptr_t loop) {
             state = seen < MAX_STATES ? word_at(vm, state + THREAD_NEXT) : 0;
         }
         lister->last_loop = loop;
-        lister->last_thread = state ? thread_of_state(vm, state) : 0;
+        lister->last_thread = state ? python_state_thread(vm, state) : 0;
     }
     return lister->last_thread;
 }
@@ -178,6 +176,7 @@ static void add_if_loop_runs(Lister *lister, uintptr_t task) {
                            ? thread_of_loop(lister, word_at(lister->vm, task + TASK_LOOP))
                            : 0;
     if (thread) {
+        lister->has_tasks = true;
         add_task(lister, &fields, thread);
     }
 }
@@ -217,6 +216,16 @@ static void list_threads_tasks(Lister *lister) {
     }
 }
 
+/* Beside asyncio's tasks, greenlets only stand in for those, as in SQLAlchemy. */
+static void list_greenlets(const Lister *lister) {
+    uintptr_t state = lister->has_tasks ? 0 : first_state(lister);
+    for (size_t seen = 0; lister->vm->python->greenlet_slots && state && seen < MAX_STATES;
+         seen++) {
+        python_list_greenlets(lister->list, lister->vm, state);
+        state = word_at(lister->vm, state + THREAD_NEXT);
+    }
+}
+
 void python_list_tasks(SeamTaskList *list, void *context) {
     const Vm *vm = &(Vm){list->walk->memory, context};
     const Layout *layout = &vm->python->layout;
@@ -224,6 +233,7 @@ void python_list_tasks(SeamTaskList *list, void *context) {
     for (size_t seen = 0; interpreter && seen < MAX_STATES; seen++) {
         Lister lister = {.list = list, .vm = vm, .interpreter = interpreter};
         (layout->thread_tasks ? list_threads_tasks : list_weak_set)(&lister);
+        list_greenlets(&lister);
         interpreter = word_at(vm, interpreter + layout->interpreter_next);
     }
 }

@@ -34,7 +34,7 @@ typedef struct SeamModule {
 
 /*
  * The address of a symbol that the module itself exports, or NULL. From outside, it finds any
- * symbol in the module's file, and a name that starts with a dot finds a section.
+ * global or C++ symbol in the module's file, and a name that starts with a dot finds a section.
  */
 SEAM_API void *seam_module_symbol(const SeamModule *module, const char *name);
 
@@ -74,6 +74,30 @@ SEAM_API void *seam_reserve(size_t size);
  */
 SEAM_API void seam_call_confirm(SeamFunction caller, SeamFunction callee);
 
+/* The size of a file, by its path in the profiled process, or -1. A walker may call this. */
+SEAM_API int64_t seam_file_size(const char *path);
+
+/*
+ * Makes a native frame the walk's outermost, and the stack whole. It is for a coroutine that runs
+ * on a part of another's stack, where the frames further out are not its callers.
+ */
+SEAM_API void seam_walk_end(SeamWalk *walk, size_t frame);
+
+/*
+ * For a thread that a VM runs on the kernel's by turns, push one more frame outside all of its own.
+ * Give that function this `file`, and the thread's name. The profile then lists it as a thread.
+ */
+#define SEAM_VIRTUAL_THREAD "(virtual thread)"
+
+/* As seam_source_define, for `count` units of Latin-1 if `width` is 1, or of UTF-16 if it is 2. */
+SEAM_API SeamSource seam_source_define_units(const void *text, size_t count, size_t width);
+
+/*
+ * For a script that names a source map, give this in place of each line: how many UTF-16 units of
+ * its text come before that place. Seam then shows the original file, line and name.
+ */
+#define SEAM_TEXT_POSITION(units) ((uint32_t)(units) | UINT32_C(1) << 31)
+
 /* ---- For hooks, in the program alone ---- */
 
 /*
@@ -86,6 +110,16 @@ SEAM_API bool seam_module_redirect(const SeamModule *module, const char *name, v
 
 /* Whether `seam record --calls` asks for exact counts, which an adapter pays for only then. */
 SEAM_API bool seam_wants_calls(void);
+
+/*
+ * For a VM that samples its own allocations, a mean of `interval` bytes apart. Call it on the
+ * thread that allocated, and give `block` to seam_freed later. It returns the interval that Seam
+ * would like.
+ */
+SEAM_API size_t seam_allocation_sampled(const void *block, size_t size, size_t interval);
+
+/* For such a VM, if it asks how many bytes come before its next sample: a random number of them. */
+SEAM_API size_t seam_allocation_distance(size_t interval);
 
 /* ---- Descriptors ---- */
 
@@ -184,35 +218,14 @@ typedef struct SeamConventions {
     char module_separator; /* what joins the folders in a module's name */
 } SeamConventions;
 
-/*
- * For a VM that samples its own allocations, a mean of `interval` bytes apart. Call it on the
- * thread that allocated, and give `block` to seam_freed later. It returns the interval that Seam
- * would like.
- */
-SEAM_API size_t seam_allocation_sampled(const void *block, size_t size, size_t interval);
-
-/*
- * Makes a native frame the walk's outermost, and the stack whole. It is for a coroutine that runs
- * on a part of another's stack, where the frames further out are not its callers.
- */
-SEAM_API void seam_walk_end(SeamWalk *walk, size_t frame);
-
-/* As seam_source_define, for `count` units of Latin-1 if `width` is 1, or of UTF-16 if it is 2. */
-SEAM_API SeamSource seam_source_define_units(const void *text, size_t count, size_t width);
-
-/*
- * For a script that names a source map, give this in place of each line: how many UTF-16 units of
- * its text come before that place. Seam then shows the original file, line and name.
- */
-#define SEAM_TEXT_POSITION(units) ((uint32_t)(units) | UINT32_C(1) << 31)
-
 /* Something that runs on a thread by turns with others, and is suspended in between. */
 typedef struct SeamTask {
     size_t size;
-    uintptr_t id;    /* differs from that of every other task that is alive */
-    uint64_t state;  /* changes when it wakes, and differs from that of earlier tasks of its id */
-    int thread;      /* what gettid returns in the thread that runs it */
-    bool is_running; /* push only its outermost frame then. Seam finds the rest on the thread */
+    uintptr_t id;   /* differs from that of every other task that is alive */
+    uint64_t state; /* changes when it wakes, and differs from that of earlier tasks of its id */
+    int thread;     /* what gettid returns in the thread that runs it */
+    /* Seam then finds its frames on the thread. Push only its outermost, or none if it has all. */
+    bool is_running;
 } SeamTask;
 
 /*
@@ -251,7 +264,8 @@ typedef struct SeamAdapter {
     bool (*recognize)(const SeamModule *module, void *context);
     /*
      * Either may be NULL. With `walk->is_late`, the walker gets the native frames that have not
-     * returned yet, and reads the VM as it is now, with nothing stopped.
+     * returned yet, and reads the VM as it is now, with nothing stopped. SEAM_FRAMES_ON_STACK
+     * changes the first of these.
      */
     SeamWalker *walk;
     SeamUnwinder *unwind;
@@ -287,7 +301,9 @@ typedef struct SeamObserver {
 #define seam_symbol_define(...) SEAM_REMOVED_(seam_symbol_define(__VA_ARGS__), true)
 #define seam_source_define_units(...) SEAM_REMOVED_(seam_source_define_units(__VA_ARGS__), 0U)
 #define seam_allocation_sampled(...) SEAM_REMOVED_(seam_allocation_sampled(__VA_ARGS__), (size_t)0)
+#define seam_allocation_distance(...) SEAM_REMOVED_(seam_allocation_distance(__VA_ARGS__), SIZE_MAX)
 #define seam_walk_end(...) SEAM_REMOVED_(seam_walk_end(__VA_ARGS__), (void)0)
+#define seam_file_size(...) SEAM_REMOVED_(seam_file_size(__VA_ARGS__), INT64_C(-1))
 #define seam_reserve(...) SEAM_REMOVED_(seam_reserve(__VA_ARGS__), NULL)
 #define seam_call_confirm(...) SEAM_REMOVED_(seam_call_confirm(__VA_ARGS__), (void)0)
 #define seam_module_redirect(...) SEAM_REMOVED_(seam_module_redirect(__VA_ARGS__), false)

@@ -283,6 +283,11 @@ typedef enum SeamCapability {
      */
     SEAM_OPENS_SCRIPTS = 16,
     SEAM_HAS_TASKS = 32, /* for an adapter that has `list_tasks` */
+    /*
+     * For an adapter: all its script frames are on the native stack, as a JIT's are. From outside,
+     * its walker then gets the whole stack and the registers as they were at the sample.
+     */
+    SEAM_FRAMES_ON_STACK = 64,
     SEAM_SHELL =
         SEAM_SCRIPT_FRAMES_ONLY | SEAM_RUNS_COMMANDS | SEAM_HAS_ONE_STACK | SEAM_REPLACES_FUNCTIONS
 } SeamCapability;

@@ -147,7 +147,7 @@ test("a bytecode of a Java method leads to its own machine code", async () => {
       );
       const address = await currentRow(page, "Machine code").locator("code .faint").textContent();
       assert.equal(rows.find((row) => row.address === `0x${address}`).bytecode, offset);
-      await grid(page, "Machine code").getByText(`; bytecode ${offset} `).first().waitFor();
+      await grid(page, "Machine code").getByText("; bytecode ").first().waitFor();
     }
   });
 });

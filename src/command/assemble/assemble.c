@@ -2,6 +2,7 @@
 #include "assemble/child_stacks.h"
 #include "assemble/code_history.h"
 #include "assemble/logical_parents.h"
+#include "assemble/virtual_threads.h"
 #include "base/interruption.h"
 #include "base/memory.h"
 #include "excerpts/bytecode.h"
@@ -86,6 +87,7 @@ static void add_datasets(Assembly *assembly) {
     if (assembly->options->period > 0 && assembly->profile->threads.count > 1) {
         assembly_add_balances(assembly);
     }
+    virtual_threads_add(assembly->profile);
 }
 
 static void add_warnings(Assembly *assembly) {

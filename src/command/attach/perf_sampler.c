@@ -137,7 +137,7 @@ static void take_sample(PerfSampler *sampler, SampledThread *sampled, const Perf
                      sampled->wire.name);
     }
     const RemoteThread thread = remote_thread(sampler, sampled);
-    const bool has_run_on = !remote_has_script(sampler->remote, thread.process) ||
+    const bool has_run_on = !remote_reads_late(sampler->remote, thread.process) ||
                             read_deadline_allows(&sampler->read_deadline, sampler->capture,
                                                  record->time, &sampled->files);
     remote_walk_sample(sampler->remote, &thread, &record->copy, has_run_on);

@@ -12,7 +12,9 @@
 /* An address space. */
 typedef struct SampledProcess {
     WireProcess wire;
-    size_t living; /* threads */
+    size_t living;    /* threads */
+    int64_t cpu_time; /* of its threads and children that have ended */
+    int64_t end_time; /* of the last of those threads */
     bool is_announced;
     bool lacks_arguments; /* they are wanted, and /proc has not shown them yet */
     bool is_awaited;      /* it is still a copy of Seam, which will call exec */

@@ -85,6 +85,20 @@ static int64_t final_clock(const SampledThread *sampled) {
     return sampled->clock + (since > 0 ? since : 0);
 }
 
+/* Perf's events end before the kernel frees the process's memory. Assembly adds that time. */
+static void send_exit(PerfSampler *sampler, const SampledProcess *process, WireId thread) {
+    SampledProcess *parent = perf_sampler_process(sampler, process->wire.parent_pid);
+    const WireExit exit = {.time = process->end_time,
+                           .cpu_time = process->cpu_time,
+                           .thread = thread,
+                           .pid = process->wire.pid,
+                           .parent_pid = process->wire.parent_pid};
+    capture_send(sampler->capture, WIRE_EXIT, &exit, sizeof exit, NULL, 0);
+    if (parent) {
+        parent->cpu_time += process->cpu_time;
+    }
+}
+
 void perf_sampler_end_thread(PerfSampler *sampler, SampledThread *sampled, int64_t time,
                              bool before_exec) {
     SampledProcess *process = perf_sampler_process(sampler, sampled->wire.pid);
@@ -99,6 +113,11 @@ void perf_sampler_end_thread(PerfSampler *sampler, SampledThread *sampled, int64
                                          .cpu_clock = sampled->charged + tail,
                                          .user = sampled->unsent + tail};
         capture_send(sampler->capture, WIRE_REMAINDER, &remainder, sizeof remainder, NULL, 0);
+        process->cpu_time += remainder.cpu_clock;
+        process->end_time = time > process->end_time ? time : process->end_time;
+        if (process->living == 1 && !before_exec) {
+            send_exit(sampler, process, sampled->wire.id);
+        }
     }
     if (sampled->counter >= 0 && !before_exec) {
         close(sampled->counter);

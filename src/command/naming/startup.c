@@ -31,8 +31,9 @@ static bool is_libc_start(const Profile *profile, const Function *function) {
     return function->address && strcmp(path_base(module_path(profile, function)), "libc.so.6") == 0;
 }
 
-static bool is_of_runtime(const Naming *naming, const Function *function) {
-    return function->layer == SEAM_LAYER_RUNTIME ||
+static bool is_of_runtime(const Naming *naming, const Location *frame, const Function *function) {
+    const bool is_stub = frame->code && !function->file;
+    return function->layer == SEAM_LAYER_RUNTIME || is_stub ||
            (function->module &&
             conventions_is_launcher(naming->adapters,
                                     module_path(naming->builder->profile, function)));
@@ -70,6 +71,6 @@ StackId startup_advance(Naming *naming, Startup *startup, StackId stack, const L
         (profile_leaf(profile, stack)->is_internal ||
          is_libc_start(profile, &profile->functions.items[profile_leaf(profile, stack)->function]));
     startup->stage =
-        !is_script && is_of_runtime(naming, function) ? STARTUP_IN_RUNTIME : STARTUP_OVER;
+        !is_script && is_of_runtime(naming, next, function) ? STARTUP_IN_RUNTIME : STARTUP_OVER;
     return is_script || follows_libc ? hide(naming, startup->base, stack) : stack;
 }

@@ -159,6 +159,10 @@ bool hosted_has_walker(const HostedProcess *process) {
     return false;
 }
 
+bool hosted_reads_late(const HostedProcess *process) {
+    return hosted_has_walker(process) && !(process->capabilities & SEAM_FRAMES_ON_STACK);
+}
+
 bool hosted_is_in_vm(const HostedProcess *process, uintptr_t address) {
     ARRAY_EACH(walker, &process->walkers) {
         if (walker->walk && address >= walker->vm_start && address < walker->vm_end) {

@@ -66,4 +66,7 @@ void hosted_list_tasks(const HostedProcess *process, SeamTaskList *list);
 
 bool hosted_names_threads(const HostedProcess *process);
 bool hosted_has_walker(const HostedProcess *process);
+
+/* Whether its script frames are in the VM's heap, and so can change while they are read. */
+bool hosted_reads_late(const HostedProcess *process);
 bool hosted_is_in_vm(const HostedProcess *process, uintptr_t address);

@@ -1,9 +1,11 @@
 #include "remote/address_space.h"
 
 #include <stdio.h>
+#include <sys/uio.h>
 
 #include "base/memory.h"
 #include "system/eh_frame_index.h"
+#include "system/running_process.h"
 #include "walk/headers.h"
 
 static void free_module(MappedModule *module) {
@@ -78,6 +80,20 @@ void address_space_read_maps(AddressSpace *space, pid_t tid) {
     }
 }
 
+/* A VM may map some of its own code a second time, to have it near the code that it generates. */
+static bool is_partial_copy(const AddressSpace *space, const MappedModule *module,
+                            uintptr_t start) {
+    bool has_twin = false;
+    ARRAY_EACH(other, &space->modules)
+        has_twin |= other != module && other->mapping.inode == module->mapping.inode;
+    char magic[SELFMAG] = {0};
+    if (has_twin) {
+        process_vm_readv(space->pid, &(struct iovec){magic, sizeof magic}, 1,
+                         &(struct iovec){(void *)start, sizeof magic}, 1, 0);
+    }
+    return has_twin && memcmp(magic, ELFMAG, sizeof magic) != 0 && process_is_alive(space->pid);
+}
+
 void address_space_open_module(AddressSpace *space, MappedModule *module) {
     if (module->is_opened) {
         return;
@@ -88,10 +104,14 @@ void address_space_open_module(AddressSpace *space, MappedModule *module) {
     if (module->file) {
         const GElf_Phdr *first = &module->file->loads.items[0];
         const GElf_Phdr *last = ARRAY_LAST(&module->file->loads);
-        module->file->users++;
         module->bias = mapped_file_bias(module->file, &module->mapping);
         module->unwind.start = module->bias + first->p_vaddr - first->p_offset;
         module->unwind.end = module->bias + last->p_vaddr + last->p_memsz;
+        if (is_partial_copy(space, module, module->unwind.start)) {
+            *module = (MappedModule){.mapping = module->mapping, .is_opened = true};
+        } else {
+            module->file->users++;
+        }
     }
 }
 
@@ -142,5 +162,7 @@ MappedModule *address_space_find_module(AddressSpace *space, const SeamMemory *m
         }
     }
     found = found ? found : address_space_module_at(space, address);
-    return found && (found->unwind.id || describe(space, memory, found)) ? found : NULL;
+    return found && found->unwind.end && (found->unwind.id || describe(space, memory, found))
+               ? found
+               : NULL;
 }

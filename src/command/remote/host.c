@@ -8,6 +8,7 @@
 #include "base/memory.h"
 #include "remote/script_loads.h"
 #include "system/proc_thread.h"
+#include "system/process_files.h"
 #include "wire/encode.h"
 
 const char host_working_directory[] = "";
@@ -42,8 +43,7 @@ pid_t host_thread_id(void) {
     const uint64_t key = seam_key_add((uintptr_t)host_thread_id, thread);
     pid_t own = (pid_t)seam_recall(key);
     if (!own) {
-        own = (pid_t)proc_status_number(tid, "NSpid");
-        own = own ? own : tid;
+        own = proc_thread_own_id(tid);
         seam_remember(key, (uint32_t)own);
     }
     return own;
@@ -243,4 +243,9 @@ void *seam_reserve(size_t size) {
     }
     ARRAY_PUSH(&process->reservations, (Reservation){start, size});
     return start;
+}
+
+int64_t seam_file_size(const char *path) {
+    struct stat status;
+    return process_file_status(space()->pid, path, &status) ? status.st_size : -1;
 }

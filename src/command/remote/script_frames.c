@@ -171,7 +171,7 @@ void remote_script_add_running(Walk *walk, HostedProcess *hosted, int thread) {
 
 void remote_script_add(Walk *walk, HostedProcess *hosted) {
     /* A process that has the recorder is read only while its thread is known to keep still. */
-    if (hosted->host->memory->space->is_followed && hosted_has_walker(hosted)) {
+    if (hosted->host->memory->space->is_followed && hosted_reads_late(hosted)) {
         add_confirmed(walk, hosted, NULL);
     } else {
         run_walkers(walk, hosted);
@@ -207,6 +207,10 @@ void remote_script_add_late(Walk *walk, HostedProcess *hosted, const StackCopy *
     }
     CopiedMemory stack_memory = process_memory_with_copy(memory, copy);
     walk->shown.weight = memory->space->all->header->period;
+    if (hosted->capabilities & SEAM_FRAMES_ON_STACK) {
+        run_walkers(walk, hosted);
+        return;
+    }
     /* A shell that has stopped is waiting for the command that it was preparing. */
     if (!has_run_on && !(hosted->capabilities & SEAM_RUNS_COMMANDS)) {
         mark_unreadable(walk, hosted);

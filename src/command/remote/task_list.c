@@ -20,6 +20,10 @@ static void note_awaited(SeamTaskList *shown, uintptr_t id) {
 /* If the thread has gone on to other work by now, the task keeps its outermost frame alone. */
 static void add_running_frames(const Reader *reader, int thread) {
     Walk *walk = reader->walk;
+    if (walk->script_count == 0) {
+        remote_script_add_running(walk, reader->hosted, thread);
+        return;
+    }
     const WireScriptFrame outermost = walk->script[walk->script_count - 1];
     remote_script_add_running(walk, reader->hosted, thread);
     while (walk->script_count > 0 &&
@@ -35,8 +39,11 @@ static void add_task(SeamTaskList *shown, const SeamTask *task) {
     Reader *reader = (Reader *)shown;
     TaskList *list = reader->list;
     Walk *walk = reader->walk;
-    if (task->is_running && walk->script_count > 0) {
+    if (task->is_running) {
         add_running_frames(reader, task->thread);
+    }
+    if (task->is_running && walk->script_count == 0) {
+        return;
     }
     ARRAY_PUSH(&list->tasks, (ListedTask){*task, list->frames.count, walk->script_count, 0});
     for (size_t i = 0; i < walk->script_count; i++) {

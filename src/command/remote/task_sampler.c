@@ -61,13 +61,14 @@ bool task_sampler_wants(const TaskSampler *sampler, WireId id) {
 
 /* ---- Stacks ---- */
 
+/* Zero for a thread that is too new to be known. */
 static WireId find_thread(Threads threads, int tid) {
     for (const TaskThread *thread = threads.first; thread < threads.end; thread++) {
-        if (thread->remote.tid == tid) {
+        if (thread->own_tid == tid) {
             return thread->remote.thread;
         }
     }
-    return threads.first->remote.thread;
+    return 0;
 }
 
 static WireId intern_stack(TaskSampler *sampler, const ListedTask *task, WireId thread,
@@ -166,11 +167,11 @@ static void list_anew(TaskSampler *sampler, TaskProcess *process, Threads thread
     for (size_t i = 0; i < count; i++) {
         const ListedTask *listed = &sampler->list.tasks.items[i];
         const SeamTask *task = &listed->task;
-        if (!is_parent[i + 1] && !is_inherited(process, task)) {
+        const WireId thread = find_thread(threads, task->thread);
+        if (thread && !is_parent[i + 1] && !is_inherited(process, task)) {
             const Charged *before = interner_get(&process->charged, &task->id, sizeof task->id);
             Charged *after = interner_put(&next, &task->id, sizeof task->id);
-            *after = (Charged){{find_thread(threads, task->thread),
-                                find_stack(sampler, threads, stacks, i), task->is_running},
+            *after = (Charged){{thread, find_stack(sampler, threads, stacks, i), task->is_running},
                                task->state,
                                process->last_listing,
                                listed->parent != 0};

@@ -9,7 +9,8 @@
 /* A thread at this tick. */
 typedef struct TaskThread {
     RemoteThread remote;
-    WireId wait; /* the id of its wait's stack, or zero if it is not blocked */
+    pid_t own_tid; /* as its process knows it, which in a container is another number */
+    WireId wait;   /* the id of its wait's stack, or zero if it is not blocked */
 } TaskThread;
 
 typedef ARRAY(TaskThread) TaskThreads;

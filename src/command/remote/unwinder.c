@@ -21,6 +21,7 @@ struct Remote {           /* NOLINT(clang-analyzer-optin.performance.Padding): t
     WireId thread;
     uint64_t last_search; /* the moment at which the maps were last read */
     Walk walk;
+    ucontext_t interrupted;
     SeamNativeFrame frames[WIRE_MAX_FRAMES];
     WireScriptFrame script[WIRE_MAX_FRAMES];
     ARRAY(SeamNativeFrame) given; /* frames whose functions a runtime's unwinder has told */
@@ -234,11 +235,15 @@ void remote_walk_sample(Remote *remote, const RemoteThread *thread, const StackC
     }
     remote->memory.copy = copy;
     remote->walk.shown.is_late = true;
-    unwind_stack(&unwinder, &copy->registers, &remote->walk.native);
     /* A walk that is lost in generated code may never reach the runtime that made it. */
-    if (!remote->walk.native.is_whole && !unwind_note(&remote->frames[0])->module) {
+    if (!find_module(&remote->memory.shown, copy->registers.values[ARCH_PC], &(UnwindModule){0})) {
         show_all_modules(remote);
     }
+    if (remote->process->hosted.capabilities & SEAM_FRAMES_ON_STACK) {
+        arch_context_from_registers(&remote->interrupted, &copy->registers);
+        remote->walk.shown.interrupted = &remote->interrupted;
+    }
+    unwind_stack(&unwinder, &copy->registers, &remote->walk.native);
     if (remote->goes_on_elsewhere && remote->walk.native.is_whole) {
         follow_chain(remote, copy);
     }
@@ -295,9 +300,9 @@ void remote_name_thread(Remote *remote, const RemoteThread *thread) {
     }
 }
 
-bool remote_has_script(Remote *remote, WireId id) {
+bool remote_reads_late(Remote *remote, WireId id) {
     const RemoteProcess *process = find_process(remote, id);
-    return process && hosted_has_walker(&process->hosted);
+    return process && hosted_reads_late(&process->hosted);
 }
 
 void remote_drop(Remote *remote, WireId id) {

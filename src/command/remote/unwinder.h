@@ -47,8 +47,8 @@ void remote_keep(Remote *remote, WireId id, WireSample sample);
  */
 void remote_name_thread(Remote *remote, const RemoteThread *thread);
 
-/* Whether it has a walker, so that its samples must be taken in at once. */
-bool remote_has_script(Remote *remote, WireId process);
+/* Whether its script frames are in a VM's heap, so that its samples must be taken in at once. */
+bool remote_reads_late(Remote *remote, WireId process);
 
 /* Frees what is known of a process that has gone, unless it is followed. */
 void remote_forget(Remote *remote, WireId process);

@@ -236,12 +236,15 @@ static void sample_tasks(WallSampler *sampler, int64_t now) {
     TaskThreads threads = {0};
     ARRAY_EACH(watched, &sampler->threads) {
         if (task_sampler_wants(&sampler->tasks, watched->process)) {
+            watched->own_tid =
+                watched->own_tid ? watched->own_tid : proc_thread_own_id(watched->files.tid);
             ARRAY_PUSH(&threads,
                        (TaskThread){
                            {.process = watched->process,
                             .thread = watched->thread,
                             .pid = watched->files.pid,
                             .tid = watched->files.tid},
+                           watched->own_tid,
                            watched->wait ? sampler->waits.all.items[watched->wait - 1].stack : 0});
         }
     }

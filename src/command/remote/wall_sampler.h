@@ -11,6 +11,7 @@ typedef struct WallThread {
     WireId thread;
     WireId process;
     ProcThread files;
+    pid_t own_tid; /* see TaskThread. It is zero until it is needed */
     Progress progress;
     size_t wait;         /* its index plus one, while the thread is blocked */
     int64_t next_walk;   /* when to try again for that wait's stack */

@@ -151,14 +151,21 @@ GElf_Shdr elf_section_named(Elf *elf, const char *name) {
     return (GElf_Shdr){0};
 }
 
-/* A static variable of that name would be some other thing. */
-static uintptr_t eh_frame_index(Elf *elf, Elf_Scn *table, size_t names, const char *name) {
+/* A C program's static variable of that name would be some other thing. */
+static uintptr_t find_symbol(Elf *elf, Elf_Scn *table, size_t names, const char *name) {
+    const Elf_Data *strings = elf_getdata(elf_getscn(elf, names), NULL);
+    /* Most names that are asked for are another runtime's, and this rules them out quickly. */
+    if (!strings || !strings->d_buf ||
+        !memmem(strings->d_buf, strings->d_size, name, strlen(name) + 1)) {
+        return 0;
+    }
+    const bool is_qualified = strncmp(name, "_ZN", strlen("_ZN")) == 0;
     Elf_Data *data = elf_getdata(table, NULL);
     GElf_Sym symbol;
     for (int i = 0; data && gelf_getsym(data, i, &symbol); i++) {
-        const bool is_public =
-            symbol.st_shndx != SHN_UNDEF && GELF_ST_BIND(symbol.st_info) != STB_LOCAL;
-        const char *found = is_public ? elf_strptr(elf, names, symbol.st_name) : NULL;
+        const bool counts = symbol.st_shndx != SHN_UNDEF &&
+                            (is_qualified || GELF_ST_BIND(symbol.st_info) != STB_LOCAL);
+        const char *found = counts ? elf_strptr(elf, names, symbol.st_name) : NULL;
         if (found && strcmp(found, name) == 0) {
             return symbol.st_value;
         }
@@ -175,7 +182,7 @@ uintptr_t mapped_file_symbol(MappedFile *file, const char *name) {
          is_new && !*address && (section = elf_nextscn(file->elf, section));) {
         if (gelf_getshdr(section, &header) &&
             (header.sh_type == SHT_DYNSYM || header.sh_type == SHT_SYMTAB)) {
-            *address = eh_frame_index(file->elf, section, header.sh_link, name);
+            *address = find_symbol(file->elf, section, header.sh_link, name);
         }
     }
     return *address;

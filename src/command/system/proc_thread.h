@@ -45,6 +45,12 @@ bool proc_thread_looks_like_background_job(ProcThread *files);
 /* The last number on a line of its status, such as "Tgid"; or zero. */
 long proc_status_number(pid_t tid, const char *field);
 
+/* The id by which its own process knows it. */
+static inline pid_t proc_thread_own_id(pid_t tid) {
+    const pid_t own = (pid_t)proc_status_number(tid, "NSpid");
+    return own ? own : tid;
+}
+
 Progress proc_thread_read_progress(ProcThread *files);
 
 /* For a blocked thread it fills in `wait` from `sp` on, unless this user may not see that. */

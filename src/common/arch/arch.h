@@ -58,6 +58,9 @@ static inline void registers_set(Registers *registers, unsigned number, uintptr_
 /* The registers of the code that a signal interrupted. */
 void arch_registers_from_context(Registers *registers, const ucontext_t *context);
 
+/* The reverse, for all that are known. */
+void arch_context_from_registers(ucontext_t *context, const Registers *registers);
+
 /* The caller's stack pointer, kept registers and pc, as they are when this call returns. */
 void arch_registers_here(Registers *registers);
 

@@ -19,11 +19,15 @@ bool seam_wants_allocations(void) {
 }
 
 /* The clock keeps threads, and the two sides of a fork, from drawing the same numbers. */
-static void draw(uint64_t interval) {
+size_t seam_allocation_distance(size_t interval) {
     static THREAD_LOCAL uint64_t state;
     state = seam_key_add(seam_key_add(state + 1, (uint64_t)arch_ticks()), (uintptr_t)&state);
+    return allocation_interval_draw(interval, state);
+}
+
+static void draw(uint64_t interval) {
     drawn_interval = interval;
-    seam_gate_.countdown = allocation_interval_draw(drawn_interval, state);
+    seam_gate_.countdown = seam_allocation_distance(interval);
 }
 
 /* The interval with which the request is sampled, or zero if it is not. */

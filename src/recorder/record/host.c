@@ -1,5 +1,8 @@
 #include "record/host.h"
 
+#include <fcntl.h>
+#include <sys/stat.h>
+
 #include "record/channel.h"
 #include "record/modules.h"
 #include "record/process.h"
@@ -98,4 +101,9 @@ void seam_call_confirm(SeamFunction caller, SeamFunction callee) {
 
 void *seam_reserve(size_t size) {
     return sys_allocate(size);
+}
+
+int64_t seam_file_size(const char *path) {
+    struct stat status;
+    return SYSCALL(newfstatat, AT_FDCWD, (long)path, (long)&status, 0) == 0 ? status.st_size : -1;
 }

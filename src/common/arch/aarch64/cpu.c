@@ -16,6 +16,11 @@ void arch_registers_from_context(Registers *registers, const ucontext_t *context
     registers->known = (UINT64_C(1) << ARCH_REGISTER_COUNT) - 1;
 }
 
+void arch_context_from_registers(ucontext_t *context, const Registers *registers) {
+    memcpy((char *)context + offsetof(ucontext_t, uc_mcontext.regs), registers->values,
+           sizeof registers->values);
+}
+
 bool arch_recover_read(ucontext_t *context) {
     const uintptr_t pc = context->uc_mcontext.pc;
     if (pc < (uintptr_t)arch_guarded_read || pc >= (uintptr_t)arch_guarded_read_failed) {
