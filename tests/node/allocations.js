@@ -1,5 +1,5 @@
 // Each turn, `small` allocates 16 MB and `large` 8 MB: a word has 8 bytes, and an object's header 3.
-const kept = [];
+const kept = (global.kept = []);
 let last;
 
 function small() {

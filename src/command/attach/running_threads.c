@@ -3,13 +3,13 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "attach/perf_sampler.h"
+#include "attach/outside_sampler.h"
 #include "base/clock.h"
 #include "base/memory.h"
 #include "system/running_process.h"
 
 /* Returns zero, or an errno. */
-static int follow_thread(PerfSampler *sampler, pid_t pid, pid_t tid, int64_t start) {
+static int follow_thread(OutsideSampler *sampler, pid_t pid, pid_t tid, int64_t start) {
     const int cause = perf_events_follow(&sampler->events, tid);
     if (cause != 0) {
         return cause;
@@ -24,7 +24,7 @@ static int follow_thread(PerfSampler *sampler, pid_t pid, pid_t tid, int64_t sta
                        .time = clock_now(CLOCK_MONOTONIC),
                        .cpu_clock = start ? clock : 0};
     proc_thread_name(tid, wire.name, sizeof wire.name);
-    SampledThread *sampled = perf_sampler_add_thread(sampler, wire);
+    SampledThread *sampled = outside_add_thread(sampler, wire);
     sampled->counter = counter;
     sampled->counted = wire.cpu_clock;
     sampled->clock_base = clock - wire.cpu_clock;
@@ -35,7 +35,7 @@ static int follow_thread(PerfSampler *sampler, pid_t pid, pid_t tid, int64_t sta
  * A thread that we have not reached may start another, so it lists them until none is new. Those
  * that have inherited events are known by then, from the record of their start.
  */
-static int follow_threads(PerfSampler *sampler, pid_t pid, int64_t start) {
+static int follow_threads(OutsideSampler *sampler, pid_t pid, int64_t start) {
     enum { MOST_ROUNDS = 16 };
     bool has_grown = true;
     int cause = 0;
@@ -43,10 +43,10 @@ static int follow_threads(PerfSampler *sampler, pid_t pid, int64_t start) {
         Pids tids = process_threads(pid);
         has_grown = false;
         if (round > 0) {
-            perf_sampler_collect(sampler, false);
+            outside_collect(sampler, false);
         }
         for (size_t i = 0; i < tids.count && cause == 0; i++) {
-            const int result = perf_sampler_thread(sampler, tids.items[i])
+            const int result = outside_thread(sampler, tids.items[i])
                                    ? ESRCH
                                    : follow_thread(sampler, pid, tids.items[i], start);
             has_grown |= result == 0;
@@ -54,7 +54,7 @@ static int follow_threads(PerfSampler *sampler, pid_t pid, int64_t start) {
         }
         /* What it maps from now on is in the kernel's records. */
         if (round == 0 && has_grown) {
-            const WireId process = perf_sampler_process(sampler, pid)->wire.id;
+            const WireId process = outside_process(sampler, pid)->wire.id;
             ARRAY_EACH(tid, &tids) {
                 if (remote_space(sampler->remote, process)->modules.count == 0) {
                     address_space_read_maps(remote_space(sampler->remote, process), *tid);
@@ -85,24 +85,24 @@ static bool explain(pid_t pid, int cause, Error *error) {
 }
 
 /* With a `start` of zero, its past is left out. */
-static bool follow_process(PerfSampler *sampler, pid_t pid, int64_t start, Error *error) {
+static bool follow_process(OutsideSampler *sampler, pid_t pid, int64_t start, Error *error) {
     const WireProcess wire = {.pid = pid,
                               .parent_pid = (pid_t)proc_status_number(pid, "PPid"),
                               .time = start ? start : process_start_time(pid)};
-    const WireId id = perf_sampler_add_process(sampler, wire)->wire.id;
+    const WireId id = outside_add_process(sampler, wire)->wire.id;
     const int cause = follow_threads(sampler, pid, start);
-    if (!perf_sampler_process(sampler, pid)) {
+    if (!outside_process(sampler, pid)) {
         remote_drop(sampler->remote, id);
     }
     return cause == 0 || explain(pid, cause, error);
 }
 
-bool perf_sampler_join(PerfSampler *sampler, pid_t pid, int64_t start, Error *error) {
-    return perf_sampler_open(sampler, error) && follow_process(sampler, pid, start, error);
+bool outside_join(OutsideSampler *sampler, pid_t pid, int64_t start, Error *error) {
+    return outside_open(sampler, error) && follow_process(sampler, pid, start, error);
 }
 
-bool perf_sampler_attach(PerfSampler *sampler, pid_t pid, Error *error) {
-    if (!perf_sampler_open(sampler, error) || !follow_process(sampler, pid, 0, error)) {
+bool outside_attach(OutsideSampler *sampler, pid_t pid, Error *error) {
+    if (!outside_open(sampler, error) || !follow_process(sampler, pid, 0, error)) {
         return false;
     }
     Pids descendants = {0};
@@ -113,9 +113,9 @@ bool perf_sampler_attach(PerfSampler *sampler, pid_t pid, Error *error) {
         if (member == getpid()) {
             continue;
         }
-        perf_sampler_collect(sampler, false);
-        if (!perf_sampler_process(sampler, member) &&
-            !follow_process(sampler, member, 0, &problem) && process_is_alive(member)) {
+        outside_collect(sampler, false);
+        if (!outside_process(sampler, member) && !follow_process(sampler, member, 0, &problem) &&
+            process_is_alive(member)) {
             capture_warn(sampler->capture, "Process %d has no samples: %s.", member,
                          problem.message);
         }

@@ -4,7 +4,7 @@
  */
 #include <unistd.h>
 
-#include "attach/perf_sampler.h"
+#include "attach/outside_sampler.h"
 #include "base/clock.h"
 
 #define LOOK_INTERVAL (10 * MILLISECOND)
@@ -21,7 +21,7 @@ static int64_t least(int64_t left, int64_t right) {
     return left < right ? left : right;
 }
 
-void perf_sampler_read_clocks(PerfSampler *sampler, int64_t now) {
+void outside_read_clocks(OutsideSampler *sampler, int64_t now) {
     sampler->next_look =
         now + LOOK_INTERVAL + (int64_t)sampler->open.count * LOOK_INTERVAL_A_THREAD;
     ARRAY_EACH(each, &sampler->open) {
@@ -41,19 +41,19 @@ void perf_sampler_read_clocks(PerfSampler *sampler, int64_t now) {
 }
 
 /* Each processor's event may have run for up to a period since its last sample. */
-static int64_t longest_tail(const PerfSampler *sampler, const SampledThread *sampled) {
+static int64_t longest_tail(const OutsideSampler *sampler, const SampledThread *sampled) {
     const int processors = __builtin_popcountll(sampled->processors);
     return sampler->events.period * (processors > 0 ? processors : 1);
 }
 
 /* Of some time that no sample has, takes the part that is not the kernel's. */
-static int64_t take_unseen(PerfSampler *sampler, int64_t time) {
+static int64_t take_unseen(OutsideSampler *sampler, int64_t time) {
     const int64_t lost = least(time, sampler->lost_time);
     sampler->lost_time -= lost;
     return sampler->events.sees_kernel ? time : lost;
 }
 
-static void charge(PerfSampler *sampler, SampledThread *sampled, int64_t time, int64_t weight,
+static void charge(OutsideSampler *sampler, SampledThread *sampled, int64_t time, int64_t weight,
                    bool in_kernel) {
     const WireSample sample = {.thread = sampled->wire.id,
                                .in_kernel = in_kernel,
@@ -67,7 +67,8 @@ static void charge(PerfSampler *sampler, SampledThread *sampled, int64_t time, i
 }
 
 /* Leaves out as much as the next samples may stand for. */
-static void charge_gap(PerfSampler *sampler, SampledThread *sampled, int64_t clock, int64_t time) {
+static void charge_gap(OutsideSampler *sampler, SampledThread *sampled, int64_t clock,
+                       int64_t time) {
     const int64_t gap = clock - sampled->charged - longest_tail(sampler, sampled);
     if (gap > 0) {
         const int64_t unseen = take_unseen(sampler, gap);
@@ -86,8 +87,8 @@ static int64_t final_clock(const SampledThread *sampled) {
 }
 
 /* Perf's events end before the kernel frees the process's memory. Assembly adds that time. */
-static void send_exit(PerfSampler *sampler, const SampledProcess *process, WireId thread) {
-    SampledProcess *parent = perf_sampler_process(sampler, process->wire.parent_pid);
+static void send_exit(OutsideSampler *sampler, const SampledProcess *process, WireId thread) {
+    SampledProcess *parent = outside_process(sampler, process->wire.parent_pid);
     const WireExit exit = {.time = process->end_time,
                            .cpu_time = process->cpu_time,
                            .thread = thread,
@@ -99,11 +100,11 @@ static void send_exit(PerfSampler *sampler, const SampledProcess *process, WireI
     }
 }
 
-void perf_sampler_end_thread(PerfSampler *sampler, SampledThread *sampled, int64_t time,
-                             bool before_exec) {
-    SampledProcess *process = perf_sampler_process(sampler, sampled->wire.pid);
+void outside_end_thread(OutsideSampler *sampler, SampledThread *sampled, int64_t time,
+                        bool before_exec) {
+    SampledProcess *process = outside_process(sampler, sampled->wire.pid);
     time = sampled->exit_time ? sampled->exit_time : time;
-    if ((sampled->is_announced || !before_exec) && perf_sampler_announce(sampler, sampled)) {
+    if ((sampled->is_announced || !before_exec) && outside_announce(sampler, sampled)) {
         const int64_t clock = before_exec ? sampled->charged : final_clock(sampled);
         charge_gap(sampler, sampled, clock, time);
         const int64_t tail = clock > sampled->charged ? clock - sampled->charged : 0;
@@ -129,17 +130,16 @@ void perf_sampler_end_thread(PerfSampler *sampler, SampledThread *sampled, int64
     }
 }
 
-void perf_sampler_settle(PerfSampler *sampler, int64_t now, bool is_thorough) {
+void outside_settle(OutsideSampler *sampler, int64_t now, bool is_thorough) {
     size_t kept = 0;
     ARRAY_EACH(each, &sampler->open) {
         SampledThread *sampled = *each;
         if (sampled->wire.id && sampled->exit_time &&
             (is_thorough || now > sampled->exit_time + COUNT_DELAY)) {
-            perf_sampler_end_thread(sampler, sampled, now, false);
+            outside_end_thread(sampler, sampled, now, false);
         } else if (sampled->wire.id && !sampled->exit_time &&
-                   sampled->wire.time < now - MILLISECOND &&
-                   perf_sampler_announce(sampler, sampled)) {
-            if (sampled->clock - sampled->charged > perf_sampler_stride(sampler)) {
+                   sampled->wire.time < now - MILLISECOND && outside_announce(sampler, sampled)) {
+            if (sampled->clock - sampled->charged > outside_stride(sampler)) {
                 charge_gap(sampler, sampled, sampled->clock, now);
             }
             capture_note_alive(sampler->capture, sampled->wire.id, now);
@@ -158,7 +158,7 @@ void perf_sampler_settle(PerfSampler *sampler, int64_t now, bool is_thorough) {
     }
 }
 
-void perf_sampler_forget(PerfSampler *sampler) {
+void outside_forget(OutsideSampler *sampler) {
     Interner processes = sampler->processes;
     Interner threads = sampler->threads;
     sampler->processes = INTERNER_OF(SampledProcess);
@@ -174,12 +174,12 @@ void perf_sampler_forget(PerfSampler *sampler) {
     interner_free(&threads);
 }
 
-void perf_sampler_stop(PerfSampler *sampler) {
+void outside_stop(OutsideSampler *sampler) {
     perf_events_close(&sampler->events);
     sampler->is_open = false;
 }
 
-void perf_sampler_free(PerfSampler *sampler) {
+void outside_free(OutsideSampler *sampler) {
     ARRAY_EACH(each, &sampler->open) {
         if ((*each)->wire.id) {
             proc_thread_close(&(*each)->files);
@@ -191,5 +191,5 @@ void perf_sampler_free(PerfSampler *sampler) {
     ARRAY_FREE(&sampler->open);
     interner_free(&sampler->processes);
     interner_free(&sampler->threads);
-    perf_sampler_stop(sampler);
+    outside_stop(sampler);
 }

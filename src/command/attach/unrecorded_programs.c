@@ -30,7 +30,7 @@ static const char *describe(unsigned obstacle) {
 /* `reason` is why perf cannot stand in for the recorder. */
 static void warn_of_no_samples(const UnrecordedPrograms *unrecorded, const char *path,
                                Obstacle obstacle, const char *reason) {
-    capture_warn(unrecorded->perf_sampler->capture,
+    capture_warn(unrecorded->outside->capture,
                  "%s %s, so only perf can sample it and what it starts, and they have no samples: "
                  "%s.",
                  path, describe(obstacle), reason);
@@ -38,9 +38,9 @@ static void warn_of_no_samples(const UnrecordedPrograms *unrecorded, const char 
 
 static void warn_of_no_hooks(const UnrecordedPrograms *unrecorded, const char *path,
                              Obstacle obstacle) {
-    const WireHeader *header = unrecorded->perf_sampler->header;
+    const WireHeader *header = unrecorded->outside->header;
     if (header->wants_calls || header->wants_allocations) {
-        capture_warn(unrecorded->perf_sampler->capture,
+        capture_warn(unrecorded->outside->capture,
                      "%s %s, so it and what it starts are sampled from outside, where calls and "
                      "allocations cannot be seen. If it is a launcher, have it run `seam record`.",
                      path, describe(obstacle));
@@ -52,7 +52,7 @@ static bool may_sample(const UnrecordedPrograms *unrecorded, const char *path, O
     const bool has_privileges = obstacle == OBSTACLE_SETUID || obstacle == OBSTACLE_SETGID ||
                                 obstacle == OBSTACLE_CAPABILITIES;
     if (has_privileges) {
-        capture_warn(unrecorded->perf_sampler->capture,
+        capture_warn(unrecorded->outside->capture,
                      "%s %s, so Seam cannot load its recorder into it, and has no samples of it.",
                      path, describe(obstacle));
     } else if (describe(obstacle) && unrecorded->refusal) {
@@ -66,7 +66,7 @@ bool unrecorded_await_command(UnrecordedPrograms *unrecorded, const char *path, 
     if (!may_sample(unrecorded, path, obstacle)) {
         return false;
     }
-    if (!perf_sampler_await_program(unrecorded->perf_sampler, &error)) {
+    if (!outside_await_program(unrecorded->outside, &error)) {
         warn_of_no_samples(unrecorded, path, obstacle, error.message);
         return false;
     }
@@ -110,7 +110,7 @@ static void cancel_program(UnrecordedPrograms *unrecorded, const WireExec *failu
 
 /* Records come in any order, so failures are read last. */
 static void read_execs(UnrecordedPrograms *unrecorded) {
-    const Capture *capture = unrecorded->perf_sampler->capture;
+    const Capture *capture = unrecorded->outside->capture;
     for (size_t i = unrecorded->seen_execs; i < capture->processes.execs.count; i++) {
         if (capture->processes.execs.items[i].wire.start != WIRE_START_FAILED) {
             await_program(unrecorded, &capture->processes.execs.items[i]);
@@ -185,7 +185,7 @@ static void note_later_exec(const UnrecordedPrograms *unrecorded, const Unrecord
         OWNED_STRING nowhere = memory_format("/dev/null/%s", name);
         WireExec exec = program->exec;
         exec.time++;
-        capture_send(unrecorded->perf_sampler->capture, WIRE_EXEC, &exec, sizeof exec,
+        capture_send(unrecorded->outside->capture, WIRE_EXEC, &exec, sizeof exec,
                      (const char *[]){NULL, is_named_after(pid, path) ? path : nowhere}, 2);
     }
 }
@@ -198,11 +198,9 @@ static void join_descendants(const UnrecordedPrograms *unrecorded, pid_t pid, in
         const pid_t member = descendants.items[i];
         const int64_t birth = process_start_time(member);
         Error ignored; /* most likely it has ended */
-        perf_sampler_collect(unrecorded->perf_sampler, false);
-        if (!perf_sampler_process(unrecorded->perf_sampler, member) &&
-            !is_recorded(unrecorded, member) &&
-            perf_sampler_join(unrecorded->perf_sampler, member, birth > start ? birth : start,
-                              &ignored)) {
+        outside_collect(unrecorded->outside, false);
+        if (!outside_process(unrecorded->outside, member) && !is_recorded(unrecorded, member) &&
+            outside_join(unrecorded->outside, member, birth > start ? birth : start, &ignored)) {
             process_add_children(&descendants, member);
         }
     }
@@ -217,12 +215,12 @@ static bool settle(const UnrecordedPrograms *unrecorded, const UnrecordedProgram
         !may_sample(unrecorded, program->path, exec->obstacle)) {
         return true;
     }
-    if (!perf_sampler_open(unrecorded->perf_sampler, &error)) {
+    if (!outside_open(unrecorded->outside, &error)) {
         warn_of_no_samples(unrecorded, program->path, exec->obstacle, error.message);
         return true;
     }
     const pid_t pid = find_process(unrecorded, program);
-    if (pid && perf_sampler_process(unrecorded->perf_sampler, pid)) {
+    if (pid && outside_process(unrecorded->outside, pid)) {
         return true;
     }
     if (pid && is_recorded(unrecorded, pid)) {
@@ -231,13 +229,13 @@ static bool settle(const UnrecordedPrograms *unrecorded, const UnrecordedProgram
     if (pid) {
         note_later_exec(unrecorded, program, pid);
     }
-    if (pid && perf_sampler_join(unrecorded->perf_sampler, pid, exec->time + 1, &error)) {
+    if (pid && outside_join(unrecorded->outside, pid, exec->time + 1, &error)) {
         join_descendants(unrecorded, pid, exec->time + 1);
         warn_of_no_hooks(unrecorded, program->path, exec->obstacle);
     } else if (pid && process_is_alive(pid)) {
         warn_of_no_samples(unrecorded, program->path, exec->obstacle, error.message);
     } else {
-        capture_warn(unrecorded->perf_sampler->capture,
+        capture_warn(unrecorded->outside->capture,
                      "%s %s, so it is sampled from outside, and a run of it ended before that "
                      "could begin.",
                      program->path, describe(exec->obstacle));
@@ -257,13 +255,13 @@ void unrecorded_follow(UnrecordedPrograms *unrecorded) {
     }
     unrecorded->awaited.count = kept;
     unrecorded->seen_execs =
-        unrecorded->perf_sampler->capture->processes.execs.count; /* any new ones are our own */
+        unrecorded->outside->capture->processes.execs.count; /* any new ones are our own */
 }
 
 void unrecorded_forget(UnrecordedPrograms *unrecorded) {
     interner_free(&unrecorded->programs);
     unrecorded->programs = (Interner){0};
-    unrecorded->seen_execs = unrecorded->perf_sampler->capture->processes.execs.count;
+    unrecorded->seen_execs = unrecorded->outside->capture->processes.execs.count;
 }
 
 void unrecorded_free(UnrecordedPrograms *unrecorded) {

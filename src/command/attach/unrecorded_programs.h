@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "attach/perf_sampler.h"
+#include "attach/outside_sampler.h"
 #include "loader/loader.h"
 
 typedef struct UnrecordedProgram {
@@ -15,7 +15,7 @@ typedef struct UnrecordedProgram {
 
 /* Zero but for the first five, it has seen nothing. */
 typedef struct UnrecordedPrograms {
-    PerfSampler *perf_sampler;
+    OutsideSampler *outside;
     const SeamAdapter *const *adapters;
     const char *recording; /* the shared memory's file */
     int64_t start;         /* of the recording */
@@ -26,7 +26,7 @@ typedef struct UnrecordedPrograms {
     ARRAY(UnrecordedProgram) awaited;
 } UnrecordedPrograms;
 
-/* Call it before the command starts. If it returns true, call perf_sampler_adopt afterwards. */
+/* Call it before the command starts. If it returns true, call outside_adopt afterwards. */
 bool unrecorded_await_command(UnrecordedPrograms *unrecorded, const char *path, Obstacle obstacle);
 
 /* Call it after each drain. */

@@ -65,10 +65,10 @@ static void prepare_collector(Session *session) {
     jit_files_init(&session->jit_files);
     session->remote =
         remote_create(&session->capture, header, session->library, session->options->adapters);
-    session->perf_sampler =
-        (PerfSampler){.capture = &session->capture, .header = header, .remote = session->remote};
+    session->outside =
+        (OutsideSampler){.capture = &session->capture, .header = header, .remote = session->remote};
     session->unrecorded = (UnrecordedPrograms){
-        .perf_sampler = &session->perf_sampler,
+        .outside = &session->outside,
         .adapters = session->options->adapters,
         .recording = session->shared.path,
         .start = clock_now(CLOCK_MONOTONIC),
@@ -111,7 +111,7 @@ static bool launch(Session *session, Error *error) {
     }
     adjust_own_process(options);
     if (is_outside) {
-        perf_sampler_adopt(&session->perf_sampler, session->child.pid, session->start);
+        outside_adopt(&session->outside, session->child.pid, session->start);
     }
     session->is_command_a_script = program_is_script(session->path);
     return true;
@@ -120,12 +120,12 @@ static bool launch(Session *session, Error *error) {
 static bool attach(Session *session, Error *error) {
     const CollectOptions *options = session->options;
     adjust_own_process(options);
-    if (perf_sampler_open(&session->perf_sampler, error) &&
+    if (outside_open(&session->outside, error) &&
         running_process_open(&session->target, options->pid, error)) {
         choose_metrics(session,
                        session->path && program_runs_commands(session->path, options->adapters));
         start_clocks(session);
-        if (perf_sampler_attach(&session->perf_sampler, options->pid, error)) {
+        if (outside_attach(&session->outside, options->pid, error)) {
             return true;
         }
         running_process_close(&session->target);
@@ -145,7 +145,7 @@ bool session_begin(Session *session, Error *error) {
 void session_destroy(Session *session) {
     if (session->remote) {
         unrecorded_free(&session->unrecorded);
-        perf_sampler_free(&session->perf_sampler);
+        outside_free(&session->outside);
         wall_sampler_free(&session->wall_sampler);
         remote_destroy(session->remote);
         saving_free_capture(&session->capture);

@@ -33,7 +33,7 @@ Session *session_start(const CollectOptions *options, Error *error) {
 }
 
 static void drain(Session *session) {
-    perf_sampler_collect(&session->perf_sampler, false);
+    outside_collect(&session->outside, false);
     shared_memory_drain(&session->shared, capture_add_records, &session->capture);
     unrecorded_follow(&session->unrecorded);
     session->halvings = rate_halving_update(session->shared.header, &session->capture,
@@ -67,14 +67,13 @@ static bool rest_for(Session *session, int64_t pause) {
     if (options->pid) {
         const int64_t left =
             options->duration ? options->duration - (now - session->start) : INT64_MAX;
-        perf_sampler_wait(&session->perf_sampler, now + (left < pause ? left : pause),
-                          options->pid);
+        outside_wait(&session->outside, now + (left < pause ? left : pause), options->pid);
         return left > 0 && !running_process_is_over(&session->target);
     }
     /* Samples from outside are read as they come, and the child's signals then wait their turn. */
-    const SampledThread *first = perf_sampler_thread(&session->perf_sampler, session->child.pid);
-    if (session->perf_sampler.open.count > 0 && !(first && first->exit_time)) {
-        perf_sampler_wait(&session->perf_sampler, now + pause, session->child.pid);
+    const SampledThread *first = outside_thread(&session->outside, session->child.pid);
+    if (session->outside.open.count > 0 && !(first && first->exit_time)) {
+        outside_wait(&session->outside, now + pause, session->child.pid);
         pause = 0;
     }
     return !child_wait(&session->child, pause);
@@ -123,8 +122,8 @@ void session_finish(Session *session, Profile *profile) {
     const int64_t end = clock_now(CLOCK_MONOTONIC);
     collect(session, end);
     usage_read_all(&session->usage, &session->capture);
-    perf_sampler_collect(&session->perf_sampler, true);
-    perf_sampler_stop(&session->perf_sampler);
+    outside_collect(&session->outside, true);
+    outside_stop(&session->outside);
     shared_memory_finish(&session->shared, capture_add_records, &session->capture);
     spool_write(session->options->spool);
     const Losses losses = session_losses(session);
@@ -187,7 +186,7 @@ pid_t session_snapshot(Session *session, SnapshotKind kind, SnapshotSink *sink, 
         period_begin_next(&session->capture, &session->wall_sampler.waits,
                           &(Ended){session->period.start, end, session->last_earlier_id});
         usage_begin_period(&session->usage);
-        perf_sampler_forget(&session->perf_sampler);
+        outside_forget(&session->outside);
         unrecorded_forget(&session->unrecorded);
         remote_compact(session->remote);
         jit_files_forget(&session->jit_files, &session->capture);

@@ -31,7 +31,7 @@ struct Session {
     JitFiles jit_files;
     WallSampler wall_sampler;
     Remote *remote;
-    PerfSampler perf_sampler;
+    OutsideSampler outside;
     Usage usage;
     UnrecordedPrograms unrecorded;
     RunningProcess target; /* in place of the child, if the options have a pid */

@@ -1,5 +1,5 @@
 /* Keeps up with the followed processes, by the kernel's records. */
-#include "attach/perf_sampler.h"
+#include "attach/outside_sampler.h"
 
 #include <limits.h>
 #include <stdio.h>
@@ -12,7 +12,7 @@
 
 enum { NAMING_INTERVAL = 16 }; /* in samples */
 
-bool perf_sampler_open(PerfSampler *sampler, Error *error) {
+bool outside_open(OutsideSampler *sampler, Error *error) {
     if (sampler->is_open) {
         return true;
     }
@@ -25,31 +25,31 @@ bool perf_sampler_open(PerfSampler *sampler, Error *error) {
     return sampler->is_open;
 }
 
-SampledProcess *perf_sampler_process(const PerfSampler *sampler, pid_t pid) {
+SampledProcess *outside_process(const OutsideSampler *sampler, pid_t pid) {
     SampledProcess *process = interner_get(&sampler->processes, &pid, sizeof pid);
     return process && process->living > 0 ? process : NULL;
 }
 
-SampledThread *perf_sampler_thread(const PerfSampler *sampler, pid_t tid) {
+SampledThread *outside_thread(const OutsideSampler *sampler, pid_t tid) {
     SampledThread *sampled = interner_get(&sampler->threads, &tid, sizeof tid);
     return sampled && sampled->wire.id ? sampled : NULL;
 }
 
-static WireId new_id(const PerfSampler *sampler) {
+static WireId new_id(const OutsideSampler *sampler) {
     return atomic_fetch_add(&sampler->header->last_id, 1) + 1;
 }
 
-static void end_threads(PerfSampler *sampler, pid_t pid, int64_t time,
+static void end_threads(OutsideSampler *sampler, pid_t pid, int64_t time,
                         const SampledThread *calling_exec) {
-    for (size_t i = 0; perf_sampler_process(sampler, pid) && i < sampler->open.count; i++) {
+    for (size_t i = 0; outside_process(sampler, pid) && i < sampler->open.count; i++) {
         SampledThread *sampled = sampler->open.items[i];
         if (sampled->wire.id && sampled->wire.pid == pid) {
-            perf_sampler_end_thread(sampler, sampled, time, sampled == calling_exec);
+            outside_end_thread(sampler, sampled, time, sampled == calling_exec);
         }
     }
 }
 
-SampledProcess *perf_sampler_add_process(PerfSampler *sampler, WireProcess wire) {
+SampledProcess *outside_add_process(OutsideSampler *sampler, WireProcess wire) {
     end_threads(sampler, wire.pid, wire.time, NULL);
     SampledProcess *process = interner_put(&sampler->processes, &wire.pid, sizeof wire.pid);
     wire.id = new_id(sampler);
@@ -59,10 +59,10 @@ SampledProcess *perf_sampler_add_process(PerfSampler *sampler, WireProcess wire)
     return process;
 }
 
-SampledThread *perf_sampler_add_thread(PerfSampler *sampler, WireThread wire) {
+SampledThread *outside_add_thread(OutsideSampler *sampler, WireThread wire) {
     SampledThread *sampled = interner_put(&sampler->threads, &wire.tid, sizeof wire.tid);
     if (sampled->wire.id) {
-        perf_sampler_end_thread(sampler, sampled, wire.time, false);
+        outside_end_thread(sampler, sampled, wire.time, false);
     }
     if (!sampled->is_listed) {
         ARRAY_PUSH(&sampler->open, sampled);
@@ -77,7 +77,7 @@ SampledThread *perf_sampler_add_thread(PerfSampler *sampler, WireThread wire) {
                                .clock = wire.cpu_clock,
                                .look_time = wire.time};
     ((SampledProcess *)interner_put(&sampler->processes, &wire.pid, sizeof wire.pid))->living++;
-    perf_sampler_announce(sampler, sampled);
+    outside_announce(sampler, sampled);
     return sampled;
 }
 
@@ -85,8 +85,8 @@ SampledThread *perf_sampler_add_thread(PerfSampler *sampler, WireThread wire) {
  * The kernel reports an exec before /proc has the arguments. By the time that we look, the process
  * may also have become yet another program, which its name then shows.
  */
-static void read_arguments(PerfSampler *sampler, SampledProcess *process) {
-    const SampledThread *first = perf_sampler_thread(sampler, process->wire.pid);
+static void read_arguments(OutsideSampler *sampler, SampledProcess *process) {
+    const SampledThread *first = outside_thread(sampler, process->wire.pid);
     Strings words = process_arguments(process->wire.pid);
     char name[WIRE_THREAD_NAME_SIZE];
     proc_thread_name(process->wire.pid, name, sizeof name);
@@ -98,8 +98,8 @@ static void read_arguments(PerfSampler *sampler, SampledProcess *process) {
     strings_free(&words);
 }
 
-bool perf_sampler_announce(PerfSampler *sampler, SampledThread *sampled) {
-    SampledProcess *process = perf_sampler_process(sampler, sampled->wire.pid);
+bool outside_announce(OutsideSampler *sampler, SampledThread *sampled) {
+    SampledProcess *process = outside_process(sampler, sampled->wire.pid);
     if (!process || process->is_awaited) {
         return false;
     }
@@ -115,20 +115,20 @@ bool perf_sampler_announce(PerfSampler *sampler, SampledThread *sampled) {
     return process->is_announced = sampled->is_announced = true;
 }
 
-static RemoteThread remote_thread(const PerfSampler *sampler, const SampledThread *sampled) {
-    return (RemoteThread){.process = perf_sampler_process(sampler, sampled->wire.pid)->wire.id,
+static RemoteThread remote_thread(const OutsideSampler *sampler, const SampledThread *sampled) {
+    return (RemoteThread){.process = outside_process(sampler, sampled->wire.pid)->wire.id,
                           .thread = sampled->wire.id,
                           .pid = sampled->wire.pid,
                           .tid = sampled->wire.tid};
 }
 
-static void take_sample(PerfSampler *sampler, SampledThread *sampled, const PerfRecord *record) {
+static void take_sample(OutsideSampler *sampler, SampledThread *sampled, const PerfRecord *record) {
     sampled->charged += sampler->events.period;
     sampled->unsent += sampler->events.period;
     sampled->processors |= UINT64_C(1)
                            << record->processor % (CHAR_BIT * sizeof sampled->processors);
     sampler->sampled_time += sampler->events.period;
-    if (sampled->unsent < perf_sampler_stride(sampler)) {
+    if (sampled->unsent < outside_stride(sampler)) {
         return;
     }
     if (record->is_32_bit) {
@@ -154,8 +154,8 @@ static void take_sample(PerfSampler *sampler, SampledThread *sampled, const Perf
 }
 
 /* Only a shell stays at the place of its fork for long enough to be read there. */
-static WireId find_fork_stack(PerfSampler *sampler, SampledThread *parent, int64_t time) {
-    if (!perf_sampler_announce(sampler, parent)) {
+static WireId find_fork_stack(OutsideSampler *sampler, SampledThread *parent, int64_t time) {
+    if (!outside_announce(sampler, parent)) {
         return 0;
     }
     const RemoteThread thread = remote_thread(sampler, parent);
@@ -168,10 +168,10 @@ static WireId find_fork_stack(PerfSampler *sampler, SampledThread *parent, int64
     return id;
 }
 
-static void take_fork(PerfSampler *sampler, const PerfRecord *record) {
-    SampledThread *parent = perf_sampler_thread(sampler, record->parent_tid);
+static void take_fork(OutsideSampler *sampler, const PerfRecord *record) {
+    SampledThread *parent = outside_thread(sampler, record->parent_tid);
     const SampledThread *known =
-        perf_sampler_thread(sampler, record->tid); /* attaching may have listed it */
+        outside_thread(sampler, record->tid); /* attaching may have listed it */
     if (!parent || (known && !known->exit_time)) {
         return;
     }
@@ -181,21 +181,21 @@ static void take_fork(PerfSampler *sampler, const PerfRecord *record) {
                          .time = record->time};
     memcpy(thread.name, parent->wire.name, sizeof thread.name);
     if (thread.origin == WIRE_BY_FORK) {
-        const SampledProcess *starter = perf_sampler_process(sampler, parent->wire.pid);
+        const SampledProcess *starter = outside_process(sampler, parent->wire.pid);
         const WireProcess wire = {.forked_from = starter->wire.id,
                                   .fork_stack = find_fork_stack(sampler, parent, record->time),
                                   .pid = record->pid,
                                   .parent_pid = parent->wire.pid,
                                   .time = record->time};
-        perf_sampler_add_process(sampler, wire);
+        outside_add_process(sampler, wire);
     }
-    perf_sampler_add_thread(sampler, thread);
+    outside_add_thread(sampler, thread);
 }
 
 /* Whichever thread calls exec, it goes on as the first, and the others end. */
-static void take_exec(PerfSampler *sampler, const PerfRecord *record) {
-    const SampledProcess before = *perf_sampler_process(sampler, record->pid);
-    const SampledThread *old = perf_sampler_thread(sampler, record->tid);
+static void take_exec(OutsideSampler *sampler, const PerfRecord *record) {
+    const SampledProcess before = *outside_process(sampler, record->pid);
+    const SampledThread *old = outside_thread(sampler, record->tid);
     const SampledThread kept = old && !old->exit_time ? *old : (SampledThread){.counter = -1};
     WireThread thread = {.pid = record->pid,
                          .tid = record->tid,
@@ -211,27 +211,27 @@ static void take_exec(PerfSampler *sampler, const PerfRecord *record) {
         capture_send(sampler->capture, WIRE_EXEC, &exec, sizeof exec,
                      (const char *[]){NULL, nowhere}, 2);
     }
-    perf_sampler_add_process(sampler, (WireProcess){.pid = record->pid,
-                                                    .parent_pid = before.wire.parent_pid,
-                                                    .time = record->time});
-    SampledThread *sampled = perf_sampler_add_thread(sampler, thread);
+    outside_add_process(sampler, (WireProcess){.pid = record->pid,
+                                               .parent_pid = before.wire.parent_pid,
+                                               .time = record->time});
+    SampledThread *sampled = outside_add_thread(sampler, thread);
     sampled->clock_base =
         kept.wire.id ? kept.clock_base : proc_thread_read_progress(&sampled->files).cpu_clock;
     sampled->counter = kept.counter;
     sampled->counted = kept.counted;
 }
 
-static void take_name(PerfSampler *sampler, SampledThread *sampled, const char *name) {
+static void take_name(OutsideSampler *sampler, SampledThread *sampled, const char *name) {
     const bool was_announced = sampled->is_announced;
     snprintf(sampled->wire.name, sizeof sampled->wire.name, "%s", name);
     sampled->wire.revision++;
     sampled->is_announced = false;
     if (was_announced) {
-        perf_sampler_announce(sampler, sampled);
+        outside_announce(sampler, sampled);
     }
 }
 
-static void take_loss(PerfSampler *sampler, int64_t count) {
+static void take_loss(OutsideSampler *sampler, int64_t count) {
     capture_warn(sampler->capture,
                  "Seam did not keep up with the samples from outside. Their time is under "
                  "(unsampled). Lower --hz, or raise ulimit -l; --buffer does not help with these.");
@@ -241,9 +241,9 @@ static void take_loss(PerfSampler *sampler, int64_t count) {
 }
 
 static void take_record(void *context, const PerfRecord *record) {
-    PerfSampler *sampler = context;
-    SampledProcess *process = perf_sampler_process(sampler, record->pid);
-    SampledThread *sampled = process ? perf_sampler_thread(sampler, record->tid) : NULL;
+    OutsideSampler *sampler = context;
+    SampledProcess *process = outside_process(sampler, record->pid);
+    SampledThread *sampled = process ? outside_thread(sampler, record->tid) : NULL;
     if (record->kind == RECORD_OF_LOSS) {
         take_loss(sampler, record->amount);
     } else if (record->kind == RECORD_OF_FORK) {
@@ -256,10 +256,9 @@ static void take_record(void *context, const PerfRecord *record) {
     } else if (record->kind == RECORD_OF_SAMPLE && process) {
         const WireThread unheard = {
             .pid = record->pid, .tid = record->tid, .origin = WIRE_BY_THREAD, .time = record->time};
-        sampled = sampled
-                      ? sampled
-                      : perf_sampler_add_thread(sampler, unheard); /* its fork was among the lost */
-        if (perf_sampler_announce(sampler, sampled)) {
+        sampled = sampled ? sampled
+                          : outside_add_thread(sampler, unheard); /* its fork was among the lost */
+        if (outside_announce(sampler, sampled)) {
             take_sample(sampler, sampled, record);
         }
     } else if (record->kind == RECORD_OF_NAME && sampled) {
@@ -271,8 +270,8 @@ static void take_record(void *context, const PerfRecord *record) {
     }
 }
 
-bool perf_sampler_await_program(PerfSampler *sampler, Error *error) {
-    if (!perf_sampler_open(sampler, error)) {
+bool outside_await_program(OutsideSampler *sampler, Error *error) {
+    if (!outside_open(sampler, error)) {
         return false;
     }
     const int cause = perf_events_follow(&sampler->events, 0);
@@ -280,13 +279,13 @@ bool perf_sampler_await_program(PerfSampler *sampler, Error *error) {
 }
 
 /* The first record will be of its exec, which replaces these two. */
-void perf_sampler_adopt(PerfSampler *sampler, pid_t pid, int64_t time) {
+void outside_adopt(OutsideSampler *sampler, pid_t pid, int64_t time) {
     const WireProcess wire = {.pid = pid, .parent_pid = getpid(), .time = time};
-    perf_sampler_add_process(sampler, wire)->is_awaited = true;
-    perf_sampler_add_thread(sampler, (WireThread){.pid = pid, .tid = pid, .time = time});
+    outside_add_process(sampler, wire)->is_awaited = true;
+    outside_add_thread(sampler, (WireThread){.pid = pid, .tid = pid, .time = time});
 }
 
-void perf_sampler_collect(PerfSampler *sampler, bool is_thorough) {
+void outside_collect(OutsideSampler *sampler, bool is_thorough) {
     const int64_t now = clock_now(CLOCK_MONOTONIC);
     const bool is_due = is_thorough || now >= sampler->next_look;
     if (!sampler->is_open) {
@@ -295,16 +294,16 @@ void perf_sampler_collect(PerfSampler *sampler, bool is_thorough) {
     /* Clocks come first, so that all samples of the time that they show are in. */
     if (is_due) {
         perf_events_sweep(&sampler->events);
-        perf_sampler_read_clocks(sampler, now);
+        outside_read_clocks(sampler, now);
     }
     perf_events_drain(&sampler->events, clock_now(CLOCK_MONOTONIC), take_record, sampler);
     if (is_due) {
-        perf_sampler_settle(sampler, now, is_thorough);
+        outside_settle(sampler, now, is_thorough);
     }
 }
 
-void perf_sampler_wait(PerfSampler *sampler, int64_t deadline, pid_t pid) {
-    const SampledThread *first = perf_sampler_thread(sampler, pid);
+void outside_wait(OutsideSampler *sampler, int64_t deadline, pid_t pid) {
+    const SampledThread *first = outside_thread(sampler, pid);
     const bool was_alive = first && !first->exit_time;
     for (int64_t now = 0; (now = clock_now(CLOCK_MONOTONIC)) < deadline;) {
         perf_events_wait(&sampler->events, deadline - now);

@@ -24,7 +24,7 @@ typedef struct SampledThread {
     WireThread wire; /* blank once its total has been sent */
     ProcThread files;
     bool is_announced;
-    bool is_listed;     /* in PerfSampler.open */
+    bool is_listed;     /* in OutsideSampler.open */
     int counter;        /* if it did not inherit its events; or -1 */
     int64_t clock_base; /* the kernel's clock for it, less ours */
     int64_t charged;    /* on our clock, which starts at wire.cpu_clock */
@@ -38,7 +38,7 @@ typedef struct SampledThread {
 } SampledThread;
 
 /* Zero but for the first three, it follows nothing. */
-typedef struct PerfSampler {
+typedef struct OutsideSampler {
     Capture *capture;
     WireHeader *header;
     Remote *remote;
@@ -53,58 +53,58 @@ typedef struct PerfSampler {
     ReadDeadline read_deadline;
     int64_t sampled_time;
     int64_t unplaced_time; /* in the kernel */
-} PerfSampler;
+} OutsideSampler;
 
-/* The next program that we start will be followed from its exec. Then call perf_sampler_adopt. */
-bool perf_sampler_await_program(PerfSampler *sampler, Error *error);
-void perf_sampler_adopt(PerfSampler *sampler, pid_t pid, int64_t time);
+/* The next program that we start will be followed from its exec. Then call outside_adopt. */
+bool outside_await_program(OutsideSampler *sampler, Error *error);
+void outside_adopt(OutsideSampler *sampler, pid_t pid, int64_t time);
 
 /* Follows a running process and its present descendants. Their past is left out. */
-bool perf_sampler_attach(PerfSampler *sampler, pid_t pid, Error *error);
+bool outside_attach(OutsideSampler *sampler, pid_t pid, Error *error);
 
 /* Follows one running process that has been part of the recording since `start`. */
-bool perf_sampler_join(PerfSampler *sampler, pid_t pid, int64_t start, Error *error);
+bool outside_join(OutsideSampler *sampler, pid_t pid, int64_t start, Error *error);
 
 /* Takes in samples as they come, until a deadline or the end of the process `pid`. */
-void perf_sampler_wait(PerfSampler *sampler, int64_t deadline, pid_t pid);
+void outside_wait(OutsideSampler *sampler, int64_t deadline, pid_t pid);
 
 /* Takes in all so far. `is_thorough`: it also brings each thread's CPU time up to date. */
-void perf_sampler_collect(PerfSampler *sampler, bool is_thorough);
+void outside_collect(OutsideSampler *sampler, bool is_thorough);
 
 /* Frees the traces of those that have ended. */
-void perf_sampler_forget(PerfSampler *sampler);
+void outside_forget(OutsideSampler *sampler);
 
 /* Closes the events, so that those that live on pay no more. */
-void perf_sampler_stop(PerfSampler *sampler);
+void outside_stop(OutsideSampler *sampler);
 
-void perf_sampler_free(PerfSampler *sampler);
+void outside_free(OutsideSampler *sampler);
 
 /* ---- For thread_totals.c and running_threads.c ---- */
 
-bool perf_sampler_open(PerfSampler *sampler, Error *error);
+bool outside_open(OutsideSampler *sampler, Error *error);
 
 /* NULL unless it is followed. */
-SampledProcess *perf_sampler_process(const PerfSampler *sampler, pid_t pid);
-SampledThread *perf_sampler_thread(const PerfSampler *sampler, pid_t tid);
+SampledProcess *outside_process(const OutsideSampler *sampler, pid_t pid);
+SampledThread *outside_thread(const OutsideSampler *sampler, pid_t tid);
 
 /* These give `wire` its id. A process is added before its threads. */
-SampledProcess *perf_sampler_add_process(PerfSampler *sampler, WireProcess wire);
-SampledThread *perf_sampler_add_thread(PerfSampler *sampler, WireThread wire);
+SampledProcess *outside_add_process(OutsideSampler *sampler, WireProcess wire);
+SampledThread *outside_add_thread(OutsideSampler *sampler, WireThread wire);
 
 /* Tells the capture of a thread and its process. False if they are not yet ours to sample. */
-bool perf_sampler_announce(PerfSampler *sampler, SampledThread *sampled);
+bool outside_announce(OutsideSampler *sampler, SampledThread *sampled);
 
 /*
  * The least that a sample stands for. Inherited events keep their period when the rate is halved.
  */
-static inline int64_t perf_sampler_stride(const PerfSampler *sampler) {
+static inline int64_t outside_stride(const OutsideSampler *sampler) {
     return sampler->events.period << sampler->header->halvings % (WIRE_MAX_HALVINGS + 1);
 }
 
-void perf_sampler_read_clocks(PerfSampler *sampler, int64_t now);
+void outside_read_clocks(OutsideSampler *sampler, int64_t now);
 
 /* Charges what those clocks show beyond the samples, and sends the totals of ended threads. */
-void perf_sampler_settle(PerfSampler *sampler, int64_t now, bool is_thorough);
+void outside_settle(OutsideSampler *sampler, int64_t now, bool is_thorough);
 
-void perf_sampler_end_thread(PerfSampler *sampler, SampledThread *sampled, int64_t time,
-                             bool before_exec);
+void outside_end_thread(OutsideSampler *sampler, SampledThread *sampled, int64_t time,
+                        bool before_exec);
