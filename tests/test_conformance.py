@@ -22,7 +22,7 @@ import pytest
 
 from harness import BUILD, MILLISECOND, SEAM, TESTS, Between, Profile, line_of, run
 from runtimes import others
-from test_attach import UNREADABLE, attached, reads_memory, started
+from test_attach import UNREADABLE, WITHOUT_PERF, attached, reads_memory, started
 from test_wall import waited
 
 STATUS = 3
@@ -33,7 +33,9 @@ SHARE_ERROR = 0.08
 
 # The options of each way to record. The high rate puts samples in calls, returns and throws.
 MODES = {"cpu": ["--clock", "cpu", "--hz", 4000], "wall": ["--clock", "wall"],
-         "attached": ["--clock", "wall"]}
+         "attached": ["--clock", "wall"], "stopped": ["--clock", "wall", "--hz", 1000]}
+# The second of these is attached without perf events.
+FROM_OUTSIDE = {"attached": (SEAM,), "stopped": WITHOUT_PERF}
 
 # The stacks in which each phase works. Those of one phase do equal work.
 PHASES = {
@@ -89,8 +91,8 @@ class Run:
                 stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.PIPE))
             self.output = ""
             self.read_until(process, "ready\n")
-            if mode == "attached":
-                running.enter_context(attached(process, *options))
+            if mode in FROM_OUTSIDE:
+                running.enter_context(attached(process, *options, prefix=FROM_OUTSIDE[mode]))
             self.follow(process, program_under(process) if launcher else process.pid)
         self.profile = Profile(path)
         self.took = {name: int(number) for name, number
@@ -149,7 +151,7 @@ class Run:
     def unread(self):
         """The time that may lack its stack for good reason, which only happens from outside."""
         lacking = self.time_with(UNREADABLE) + self.time_with("(unsampled)")
-        return lacking if self.mode == "attached" else 0
+        return lacking if self.mode in FROM_OUTSIDE else 0
 
 
 class Workload:
@@ -215,7 +217,7 @@ class Case(NamedTuple):
 
     def param(self, *more):
         return pytest.param(self, *more, id="-".join([self.name, *more]),
-                            marks=[reads_memory] if self.mode == "attached" else [])
+                            marks=[reads_memory] if self.mode in FROM_OUTSIDE else [])
 
 
 @pytest.fixture
@@ -232,7 +234,7 @@ def cases(modes):
         settings = settings_of(path)
         commands = [settings["command"], *others(path.stem)] if "command" in settings else []
         for (number, command), mode in product(enumerate(commands), modes):
-            if mode != "attached" or settings.get("attaches") == "yes":
+            if mode not in FROM_OUTSIDE or "lacks attaching" not in settings:
                 yield Case(f"{path.stem}{number or ''}-{mode}", path, command, mode)
 
 
@@ -317,7 +319,7 @@ def test_a_callback_is_under_the_c_that_calls_it(recorded):
     assert right > 0.97 * sum(value for _, value in between), between
 
 
-@in_modes("wall", "attached")
+@in_modes("wall", *FROM_OUTSIDE)
 def test_a_blocked_thread_has_its_script_frames(recorded):
     workload = recorded.workload
     workload.needs("waits")

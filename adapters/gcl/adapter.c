@@ -14,6 +14,7 @@ const SeamAdapter gcl_adapter = {
     .recognize = gcl_recognize,
     .walk = gcl_walk,
     .unwind = gcl_unwind,
+    .name_thread = IN_COMMAND(gcl_catch_up),
     .hook = IN_PROGRAM(gcl_hook),
     .language = IN_COMMAND(&gcl_language),
 };

@@ -73,6 +73,7 @@ typedef struct GclProcess {
     atomic_bool is_ready; /* those two are whole */
     /* Goes up whenever code can be freed. While it stays, code that has run stays where it is. */
     atomic_uint epoch;
+    bool is_unhooked; /* no hook tells of collections, so the epoch goes up now and then */
     GclTables tables; /* it comes last, and is not copied */
 } GclProcess;
 

@@ -82,11 +82,20 @@ void gcl_walk(SeamWalk *walk, void *context) {
         charge.self->self += charge.weight;
     }
     tables->counted_time += charge.weight;
-    /* From outside, the work costs the program nothing, and no later sample may come. */
-    if (walk->thread) {
-        gcl_name_all(vm);
-    } else {
+    /* For a blocked thread, the work costs the program nothing, and no later sample may come. */
+    if (!walk->thread) {
         gcl_name_some(vm, walk->weight);
+    } else if (!walk->interrupted) {
+        gcl_name_all(vm);
     }
     gcl_unlock(tables);
+}
+
+void gcl_catch_up(SeamWalk *walk, void *context) {
+    GclProcess *process = context;
+    if (process->is_unhooked && gcl_try_lock(&process->tables)) {
+        gcl_name_all(&(Vm){walk->memory, process});
+        process->epoch++;
+        gcl_unlock(&process->tables);
+    }
 }

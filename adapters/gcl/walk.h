@@ -8,3 +8,6 @@ bool gcl_try_lock(GclTables *tables);
 void gcl_unlock(GclTables *tables);
 
 SeamWalker gcl_walk;
+
+/* From outside, does the work that a stopped thread is not to wait for. */
+SeamWalker gcl_catch_up;

@@ -1,6 +1,5 @@
 #include "warnings.h"
 
-#include "modules.h"
 #include "string_buffer.h"
 
 static StringBuffer begin_warning(const char *runtime, const char *version) {
@@ -24,22 +23,4 @@ void warn_of_unknown_version(const char *runtime, const char *version, const cha
     buffer_add(&message, known);
     buffer_add(&message, ".");
     seam_warn(message.letters);
-}
-
-bool is_walked_here(const SeamModule *module, const char *runtime, const char *language,
-                    const char *advice) {
-    if (module_is_local(module)) {
-        return true;
-    }
-    seam_runtime_register(&(SeamRuntimeInfo){.size = sizeof(SeamRuntimeInfo),
-                                             .name = runtime,
-                                             .address = module->start,
-                                             .language = language});
-    StringBuffer message = {0};
-    buffer_add(&message, runtime);
-    buffer_add(&message, " has native stacks only, unless Seam starts it.");
-    buffer_add(&message, advice[0] ? " " : "");
-    buffer_add(&message, advice);
-    seam_warn(message.letters);
-    return false;
 }

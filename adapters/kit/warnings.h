@@ -10,13 +10,6 @@ void warn_of_native_stacks(const char *runtime, const char *version, const char 
 /* The same, with the cause "Seam reads Mua 2.1 and 2.2.", where `known` is the last four words. */
 void warn_of_unknown_version(const char *runtime, const char *version, const char *known);
 
-/*
- * For `recognize`, of a runtime whose walker needs its hooks. From outside it registers the
- * runtime, warns, and returns false. `advice` may be empty.
- */
-bool is_walked_here(const SeamModule *module, const char *runtime, const char *language,
-                    const char *advice);
-
 static inline void warn_once(atomic_bool *has_warned, const char *message) {
     if (!atomic_exchange(has_warned, true)) {
         seam_warn(message);

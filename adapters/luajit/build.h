@@ -3,12 +3,17 @@
 
 #include "builtins.h"
 
+#define LUAJIT_REQUIREMENTS                                                                 \
+    "Seam reads LuaJIT 2.1 from April 2021 on, with 64-bit references, string buffers and " \
+    "unwind tables."
+
 /* It is the adapter's context. */
 typedef struct Build {
     _Atomic uintptr_t
         interpreter; /* all the assembly is one function; zero until the rest is set */
     uintptr_t code_start;
     uintptr_t code_end;
+    bool is_unhooked;    /* there is no calibration, so inspect.c fills in what it can */
     Allocator *allocate; /* the one that luaL_newstate gives */
     /* Offsets from global_State. */
     size_t registry;

@@ -7,6 +7,7 @@
 #include "builtins.h"
 #include "kit/modules.h"
 #include "objects.h"
+#include "recognize.h"
 
 typedef struct lua_State lua_State;
 typedef int CFunction(lua_State *state);
@@ -257,13 +258,6 @@ static int exercise(lua_State *state) {
     return 0;
 }
 
-static bool is_named_for_luajit(const char *path) {
-    const char *name = path_base_name(path);
-    name += strncmp(name, "lib", strlen("lib")) == 0 ? strlen("lib") : 0;
-    return strncmp(name, "luajit", strlen("luajit")) == 0 &&
-           !name[strlen("luajit") + strspn(name + strlen("luajit"), "0123456789.-~+betagiso")];
-}
-
 const char *luajit_calibrate(Build *build, const SeamModule *module) {
     *build = (Build){.code_start = UINTPTR_MAX};
     calibration = (Calibration){.build = build, .module = module};
@@ -280,11 +274,10 @@ const char *luajit_calibrate(Build *build, const SeamModule *module) {
     calibration.api.lua_close(calibration.state);
     if (!calibration.interpreter || (build->first_header != OP_JMP + 1 &&
                                      build->first_header != OP_JMP + 1 + BIT_OPERATOR_COUNT)) {
-        return "Seam reads LuaJIT 2.1 from April 2021 on, with 64-bit references, string buffers "
-               "and unwind tables.";
+        return LUAJIT_REQUIREMENTS;
     }
     mark_function(calibration.interpreter, SEAM_LAYER_SCRIPT);
-    if (is_named_for_luajit(module->path)) {
+    if (luajit_is_named_for_it(module->path)) {
         build->code_start = module->start;
         build->code_end = module->end;
     }

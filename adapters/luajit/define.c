@@ -110,9 +110,9 @@ SeamFunction luajit_define_code(const Stack *stack, Frame frame, const Code *cod
 __attribute__((noinline)) static SeamFunction describe_native(const Vm *vm,
                                                               const Closure *closure) {
     Name name = {0};
-    if (closure->kind == KIND_C) {
+    if (closure->kind == KIND_C || vm->build->is_unhooked) {
         const StateTables tables = luajit_tables(vm);
-        lua_search_name(&tables, closure->native, &name);
+        lua_search_name(&tables, closure_code(closure), &name);
     }
     return define_builtin(vm, closure->kind, closure->native, &name);
 }

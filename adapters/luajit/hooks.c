@@ -5,19 +5,10 @@
 #include "allocator.h"
 #include "calibrate.h"
 #include "kit/hooks.h"
-#include "language.h"
+#include "recognize.h"
 
 /* A library's calls to its own API may bind to an earlier Lua, and calibration would then crash. */
 static void *earlier_lua;
-
-static void warn(const char *path, const char *cause) {
-    enum { SHOWN_PATH = 128 };
-    char message[SHOWN_PATH + 256];
-    char *end = stpcpy(message, "The LuaJIT in ");
-    end = mempcpy(end, path, strnlen(path, SHOWN_PATH));
-    stpcpy(stpcpy(end, " has native stacks only: "), cause);
-    seam_warn(message);
-}
 
 /* It may have been unloaded since, and anything loaded in its place. */
 static bool has_earlier_lua(const SeamModule *module) {
@@ -28,16 +19,6 @@ static bool has_earlier_lua(const SeamModule *module) {
     const SeamModule other = module_at(found.dlfo_map_start);
     return other.start != module->start &&
            seam_module_symbol(&other, "lua_newstate") == earlier_lua;
-}
-
-static void register_build(const Build *build) {
-    seam_unwind_override(build->interpreter);
-    seam_runtime_register(&(SeamRuntimeInfo){.size = sizeof(SeamRuntimeInfo),
-                                             .name = "LuaJIT",
-                                             .version = build->version,
-                                             .address = build->interpreter,
-                                             .language = LUAJIT_ADAPTER_NAME,
-                                             .capabilities = SEAM_OPENS_SCRIPTS});
 }
 
 void luajit_hook(const SeamModule *module, void *context) {
@@ -53,11 +34,11 @@ void luajit_hook(const SeamModule *module, void *context) {
     }
     const char *failure =
         is_alone ? luajit_calibrate(build, module) : "another Lua or LuaJIT was loaded before it.";
+    luajit_register(build, module, failure);
     if (failure) {
-        warn(module->path, failure);
         return;
     }
-    register_build(build);
+    seam_unwind_override(build->interpreter);
     if (seam_wants_allocations()) {
         luajit_report_allocations(build, module);
     }

@@ -61,7 +61,7 @@ static bool read_field(const SeamMemory *memory, uintptr_t address, Field *field
                      .table = value_as(node.value, TYPE_TABLE),
                      .closure = value_as(node.value, TYPE_FUNCTION)};
     if (luajit_read_closure(memory, field->closure, &closure)) {
-        field->code = closure.kind == KIND_LUA ? closure.bytecode : closure.native;
+        field->code = closure_code(&closure);
     }
     return field->key != 0;
 }

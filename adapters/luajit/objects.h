@@ -20,7 +20,14 @@ bool luajit_read_closure(const SeamMemory *memory, uintptr_t address, Closure *c
 /* Empty if it is no string. */
 Text luajit_string(const SeamMemory *memory, uintptr_t address);
 
-/* Finds a C function by its address, and a Lua function by that of its bytecode. */
+/* What tells it from other functions. Builtins can share their C function, but not their kind. */
+static inline uintptr_t closure_code(const Closure *closure) {
+    return closure->kind == KIND_LUA ? closure->bytecode
+           : closure->kind == KIND_C ? closure->native
+                                     : closure->kind;
+}
+
+/* They find a function by that. */
 StateTables luajit_tables(const Vm *vm);
 
 /* A word of global_State, or zero. */

@@ -4,6 +4,7 @@
  * as a trace exits.
  */
 #include "unwind.h"
+#include "inspect.h"
 #include "objects.h"
 
 enum {
@@ -123,8 +124,13 @@ static bool leave_interpreter(const Build *build, const SeamWalk *walk, SeamCall
 }
 
 bool luajit_unwind(const SeamWalk *walk, SeamCaller *caller, void *context) {
-    const Build *build = context;
+    Build *build = context;
     const SeamNativeFrame *frame = &walk->native[walk->native_count - 1];
+    Thread thread;
+    if (build->is_unhooked && !build->trace_table && !frame->function &&
+        find_entry_above(walk->memory, frame->sp, &thread)) {
+        luajit_inspect_state(build, walk->memory, thread.global);
+    }
     if (!build->interpreter) {
         return false;
     }

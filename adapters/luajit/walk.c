@@ -5,6 +5,7 @@
  */
 #include "walk.h"
 #include "define.h"
+#include "inspect.h"
 #include "kit/hosts.h"
 #include "measures.h"
 #include "trace.h"
@@ -138,8 +139,23 @@ static void visit(Walker *walker, size_t index) {
     }
 }
 
+/* The interpreter is not known yet, but any frame that is an Entry leads to a state. */
+static void inspect_any_state(Build *build, const SeamWalk *walk) {
+    for (size_t i = 0; !build->interpreter && i + 1 < walk->native_count; i++) {
+        Entry entry;
+        Thread thread;
+        if (luajit_read_entry(walk->memory, walk->native[i + 1].sp - sizeof entry, &entry,
+                              &thread)) {
+            luajit_inspect_state(build, walk->memory, thread.global);
+        }
+    }
+}
+
 void luajit_walk(SeamWalk *walk, void *context) {
     Walker walker = {.build = context, .walk = walk};
+    if (walker.build->is_unhooked) {
+        inspect_any_state(walker.build, walk);
+    }
     const uintptr_t interpreter = walker.build->interpreter;
     for (size_t i = 0; interpreter && i + 1 < walk->native_count; i++) {
         if (walk->native[i].function == interpreter || !walk->native[i].function) {

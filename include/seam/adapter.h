@@ -270,7 +270,7 @@ typedef struct SeamAdapter {
     SeamWalker *walk;
     SeamUnwinder *unwind;
     /*
-     * For a runtime whose threads' names have to be looked up: calls seam_thread_name. It runs as a
+     * For work that can wait, such as looking up a thread's name for seam_thread_name. It runs as a
      * walker does, but only now and then, and its walk has no frames. It may be NULL.
      */
     SeamWalker *name_thread;

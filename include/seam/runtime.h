@@ -288,6 +288,11 @@ typedef enum SeamCapability {
      * its walker then gets the whole stack and the registers as they were at the sample.
      */
     SEAM_FRAMES_ON_STACK = 64,
+    /*
+     * For an adapter: its walker needs the registers and the VM's heap as they are at one moment.
+     * From outside, Seam then stops the thread for each sample, and takes fewer of them.
+     */
+    SEAM_NEEDS_STOP = 128,
     SEAM_SHELL =
         SEAM_SCRIPT_FRAMES_ONLY | SEAM_RUNS_COMMANDS | SEAM_HAS_ONE_STACK | SEAM_REPLACES_FUNCTIONS
 } SeamCapability;

@@ -47,6 +47,7 @@ seam_part(table command USES seam_model)
 seam_part(report command USES seam_analysis seam_table)
 seam_part(annotate command USES seam_report seam_symbolize)
 seam_part(diff command USES seam_report)
+seam_part(dump command USES seam_analysis seam_table)
 seam_part(top command USES seam_formats_load seam_report seam_session PkgConfig::ncursesw)
 add_subdirectory(page)
 
@@ -60,7 +61,7 @@ file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.c)
 list(FILTER cli_sources EXCLUDE REGEX /main\\.c$)
 add_library(seam_cli STATIC ${cli_sources})
 target_link_libraries(seam_cli PRIVATE seam_in_command
-  PUBLIC seam_session seam_export seam_page seam_report seam_top seam_adapters_in_command)
+  PUBLIC seam_session seam_dump seam_export seam_page seam_report seam_top seam_adapters_in_command)
 # Rows of the command table leave out the fields that they have no use for.
 set_property(SOURCE ${cli_sources} PROPERTY COMPILE_OPTIONS -Wno-missing-field-initializers)
 

@@ -4,7 +4,6 @@
 # releases: 5\.[1-3]
 # run: {command} {file}
 # layers: script native
-# attaches: yes
 # lacks native callers: a shell's C folds into its script's frames
 # lacks coroutines: the language has no coroutines
 

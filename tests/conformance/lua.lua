@@ -5,7 +5,6 @@
 -- run: {command} {file}
 -- layers: script runtime
 -- callback under: table.sort
--- attaches: yes
 
 local work = tonumber(os.getenv("WORK")) / 1000
 

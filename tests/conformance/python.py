@@ -5,7 +5,6 @@
 # run: {command} {file}
 # layers: script runtime
 # callback under: sorted
-# attaches: yes
 
 import os
 import sys

@@ -13,8 +13,11 @@
 #include "naming/top_levels.h"
 
 static void describe_timers(Assembly *assembly) {
-    static const char *const names[] = {NULL, "perf", "posix", "perf and posix"};
-    _Static_assert(WIRE_TIMER_PERF == 1 && WIRE_TIMER_POSIX == 2, "the timers are used as bits");
+    static const struct {
+        WireTimer bit;
+        const char *name;
+    } timers[] = {
+        {WIRE_TIMER_PERF, "perf"}, {WIRE_TIMER_POSIX, "posix"}, {WIRE_TIMER_PTRACE, "ptrace"}};
     unsigned used = 0;
     INTERNER_EACH(id, &assembly->capture->processes.threads) {
         const WireThread *thread =
@@ -25,8 +28,14 @@ static void describe_timers(Assembly *assembly) {
                                            "sampled. `seam doctor` may say why.");
         }
     }
-    assembly->profile->recording.timer =
-        profile_add_string(assembly->profile, names[used % COUNT_OF(names)]);
+    Bytes names = {0};
+    for (size_t i = 0; i < COUNT_OF(timers); i++) {
+        if (used & timers[i].bit) {
+            bytes_format(&names, "%s%s", names.count > 0 ? " and " : "", timers[i].name);
+        }
+    }
+    assembly->profile->recording.timer = profile_add_string(assembly->profile, names.items);
+    ARRAY_FREE(&names);
 }
 
 static void add_counts(Assembly *assembly) {
@@ -75,8 +84,8 @@ static void add_datasets(Assembly *assembly) {
     assembly_add_cpu(assembly);
     if (assembly->options->waits) {
         assembly_add_wall(assembly);
-        assembly_add_tasks(assembly);
     }
+    assembly_add_tasks(assembly);
     assembly_add_processes(assembly);
     describe_timers(assembly);
     warn_of_commands_only(assembly);

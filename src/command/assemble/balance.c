@@ -313,7 +313,10 @@ static void balance_sampled(const Audit *audit) {
         const ProfileThread *thread = &profile->threads.items[silence.index];
         BLAME(audit, balance, "The rest is under " UNSAMPLED ", most of it in %s (thread %u). %s",
               profile_string(profile, thread->name), thread->tid,
-              audit->assembly->options->is_from_outside
+              strstr(profile_string(profile, profile->recording.timer), "ptrace")
+                  ? "It ran too briefly at a time for Seam to stop it. Raise --hz, or allow perf "
+                    "events: `seam doctor` says how."
+              : audit->assembly->options->is_from_outside
                   ? "perf probably throttled or dropped its samples. Lower --hz."
                   : "That thread probably kept Seam's signal blocked. To see its stacks, sample it "
                     "from outside with --pid.");

@@ -10,6 +10,8 @@
 #include "capture/arguments.h"
 #include "system/running_process.h"
 
+#define STOP_PATIENCE MILLISECOND
+
 enum { NAMING_INTERVAL = 16 }; /* in samples */
 
 bool outside_open(OutsideSampler *sampler, Error *error) {
@@ -18,11 +20,16 @@ bool outside_open(OutsideSampler *sampler, Error *error) {
     }
     sampler->processes = INTERNER_OF(SampledProcess);
     sampler->threads = INTERNER_OF(SampledThread);
-    sampler->is_open = perf_events_open(&sampler->events, sampler->header->period, error);
-    if (!sampler->is_open) {
+    error_format(&sampler->perf_refusal, "--timer rules perf events out");
+    if (sampler->shuns_perf ||
+        !perf_events_open(&sampler->events, sampler->header->period, &sampler->perf_refusal)) {
         perf_events_close(&sampler->events);
+        sampler->events = (PerfEvents){.period = sampler->stop_period, .sees_kernel = true};
+        sampler->is_polling = true;
     }
-    return sampler->is_open;
+    sampler->is_open = !sampler->is_polling || thread_stops_are_possible();
+    return sampler->is_open ||
+           FAIL(error, "ptrace cannot be used here, and %s", sampler->perf_refusal.message);
 }
 
 SampledProcess *outside_process(const OutsideSampler *sampler, pid_t pid) {
@@ -55,7 +62,8 @@ SampledProcess *outside_add_process(OutsideSampler *sampler, WireProcess wire) {
     wire.id = new_id(sampler);
     *process = (SampledProcess){
         .wire = wire, .lacks_arguments = sampler->header->wants_arguments && !wire.forked_from};
-    remote_follow(sampler->remote, wire.id, wire.pid, wire.forked_from);
+    remote_follow(sampler->remote, wire.id, wire.pid, wire.forked_from)->root =
+        sources_add_root(&sampler->capture->files->sources, wire.pid);
     return process;
 }
 
@@ -68,7 +76,7 @@ SampledThread *outside_add_thread(OutsideSampler *sampler, WireThread wire) {
         ARRAY_PUSH(&sampler->open, sampled);
     }
     wire.id = new_id(sampler);
-    wire.timer = WIRE_TIMER_PERF;
+    wire.timer = sampler->is_polling ? WIRE_TIMER_PTRACE : WIRE_TIMER_PERF;
     *sampled = (SampledThread){.wire = wire,
                                .files = proc_thread_of(wire.pid, wire.tid),
                                .is_listed = true,
@@ -105,6 +113,9 @@ bool outside_announce(OutsideSampler *sampler, SampledThread *sampled) {
     }
     if (!process->is_announced) {
         capture_send(sampler->capture, WIRE_PROCESS, &process->wire, sizeof process->wire, NULL, 0);
+        RawProcess *raw = capture_process(sampler->capture, process->wire.id);
+        raw->root = remote_space(sampler->remote, process->wire.id)->root;
+        raw->own_pid = proc_thread_own_id(process->wire.pid);
     }
     if (!sampled->is_announced) {
         capture_send(sampler->capture, WIRE_THREAD, &sampled->wire, sizeof sampled->wire, NULL, 0);
@@ -115,11 +126,36 @@ bool outside_announce(OutsideSampler *sampler, SampledThread *sampled) {
     return process->is_announced = sampled->is_announced = true;
 }
 
-static RemoteThread remote_thread(const OutsideSampler *sampler, const SampledThread *sampled) {
+RemoteThread outside_remote_thread(const OutsideSampler *sampler, const SampledThread *sampled) {
     return (RemoteThread){.process = outside_process(sampler, sampled->wire.pid)->wire.id,
                           .thread = sampled->wire.id,
                           .pid = sampled->wire.pid,
                           .tid = sampled->wire.tid};
+}
+
+void outside_warn_of_32_bits(OutsideSampler *sampler, const SampledThread *sampled) {
+    capture_warn(sampler->capture,
+                 "%s is a 32-bit program, whose stacks Seam cannot read. It has only its time.",
+                 sampled->wire.name);
+}
+
+void outside_keep_sample(OutsideSampler *sampler, SampledThread *sampled, int64_t time,
+                         bool in_kernel) {
+    const RemoteThread thread = outside_remote_thread(sampler, sampled);
+    remote_keep(
+        sampler->remote, 0,
+        (WireSample){.in_kernel = in_kernel, .time = time, .weight = sampled->unsent, .count = 1});
+    sampled->unsent = 0;
+    /* A young thread is asked at each sample, since it may have no name yet and end soon. */
+    if (sampled->sample_count++ % NAMING_INTERVAL == 0 || sampled->sample_count < NAMING_INTERVAL) {
+        remote_name_thread(sampler->remote, &thread);
+    }
+}
+
+/* Returns whether a stop will stand for the sample. If the thread has blocked, a later one will. */
+static bool defer_to_stop(OutsideSampler *sampler, SampledThread *sampled) {
+    return sampled->unsent < sampler->stop_period || !proc_thread_is_running(&sampled->files) ||
+           outside_request_stop(sampler, sampled);
 }
 
 static void take_sample(OutsideSampler *sampler, SampledThread *sampled, const PerfRecord *record) {
@@ -132,25 +168,17 @@ static void take_sample(OutsideSampler *sampler, SampledThread *sampled, const P
         return;
     }
     if (record->is_32_bit) {
-        capture_warn(sampler->capture,
-                     "%s is a 32-bit program, whose stacks Seam cannot read. It has only its time.",
-                     sampled->wire.name);
+        outside_warn_of_32_bits(sampler, sampled);
     }
-    const RemoteThread thread = remote_thread(sampler, sampled);
+    const RemoteThread thread = outside_remote_thread(sampler, sampled);
+    if (remote_needs_stop(sampler->remote, thread.process) && defer_to_stop(sampler, sampled)) {
+        return;
+    }
     const bool has_run_on = !remote_reads_late(sampler->remote, thread.process) ||
                             read_deadline_allows(&sampler->read_deadline, sampler->capture,
                                                  record->time, &sampled->files);
     remote_walk_sample(sampler->remote, &thread, &record->copy, has_run_on);
-    remote_keep(sampler->remote, 0,
-                (WireSample){.in_kernel = record->in_kernel,
-                             .time = record->time,
-                             .weight = sampled->unsent,
-                             .count = 1});
-    sampled->unsent = 0;
-    /* A young thread is asked at each sample, since it may have no name yet and end soon. */
-    if (sampled->sample_count++ % NAMING_INTERVAL == 0 || sampled->sample_count < NAMING_INTERVAL) {
-        remote_name_thread(sampler->remote, &thread);
-    }
+    outside_keep_sample(sampler, sampled, record->time, record->in_kernel);
 }
 
 /* Only a shell stays at the place of its fork for long enough to be read there. */
@@ -158,7 +186,7 @@ static WireId find_fork_stack(OutsideSampler *sampler, SampledThread *parent, in
     if (!outside_announce(sampler, parent)) {
         return 0;
     }
-    const RemoteThread thread = remote_thread(sampler, parent);
+    const RemoteThread thread = outside_remote_thread(sampler, parent);
     if (clock_now(CLOCK_MONOTONIC) - time > READ_DEADLINE ||
         !remote_walk_script(sampler->remote, &thread)) {
         return 0;
@@ -240,7 +268,7 @@ static void take_loss(OutsideSampler *sampler, int64_t count) {
     sampler->header->lost_time += count * sampler->events.period;
 }
 
-static void take_record(void *context, const PerfRecord *record) {
+void outside_take_record(void *context, const PerfRecord *record) {
     OutsideSampler *sampler = context;
     SampledProcess *process = outside_process(sampler, record->pid);
     SampledThread *sampled = process ? outside_thread(sampler, record->tid) : NULL;
@@ -278,11 +306,15 @@ bool outside_await_program(OutsideSampler *sampler, Error *error) {
     return cause == 0 || FAIL(error, "perf_event_open: %s", strerror(cause));
 }
 
-/* The first record will be of its exec, which replaces these two. */
-void outside_adopt(OutsideSampler *sampler, pid_t pid, int64_t time) {
+/* With perf, the first record will be of its exec, which replaces these two. */
+bool outside_adopt(OutsideSampler *sampler, pid_t pid, int64_t time, Error *error) {
+    if (sampler->is_polling) {
+        return outside_join(sampler, pid, time, error);
+    }
     const WireProcess wire = {.pid = pid, .parent_pid = getpid(), .time = time};
     outside_add_process(sampler, wire)->is_awaited = true;
     outside_add_thread(sampler, (WireThread){.pid = pid, .tid = pid, .time = time});
+    return true;
 }
 
 void outside_collect(OutsideSampler *sampler, bool is_thorough) {
@@ -296,7 +328,7 @@ void outside_collect(OutsideSampler *sampler, bool is_thorough) {
         perf_events_sweep(&sampler->events);
         outside_read_clocks(sampler, now);
     }
-    perf_events_drain(&sampler->events, clock_now(CLOCK_MONOTONIC), take_record, sampler);
+    perf_events_drain(&sampler->events, clock_now(CLOCK_MONOTONIC), outside_take_record, sampler);
     if (is_due) {
         outside_settle(sampler, now, is_thorough);
     }
@@ -305,11 +337,22 @@ void outside_collect(OutsideSampler *sampler, bool is_thorough) {
 void outside_wait(OutsideSampler *sampler, int64_t deadline, pid_t pid) {
     const SampledThread *first = outside_thread(sampler, pid);
     const bool was_alive = first && !first->exit_time;
-    for (int64_t now = 0; (now = clock_now(CLOCK_MONOTONIC)) < deadline;) {
-        perf_events_wait(&sampler->events, deadline - now);
-        perf_events_drain(&sampler->events, clock_now(CLOCK_MONOTONIC), take_record, sampler);
-        if (was_alive && first->exit_time) {
-            return;
+    int64_t now = clock_now(CLOCK_MONOTONIC);
+    do {
+        if (sampler->is_polling && now >= sampler->next_poll) {
+            outside_poll(sampler, now);
         }
-    }
+        const int64_t end =
+            sampler->is_polling && sampler->next_poll < deadline ? sampler->next_poll : deadline;
+        if (sampler->stops.pending.count > 0) {
+            thread_stops_serve(&sampler->stops, now + STOP_PATIENCE, outside_take_stop, sampler);
+        } else if (end > now) {
+            perf_events_wait(&sampler->events, end - now);
+        }
+        perf_events_drain(&sampler->events, clock_now(CLOCK_MONOTONIC), outside_take_record,
+                          sampler);
+        now = clock_now(CLOCK_MONOTONIC);
+        /* A thread that stops while we are at other work has to wait for us. */
+    } while (now < deadline + (sampler->stops.pending.count > 0 ? STOP_PATIENCE : 0) &&
+             !(was_alive && first->exit_time));
 }

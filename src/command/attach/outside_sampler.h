@@ -1,11 +1,13 @@
 /*
  * Samples processes that have no recorder, with their threads and all their descendants: those that
- * cannot take one, and those that were running already. Nothing is stopped or signalled.
+ * cannot take one, and those that were running already. The samples are perf's. Where there are
+ * no perf events, it finds the threads in /proc, and briefly stops those that are running.
  */
 #pragma once
 
 #include "attach/perf_events.h"
 #include "attach/read_deadline.h"
+#include "attach/thread_stops.h"
 #include "remote/unwinder.h"
 #include "system/proc_thread.h"
 
@@ -15,6 +17,9 @@ typedef struct SampledProcess {
     size_t living;    /* threads */
     int64_t cpu_time; /* of its threads and children that have ended */
     int64_t end_time; /* of the last of those threads */
+    uint64_t program; /* these two are as in ThreadFacts, and only for polling */
+    uint64_t size;
+    bool is_surveyed; /* its threads and children have been listed since it last ran */
     bool is_announced;
     bool lacks_arguments; /* they are wanted, and /proc has not shown them yet */
     bool is_awaited;      /* it is still a copy of Seam, which will call exec */
@@ -34,16 +39,27 @@ typedef struct SampledThread {
     int64_t counted;    /* perf's count, on our clock; it is whole only after the exit */
     int64_t exit_time;  /* zero while it lives */
     uint64_t sample_count;
+    Progress progress;   /* when it was last polled */
+    bool was_running;    /* then */
+    bool is_busy;        /* it had run for half of the time before */
     uint64_t processors; /* a bit for each that has sampled it */
 } SampledThread;
 
-/* Zero but for the first three, it follows nothing. */
+/* Zero but for the first five, it follows nothing. */
 typedef struct OutsideSampler {
     Capture *capture;
     WireHeader *header;
     Remote *remote;
+    int64_t stop_period; /* the least time between two stops of a thread */
+    bool shuns_perf;
 
     bool is_open;
+    bool is_polling; /* there are no perf events, so `events` has only a period */
+    Error perf_refusal;
+    ThreadStops stops;
+    int64_t last_poll;
+    int64_t next_poll;
+    int64_t next_survey;
     PerfEvents events;
     Interner processes;          /* by pid, to SampledProcess */
     Interner threads;            /* by tid */
@@ -57,7 +73,7 @@ typedef struct OutsideSampler {
 
 /* The next program that we start will be followed from its exec. Then call outside_adopt. */
 bool outside_await_program(OutsideSampler *sampler, Error *error);
-void outside_adopt(OutsideSampler *sampler, pid_t pid, int64_t time);
+bool outside_adopt(OutsideSampler *sampler, pid_t pid, int64_t time, Error *error);
 
 /* Follows a running process and its present descendants. Their past is left out. */
 bool outside_attach(OutsideSampler *sampler, pid_t pid, Error *error);
@@ -79,7 +95,7 @@ void outside_stop(OutsideSampler *sampler);
 
 void outside_free(OutsideSampler *sampler);
 
-/* ---- For thread_totals.c and running_threads.c ---- */
+/* ---- For the files of this folder ---- */
 
 bool outside_open(OutsideSampler *sampler, Error *error);
 
@@ -101,6 +117,7 @@ static inline int64_t outside_stride(const OutsideSampler *sampler) {
     return sampler->events.period << sampler->header->halvings % (WIRE_MAX_HALVINGS + 1);
 }
 
+void outside_note_clock(SampledThread *sampled, const Progress *progress, int64_t now);
 void outside_read_clocks(OutsideSampler *sampler, int64_t now);
 
 /* Charges what those clocks show beyond the samples, and sends the totals of ended threads. */
@@ -108,3 +125,21 @@ void outside_settle(OutsideSampler *sampler, int64_t now, bool is_thorough);
 
 void outside_end_thread(OutsideSampler *sampler, SampledThread *sampled, int64_t time,
                         bool before_exec);
+
+/* Takes in one of the kernel's records, or one that polling has made in its place. */
+PerfSink outside_take_record;
+
+RemoteThread outside_remote_thread(const OutsideSampler *sampler, const SampledThread *sampled);
+
+void outside_warn_of_32_bits(OutsideSampler *sampler, const SampledThread *sampled);
+
+/* Keeps the last walk as a sample for the thread's `unsent` time. */
+void outside_keep_sample(OutsideSampler *sampler, SampledThread *sampled, int64_t time,
+                         bool in_kernel);
+
+/* Finds what has changed in /proc, and asks each thread that is running to stop. */
+void outside_poll(OutsideSampler *sampler, int64_t now);
+
+/* Returns false, with a warning if that is news, unless outside_take_stop will get the thread. */
+bool outside_request_stop(OutsideSampler *sampler, const SampledThread *sampled);
+StopSink outside_take_stop;

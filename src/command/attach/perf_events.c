@@ -8,9 +8,9 @@
 
 #include "arch/perf_registers.h"
 #include "base/clock.h"
-#include "base/file.h"
 #include "base/memory.h"
 #include "syscall/perf_timer.h"
+#include "system/permissions.h"
 
 enum {
     LARGEST_RING = 4 << 20,
@@ -32,24 +32,6 @@ static int open_event(struct perf_event_attr attributes, pid_t tid, int processo
     return (int)syscall(SYS_perf_event_open, &attributes, tid, processor, -1, PERF_FLAG_FD_CLOEXEC);
 }
 
-static bool explain(int cause, Error *error) {
-    enum { HIGHEST_USABLE = 2, LONGEST_SETTING = 64 };
-    Bytes setting = {0};
-    Error ignored;
-    const long level =
-        file_read("/proc/sys/kernel/perf_event_paranoid", LONGEST_SETTING, &setting, &ignored)
-            ? strtol(setting.items, NULL, 10)
-            : 0;
-    ARRAY_FREE(&setting);
-    if (cause == EACCES && level > HIGHEST_USABLE) {
-        return FAIL(error, "kernel.perf_event_paranoid is %ld, and perf events need %d or less",
-                    level, HIGHEST_USABLE);
-    }
-    const bool is_refused = cause == EACCES || cause == EPERM || cause == ENOSYS;
-    return FAIL(error, "perf_event_open: %s%s", strerror(cause),
-                is_refused ? " (a container's seccomp filter may forbid it)" : "");
-}
-
 /* Events of our own hold the rings, since one whose thread has ended can no longer be waited on. */
 static bool open_ring_owners(PerfEvents *events, Error *error) {
     struct perf_event_attr attributes = perf_timer_attributes(0);
@@ -64,10 +46,10 @@ static bool open_ring_owners(PerfEvents *events, Error *error) {
             ARRAY_PUSH(&events->rings, ring);
             ARRAY_PUSH(&events->ring_owners, (struct pollfd){.fd = fd, .events = POLLIN});
         } else if (errno != ENODEV) { /* which says that it is offline */
-            return explain(errno, error);
+            return permissions_explain_perf(errno, error);
         }
     }
-    return events->rings.count > 0 || explain(ENODEV, error);
+    return events->rings.count > 0 || permissions_explain_perf(ENODEV, error);
 }
 
 static size_t mapped_size(const PerfRing *ring) {
@@ -134,7 +116,7 @@ void perf_events_close(PerfEvents *events) {
     ARRAY_FREE(&events->wrapped);
 }
 
-/* perf_news.c reads what this asks for. */
+/* perf_records.c reads what this asks for. */
 static struct perf_event_attr sampling_attributes(const PerfEvents *events) {
     size_t copied = LARGEST_STACK_COPY;
     while (copied > SMALLEST_STACK_COPY &&

@@ -19,6 +19,9 @@ typedef struct ReadDeadline {
     int64_t late_count;
 } ReadDeadline;
 
+/* Call it only once the program has started, which would inherit this. */
+void read_deadline_ask_to_go_first(ReadDeadline *read_deadline);
+
 /* Whether the thread's script can still be read for its sample at `time`. */
 bool read_deadline_allows(ReadDeadline *read_deadline, Capture *capture, int64_t time,
                           ProcThread *thread);

@@ -6,6 +6,7 @@
 #include "attach/outside_sampler.h"
 #include "base/clock.h"
 #include "base/memory.h"
+#include "system/permissions.h"
 #include "system/running_process.h"
 
 /* Returns zero, or an errno. */
@@ -15,7 +16,7 @@ static int follow_thread(OutsideSampler *sampler, pid_t pid, pid_t tid, int64_t 
         return cause;
     }
     ProcThread files = proc_thread_of(pid, tid);
-    const int counter = perf_counter_open(tid);
+    const int counter = sampler->is_polling ? -1 : perf_counter_open(tid);
     const int64_t clock = proc_thread_read_progress(&files).cpu_clock;
     proc_thread_close(&files);
     WireThread wire = {.pid = pid,
@@ -78,14 +79,14 @@ static bool explain(pid_t pid, int cause, Error *error) {
     if (cause != EACCES && cause != EPERM) {
         return FAIL(error, "perf_event_open: %s", strerror(cause));
     }
-    return FAIL(error, "permission denied: %s",
-                proc_status_number(pid, "Uid") != getuid()
-                    ? "it belongs to another user"
-                    : "it has privileges, or has asked not to be inspected");
+    return permissions_check_trace(pid, error) && permissions_explain_perf(cause, error);
 }
 
 /* With a `start` of zero, its past is left out. */
 static bool follow_process(OutsideSampler *sampler, pid_t pid, int64_t start, Error *error) {
+    if (sampler->is_polling && !permissions_check_trace(pid, error)) {
+        return false;
+    }
     const WireProcess wire = {.pid = pid,
                               .parent_pid = (pid_t)proc_status_number(pid, "PPid"),
                               .time = start ? start : process_start_time(pid)};
@@ -122,5 +123,8 @@ bool outside_attach(OutsideSampler *sampler, pid_t pid, Error *error) {
         process_add_children(&descendants, member);
     }
     ARRAY_FREE(&descendants);
+    /* Files that are looked for later, such as those of native code, are then the container's. */
+    Sources *sources = &sampler->capture->files->sources;
+    sources->root = sources->roots.count > 0 ? sources->roots.items[0] : ROOT_OURS;
     return true;
 }

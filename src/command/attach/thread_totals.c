@@ -21,6 +21,14 @@ static int64_t least(int64_t left, int64_t right) {
     return left < right ? left : right;
 }
 
+void outside_note_clock(SampledThread *sampled, const Progress *progress, int64_t now) {
+    const int64_t clock = progress->cpu_clock - sampled->clock_base;
+    if (progress->turns > 0) {
+        sampled->clock = clock > sampled->clock ? clock : sampled->clock;
+        sampled->look_time = now;
+    }
+}
+
 void outside_read_clocks(OutsideSampler *sampler, int64_t now) {
     sampler->next_look =
         now + LOOK_INTERVAL + (int64_t)sampler->open.count * LOOK_INTERVAL_A_THREAD;
@@ -30,19 +38,22 @@ void outside_read_clocks(OutsideSampler *sampler, int64_t now) {
             continue;
         }
         const Progress progress = proc_thread_read_progress(&sampled->files);
-        const int64_t clock = progress.cpu_clock - sampled->clock_base;
-        if (progress.turns > 0) {
-            sampled->clock = clock > sampled->clock ? clock : sampled->clock;
-            sampled->look_time = now;
-        } else if (proc_thread_read_state(&sampled->files, &(Wait){0}) == THREAD_GONE) {
+        outside_note_clock(sampled, &progress, now);
+        if (progress.turns == 0 &&
+            proc_thread_read_state(&sampled->files, &(Wait){0}) == THREAD_GONE) {
             sampled->exit_time = now; /* in case that record is lost */
         }
     }
 }
 
-/* Each processor's event may have run for up to a period since its last sample. */
+/*
+ * Each processor's event may have run for up to a period since its last sample. Polls find a thread
+ * running by chance, and may miss it for longer.
+ */
 static int64_t longest_tail(const OutsideSampler *sampler, const SampledThread *sampled) {
-    const int processors = __builtin_popcountll(sampled->processors);
+    enum { MOST_MISSED = 16 };
+    const int processors =
+        sampler->is_polling ? MOST_MISSED : __builtin_popcountll(sampled->processors);
     return sampler->events.period * (processors > 0 ? processors : 1);
 }
 
@@ -142,6 +153,9 @@ void outside_settle(OutsideSampler *sampler, int64_t now, bool is_thorough) {
             if (sampled->clock - sampled->charged > outside_stride(sampler)) {
                 charge_gap(sampler, sampled, sampled->clock, now);
             }
+            if (is_thorough && sampler->is_polling) {
+                charge(sampler, sampled, now, sampled->clock - sampled->charged, false);
+            }
             capture_note_alive(sampler->capture, sampled->wire.id, now);
         }
         sampled->is_listed = sampled->wire.id != 0;
@@ -175,6 +189,7 @@ void outside_forget(OutsideSampler *sampler) {
 }
 
 void outside_stop(OutsideSampler *sampler) {
+    thread_stops_finish(&sampler->stops);
     perf_events_close(&sampler->events);
     sampler->is_open = false;
 }

@@ -27,12 +27,11 @@ static const char *describe(unsigned obstacle) {
     return obstacle < OBSTACLE_COUNT ? phrases[obstacle] : NULL;
 }
 
-/* `reason` is why perf cannot stand in for the recorder. */
 static void warn_of_no_samples(const UnrecordedPrograms *unrecorded, const char *path,
                                Obstacle obstacle, const char *reason) {
     capture_warn(unrecorded->outside->capture,
-                 "%s %s, so only perf can sample it and what it starts, and they have no samples: "
-                 "%s.",
+                 "%s %s, so it and what it starts can only be sampled from outside, and have no "
+                 "samples: %s.",
                  path, describe(obstacle), reason);
 }
 
@@ -47,7 +46,7 @@ static void warn_of_no_hooks(const UnrecordedPrograms *unrecorded, const char *p
     }
 }
 
-/* Whether perf is worth a try. If there is a program to sample and it is not, this says why. */
+/* Whether it is worth a try. If there is a program to sample and it is not, this says why. */
 static bool may_sample(const UnrecordedPrograms *unrecorded, const char *path, Obstacle obstacle) {
     const bool has_privileges = obstacle == OBSTACLE_SETUID || obstacle == OBSTACLE_SETGID ||
                                 obstacle == OBSTACLE_CAPABILITIES;
@@ -55,10 +54,8 @@ static bool may_sample(const UnrecordedPrograms *unrecorded, const char *path, O
         capture_warn(unrecorded->outside->capture,
                      "%s %s, so Seam cannot load its recorder into it, and has no samples of it.",
                      path, describe(obstacle));
-    } else if (describe(obstacle) && unrecorded->refusal) {
-        warn_of_no_samples(unrecorded, path, obstacle, unrecorded->refusal);
     }
-    return describe(obstacle) && !has_privileges && !unrecorded->refusal;
+    return describe(obstacle) && !has_privileges;
 }
 
 bool unrecorded_await_command(UnrecordedPrograms *unrecorded, const char *path, Obstacle obstacle) {
@@ -72,6 +69,14 @@ bool unrecorded_await_command(UnrecordedPrograms *unrecorded, const char *path, 
     }
     warn_of_no_hooks(unrecorded, path, obstacle);
     return true;
+}
+
+void unrecorded_adopt_command(UnrecordedPrograms *unrecorded, const char *path, Obstacle obstacle,
+                              pid_t pid, int64_t time) {
+    Error error;
+    if (!outside_adopt(unrecorded->outside, pid, time, &error)) {
+        warn_of_no_samples(unrecorded, path, obstacle, error.message);
+    }
 }
 
 static char *path_of(const RawExec *exec) {

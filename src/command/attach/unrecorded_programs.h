@@ -13,21 +13,22 @@ typedef struct UnrecordedProgram {
     char *path;
 } UnrecordedProgram;
 
-/* Zero but for the first five, it has seen nothing. */
+/* Zero but for the first four, it has seen nothing. */
 typedef struct UnrecordedPrograms {
     OutsideSampler *outside;
     const SeamAdapter *const *adapters;
     const char *recording; /* the shared memory's file */
     int64_t start;         /* of the recording */
-    const char *refusal;   /* why the options rule perf out, or NULL */
 
     size_t seen_execs; /* of the capture's */
     Interner programs; /* from a path to whether its runtime is an obstacle */
     ARRAY(UnrecordedProgram) awaited;
 } UnrecordedPrograms;
 
-/* Call it before the command starts. If it returns true, call outside_adopt afterwards. */
+/* Call it before the command starts. If it returns true, call the next one afterwards. */
 bool unrecorded_await_command(UnrecordedPrograms *unrecorded, const char *path, Obstacle obstacle);
+void unrecorded_adopt_command(UnrecordedPrograms *unrecorded, const char *path, Obstacle obstacle,
+                              pid_t pid, int64_t time);
 
 /* Call it after each drain. */
 void unrecorded_follow(UnrecordedPrograms *unrecorded);

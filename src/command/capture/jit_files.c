@@ -44,12 +44,12 @@ static int64_t time_of_change(const struct stat *status) {
 static void try_file(const JitWatch *watch, JitFile *file, const char *path, Capture *capture) {
     enum { COARSE_CLOCK_SLACK = 20 * MILLISECOND };
     struct stat status;
-    const int fd = file->path ? -1 : open(path, O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK);
+    const int fd =
+        file->path ? -1 : root_open_file(watch->process->root, path, O_NOFOLLOW, &status);
     if (fd < 0) {
         return;
     }
-    const bool is_fresh = fstat(fd, &status) == 0 && S_ISREG(status.st_mode) &&
-                          time_of_change(&status) + COARSE_CLOCK_SLACK >= watch->process->wire.time;
+    const bool is_fresh = time_of_change(&status) + COARSE_CLOCK_SLACK >= watch->process->wire.time;
     if (is_fresh && (status.st_uid == geteuid() || status.st_uid == watch->user)) {
         *file = (JitFile){memory_format("%s", path), fd};
         return;
@@ -78,14 +78,13 @@ static void search_mappings(JitWatch *watch, const char *name, Capture *capture)
 }
 
 static void search(JitWatch *watch, bool is_alive, Capture *capture) {
-    const int pid = watch->process->wire.pid;
+    const int pid = watch->process->own_pid ? watch->process->own_pid : watch->process->wire.pid;
     OWNED_STRING map = memory_format("/tmp/perf-%d.map", pid);
     OWNED_STRING name = memory_format("jit-%d.dump", pid);
     try_file(watch, &watch->map, map, capture);
     if (is_alive && !watch->dump.path) {
-        OWNED_STRING link = memory_format("/proc/%d/cwd", pid);
         free(watch->directory);
-        watch->directory = realpath(link, NULL);
+        watch->directory = root_read_link(watch->process->wire.pid, "cwd");
         search_mappings(watch, name, capture);
     }
     const char *directories[] = {watch->directory, capture->files->sources.directory, "/tmp"};

@@ -1,6 +1,7 @@
 /* The recorded processes and their threads. Strings point into the capture's records. */
 #pragma once
 
+#include "base/root.h"
 #include "capture/code_log.h"
 #include "capture/ids.h"
 #include "wire/arguments.h"
@@ -22,6 +23,9 @@ typedef struct RawProcess {
     WireWalkerThread walker_thread;
     unsigned capabilities; /* that its runtimes have declared */
     CodeEvents code_events;
+    /* If it is sampled from outside, and in a container: its root, and its pid there. */
+    Root root;
+    pid_t own_pid;
 } RawProcess;
 
 typedef struct RawExec {

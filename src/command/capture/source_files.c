@@ -43,6 +43,23 @@ void sources_free(Sources *sources) {
     interner_free(&sources->absolute);
     interner_free(&sources->strings);
     free(sources->directory);
+    ARRAY_EACH(root, &sources->roots)
+        root_close(*root);
+    ARRAY_FREE(&sources->roots);
+}
+
+Root sources_add_root(Sources *sources, pid_t pid) {
+    const Root root = root_of_process(pid);
+    for (size_t i = 0; root && i < sources->roots.count; i++) {
+        if (root_is_same(root, sources->roots.items[i])) {
+            root_close(root);
+            return sources->roots.items[i];
+        }
+    }
+    if (root) {
+        ARRAY_PUSH(&sources->roots, root);
+    }
+    return root;
 }
 
 static const char *keep(Sources *sources, const char *text) {
@@ -65,10 +82,11 @@ static bool is_binary(const Bytes *text) {
 
 /* Each function of a file asks, and realpath makes a system call for each folder. */
 static const char *find_real_path(Sources *sources, const char *path, const struct stat *status) {
-    OWNED_STRING key = memory_format("%llu %s", (unsigned long long)status->st_ino, path);
+    OWNED_STRING key =
+        memory_format("%d %llu %s", sources->root, (unsigned long long)status->st_ino, path);
     const char **known = interner_put(&sources->real_paths, key, strlen(key));
     if (!*known) {
-        OWNED_STRING found = realpath(path, NULL);
+        OWNED_STRING found = sources->root ? memory_format("%s", path) : realpath(path, NULL);
         *known = found ? keep(sources, found) : NULL;
     }
     return *known;
@@ -78,14 +96,14 @@ Source *sources_file(Sources *sources, const char *directory, const char *path) 
     OWNED_STRING full_path = path_join(directory, path);
     struct stat status;
     errno = 0;
-    const bool exists = stat(full_path, &status) == 0 && S_ISREG(status.st_mode);
+    const bool exists = root_find_file(sources->root, full_path, &status);
     const bool is_in_archive = !exists && errno == ENOTDIR;
     /* A script that is written anew and loaded again is another text. */
     const char *real_path = exists ? find_real_path(sources, full_path, &status) : NULL;
-    OWNED_STRING key =
-        real_path
-            ? memory_format("file %lld %s", (long long)clock_nanoseconds(status.st_mtim), real_path)
-            : memory_format("missing %s", path);
+    OWNED_STRING key = real_path
+                           ? memory_format("file %d %lld %s", sources->root,
+                                           (long long)clock_nanoseconds(status.st_mtim), real_path)
+                           : memory_format("missing %s", path);
     Source *source = interner_put(&sources->by_key, key, strlen(key));
     if (source->name) {
         return source;
@@ -98,11 +116,12 @@ Source *sources_file(Sources *sources, const char *directory, const char *path) 
               : !exists || strcmp(directory, sources->directory) == 0 ? short_path
                                                                       : full_path);
     Error ignored; /* the profile is whole without its source */
-    if (real_path && file_read(real_path, LARGEST_SOURCE, &source->text, &ignored)) {
+    if (real_path &&
+        root_read_file(sources->root, real_path, LARGEST_SOURCE, &source->text, &ignored)) {
         source->modified = clock_nanoseconds(status.st_mtim);
     }
     if (is_in_archive) {
-        zip_member_read(full_path, LARGEST_SOURCE, &source->text);
+        zip_member_read(sources->root, full_path, LARGEST_SOURCE, &source->text);
     }
     if (source->text.items && is_binary(&source->text)) {
         ARRAY_FREE(&source->text);
@@ -110,13 +129,13 @@ Source *sources_file(Sources *sources, const char *directory, const char *path) 
     return source;
 }
 
-static bool has_file(const char *directory, const char *path) {
+static bool has_file(const Sources *sources, const char *directory, const char *path) {
     OWNED_STRING full_path = path_join(directory, path);
-    return access(full_path, F_OK) == 0;
+    return root_find_file(sources->root, full_path, &(struct stat){0});
 }
 
 bool sources_has_file(const Sources *sources, const char *path) {
-    return has_file(sources->directory, path);
+    return has_file(sources, sources->directory, path);
 }
 
 static void add_candidate(Sources *sources, Origin *origin, const char *directory, Source *source) {
@@ -135,9 +154,9 @@ Source *sources_locate(Sources *sources, WireId function, const char *path, cons
         return NULL;
     }
     Origin *origin = interner_put(&sources->origins, &function, sizeof function);
-    const bool was_there = first_directory[0] && has_file(first_directory, path);
+    const bool was_there = first_directory[0] && has_file(sources, first_directory, path);
     origin->is_guess = true;
-    if (!was_there || has_file(directory, path)) {
+    if (!was_there || has_file(sources, directory, path)) {
         add_candidate(sources, origin, directory, sources_file(sources, directory, path));
     }
     if (was_there) {
@@ -206,7 +225,7 @@ Source *sources_search(Sources *sources, Source *source, const char *path) {
     }
     INTERNER_EACH(id, &sources->folders) {
         OWNED_STRING candidate = path_join(interner_key(&sources->folders, id), path);
-        if (!source->found && has_file(sources->directory, candidate)) {
+        if (!source->found && has_file(sources, sources->directory, candidate)) {
             source->found = sources_file(sources, sources->directory, candidate);
         }
     }

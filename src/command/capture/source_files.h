@@ -4,6 +4,7 @@
 #include <seam/runtime.h>
 
 #include "base/interner.h"
+#include "base/root.h"
 #include "wire/loads.h"
 
 /* A function that a language's scanner has found in a text. */
@@ -36,7 +37,9 @@ typedef struct Origin {
 } Origin;
 
 typedef struct Sources {
-    char *directory; /* ours */
+    char *directory;   /* ours */
+    Root root;         /* in which paths are looked up */
+    ARRAY(Root) roots; /* of all containers so far */
     Interner by_key;
     Interner real_paths; /* by a path and its inode, to a string */
     Interner by_name;    /* to the Source that was given that name first */
@@ -49,6 +52,9 @@ typedef struct Sources {
 
 void sources_init(Sources *sources);
 void sources_free(Sources *sources);
+
+/* The root of a running process. It lasts until sources_free. */
+Root sources_add_root(Sources *sources, pid_t pid);
 
 /* A file, by its path from `directory`. A Source lasts until sources_free. */
 Source *sources_file(Sources *sources, const char *directory, const char *path);

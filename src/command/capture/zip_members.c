@@ -1,7 +1,7 @@
 #include "capture/zip_members.h"
 
 #include <minizip/unzip.h>
-#include <sys/stat.h>
+#include <unistd.h>
 
 #include "base/memory.h"
 
@@ -18,14 +18,20 @@ static bool read_current(unzFile archive, size_t limit, Bytes *contents) {
     return unzCloseCurrentFile(archive) == UNZ_OK && size == (int)contents->count;
 }
 
-bool zip_member_read(const char *path, size_t limit, Bytes *contents) {
+bool zip_member_read(Root root, const char *path, size_t limit, Bytes *contents) {
     enum { CASE_SENSITIVE = 1 };
     OWNED_STRING outer = memory_format("%s", path);
-    struct stat status = {0};
-    for (char *slash; stat(outer, &status) != 0 && (slash = strrchr(outer, '/'));) {
+    int fd = -1;
+    for (char *slash; fd < 0 && (slash = strrchr(outer, '/'));) {
         *slash = '\0';
+        fd = root_open_file(root, outer, 0, &(struct stat){0});
     }
-    unzFile archive = S_ISREG(status.st_mode) && path[strlen(outer)] ? unzOpen64(outer) : NULL;
+    if (fd < 0) {
+        return false;
+    }
+    OWNED_STRING opened = memory_format("/proc/self/fd/%d", fd);
+    unzFile archive = unzOpen64(opened);
+    close(fd);
     if (!archive) {
         return false;
     }

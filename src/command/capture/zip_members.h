@@ -3,7 +3,7 @@
 
 #include <stdbool.h>
 
-#include "base/array.h"
+#include "base/root.h"
 
 /* `path` goes on past the archive, as in "/srv/app.pyz/shop/cart.py". A longer one is not read. */
-bool zip_member_read(const char *path, size_t limit, Bytes *contents);
+bool zip_member_read(Root root, const char *path, size_t limit, Bytes *contents);

@@ -1,14 +1,19 @@
 /* Each check is a real, short recording, so it fails for whatever would make a user's fail. */
 #include <errno.h>
 #include <math.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 #include "adapters.h"
-#include "base/file.h"
+#include "attach/thread_stops.h"
 #include "base/memory.h"
 #include "cli/command.h"
 #include "model/numbers.h"
 #include "report/overview.h"
 #include "session/collect.h"
+#include "system/permissions.h"
 #include "system/program_file.h"
 #include "table/terminal.h"
 
@@ -62,35 +67,17 @@ __attribute__((format(printf, 3, 4))) static bool print_verdict(bool works, cons
     return works;
 }
 
-static long read_paranoia(void) {
-    enum { LONGEST = 32 };
-    Bytes text = {0};
-    Error ignored;
-    const long level = file_read("/proc/sys/kernel/perf_event_paranoid", LONGEST, &text, &ignored)
-                           ? strtol(text.items, NULL, 10)
-                           : 0;
-    ARRAY_FREE(&text);
-    return level;
-}
-
-static const char *perf_advice(int cause) {
-    if (cause != EACCES && cause != EPERM) {
-        return "This kernel or sandbox has no perf events.";
-    }
-    return read_paranoia() > 2 ? "To allow it, run: sudo sysctl kernel.perf_event_paranoid=2"
-                               : "A seccomp filter or security policy forbids it; in Docker, add "
-                                 "--cap-add PERFMON.";
-}
-
 static bool check_timer(TimerChoice timer) {
     static char *const command[] = {"/bin/sh", "-c",
                                     "i=0; while [ $i -lt 60000 ]; do i=$((i + 1)); done", NULL};
     const char *subject = timer == TIMER_PERF ? "perf timer" : "POSIX timer";
     const int refusal = timer == TIMER_PERF ? collect_try_perf() : 0;
     if (refusal) {
+        Error cause;
+        permissions_explain_perf(refusal, &cause);
         return print_verdict(false, subject,
-                             "perf_event_open: %s. Seam falls back on the POSIX timer. %s",
-                             strerror(refusal), perf_advice(refusal));
+                             "%s. Until then, Seam falls back on the POSIX timer, and on ptrace.",
+                             cause.message);
     }
     const Trial trial = run_trial(command, timer);
     if (trial.rate == 0) {
@@ -104,6 +91,60 @@ static bool check_timer(TimerChoice timer) {
         true, subject, "%s Hz when asked for %s%s", number_count(llround(trial.rate)).text,
         number_count(COLLECT_DEFAULT_RATE).text,
         timer == TIMER_PERF ? "" : " (the fall-back; it cannot pass the kernel's tick)");
+}
+
+/* The kernel lowers its own limit when perf's interrupts take too long. */
+static void check_throttling(void) {
+    const long limit = permissions_read_setting("kernel/perf_event_max_sample_rate");
+    if (limit > 0 && limit < COLLECT_MAX_RATE) {
+        print_verdict(limit > COLLECT_DEFAULT_RATE, "perf's rate",
+                      "the kernel throttles it at %s Hz. Keep --hz below that, or run: sudo sysctl "
+                      "kernel.perf_event_max_sample_rate=100000",
+                      number_count(limit).text);
+    }
+}
+
+/* Yama lets us look into our own descendants, so the trial is made by one child on another. */
+static bool try_to_attach(Error *error) {
+    Error *shared =
+        mmap(NULL, sizeof *shared, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    const pid_t target = shared == MAP_FAILED ? -1 : fork();
+    if (target == 0) {
+        prctl(PR_SET_PDEATHSIG, SIGKILL);
+        _exit(pause());
+    }
+    const pid_t reader = target < 0 ? -1 : fork();
+    if (reader == 0) {
+        _exit(permissions_check_trace(target, shared) ? EXIT_SUCCESS : EXIT_FAILURE);
+    }
+    int status = 0;
+    const bool works = reader < 0 ? FAIL(error, "fork: %s", strerror(errno))
+                                  : (waitpid(reader, &status, 0) == reader && status == 0) ||
+                                        FAIL(error, "%s", shared->message);
+    if (target > 0) {
+        kill(target, SIGKILL);
+        waitpid(target, NULL, 0);
+        munmap(shared, sizeof *shared);
+    }
+    return works;
+}
+
+static void check_attaching(bool has_perf) {
+    static const char subject[] = "--pid and dump";
+    Error error;
+    if (!try_to_attach(&error)) {
+        print_verdict(false, subject, "%s. Until then, %s.", error.message,
+                      has_perf ? "--pid has no script frames or waits, and dump fails"
+                               : "both fail");
+    } else if (has_perf) {
+        print_verdict(true, subject, "by perf events");
+    } else if (thread_stops_are_possible()) {
+        print_verdict(true, subject, "by brief ptrace stops, at %d Hz", COLLECT_STOP_RATE);
+    } else {
+        print_verdict(false, subject,
+                      "they need perf events or ptrace. Seam uses ptrace only on x86-64, and where "
+                      "no seccomp filter forbids it. In Docker, add --cap-add SYS_PTRACE.");
+    }
 }
 
 static void check_language(const SeamLanguage *language) {
@@ -141,7 +182,11 @@ static int run(char **operands, Error *error) {
     }
     print_verdict(true, "recorder", "%s", recorder);
     const bool has_perf = check_timer(TIMER_PERF);
+    if (has_perf) {
+        check_throttling();
+    }
     const bool has_posix = check_timer(TIMER_POSIX);
+    check_attaching(collect_try_perf() == 0);
     for (const SeamAdapter *const *adapter = built_adapters; *adapter; adapter++) {
         if ((*adapter)->language) {
             check_language((*adapter)->language);
@@ -158,7 +203,7 @@ const Command doctor_command = {
     .name = "doctor",
     .operands = "",
     .summary = "Say which timers and runtimes work here, and what to do about the others",
-    .description = "It tries both timers and each runtime with a short recording, and says how to "
+    .description = "It tries both timers, attaching, and each runtime, and says how to "
                    "mend what fails. It exits 2 if no timer works.",
     .examples = (const Term[]){{"seam doctor", "check this machine"}, {0}},
     .run = run,

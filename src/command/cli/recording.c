@@ -23,8 +23,11 @@ static Arguments labels;
 static Strings attached_command;
 
 static const char *const clocks[] = {"cpu", "wall", NULL};
-static const char *const timers[] = {
-    [TIMER_BEST] = "auto", [TIMER_PERF] = "perf", [TIMER_POSIX] = "posix", NULL};
+static const char *const timers[] = {[TIMER_BEST] = "auto",
+                                     [TIMER_PERF] = "perf",
+                                     [TIMER_POSIX] = "posix",
+                                     [TIMER_PTRACE] = "ptrace",
+                                     NULL};
 
 static bool parse_rate(const char *text, void *rate, Error *error) {
     int64_t value = 0;
@@ -70,13 +73,6 @@ static bool parse_label(const char *text, void *target, Error *error) {
     return true;
 }
 
-static bool parse_pid(const char *text, void *pid, Error *error) {
-    int64_t value = 0;
-    const bool is_valid = parse_integer(text, 1, INT32_MAX, &value, error);
-    *(pid_t *)pid = (pid_t)value;
-    return is_valid;
-}
-
 static bool parse_duration(const char *text, void *duration, Error *error) {
     return parse_time(text, duration, error) &&
            (*(int64_t *)duration > 0 || FAIL(error, "\"%s\" is no time at all", text));
@@ -90,7 +86,8 @@ const Option recording_options[] = {
      &recording_settings.collect.pid},
     {"duration", 0, "TIME", "with --pid, stop after this long; otherwise at Ctrl-C or its end",
      parse_duration, &recording_settings.collect.duration},
-    {"hz", 0, "N", "samples a second, up to 10000; by default 1000, or 250 with --alloc",
+    {"hz", 0, "N",
+     "samples a second, up to 10000; by default 1000, 250 with --alloc, or 200 by ptrace",
      parse_rate, &recording_settings.collect.rate},
     {"calls", 0, NULL,
      "count calls exactly: in Lua, Python, shells, and code built with -finstrument-functions",
@@ -100,7 +97,7 @@ const Option recording_options[] = {
     {"clock", 0, "CLOCK", "cpu, or wall to see waits too; wall is the default for a shell",
      parse_clock, &recording_settings.collect.clock, CHOICES(clocks)},
     {"label", 0, "KEY=VALUE", "note this in the profile; it can be repeated", parse_label, &labels},
-    {"timer", 0, "TIMER", "auto (the default), perf or posix", parse_timer,
+    {"timer", 0, "TIMER", "auto (the default), perf, posix, or with --pid ptrace", parse_timer,
      &recording_settings.collect.timer, CHOICES(timers)},
     {"no-source", 0, NULL,
      "leave out source, machine code, bytecode operands and children's arguments", parse_flag,
@@ -122,7 +119,8 @@ static bool choose_process(char **operands, Error *error) {
                     options->with_calls ? "--calls" : "--alloc");
     }
     if (options->timer == TIMER_POSIX) {
-        return FAIL(error, "--pid needs perf, so it cannot go with --timer posix");
+        return FAIL(
+            error, "--timer posix needs Seam to start the program. With --pid, use --timer ptrace");
     }
     const bool exists = process_command(options->pid, &attached_command, error);
     options->command = attached_command.items;
@@ -136,6 +134,9 @@ static bool choose_command(const char *name, char **operands, Error *error) {
     if (recording_settings.collect.duration) {
         return FAIL(error, "--duration needs --pid. To end a command, run it under timeout(1)");
     }
+    if (recording_settings.collect.timer == TIMER_PTRACE) {
+        return FAIL(error, "--timer ptrace needs --pid. For a command, --timer posix avoids perf");
+    }
     recording_settings.collect.command = operands;
     return true;
 }
@@ -143,8 +144,13 @@ static bool choose_command(const char *name, char **operands, Error *error) {
 /* Allocations have samples of their own to pay for, so time then gets fewer. */
 static void choose_rate(CollectOptions *options) {
     enum { RATE_WITH_ALLOCATIONS = 250 };
+    options->is_rate_given = options->rate != 0;
     if (options->rate == 0) {
-        options->rate = options->with_allocations ? RATE_WITH_ALLOCATIONS : COLLECT_DEFAULT_RATE;
+        const bool stops =
+            options->pid && (options->timer == TIMER_PTRACE || collect_try_perf() != 0);
+        options->rate = stops                       ? COLLECT_STOP_RATE
+                        : options->with_allocations ? RATE_WITH_ALLOCATIONS
+                                                    : COLLECT_DEFAULT_RATE;
     }
 }
 

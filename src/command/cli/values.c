@@ -83,3 +83,10 @@ bool parse_percent(const char *text, void *fraction, Error *error) {
     return (end > text && is_clear && number >= 0 && isfinite(number)) ||
            FAIL(error, "\"%s\" is not a percentage such as 5%% or 0.5%%", text);
 }
+
+bool parse_pid(const char *text, void *pid, Error *error) {
+    int64_t value = 0;
+    const bool is_valid = parse_integer(text, 1, INT32_MAX, &value, error);
+    *(pid_t *)pid = (pid_t)value;
+    return is_valid;
+}

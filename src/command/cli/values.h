@@ -24,3 +24,6 @@ bool parse_integer(const char *text, int64_t lowest, int64_t highest, int64_t *v
 #define PARSE_CHOICE(text, table, index, error) parse_choice(text, CHOICES(table), index, error)
 
 bool parse_choice(const char *text, const Choices *choices, size_t *index, Error *error);
+
+/* Into a pid_t. */
+bool parse_pid(const char *text, void *pid, Error *error);

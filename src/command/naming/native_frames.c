@@ -1,6 +1,5 @@
 /* Names addresses in programs and libraries. */
 #include <inttypes.h>
-#include <unistd.h>
 
 #include "base/file.h"
 #include "base/memory.h"
@@ -63,7 +62,9 @@ static StringId find_file(Naming *naming, const Image *image, const char *path) 
     const bool may_differ =
         path && path[0] != '/' && strcmp(folder, naming->capture->files->sources.directory) != 0;
     OWNED_STRING beside = may_differ ? path_join(folder, path) : NULL;
-    return naming_file(naming, beside && access(beside, R_OK) == 0 ? beside : path);
+    return naming_file(naming, beside && sources_has_file(&naming->capture->files->sources, beside)
+                                   ? beside
+                                   : path);
 }
 
 StringId naming_native_file(Naming *naming, const Image *image, const char *path) {

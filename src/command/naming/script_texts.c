@@ -117,8 +117,9 @@ static void prepare_positions(ScriptTexts *texts, ScriptText *text) {
         }
     }
     Error error;
-    if (map_urls_load(text->path, text->source ? text->source->modified : 0, text->text.items,
-                      &text->map, &text->map_base, &error) == MAP_UNREADABLE) {
+    if (map_urls_load(texts->capture->files->sources.root, text->path,
+                      text->source ? text->source->modified : 0, text->text.items, &text->map,
+                      &text->map_base, &error) == MAP_UNREADABLE) {
         file_warnings_add(
             texts->warnings, text->path,
             "a source map that cannot be used: %s. Lines are those of the code that ran.",

@@ -99,7 +99,10 @@ void address_space_open_module(AddressSpace *space, MappedModule *module) {
         return;
     }
     module->is_opened = true;
-    module->file = mapped_files_open(&space->all->files, space->pid, &module->mapping);
+    const Root own = space->is_followed ? ROOT_OURS : root_of_process(space->pid);
+    module->file = mapped_files_open(&space->all->files, space->pid, own ? own : space->root,
+                                     &module->mapping);
+    root_close(own);
     module->unwind = (UnwindModule){.start = module->mapping.first, .end = module->mapping.end};
     if (module->file) {
         const GElf_Phdr *first = &module->file->loads.items[0];

@@ -26,7 +26,9 @@ typedef struct AddressSpace {
     AddressSpaces *all;
     WireId process;
     pid_t pid;
-    bool is_followed; /* it is told of each new mapping, and so need not look for any */
+    Root root;
+    bool is_followed; /* it has no recorder, and is told of each new mapping */
+    bool has_grown;   /* but for some, which it has to look for */
     ARRAY(MappedModule) modules;
 } AddressSpace;
 

@@ -8,7 +8,6 @@
 #include "base/memory.h"
 #include "remote/script_loads.h"
 #include "system/proc_thread.h"
-#include "system/process_files.h"
 #include "wire/encode.h"
 
 const char host_working_directory[] = "";
@@ -84,14 +83,19 @@ bool host_send(WireType type, const void *body, size_t size, const char *const *
     for (size_t i = 0; i < string_count; i++) {
         texts[i] = strings[i];
         if (strings[i] == host_working_directory) {
-            OWNED_STRING link = memory_format("/proc/%d/cwd", space()->pid);
-            texts[i] = directory = directory ? directory : realpath(link, NULL);
+            texts[i] = directory = directory ? directory : root_read_link(space()->pid, "cwd");
         } else if (strings[i] == host_first_directory) {
-            texts[i] = first_directory =
-                first_directory ? first_directory : remote_first_directory(space()->pid);
+            texts[i] = first_directory = first_directory
+                                             ? first_directory
+                                             : remote_first_directory(space()->pid, space()->root);
         }
     }
+    /* A function's file is read as soon as the capture hears of it. */
+    Sources *sources = &space()->all->capture->files->sources;
+    const Root usual = sources->root;
+    sources->root = space()->root;
     capture_send(space()->all->capture, type, body, size, texts, string_count);
+    sources->root = usual;
     return true;
 }
 
@@ -247,5 +251,5 @@ void *seam_reserve(size_t size) {
 
 int64_t seam_file_size(const char *path) {
     struct stat status;
-    return process_file_status(space()->pid, path, &status) ? status.st_size : -1;
+    return root_find_file(space()->root, path, &status) ? status.st_size : -1;
 }

@@ -169,6 +169,10 @@ void remote_script_add_running(Walk *walk, HostedProcess *hosted, int thread) {
     hosted->host->has_put_off |= before.has_put_off;
 }
 
+void remote_script_add_stopped(Walk *walk, HostedProcess *hosted) {
+    run_walkers(walk, hosted);
+}
+
 void remote_script_add(Walk *walk, HostedProcess *hosted) {
     /* A process that has the recorder is read only while its thread is known to keep still. */
     if (hosted->host->memory->space->is_followed && hosted_reads_late(hosted)) {
@@ -212,7 +216,8 @@ void remote_script_add_late(Walk *walk, HostedProcess *hosted, const StackCopy *
         return;
     }
     /* A shell that has stopped is waiting for the command that it was preparing. */
-    if (!has_run_on && !(hosted->capabilities & SEAM_RUNS_COMMANDS)) {
+    if ((!has_run_on && !(hosted->capabilities & SEAM_RUNS_COMMANDS)) ||
+        (hosted->capabilities & SEAM_NEEDS_STOP)) {
         mark_unreadable(walk, hosted);
         return;
     }

@@ -30,7 +30,7 @@ void remote_loads_send(Capture *capture, LoadTable table, const SeamFunctionInfo
     capture_send(capture, WIRE_LOADS, &wire, sizeof wire, strings, COUNT_OF(strings));
 }
 
-char *remote_first_directory(pid_t pid) {
+char *remote_first_directory(pid_t pid, Root root) {
     static const char name[] = "PWD=";
     OWNED_STRING path = memory_format("/proc/%d/environ", pid);
     Bytes environment = {0};
@@ -40,7 +40,8 @@ char *remote_first_directory(pid_t pid) {
     for (size_t at = 0; at < environment.count && !directory;
          at += strlen(environment.items + at) + 1) {
         if (strncmp(environment.items + at, name, strlen(name)) == 0) {
-            directory = realpath(environment.items + at + strlen(name), NULL);
+            const char *value = environment.items + at + strlen(name);
+            directory = root ? memory_format("%s", value) : realpath(value, NULL);
         }
     }
     ARRAY_FREE(&environment);

@@ -9,4 +9,4 @@ void remote_loads_send(Capture *capture, LoadTable table, const SeamFunctionInfo
                        SeamFunction function);
 
 /* Where a running process started, by the PWD that it was given, or NULL. The caller frees it. */
-char *remote_first_directory(pid_t pid);
+char *remote_first_directory(pid_t pid, Root root);

@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "remote/host.h"
 #include "remote/script_frames.h"
+#include "system/proc_thread.h"
 #include "walk/blocked.h"
 
 typedef struct RemoteProcess {
@@ -32,7 +33,9 @@ static bool find_module(const SeamMemory *memory, uintptr_t pc, UnwindModule *fo
     Remote *remote = (Remote *)memory;
     AddressSpace *space = &remote->process->space;
     MappedModule *module = address_space_find_module(space, memory, pc);
-    if (!module && !space->is_followed && remote->last_search != remote->memory.moment) {
+    if (!module && (!space->is_followed || space->has_grown) &&
+        remote->last_search != remote->memory.moment) {
+        space->has_grown = false;
         remote->last_search = remote->memory.moment;
         address_space_read_maps(space, remote->memory.tid);
         module = address_space_find_module(space, memory, pc);
@@ -211,6 +214,8 @@ static void consult_recorder(Remote *remote, Unwinder *unwinder) {
         unwinder->context_return = table.context_return;
         remote->walk.shown.thread_pointer = thread->pointer;
         hosted_copy_contexts(&remote->process->hosted, &table);
+    } else if (remote->process->hosted.capabilities & SEAM_NEEDS_STOP) {
+        remote->walk.shown.thread_pointer = proc_thread_pointer(remote->memory.tid);
     }
 }
 
@@ -218,6 +223,11 @@ bool remote_walk(Remote *remote, const RemoteThread *thread) {
     Unwinder unwinder = begin_walk(remote, thread);
     if (!unwinder.memory->read(unwinder.memory, thread->sp, &(char){0}, 1)) {
         return false;
+    }
+    /* A blocked thread's walk is not made again, so it has to know the runtime from its start. */
+    if (remote->process->space.is_followed && !hosted_has_walker(&remote->process->hosted)) {
+        unwind_blocked(&unwinder, thread->pc, thread->sp, &remote->walk.native);
+        unwinder = begin_walk(remote, thread);
     }
     consult_recorder(remote, &unwinder);
     unwind_blocked(&unwinder, thread->pc, thread->sp, &remote->walk.native);
@@ -257,6 +267,18 @@ void remote_walk_sample(Remote *remote, const RemoteThread *thread, const StackC
     }
 }
 
+void remote_walk_stopped(Remote *remote, const RemoteThread *thread, const Registers *registers) {
+    Unwinder unwinder = begin_walk(remote, thread);
+    process_memory_snapshot(&remote->memory);
+    consult_recorder(remote, &unwinder);
+    arch_context_from_registers(&remote->interrupted, registers);
+    remote->walk.shown.interrupted = &remote->interrupted;
+    remote->walk.shown.weight = remote->all.header->period;
+    unwind_stack(&unwinder, registers, &remote->walk.native);
+    add_given_functions(remote);
+    remote_script_add_stopped(&remote->walk, &remote->process->hosted);
+}
+
 static void skip_native_frames(Remote *remote) {
     remote->frames[0] = (SeamNativeFrame){0};
     remote->walk.native.count = 1;
@@ -270,9 +292,13 @@ void remote_list_tasks(Remote *remote, const RemoteThread *thread, TaskList *lis
     task_list_read(list, &remote->walk, &remote->process->hosted);
 }
 
-bool remote_walk_script(Remote *remote, const RemoteThread *thread) {
+void remote_recognize(Remote *remote, const RemoteThread *thread) {
     begin_walk(remote, thread);
     show_all_modules(remote);
+}
+
+bool remote_walk_script(Remote *remote, const RemoteThread *thread) {
+    remote_recognize(remote, thread);
     if (!(remote->process->hosted.capabilities & SEAM_SCRIPT_FRAMES_ONLY)) {
         return false;
     }
@@ -303,6 +329,11 @@ void remote_name_thread(Remote *remote, const RemoteThread *thread) {
 bool remote_reads_late(Remote *remote, WireId id) {
     const RemoteProcess *process = find_process(remote, id);
     return process && hosted_reads_late(&process->hosted);
+}
+
+bool remote_needs_stop(Remote *remote, WireId id) {
+    const RemoteProcess *process = find_process(remote, id);
+    return process && (process->hosted.capabilities & SEAM_NEEDS_STOP);
 }
 
 void remote_drop(Remote *remote, WireId id) {

@@ -27,12 +27,18 @@ AddressSpace *remote_follow(Remote *remote, WireId process, pid_t pid, WireId fo
 AddressSpace *remote_space(Remote *remote, WireId process);
 void remote_drop(Remote *remote, WireId process);
 
+/* Shows all of the process's modules to the adapters now, and not as stacks reach them. */
+void remote_recognize(Remote *remote, const RemoteThread *thread);
+
 /* Walks a blocked thread, script frames included. Returns false if its memory cannot be read. */
 bool remote_walk(Remote *remote, const RemoteThread *thread);
 
 /* Walks a thread that a sample has caught. `has_run_on`: it has done nothing else since. */
 void remote_walk_sample(Remote *remote, const RemoteThread *thread, const StackCopy *copy,
                         bool has_run_on);
+
+/* Walks a thread that stays stopped meanwhile. */
+void remote_walk_stopped(Remote *remote, const RemoteThread *thread, const Registers *registers);
 
 /* Walks a script as it is now. Returns false unless the runtime has SEAM_SCRIPT_FRAMES_ONLY. */
 bool remote_walk_script(Remote *remote, const RemoteThread *thread);
@@ -49,6 +55,9 @@ void remote_name_thread(Remote *remote, const RemoteThread *thread);
 
 /* Whether its script frames are in a VM's heap, so that its samples must be taken in at once. */
 bool remote_reads_late(Remote *remote, WireId process);
+
+/* Whether its runtime has SEAM_NEEDS_STOP. */
+bool remote_needs_stop(Remote *remote, WireId process);
 
 /* Frees what is known of a process that has gone, unless it is followed. */
 void remote_forget(Remote *remote, WireId process);

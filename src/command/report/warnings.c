@@ -122,6 +122,13 @@ static void warn_of_stackless_time(const Selection *selection, Strings *warnings
     }
 }
 
+static bool has_hardly_run(const Profile *profile) {
+    enum { SMALL_PART = 10, BRIEFEST = 200 * MILLISECOND };
+    const ClockTimes cpu = clocks_sum(profile_dataset(profile, "cpu"));
+    return !profile_dataset(profile, "wall") && profile->recording.duration >= BRIEFEST &&
+           cpu.sampled + cpu.measured < profile->recording.duration / SMALL_PART;
+}
+
 static void warn_of_few_samples(const Selection *selection, Strings *warnings) {
     const int64_t samples = selection->total.samples;
     if (samples >= FEWEST_TRUSTED_SAMPLES) {
@@ -133,6 +140,9 @@ static void warn_of_few_samples(const Selection *selection, Strings *warnings) {
     const char *cure = is_by_timer ? "Run for longer, or raise --hz." : "Profile a longer run.";
     if (samples < selection->unfiltered.samples) {
         cure = "Widen the filter, or record for longer.";
+    } else if (is_by_timer && has_hardly_run(selection->profile)) {
+        cure = "The program hardly ran. To see where it waits, use --clock wall. If it hangs, use "
+               "seam dump --pid PID.";
     } else if (selection->profile->recording.cut_samples > 0) {
         cure = "Run for longer: deep stacks are sampled less often, to keep the cost down.";
     }

@@ -43,7 +43,9 @@ static WireTimer choose_timer(const CollectOptions *options) {
     clock_getres(CLOCK_MONOTONIC_COARSE, &jiffy);
     const bool tick_will_do = options->timer == TIMER_BEST && options->with_allocations &&
                               options->rate * clock_nanoseconds(jiffy) <= SECOND;
-    return options->timer == TIMER_POSIX || tick_will_do ? WIRE_TIMER_POSIX : WIRE_TIMER_PERF;
+    return options->timer == TIMER_POSIX || options->timer == TIMER_PTRACE || tick_will_do
+               ? WIRE_TIMER_POSIX
+               : WIRE_TIMER_PERF;
 }
 
 static bool prepare_timer(Session *session, Error *error) {
@@ -60,19 +62,24 @@ static bool prepare_timer(Session *session, Error *error) {
 }
 
 static void prepare_collector(Session *session) {
+    const CollectOptions *options = session->options;
+    const int64_t usual_stop = SECOND / COLLECT_STOP_RATE;
     WireHeader *header = session->shared.header;
     capture_init(&session->capture);
     jit_files_init(&session->jit_files);
     session->remote =
         remote_create(&session->capture, header, session->library, session->options->adapters);
-    session->outside =
-        (OutsideSampler){.capture = &session->capture, .header = header, .remote = session->remote};
-    session->unrecorded = (UnrecordedPrograms){
-        .outside = &session->outside,
-        .adapters = session->options->adapters,
-        .recording = session->shared.path,
-        .start = clock_now(CLOCK_MONOTONIC),
-        .refusal = session->options->timer == TIMER_POSIX ? "--timer posix rules perf out" : NULL};
+    session->outside = (OutsideSampler){
+        .capture = &session->capture,
+        .header = header,
+        .remote = session->remote,
+        .stop_period =
+            options->is_rate_given || header->period > usual_stop ? header->period : usual_stop,
+        .shuns_perf = options->timer == TIMER_POSIX || options->timer == TIMER_PTRACE};
+    session->unrecorded = (UnrecordedPrograms){.outside = &session->outside,
+                                               .adapters = session->options->adapters,
+                                               .recording = session->shared.path,
+                                               .start = clock_now(CLOCK_MONOTONIC)};
     wall_sampler_init(&session->wall_sampler, &session->capture, header, session->remote);
 }
 
@@ -111,7 +118,8 @@ static bool launch(Session *session, Error *error) {
     }
     adjust_own_process(options);
     if (is_outside) {
-        outside_adopt(&session->outside, session->child.pid, session->start);
+        unrecorded_adopt_command(&session->unrecorded, session->path, obstacle, session->child.pid,
+                                 session->start);
     }
     session->is_command_a_script = program_is_script(session->path);
     return true;

@@ -5,13 +5,14 @@
 
 #include "model/profile.h"
 
-typedef enum TimerChoice { TIMER_BEST, TIMER_PERF, TIMER_POSIX } TimerChoice;
+typedef enum TimerChoice { TIMER_BEST, TIMER_PERF, TIMER_POSIX, TIMER_PTRACE } TimerChoice;
 
 /* The usual clock is the wall's for a shell, and otherwise the CPU's. */
 typedef enum ClockChoice { CLOCK_CHOICE_USUAL, CLOCK_CHOICE_CPU, CLOCK_CHOICE_WALL } ClockChoice;
 
 enum {
     COLLECT_DEFAULT_RATE = 1000,
+    COLLECT_STOP_RATE = 200, /* for threads that are stopped for each sample */
     COLLECT_MAX_RATE = 10000,
     COLLECT_DEFAULT_BUFFER = 64 << 20,
     COLLECT_MIN_BUFFER = 64 << 10
@@ -29,6 +30,7 @@ typedef struct CollectOptions {
     TimerChoice timer;
     size_t buffer_size; /* the most shared memory to use */
     int terminal;       /* if not zero, the command gets it in place of ours */
+    bool is_rate_given; /* and so holds for stops too */
     bool with_calls;
     bool with_allocations;
     bool without_source;

@@ -176,7 +176,11 @@ static bool is_foreground_job(void) {
 /* Returns whether the child has ended. Away from a terminal, SIGSTOP is no part of job control. */
 static bool take_status(Child *child) {
     const int flags = sigismember(&child->watched, SIGTSTP) ? WUNTRACED | WCONTINUED : 0;
-    if (wait4(child->pid, &child->status, WNOHANG | flags, &child->usage) != child->pid) {
+    siginfo_t info = {0};
+    /* A stop for a sample is not ours to take. */
+    if ((waitid(P_PID, (id_t)child->pid, &info, WEXITED | WNOHANG | WNOWAIT) == 0 &&
+         info.si_code == CLD_TRAPPED) ||
+        wait4(child->pid, &child->status, WNOHANG | flags, &child->usage) != child->pid) {
         return false;
     }
     const int stop = WIFSTOPPED(child->status) ? WSTOPSIG(child->status) : 0;
@@ -206,10 +210,8 @@ bool child_wait(Child *child, int64_t timeout) {
     if (child->stop_signal) {
         stop_too(child);
     }
-    if (sigtimedwait(&child->watched, &info, &(struct timespec){.tv_nsec = timeout}) < 0) {
-        return false;
-    }
-    if (is_for_child(child, &info)) {
+    if (sigtimedwait(&child->watched, &info, &(struct timespec){.tv_nsec = timeout}) > 0 &&
+        is_for_child(child, &info)) {
         forward(child, &info);
     }
     return take_status(child);

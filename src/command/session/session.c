@@ -120,6 +120,7 @@ bool session_step(Session *session) {
 
 void session_finish(Session *session, Profile *profile) {
     const int64_t end = clock_now(CLOCK_MONOTONIC);
+    thread_stops_finish(&session->outside.stops);
     collect(session, end);
     usage_read_all(&session->usage, &session->capture);
     outside_collect(&session->outside, true);

@@ -77,12 +77,12 @@ static char *find_url(const char *text) {
                                                          : NULL;
 }
 
-static bool has_changed(const char *path, int64_t modified) {
+static bool has_changed(Root root, const char *path, int64_t modified) {
     struct stat status;
-    return stat(path, &status) == 0 && clock_nanoseconds(status.st_mtim) != modified;
+    return root_find_file(root, path, &status) && clock_nanoseconds(status.st_mtim) != modified;
 }
 
-MapSearch map_urls_load(const char *script_path, int64_t script_time, const char *text,
+MapSearch map_urls_load(Root root, const char *script_path, int64_t script_time, const char *text,
                         SourceMap *map, char **base, Error *error) {
     OWNED_STRING url = find_url(text);
     *map = (SourceMap){0};
@@ -93,18 +93,17 @@ MapSearch map_urls_load(const char *script_path, int64_t script_time, const char
     const bool is_inline = strncmp(url, "data:", strlen("data:")) == 0;
     *base = is_inline ? memory_format("%s", script_path) : resolve(script_path, url);
     struct stat status = {0};
-    if (!is_inline &&
-        ((*base)[0] != '/' || stat(*base, &status) != 0 || !S_ISREG(status.st_mode))) {
+    if (!is_inline && ((*base)[0] != '/' || !root_find_file(root, *base, &status))) {
         return MAP_ABSENT;
     }
     if (script_time && clock_nanoseconds(status.st_mtim) > script_time &&
-        has_changed(script_path, script_time)) {
+        has_changed(root, script_path, script_time)) {
         error_format(error, "it has been built again since the script was loaded");
         return MAP_UNREADABLE;
     }
     Bytes json = {0};
     const bool is_read = (is_inline ? decode_inline(url, &json, error)
-                                    : file_read(*base, LARGEST_MAP, &json, error)) &&
+                                    : root_read_file(root, *base, LARGEST_MAP, &json, error)) &&
                          source_map_parse(map, (Span){json.items, json.items + json.count}, error);
     ARRAY_FREE(&json);
     return is_read ? MAP_FOUND : MAP_UNREADABLE;

@@ -1,6 +1,7 @@
 /* Finds a script's source map, and the files that the map names. */
 #pragma once
 
+#include "base/root.h"
 #include "source_maps/source_map.h"
 
 typedef enum MapSearch { MAP_ABSENT, MAP_FOUND, MAP_UNREADABLE } MapSearch;
@@ -10,7 +11,7 @@ typedef enum MapSearch { MAP_ABSENT, MAP_FOUND, MAP_UNREADABLE } MapSearch;
  * relative to. The caller frees both. A file that is missing is no error: packages often omit it.
  * `script_time` is when the script's file had last changed as it was read, or zero.
  */
-MapSearch map_urls_load(const char *script_path, int64_t script_time, const char *text,
+MapSearch map_urls_load(Root root, const char *script_path, int64_t script_time, const char *text,
                         SourceMap *map, char **base, Error *error);
 
 /* The path of one of its sources. The caller frees it. */

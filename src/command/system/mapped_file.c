@@ -29,15 +29,20 @@ int vdso_open(void) {
     return fd;
 }
 
-/* The process may have another root, and its program may have been deleted. */
-static int open_same(pid_t pid, const Mapping *mapping, struct stat *status) {
-    OWNED_STRING under_root = memory_format("/proc/%d/root%s", pid, mapping->path);
+/* The process may have another root, and its file may have been deleted. */
+static int open_same(pid_t pid, Root root, const Mapping *mapping, struct stat *status) {
     OWNED_STRING program = memory_format("/proc/%d/exe", pid);
-    const char *paths[] = {under_root, mapping->path, program};
-    for (size_t i = 0; i < COUNT_OF(paths); i++) {
-        if (stat(paths[i], status) == 0 && S_ISREG(status->st_mode) &&
-            status->st_ino == mapping->inode) {
-            return open(paths[i], O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    const struct {
+        Root root;
+        const char *path;
+    } places[] = {{root, mapping->path}, {ROOT_OURS, mapping->path}, {ROOT_OURS, program}};
+    for (size_t i = 0; i < COUNT_OF(places); i++) {
+        const int fd = root_open_file(places[i].root, places[i].path, 0, status);
+        if (fd >= 0 && status->st_ino == mapping->inode) {
+            return fd;
+        }
+        if (fd >= 0) {
+            close(fd);
         }
     }
     return -1;
@@ -87,10 +92,10 @@ static bool make_room(MappedFiles *files) {
     return files->open_count < descriptors.rlim_cur / 2;
 }
 
-MappedFile *mapped_files_open(MappedFiles *files, pid_t pid, const Mapping *mapping) {
+MappedFile *mapped_files_open(MappedFiles *files, pid_t pid, Root root, const Mapping *mapping) {
     struct stat status = {0};
-    const int fd =
-        strcmp(mapping->path, VDSO_NAME) == 0 ? vdso_open() : open_same(pid, mapping, &status);
+    const int fd = strcmp(mapping->path, VDSO_NAME) == 0 ? vdso_open()
+                                                         : open_same(pid, root, mapping, &status);
     if (fd < 0) {
         return NULL;
     }

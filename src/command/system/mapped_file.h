@@ -5,6 +5,7 @@
 #include <sys/types.h>
 
 #include "base/interner.h"
+#include "base/root.h"
 
 #define VDSO_NAME "[vdso]"
 
@@ -42,7 +43,7 @@ void mapped_files_init(MappedFiles *files);
 /*
  * NULL if that very file cannot be had, or too many are in use. Add one to its `users` to keep it.
  */
-MappedFile *mapped_files_open(MappedFiles *files, pid_t pid, const Mapping *mapping);
+MappedFile *mapped_files_open(MappedFiles *files, pid_t pid, Root root, const Mapping *mapping);
 
 /* Closes those that have no users. */
 void mapped_files_forget(MappedFiles *files);

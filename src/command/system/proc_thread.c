@@ -7,6 +7,7 @@
 #include <string.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
+#include <sys/uio.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -127,6 +128,47 @@ static uint64_t stat_number(const char *fields, int number) {
         fields = *fields ? strchr(fields + 1, ' ') : NULL;
     }
     return fields ? strtoull(fields, NULL, 10) : 0;
+}
+
+ThreadFacts proc_thread_read_facts(ProcThread *files) {
+    enum { SIZE = 23, START_OF_CODE = 26, END_OF_CODE = 27, START_OF_STACK = 28 };
+    char text[TEXT_SIZE];
+    const char *fields = read_stat(files, text);
+    if (!*fields || strchr("ZXx", *fields)) {
+        return (ThreadFacts){0};
+    }
+    const uint64_t code = stat_number(fields, START_OF_CODE);
+    ThreadFacts facts = {
+        .is_alive = true,
+        .is_running = *fields == 'R',
+        .program = code ? seam_key_add(seam_key_add(code, stat_number(fields, END_OF_CODE)),
+                                       stat_number(fields, START_OF_STACK))
+                        : 0,
+        .size = stat_number(fields, SIZE)};
+    const char *name = strchr(text, '(') + 1;
+    snprintf(facts.name, sizeof facts.name, "%.*s", (int)(fields - strlen(") ") - name), name);
+    return facts;
+}
+
+/* glibc keeps its list of robust mutexes in the thread's block, which starts with its own address.
+ */
+uintptr_t proc_thread_pointer(pid_t tid) {
+    uintptr_t words[128];
+    uintptr_t list = 0;
+    size_t size = 0;
+    if (syscall(SYS_get_robust_list, tid, &list, &size) != 0) {
+        return 0;
+    }
+    const uintptr_t first = list - sizeof words;
+    const bool is_read =
+        process_vm_readv(tid, &(struct iovec){words, sizeof words}, 1,
+                         &(struct iovec){(void *)first, sizeof words}, 1, 0) == sizeof words;
+    for (size_t i = 0; is_read && i + 2 < COUNT_OF(words); i++) {
+        if (words[i] == first + i * sizeof *words && words[i + 2] == words[i]) {
+            return words[i];
+        }
+    }
+    return 0;
 }
 
 bool proc_thread_looks_like_background_job(ProcThread *files) {

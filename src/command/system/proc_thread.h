@@ -37,6 +37,20 @@ void proc_thread_close(ProcThread *files);
 /* Whether it is on a processor, or waiting for one. */
 bool proc_thread_is_running(ProcThread *files);
 
+/* What anyone may know of a thread. All is zero if it has ended. */
+typedef struct ThreadFacts {
+    char name[WIRE_THREAD_NAME_SIZE];
+    bool is_alive;
+    bool is_running;
+    uint64_t program; /* a key that changes with each exec. It is zero during one */
+    uint64_t size;    /* of its address space */
+} ThreadFacts;
+
+ThreadFacts proc_thread_read_facts(ProcThread *files);
+
+/* The address of a glibc thread's own variables, or zero. */
+uintptr_t proc_thread_pointer(pid_t tid);
+
 bool proc_thread_is_stopped(ProcThread *files);
 
 /* A shell makes such a job ignore SIGINT or, with job control, gives it a process group. */

@@ -9,6 +9,7 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/memory.h"
+#include "base/root.h"
 #include "system/proc_thread.h"
 
 /* Empty if it cannot be read. The caller frees it. */
@@ -96,7 +97,8 @@ bool process_command(pid_t pid, Strings *command, Error *error) {
 
 char *process_program(pid_t pid) {
     OWNED_STRING link = memory_format("/proc/%d/exe", pid);
-    return realpath(link, NULL);
+    char *path = realpath(link, NULL);
+    return path ? path : root_read_link(pid, "exe");
 }
 
 int64_t process_start_time(pid_t pid) {

@@ -43,7 +43,9 @@ typedef enum WireTimer {
     WIRE_TIMER_NONE = 0,
     WIRE_TIMER_PERF = 1,
     WIRE_TIMER_POSIX = 2,
-    WIRE_TIMER_PUT_OFF = 4 /* the POSIX timer, until its first tick shows that perf's is worth it */
+    WIRE_TIMER_PUT_OFF =
+        4,                /* the POSIX timer, until its first tick shows that perf's is worth it */
+    WIRE_TIMER_PTRACE = 8 /* the command stops the thread */
 } WireTimer;
 
 /* Asks a process's walker thread (record/walker_thread.h) for the stack of one of its blocked
