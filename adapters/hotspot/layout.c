@@ -199,6 +199,9 @@ static void find_thread_fields(const Search *search, JvmLayout *layout) {
     layout->thread.list = maybe(search, "ThreadsSMRSupport", "_java_thread_list");
     layout->thread.count = (JvmField){maybe(search, "ThreadsList", "_length").offset, sizeof(int)};
     layout->thread.items = maybe(search, "ThreadsList", "_threads");
+    layout->thread.first = maybe(search, "Threads", "_thread_list");
+    layout->thread.next = maybe(search, type, "_next");
+    layout->thread.total = maybe(search, "Threads", "_number_of_threads");
     layout->thread.os_thread =
         first_of(maybe(search, type, "_osthread"), maybe(search, "Thread", "_osthread"));
     layout->thread.id = (JvmField){maybe(search, "OSThread", "_thread_id").offset, sizeof(int)};

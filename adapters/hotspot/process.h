@@ -101,7 +101,9 @@ typedef struct JvmLayout {
         JvmField field_stream, field_array, field_count, constants, size;
     } class;
     struct {
-        JvmField list, count, items, os_thread, id, object, virtual_object;
+        JvmField list, count, items; /* JDK 11 has a linked list in their place */
+        JvmField first, next, total;
+        JvmField os_thread, id, object, virtual_object;
     } thread;
 } JvmLayout;
 

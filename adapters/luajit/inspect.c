@@ -48,10 +48,11 @@ const char *luajit_inspect_module(Build *build, const SeamModule *module) {
 
 /* Two instructions for calls of C functions come before the running thread and a trace's base. */
 static void find_fields(Build *build, const Vm *vm) {
+    enum { SLOTS_FOR_C = 20 }; /* their operand */
     size_t last_table = 0;
     for (size_t offset = GLOBAL_MAIN_THREAD; offset < GLOBAL_SIZE; offset += WORD) {
         const uint64_t word = global_word(vm, offset);
-        const uint32_t header = (uint32_t)word - HEADER_COUNT;
+        const uint32_t header = (uint32_t)word - (SLOTS_FOR_C << 8) - HEADER_COUNT;
         if ((header == OP_JMP + 1 || header == OP_JMP + 1 + BIT_OPERATOR_COUNT) &&
             (word >> 32) - (uint32_t)word <= 1) {
             build->first_header = (uint8_t)header;

@@ -5,8 +5,7 @@
 /* What some release does not publish. v8.offsets checks each value where a release does. */
 static const V8Layout layouts[] = {
     {.major = 10,
-     .minor = 2,
-     .release = "18",
+     .minor = 2, /* Node.js 18 */
      .bytecode_positions = 32,
      .code_deoptimization = 16,
      .code_positions = 24,
@@ -22,8 +21,7 @@ static const V8Layout layouts[] = {
      .wasm_index = 48,
      .sampling_profiler = 104},
     {.major = 11,
-     .minor = 3,
-     .release = "20",
+     .minor = 3, /* Node.js 20 */
      .bytecode_positions = 32,
      .code_deoptimization = 16,
      .code_positions = 24,
@@ -40,8 +38,7 @@ static const V8Layout layouts[] = {
      .wasm_index = 44,
      .sampling_profiler = 104},
     {.major = 12,
-     .minor = 4,
-     .release = "22",
+     .minor = 4, /* Node.js 22 */
      .bytecode_positions = 24,
      .code_deoptimization = 8,
      .code_positions = 16,
@@ -58,8 +55,7 @@ static const V8Layout layouts[] = {
      .wasm_index = 44,
      .sampling_profiler = 104},
     {.major = 13,
-     .minor = 6,
-     .release = "24",
+     .minor = 6, /* Node.js 24 */
      .scope_positions = 32,
      .bytecode_positions = 24,
      .code_deoptimization = 8,
@@ -198,17 +194,43 @@ static bool read_bytecode_sizes(V8Build *build, const SeamModule *module) {
     return true;
 }
 
-void node_build_describe(const V8Build *build, const SeamModule *module, StringBuffer *version) {
+/* napi_get_node_version gives the address of a constant, which its code has in one of two forms. */
+static bool find_node_version(const SeamModule *module, uint32_t numbers[3]) {
+    enum { LONGEST_CODE = 96 };
+    const SeamMemory *memory = module_memory(module);
+    const uintptr_t start = module_address(module, "napi_get_node_version");
+    for (uintptr_t at = start; at < start + 2 * LONGEST_CODE; at++) {
+        const uintptr_t operand = start + (at - start) / 2;
+        const uintptr_t base = (at - start) % 2 ? operand + sizeof(int32_t) : 0;
+        const uintptr_t address = base + (int32_t)read_word(memory, operand);
+        struct {
+            uint32_t numbers[3];
+            uintptr_t name;
+        } version;
+        char name[sizeof "node"];
+        if (address >= module->start && address < module->end && READ(memory, address, &version) &&
+            READ(memory, version.name, &name) && memcmp(name, "node", sizeof name) == 0) {
+            return memcpy(numbers, version.numbers, sizeof version.numbers);
+        }
+    }
+    return false;
+}
+
+void node_build_describe(const SeamModule *module, StringBuffer *version) {
     static const char *const parts[] = {VERSION "major_E", VERSION "minor_E", VERSION "build_E"};
-    buffer_add(version, build->layout.release ? build->layout.release : "with V8");
-    buffer_add(version, build->layout.release ? " (V8 " : " ");
+    uint32_t numbers[COUNT(parts)];
+    const bool has_own = find_node_version(module, numbers);
+    for (size_t i = 0; has_own && i < COUNT(parts); i++) {
+        buffer_add(version, i > 0 ? "." : "");
+        buffer_add_integer(version, numbers[i]);
+    }
     for (size_t i = 0; i < COUNT(parts); i++) {
         int number = 0;
         read_constant(module, parts[i], &number);
-        buffer_add(version, i > 0 ? "." : "");
+        buffer_add(version, i > 0 ? "." : has_own ? " (V8 " : "(V8 ");
         buffer_add_integer(version, number);
     }
-    buffer_add(version, build->layout.release ? ")" : "");
+    buffer_add(version, ")");
 }
 
 bool node_build_read(V8Build *build, const SeamModule *module) {

@@ -7,5 +7,5 @@
 /* Returns false for a V8 whose layout is not known. It leaves out the names of bytecodes. */
 bool node_build_read(V8Build *build, const SeamModule *module);
 
-/* As much of its version as can be told without a call: "22 (V8 12.4.254)". */
-void node_build_describe(const V8Build *build, const SeamModule *module, StringBuffer *version);
+/* Its version, found without a call: "22.1.0 (V8 12.4.254)". */
+void node_build_describe(const SeamModule *module, StringBuffer *version);

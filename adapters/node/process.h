@@ -9,7 +9,6 @@
 typedef struct V8Layout {
     int major;
     int minor;
-    const char *release; /* of Node.js */
     /* ScopeInfo */
     uint8_t scope_positions; /* or zero, if they are in its part of variable length */
     /* BytecodeArray */

@@ -57,7 +57,7 @@ bool node_recognize(const SeamModule *module, void *context) {
         return node_is_in(module); /* the hook does the rest */
     }
     const bool is_known = node_build_read(&process->build, module);
-    node_build_describe(&process->build, module, &version);
+    node_build_describe(module, &version);
     node_register(module, version.letters, is_known);
     if (is_known && !find_builtins_variables(process, module)) {
         warn_of_native_stacks("Node.js", version.letters,

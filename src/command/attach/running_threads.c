@@ -9,6 +9,9 @@
 #include "system/permissions.h"
 #include "system/running_process.h"
 
+/* A younger process may have libraries that are not relocated yet. */
+#define LONGEST_LOADING (30 * MILLISECOND)
+
 /* Returns zero, or an errno. */
 static int follow_thread(OutsideSampler *sampler, pid_t pid, pid_t tid, int64_t start) {
     const int cause = perf_events_follow(&sampler->events, tid);
@@ -56,10 +59,10 @@ static int follow_threads(OutsideSampler *sampler, pid_t pid, int64_t start) {
         /* What it maps from now on is in the kernel's records. */
         if (round == 0 && has_grown) {
             const WireId process = outside_process(sampler, pid)->wire.id;
-            ARRAY_EACH(tid, &tids) {
-                if (remote_space(sampler->remote, process)->modules.count == 0) {
-                    address_space_read_maps(remote_space(sampler->remote, process), *tid);
-                }
+            AddressSpace *space = remote_space(sampler->remote, process);
+            /* A first thread that has ended shows no mappings. */
+            for (size_t i = 0; i < tids.count && (i == 0 || space->modules.count == 0); i++) {
+                address_space_read_maps(space, tids.items[i]);
             }
         } else if (round == 0 && cause == 0) {
             cause = ESRCH;
@@ -91,6 +94,11 @@ static bool follow_process(OutsideSampler *sampler, pid_t pid, int64_t start, Er
                               .parent_pid = (pid_t)proc_status_number(pid, "PPid"),
                               .time = start ? start : process_start_time(pid)};
     const WireId id = outside_add_process(sampler, wire)->wire.id;
+    /* This takes a while for a large runtime, and no sample is to wait for it. */
+    if (!start && clock_now(CLOCK_MONOTONIC) - wire.time > LONGEST_LOADING) {
+        address_space_read_maps(remote_space(sampler->remote, id), pid);
+        remote_recognize(sampler->remote, &(RemoteThread){.process = id, .pid = pid, .tid = pid});
+    }
     const int cause = follow_threads(sampler, pid, start);
     if (!outside_process(sampler, pid)) {
         remote_drop(sampler->remote, id);

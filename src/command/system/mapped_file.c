@@ -6,6 +6,7 @@
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
+#include <xxhash.h>
 
 #include "arch/arch.h"
 #include "base/clock.h"
@@ -55,7 +56,7 @@ static void close_file(MappedFile *file) {
     }
     ARRAY_FREE(&file->loads);
     ARRAY_FREE(&file->eh_frame_index);
-    interner_free(&file->symbols);
+    ARRAY_FREE(&file->symbols);
     *file = (MappedFile){0};
 }
 
@@ -66,8 +67,7 @@ static void load_file(MappedFile *file, int fd, const struct stat *status) {
     *file = (MappedFile){.fd = fd,
                          .elf = elf_begin(fd, ELF_C_READ, NULL),
                          .size = status->st_size,
-                         .modified = clock_nanoseconds(status->st_mtim),
-                         .symbols = INTERNER_OF(uintptr_t)};
+                         .modified = clock_nanoseconds(status->st_mtim)};
     const bool is_ours = gelf_getehdr(file->elf, &header) && header.e_machine == ARCH_ELF_MACHINE;
     for (int i = 0; is_ours && gelf_getphdr(file->elf, i, &segment); i++) {
         if (segment.p_type == PT_LOAD) {
@@ -156,39 +156,36 @@ GElf_Shdr elf_section_named(Elf *elf, const char *name) {
     return (GElf_Shdr){0};
 }
 
-/* A C program's static variable of that name would be some other thing. */
-static uintptr_t find_symbol(Elf *elf, Elf_Scn *table, size_t names, const char *name) {
-    const Elf_Data *strings = elf_getdata(elf_getscn(elf, names), NULL);
-    /* Most names that are asked for are another runtime's, and this rules them out quickly. */
-    if (!strings || !strings->d_buf ||
-        !memmem(strings->d_buf, strings->d_size, name, strlen(name) + 1)) {
-        return 0;
-    }
-    const bool is_qualified = strncmp(name, "_ZN", strlen("_ZN")) == 0;
+/* A C program's static variable of a global's name would be some other thing. */
+static void index_symbols(MappedFile *file, Elf_Scn *table, size_t names) {
     Elf_Data *data = elf_getdata(table, NULL);
     GElf_Sym symbol;
     for (int i = 0; data && gelf_getsym(data, i, &symbol); i++) {
-        const bool counts = symbol.st_shndx != SHN_UNDEF &&
-                            (is_qualified || GELF_ST_BIND(symbol.st_info) != STB_LOCAL);
-        const char *found = counts ? elf_strptr(elf, names, symbol.st_name) : NULL;
-        if (found && strcmp(found, name) == 0) {
-            return symbol.st_value;
+        const bool is_local = GELF_ST_BIND(symbol.st_info) == STB_LOCAL;
+        const char *name =
+            symbol.st_shndx != SHN_UNDEF ? elf_strptr(file->elf, names, symbol.st_name) : NULL;
+        if (name && (!is_local || strncmp(name, "_ZN", strlen("_ZN")) == 0)) {
+            ARRAY_PUSH(&file->symbols,
+                       (SymbolHash){XXH3_64bits(name, strlen(name)), symbol.st_value});
         }
     }
-    return 0;
 }
 
 uintptr_t mapped_file_symbol(MappedFile *file, const char *name) {
-    const uint32_t known = interner_count(&file->symbols);
-    uintptr_t *address = interner_put(&file->symbols, name, strlen(name));
-    const bool is_new = interner_count(&file->symbols) > known;
     GElf_Shdr header;
     for (Elf_Scn *section = NULL;
-         is_new && !*address && (section = elf_nextscn(file->elf, section));) {
+         !file->has_symbols && (section = elf_nextscn(file->elf, section));) {
         if (gelf_getshdr(section, &header) &&
             (header.sh_type == SHT_DYNSYM || header.sh_type == SHT_SYMTAB)) {
-            *address = find_symbol(file->elf, section, header.sh_link, name);
+            index_symbols(file, section, header.sh_link);
         }
     }
-    return *address;
+    file->has_symbols = true;
+    const uint64_t hash = XXH3_64bits(name, strlen(name));
+    ARRAY_EACH(symbol, &file->symbols) {
+        if (symbol->hash == hash) {
+            return symbol->address;
+        }
+    }
+    return 0;
 }

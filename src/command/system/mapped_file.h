@@ -19,6 +19,11 @@ typedef struct Mapping {
     char *path; /* as the kernel gives it */
 } Mapping;
 
+typedef struct SymbolHash {
+    uint64_t hash; /* of its name */
+    uintptr_t address;
+} SymbolHash;
+
 /* Its addresses are the file's own. */
 typedef struct MappedFile {
     int fd;
@@ -27,7 +32,8 @@ typedef struct MappedFile {
     int64_t size;
     int64_t modified;
     ARRAY(GElf_Phdr) loads; /* at least one */
-    Interner symbols;       /* those that have been asked for */
+    ARRAY(SymbolHash) symbols;
+    bool has_symbols; /* they have been read */
     /* Stands in for a missing .eh_frame_hdr, as though it lay at this address. */
     Bytes eh_frame_index;
     uintptr_t eh_frame_index_address;
