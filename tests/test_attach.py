@@ -21,6 +21,7 @@ SOURCES = TESTS / "attach"
 STATIC = PROGRAMS / "target_static"
 DYNAMIC = PROGRAMS / "target"
 WITHOUT_PERF = [PROGRAMS / "without_perf", SEAM]
+WITHOUT_EITHER = [PROGRAMS / "without_perf", "--or-ptrace", SEAM]
 UNREADABLE = "(unreadable frame)"
 PYTHONS = r"3\.1[1-4]"
 SHELLS = {"bash": r"5\.[1-3]", "zsh": r"5\.[89]"}
@@ -142,10 +143,10 @@ def test_a_static_program_that_a_script_starts_hangs_under_its_function():
 
 
 @pytest.mark.parametrize("through", [[], ["env"]])
-def test_without_perf_a_static_program_runs_and_gets_the_cause(through):
-    profile = record(*through, STATIC, "simple", 3, prefix=WITHOUT_PERF, status=3)
+def test_without_perf_or_ptrace_a_static_program_runs_and_gets_the_cause(through):
+    profile = record(*through, STATIC, "simple", 3, prefix=WITHOUT_EITHER, status=3)
     assert "target_static is statically linked" in profile.warnings
-    assert "perf_event_open: Operation not permitted" in profile.warnings
+    assert "A seccomp filter forbids it" in profile.warnings
     assert through or "perf_event_open" in profile.result.stderr
 
 
@@ -228,6 +229,7 @@ def test_what_cannot_be_attached_to_gets_its_reason():
     beyond_pid_max = 2 ** 22 + 1
     assert f"there is no process {beyond_pid_max}" in refusal(beyond_pid_max)
     assert "--duration needs --pid" in error_of("record", "--duration", "1s", "true")
+    assert "--timer ptrace needs --pid" in error_of("record", "--timer", "ptrace", "true")
     with waiting(DYNAMIC, "service") as process:
         assert "--calls needs Seam to start the program" in refusal(process.pid, "--calls")
         assert "--alloc needs Seam to start the program" in refusal(process.pid, "--alloc")
@@ -235,7 +237,7 @@ def test_what_cannot_be_attached_to_gets_its_reason():
         assert "not both" in refusal(process.pid, "true")
         (thread,) = set(os.listdir(f"/proc/{process.pid}/task")) - {str(process.pid)}
         assert f"its process is {process.pid}" in refusal(thread)
-        forbidden = run(*WITHOUT_PERF, "record", "--pid", process.pid, status=2)
+        forbidden = run(*WITHOUT_EITHER, "record", "--pid", process.pid, status=2)
         assert "perf_event_open: Operation not permitted" in forbidden.stderr
         process.kill()
         os.waitid(os.P_PID, process.pid, os.WEXITED | os.WNOWAIT)
@@ -302,12 +304,22 @@ def test_a_shells_functions_hold_the_commands_that_they_start(name, shell):
     assert profile.time("job.sh", "outer", "work", "target", "in_main") > 80
 
 
-@pytest.mark.parametrize("command, runtime", [
-    (["luajit", "-e", "print 'ready' io.flush() io.read() while os.clock() < 0.1 do end"],
-     "LuaJIT"),
-    (["node", "-e", "console.log('ready'); fs.readFileSync(0); for (let i = 0; i < 1e8; i++);"],
-     "Node.js")], ids=["luajit", "node"])
-def test_a_runtime_that_cannot_be_walked_from_outside_says_so(command, runtime):
-    profile = attach(installed(command[0]), *command[1:])
-    assert f"{runtime} has native stacks only, unless Seam starts it" in profile.warnings
-    assert total(profile) > 10
+def test_a_recording_in_which_nothing_ran_says_what_to_use():
+    with waiting(DYNAMIC, "idle") as process, attached(process, "--duration", "250ms"):
+        pass
+    text = Profile("profile.seam").text()
+    assert "seam dump --pid" in text and f"seam record --clock wall --pid {process.pid}" in text
+
+
+@reads_memory
+def test_a_java_thread_has_its_whole_name_and_the_cure_for_coarse_lines_is_given():
+    Path("Named.java").write_text("""class Named {
+        public static void main(String[] arguments) throws Exception {
+            Thread.currentThread().setName("a name of over fifteen letters");
+            System.out.println("ready");
+            System.in.read();
+            for (long end = System.nanoTime() + 300_000_000; System.nanoTime() < end;) {}
+        }}""")
+    profile = attach(installed("java"), "Named.java")
+    assert profile.json("--thread", "a name of over fifteen letters")["samples"] > 0
+    assert "-XX:+DebugNonSafepoints" in profile.warnings

@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 from harness import BUILD, PROGRAMS, SEAM, TESTS, Profile, about, error_of, record, run, seam
+from namespaces import in_namespace
 
 SAVED = TESTS / "profiles/version-1.seam"
 COMMANDS = re.findall(r"^  (\w+)  ", seam("--help").stdout, re.MULTILINE)
@@ -130,4 +131,21 @@ def test_doctor_reports_what_works(perf):
 def test_doctor_says_what_to_do_about_the_rest():
     text = run(PROGRAMS / "without_perf", SEAM, "doctor", env={**os.environ, "PATH": "."}).stdout
     assert "NO  perf timer" in text and "falls back on the POSIX timer" in text
+    assert "seccomp filter" in text and "--pid and dump" in text
     assert "ok  POSIX timer" in text and "apt install lua5.4" in text
+
+
+def test_doctor_tells_what_forbids_attaching():
+    text = run(PROGRAMS / "without_perf", "--or-ptrace", SEAM, "doctor", env={"PATH": "."}).stdout
+    assert "NO  --pid and dump: a seccomp filter forbids" in text and "SYS_PTRACE" in text
+
+
+@pytest.mark.parametrize("value, words", [
+    (250, "NO  perf's rate: the kernel throttles it at 250 Hz"),
+    (5000, "ok  perf's rate: the kernel throttles it at 5,000 Hz")])
+def test_doctor_tells_of_throttling(perf, value, words):
+    """The setting is only covered by a file, in a mount namespace."""
+    name = "perf_event_max_sample_rate"
+    Path(name).write_text(f"{value}\n")
+    script = f"mount --bind {name} /proc/sys/kernel/{name} && PATH=. {SEAM} doctor"
+    assert words in run(*in_namespace("--mount-proc"), "sh", "-c", script).stdout

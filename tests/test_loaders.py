@@ -15,7 +15,7 @@ from runtimes import others
 
 LAUNCHER = PROGRAMS / "launcher"
 STATIC = PROGRAMS / "launcher_static"
-WITHOUT_PERF = [PROGRAMS / "without_perf", SEAM]
+WITHOUT_EITHER = [PROGRAMS / "without_perf", "--or-ptrace", SEAM]
 BY_CPU = ["--clock", "cpu"]
 
 # With no headers and no start files, so that it needs only the 32-bit libc itself.
@@ -83,10 +83,10 @@ def assert_worked_once(profile):
 
 
 def assert_recorded(*command):
-    """Without perf, only the recorder can give samples."""
-    profile = unchanged(*command, prefix=WITHOUT_PERF)
+    """Without perf or ptrace, only the recorder can give samples."""
+    profile = unchanged(*command, prefix=WITHOUT_EITHER)
     assert profile.time("work") == about(200)
-    assert "only perf" not in profile.warnings
+    assert "only be sampled from outside" not in profile.warnings
 
 
 def script(path, text):
@@ -150,8 +150,8 @@ def test_each_kind_of_loader_runs_its_program_unchanged(foreign, through, perf):
 
 
 @pytest.mark.parametrize("through", [[], ["env"]], ids=["directly", "child"])
-def test_without_perf_it_runs_and_a_warning_names_the_cause(foreign, through):
-    warnings = unchanged(*through, foreign, "work", prefix=WITHOUT_PERF).warnings
+def test_without_perf_or_ptrace_it_runs_and_a_warning_names_the_cause(foreign, through):
+    warnings = unchanged(*through, foreign, "work", prefix=WITHOUT_EITHER).warnings
     assert f"{foreign} {CAUSES[foreign.name]}" in warnings and "perf_event_open" in warnings
 
 

@@ -30,13 +30,18 @@ def check_harm(bare: Outcome, recorded: Outcome) -> Verdict:
 
 
 def expected_in(program: Program, mode: Mode) -> list[Expected]:
-    return [each for each in program.warnings if not (each.only_without_perf and mode.has_perf)]
+    return [each for each in program.warnings
+            if mode.launch == "attached" or not each.only_attached]
 
 
-def check_accounts(outcome: Outcome, report: Report, expected: Sequence[Expected]) -> Verdict:
+def check_accounts(outcome: Outcome, report: Report, expected: Sequence[Expected],
+                   is_attached: bool) -> Verdict:
     """The cell is the profile's CPU time beside what the kernel told this process."""
     recording, default = report.default["recording"], report.default
     gap = (report.cpu["total"] + recording.get("recorder_time", 0)) / outcome.cpu_time - 1
+    if is_attached:  # the server's start is not in the profile, so Seam's own account has to do
+        gap = next(account["measured"] / account["expected"] - 1
+                   for account in default["accounts"] if account["metric"] == "cpu")
     unbalanced = [(account["metric"], f"{account['measured']:,} in the profile, but "
                    f"{account['expected']:,} by {account['source']}")
                   for account in default.get("accounts", []) if not balances(account)]

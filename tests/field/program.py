@@ -18,7 +18,7 @@ class Expected:
 
     pattern: str
     excuses: Sequence[str] = ()  # the metrics whose accounts it explains
-    only_without_perf: bool = False
+    only_attached: bool = False
 
 
 @dataclass(frozen=True)
@@ -38,6 +38,7 @@ class Program:
     slow_line: str = ""
     peer: Peer | None = None
     warnings: Sequence[Expected] = ()
+    attaches: bool = False
     quick: bool = False
 
 

@@ -7,8 +7,7 @@ from program import Expected, Program
 
 HTTP_LOAD = "python3 $WORKLOADS/http_load.py $PORT"
 TYPESCRIPT = "typescript@5.9.3"
-NEEDS_PERF = Expected("only perf can sample it|which has no samples", excuses=["cpu"],
-                      only_without_perf=True)
+COARSE_LINES = Expected("DebugNonSafepoints", only_attached=True)
 OLD_LUA = Expected("Lua 5.1.5 has native stacks only")
 
 
@@ -27,7 +26,7 @@ def planted(name: str, command: str, file: str, prepare: str = ":", **fields: An
 PROGRAMS = [
     Program("gunicorn", "gunicorn --bind 127.0.0.1:$PORT --workers 2 --log-level warning shop:wsgi",
             debian="gunicorn python3-flask", prepare="cp $WORKLOADS/shop.py .", load=HTTP_LOAD,
-            function="invoice", quick=True),
+            function="invoice", attaches=True, quick=True),
     Program("uvicorn", "uvicorn --host 127.0.0.1 --port $PORT --log-level warning shop:asgi",
             debian="uvicorn python3-flask", prepare="cp $WORKLOADS/shop.py .", load=HTTP_LOAD,
             function="invoice"),
@@ -45,7 +44,7 @@ PROGRAMS = [
             peer=V8),
     Program("esbuild", "esbuild $MODULES/typescript/lib/_tsc.js --minify --log-level=error "
             "--outfile=out.js", npm=f"esbuild@0.25.10 {TYPESCRIPT}", products="out.js",
-            warnings=[NEEDS_PERF], quick=True),
+            quick=True),
     Program("javac", "javac -d out @sources -J-Xlog:jfr+startup=off "
             "-J-XX:StartFlightRecording:filename=peer.jfr,settings=$WORKLOADS/samples.jfc",
             debian="default-jdk-headless",
@@ -90,7 +89,9 @@ PROGRAMS = [
             npm=TYPESCRIPT),
     planted("express", "node --import tsx invoices.ts $PORT", "invoices.ts",
             "ln -s $MODULES node_modules", conda="nodejs=22", npm="express@5.1.0 tsx@4.20.6",
-            load=HTTP_LOAD),
+            load=HTTP_LOAD, attaches=True),
+    planted("httpserver", "java Invoices $PORT", "Invoices.java", "javac Invoices.java",
+            debian="default-jdk-headless", load=HTTP_LOAD, warnings=[COARSE_LINES], attaches=True),
     planted("javac", "java Build", "Build.java",
             "javac Build.java; find $SOURCE/tests/java -name '*.java' | sort >sources",
             debian="default-jdk-headless"),

@@ -16,7 +16,7 @@ from trial import MODES, Workspace, Mode, Outcome
 
 # Two samplers of a short run can be 2 points apart by chance. More runs cure that, but no bias.
 MOST_PEER_RUNS = 8
-COLUMNS = {"program": 16, "launch": 15, "output": 8, "cpu": 8, "cut": 8, "warnings": 9, "line": 7,
+COLUMNS = {"program": 16, "launch": 16, "output": 8, "cpu": 8, "cut": 8, "warnings": 9, "line": 7,
            "peer": 24, "result": 0}
 
 Line = tuple[str, list[Verdict]]
@@ -39,8 +39,9 @@ def judge(workspace: Workspace, mode: Mode, bare: Outcome) -> list[Verdict]:
     if not report.path.exists():
         return [*verdicts, Verdict("-", ["there is no profile"])]
     expected = expected_in(program, mode)
-    verdicts += [check_accounts(outcome, report, expected), check_stacks(program, report, expected),
-                 check_warnings(report, expected), check_summary(program, report, workspace.home)]
+    verdicts += [check_accounts(outcome, report, expected, mode.launch == "attached"),
+                 check_stacks(program, report, expected), check_warnings(report, expected),
+                 check_summary(program, report, workspace.home)]
     if program.peer and not verdicts[0].faults:
         verdicts.append(compare(workspace, mode, program.peer, report))
     return verdicts
@@ -55,7 +56,8 @@ def lines_of(program: Program, modes: Sequence[Mode], build: Path, folder: Path)
             yield "bare", [Verdict("fails", [f"it fails without Seam: see {folder}/bare.err"])]
             return
         for mode in modes:
-            yield str(mode), judge(workspace, mode, bare)
+            if mode.launch != "attached" or program.attaches:
+                yield str(mode), judge(workspace, mode, bare)
     except (OSError, subprocess.SubprocessError) as error:
         yield "-", [Verdict("-", [f"{error} {getattr(error, 'stderr', None) or ''}"])]
 

@@ -10,7 +10,8 @@ import socket
 import subprocess
 import threading
 import time
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from string import Template
@@ -24,14 +25,15 @@ LOOPBACK = "127.0.0.1"
 
 
 class Mode(NamedTuple):
-    from_script: bool
+    launch: str
     has_perf: bool
 
     def __str__(self) -> str:
-        return f"{'script' if self.from_script else 'direct'}{'' if self.has_perf else '-no-perf'}"
+        return f"{self.launch}{'' if self.has_perf else '-no-perf'}"
 
 
-MODES = [Mode(from_script, has_perf) for has_perf in (True, False) for from_script in (False, True)]
+MODES = [Mode(launch, has_perf) for has_perf in (True, False)
+         for launch in ("direct", "script", "attached")]
 
 
 @dataclass
@@ -92,12 +94,14 @@ class Workspace:
         report = Report(self.build / "seam", self.folder / f"{mode}.seam")
         report.path.unlink(missing_ok=True)
         refusal = [] if mode.has_perf else [str(self.build / "without_perf")]
-        record = [str(report.seam), "record", "-q", "-o", str(report.path),
-                  *self.program.options.split(), "--"]
-        launcher = [f"{self.environment['WORKLOADS']}/launch.bash"] if mode.from_script else []
-        return self.run([*refusal, *record, *launcher, *self.words()], str(mode)), report
+        record = [*refusal, str(report.seam), "record", "-o", str(report.path),
+                  *self.program.options.split()]
+        if mode.launch == "attached":
+            return self.run(self.words(), str(mode), attacher=record), report
+        launcher = [f"{self.environment['WORKLOADS']}/launch.bash"] * (mode.launch == "script")
+        return self.run([*record, "-q", "--", *launcher, *self.words()], str(mode)), report
 
-    def run(self, words: list[str], name: str) -> Outcome:
+    def run(self, words: list[str], name: str, attacher: Sequence[str] = ()) -> Outcome:
         shutil.rmtree(self.home, ignore_errors=True)
         shutil.copytree(self.folder / "prepared", self.home, symlinks=True)
         output, errors = self.folder / f"{name}.out", self.folder / f"{name}.err"
@@ -108,7 +112,7 @@ class Workspace:
         limit = threading.Timer(TIME_LIMIT, kill_group, [process.pid])
         limit.start()
         try:
-            answers = self.apply_load(process.pid) if self.program.load else None
+            answers = self.apply_load(process.pid, attacher) if self.program.load else None
             os.waitid(os.P_PID, process.pid, os.WEXITED | os.WNOWAIT)
             elapsed = time.monotonic_ns() - start
         finally:
@@ -119,17 +123,28 @@ class Workspace:
                         "errors": self.steady(errors), "answers": answers,
                         "files": self.products()}, cpu_time, elapsed)
 
-    def apply_load(self, server: int) -> bytes:
+    def apply_load(self, server: int, attacher: Sequence[str]) -> bytes:
         while not has_ended(server):
             with suppress(ConnectionRefusedError), socket.create_connection((LOOPBACK, self.port)):
                 break
             time.sleep(0.02)
         else:
             return b"the server never listened"
-        load = self.shell(self.program.load)
-        if load.returncode:
-            kill_group(server)
+        with self.attached(attacher, server) if attacher else nullcontext():
+            load = self.shell(self.program.load)
+            if load.returncode:
+                kill_group(server)
         return load.stdout + load.stderr
+
+    @contextmanager
+    def attached(self, attacher: Sequence[str], server: int) -> Iterator[None]:
+        """Seam says when it has attached, and ends with the server."""
+        with subprocess.Popen([*attacher, "--pid", str(server)], cwd=self.home,
+                              stderr=subprocess.PIPE) as seam:
+            assert seam.stderr
+            seam.stderr.readline()
+            yield
+            seam.communicate(timeout=TIME_LIMIT)
 
     def steady(self, path: Path) -> str:
         """Its text, without Seam's own messages and what differs from run to run."""

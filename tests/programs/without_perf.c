@@ -1,6 +1,10 @@
-/* Runs its arguments as a container would: with perf_event_open forbidden. */
+/*
+ * Runs its arguments as a container would: with perf_event_open forbidden. After --or-ptrace, so
+ * are ptrace and process_vm_readv.
+ */
 #include <linux/filter.h>
 #include <linux/seccomp.h>
+#include <stdbool.h>
 #include <stddef.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
@@ -9,14 +13,17 @@
 #include "program.h"
 
 int main(int argc, char **argv) {
+    const bool is_strict = argc > 1 && strcmp(argv[1], "--or-ptrace") == 0;
     struct sock_filter filter[] = {
         BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr)),
+        BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_ptrace, is_strict ? 2 : 0, 0),
+        BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_process_vm_readv, is_strict ? 1 : 0, 0),
         BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_perf_event_open, 0, 1),
         BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ERRNO | EPERM),
         BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW),
     };
     const struct sock_fprog program = {.len = sizeof filter / sizeof *filter, .filter = filter};
-    CHECK(argc > 1 && prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0 &&
+    CHECK(argc > 1 + is_strict && prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0 &&
           prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &program) == 0);
-    return execvp(argv[1], argv + 1);
+    return execvp(argv[1 + is_strict], argv + 1 + is_strict);
 }

@@ -2,10 +2,11 @@
 
 import os
 import signal
+import subprocess
 import time
 
 import processes
-from trial import SHARED_MEMORY, expect
+from trial import LONGEST_SECONDS, SHARED_MEMORY, expect
 
 OWN_NAMES = ("seam", "signal probe", "spool watchdog")
 FOREVER = 1 << 40
@@ -162,7 +163,45 @@ def mapping_fails(trial):
     trial.expect_losses_counted(may_miss=True)
 
 
+def attach_once(trial, way):
+    """It ends by itself, by Ctrl-C, or by a kill."""
+    random, pid = trial.random, str(trial.pid)
+    options = ["--hz", random.choice(["200", "5000"]), "--clock", random.choice(["cpu", "wall"])]
+    words = ["dump", "--pid", pid] if random.random() < 0.2 else [
+        "record", "-q", "--pid", pid, "--timer", way, *options, "-o", trial.output / "profile.seam"]
+    with subprocess.Popen([trial.seam, *words], stdout=subprocess.DEVNULL, stderr=subprocess.PIPE,
+                          env=trial.environment, text=True) as seam:
+        time.sleep(spread(random, 2e-3, 0.5))
+        ending = random.choice([signal.SIGINT, signal.SIGKILL])
+        seam.send_signal(ending)
+        errors = seam.communicate(timeout=LONGEST_SECONDS)[1]
+    has_ended = seam.returncode == 2 and processes.has_ended(trial.pid)
+    expect(seam.returncode in (0, -ending) or has_ended,
+           f"seam {' '.join(map(str, words))} ends with {seam.returncode}: {errors}")
+
+
+def attached(trial, way):
+    trial.start_alone()
+    deadline = time.monotonic() + LONGEST_SECONDS
+    while not processes.has_ended(trial.pid) and time.monotonic() < deadline:
+        attach_once(trial, way)
+    trial.finish()
+    trial.expect_output()
+    expect(trial.status == trial.storm.bare.returncode, f"it ends with {trial.status}")
+    trial.ask("recover")
+    trial.read_profiles()
+
+
+def attached_by_perf(trial):
+    attached(trial, "perf")
+
+
+def attached_by_ptrace(trial):
+    attached(trial, "ptrace")
+
+
 def available(tools):
     return [nothing, nothing, program_killed, seam_killed, group_killed, watchdog_killed_too,
+            attached_by_ptrace, attached_by_ptrace, *[attached_by_perf] * tools.has_perf,
             collector_stalled, *[shared_memory_full, disk_full] * tools.has_mounts,
             *[allocation_fails] * bool(tools.fail_malloc), *[mapping_fails] * bool(tools.fail_mmap)]

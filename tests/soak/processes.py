@@ -35,6 +35,10 @@ def descendants(pid):
     return [each for child in children(pid) for each in (child, *descendants(child))]
 
 
+def has_ended(child):
+    return os.waitid(os.P_PID, child, os.WEXITED | os.WNOHANG | os.WNOWAIT) is not None
+
+
 def send(pid, number):
     with suppress(ProcessLookupError):
         os.kill(pid, number)

@@ -41,9 +41,11 @@ class Trial:
         self.mounts.callback(subprocess.run, ["umount", "-l", folder], check=True)
 
     def start(self, prefix=(), options=()):
-        self.command = [str(word) for word in (
-            *prefix, self.seam, "record", "-q", *self.options, *options,
-            "-o", self.output / "profile.seam", "--", *self.storm.command)]
+        self.start_alone([*prefix, self.seam, "record", "-q", *self.options, *options,
+                          "-o", self.output / "profile.seam", "--"])
+
+    def start_alone(self, launcher=()):
+        self.command = [str(word) for word in (*launcher, *self.storm.command)]
         with open(self.folder / "stdout", "wb") as out, open(self.folder / "stderr", "wb") as err:
             self.process = subprocess.Popen(
                 self.command, stdin=subprocess.DEVNULL, stdout=out, stderr=err, cwd=self.output,
@@ -120,7 +122,7 @@ class Trial:
             is_loss_in_total = "samples from outside" in warnings  # under (unsampled)
             seen = reports[-1]["total"] + (0 if is_loss_in_total else recording.get("lost_time", 0))
             amounts = f"{seen // MILLISECOND} ms of {used // MILLISECOND} ms are accounted for"
-            excuses = ["only perf can", *["user and system time is", "never started"] * may_miss]
+            excuses = ["only be sampled from outside", *["user and system time is", "never started"] * may_miss]
             is_told = any(excuse in warnings for excuse in excuses)
             expect(seen > 0.6 * used - 50 * MILLISECOND or is_told, f"only {amounts}: {warnings}")
             expect(seen < 1.15 * used + 50 * MILLISECOND or self.orphans, amounts)

@@ -29,11 +29,18 @@ static void block_signals(ThreadStops *stops) {
     sigprocmask(SIG_BLOCK, &set, &stops->mask);
 }
 
-int thread_stops_request(ThreadStops *stops, pid_t pid, pid_t tid) {
+bool thread_stops_have(const ThreadStops *stops, pid_t tid) {
     ARRAY_EACH(stop, &stops->pending) {
         if (stop->tid == tid) {
-            return EBUSY;
+            return true;
         }
+    }
+    return false;
+}
+
+int thread_stops_request(ThreadStops *stops, pid_t pid, pid_t tid) {
+    if (thread_stops_have(stops, tid)) {
+        return EBUSY;
     }
     if (stops->pending.count == 0) {
         block_signals(stops);

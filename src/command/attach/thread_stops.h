@@ -31,6 +31,8 @@ typedef struct ThreadStops {
 /* Whether this processor and any seccomp filter allow ptrace at all. */
 bool thread_stops_are_possible(void);
 
+bool thread_stops_have(const ThreadStops *stops, pid_t tid);
+
 /* Returns zero, or an errno: EBUSY if the last request is still pending. */
 int thread_stops_request(ThreadStops *stops, pid_t pid, pid_t tid);
 

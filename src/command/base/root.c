@@ -45,6 +45,11 @@ void root_close(Root root) {
     }
 }
 
+int root_keep_mounts(pid_t pid) {
+    OWNED_STRING path = memory_format("/proc/%d/ns/mnt", pid);
+    return open(path, O_RDONLY | O_CLOEXEC);
+}
+
 /* With O_PATH, so that nothing happens if it is a device or a pipe. */
 static int find_file(Root root, const char *path, int flags, struct stat *status) {
     const struct open_how how = {.flags = O_PATH | O_CLOEXEC | flags,

@@ -19,6 +19,9 @@ Root root_of_process(pid_t pid);
 void root_close(Root root);
 bool root_is_same(Root left, Root right);
 
+/* What is mounted under a root goes with its last process, unless this descriptor is still open. */
+int root_keep_mounts(pid_t pid);
+
 /* These fail, with errno set, for anything but a regular file. */
 bool root_find_file(Root root, const char *path, struct stat *status);
 bool root_read_file(Root root, const char *path, size_t limit, Bytes *contents, Error *error);

@@ -46,6 +46,9 @@ void sources_free(Sources *sources) {
     ARRAY_EACH(root, &sources->roots)
         root_close(*root);
     ARRAY_FREE(&sources->roots);
+    ARRAY_EACH(fd, &sources->mount_namespaces)
+        close(*fd);
+    ARRAY_FREE(&sources->mount_namespaces);
 }
 
 Root sources_add_root(Sources *sources, pid_t pid) {
@@ -58,6 +61,7 @@ Root sources_add_root(Sources *sources, pid_t pid) {
     }
     if (root) {
         ARRAY_PUSH(&sources->roots, root);
+        ARRAY_PUSH(&sources->mount_namespaces, root_keep_mounts(pid));
     }
     return root;
 }

@@ -40,6 +40,7 @@ typedef struct Sources {
     char *directory;   /* ours */
     Root root;         /* in which paths are looked up */
     ARRAY(Root) roots; /* of all containers so far */
+    ARRAY(int) mount_namespaces;
     Interner by_key;
     Interner real_paths; /* by a path and its inode, to a string */
     Interner by_name;    /* to the Source that was given that name first */

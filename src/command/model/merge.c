@@ -179,6 +179,7 @@ static void add_description(const Addition *addition) {
             !own->exit_code && !own->exit_signal && (sum->is_unfinished || own->is_unfinished);
     }
     sum->requested_rate = agreed(addition, sum->requested_rate, own->requested_rate);
+    sum->attached_pid = agreed(addition, sum->attached_pid, own->attached_pid);
     sum->timer = agreed(addition, sum->timer, addition->strings[own->timer]);
     sum->directory = agreed(addition, sum->directory, addition->strings[own->directory]);
     sum->origin = agreed(addition, sum->origin, addition->strings[own->origin]);

@@ -222,6 +222,7 @@ typedef struct Recording {
     uint32_t exit_code;
     uint32_t exit_signal;
     uint32_t requested_rate;
+    uint32_t attached_pid;
     StringId timer;
     StringId origin;
     StringId directory;

@@ -63,6 +63,9 @@ char *finder_wall_command(Finder *finder) {
     if (profile_dataset(profile, "wall")) {
         return memory_format("seam report%s --metric wall", path_argument(finder));
     }
+    if (profile->recording.attached_pid) {
+        return memory_format("seam record --clock wall --pid %u", profile->recording.attached_pid);
+    }
     if (profile->recording.is_unfinished && profile->processes.count > 0) {
         return memory_format("seam record --clock wall --pid %u",
                              (unsigned)profile->processes.items->pid);

@@ -70,6 +70,7 @@ static void describe_period(Session *session, int64_t end, const Losses *losses,
     recording->start_time = session->period.start_time;
     recording->duration = end - session->period.start;
     recording->requested_rate = session->options->rate;
+    recording->attached_pid = (uint32_t)session->options->pid;
     recording->queue_ratio = session->queue_ratio;
     recording->lost_samples = not_negative(losses->samples - session->reported.samples);
     recording->lost_time = not_negative(losses->time - session->reported.time);

@@ -176,10 +176,7 @@ static bool is_foreground_job(void) {
 /* Returns whether the child has ended. Away from a terminal, SIGSTOP is no part of job control. */
 static bool take_status(Child *child) {
     const int flags = sigismember(&child->watched, SIGTSTP) ? WUNTRACED | WCONTINUED : 0;
-    siginfo_t info = {0};
-    /* A stop for a sample is not ours to take. */
-    if ((waitid(P_PID, (id_t)child->pid, &info, WEXITED | WNOHANG | WNOWAIT) == 0 &&
-         info.si_code == CLD_TRAPPED) ||
+    if (child->is_traced ||
         wait4(child->pid, &child->status, WNOHANG | flags, &child->usage) != child->pid) {
         return false;
     }

@@ -23,6 +23,7 @@ typedef struct Child {
     SignalProbe probe;
     sigset_t watched;
     int stop_signal; /* it has been stopped by this, and the next child_wait will stop us too */
+    bool is_traced;  /* by us, for a sample, so that wait4 would take that stop away */
     /* As they were before child_start. */
     sigset_t mask;
     struct sigaction child_action;

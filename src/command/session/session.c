@@ -72,10 +72,12 @@ static bool rest_for(Session *session, int64_t pause) {
     }
     /* Samples from outside are read as they come, and the child's signals then wait their turn. */
     const SampledThread *first = outside_thread(&session->outside, session->child.pid);
-    if (session->outside.open.count > 0 && !(first && first->exit_time)) {
+    if ((session->outside.open.count > 0 && !(first && first->exit_time)) ||
+        session->outside.stops.pending.count > 0) {
         outside_wait(&session->outside, now + pause, session->child.pid);
         pause = 0;
     }
+    session->child.is_traced = thread_stops_have(&session->outside.stops, session->child.pid);
     return !child_wait(&session->child, pause);
 }
 

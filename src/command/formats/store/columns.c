@@ -103,7 +103,7 @@ static const Column edge_columns[] = {DELTA(Edge, site),  PLAIN(Edge, callee), P
     X(lost_samples) X(lost_time) X(recorder_time) X(cut_samples) X(broken_samples) \
     X(counted_probe_cost) X(timed_probe_cost) X(is_unfinished) X(machine) X(peak_memory) \
     X(minor_faults) X(major_faults) X(voluntary_switches) X(forced_switches) X(origin) \
-    X(directory) X(queue_ratio)
+    X(directory) X(queue_ratio) X(attached_pid)
 #define RECORDING_LISTS(X) X(command) X(warnings) X(labels)
 /* clang-format on */
 
