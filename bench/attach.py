@@ -45,14 +45,14 @@ def run_attached(command: Sequence[str], attacher: Sequence[str], folder: str) -
             assert profiler.stdout
             profiler.stdout.readline()
             running.callback(profiler.communicate)
-        return program.communicate("\n\n")[0]
+        output = program.communicate("\n\n")[0]
+    return output
 
 
 def slowdowns(build: Path, folder: str) -> Iterator[Result]:
     py_spy = str(install("conda", "py-spy") / "bin/py-spy")
-    attachers = {"bare": [], "py-spy at 100 Hz": [py_spy, "record", "-r", "100", "-o", "stacks"],
-                 **{way: [str(build / "seam"), "record", "--timer", way]
-                    for way in ("perf", "ptrace")}}
+    attachers = {way: [str(build / "seam"), "record", "--timer", way] for way in ("perf", "ptrace")}
+    attachers |= {"bare": [], "py-spy at 100 Hz": [py_spy, "record", "-r", "100", "-o", "stacks"]}
     times: dict[str, list[float]] = {name: [] for name in attachers}
     for turn in range(9):
         for name in reversed(attachers) if turn % 2 else attachers:

@@ -69,5 +69,7 @@ bool gcl_recognize(const SeamModule *module, void *context) {
         return may_be_image;
     }
     process->is_unhooked = true;
-    return process->is_ready = gcl_open_image(&(Vm){module->memory, process}, module);
+    const bool is_open = gcl_open_image(&(Vm){module->memory, process}, module);
+    process->is_ready = is_open;
+    return is_open;
 }

@@ -92,8 +92,10 @@ static void job_control(char **argv) {
     const pid_t child = fork();
     int status = 0;
     (void)argv;
-    while (child == 0) {
-        work_briefly();
+    if (child == 0) {
+        for (;;) {
+            work_briefly();
+        }
     }
     for (int i = 0; i < TURNS; i++) {
         usleep(1000);
