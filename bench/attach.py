@@ -16,6 +16,7 @@ WORKLOADS = SOURCE / "tests/conformance"
 RUNTIMES = {"Python": ["/usr/bin/python3", str(WORKLOADS / "python.py")],
             "Node.js": ["node", "--single-threaded", str(WORKLOADS / "node.js")],
             "LuaJIT": ["luajit", str(WORKLOADS / "lua.lua")]}
+WAYS = {"perf": [], "ptrace": ["--timer", "ptrace"]}
 PHASES = ("light", "heavy", "recursing", "raising", "visiting", "resuming")
 FIXED_WORK = """
 import difflib, sys, time
@@ -51,7 +52,7 @@ def run_attached(command: Sequence[str], attacher: Sequence[str], folder: str) -
 
 def slowdowns(build: Path, folder: str) -> Iterator[Result]:
     py_spy = str(install("conda", "py-spy") / "bin/py-spy")
-    attachers = {way: [str(build / "seam"), "record", "--timer", way] for way in ("perf", "ptrace")}
+    attachers = {way: [str(build / "seam"), "record", *options] for way, options in WAYS.items()}
     attachers |= {"bare": [], "py-spy at 100 Hz": [py_spy, "record", "-r", "100", "-o", "stacks"]}
     times: dict[str, list[float]] = {name: [] for name in attachers}
     for turn in range(9):
@@ -75,8 +76,8 @@ def truth(build: Path, folder: str, name: str, command: Sequence[str]) -> Iterat
     seam = [str(build / "seam"), "record"]
     run_attached([*seam, "--", *command], [], folder)
     launched = shares(build, folder)
-    for way in "perf", "ptrace":
-        run_attached(command, [*seam, "--timer", way], folder)
+    for way, options in WAYS.items():
+        run_attached(command, [*seam, *options], folder)
         idle = shares(build, folder)
         gap = max(abs(idle[phase] - launched[phase]) for phase in PHASES)
         yield Result(f"{name} by {way}, worst share", f"{gap:.1f} points", "a launched run", gap, 2)
@@ -84,7 +85,7 @@ def truth(build: Path, folder: str, name: str, command: Sequence[str]) -> Iterat
             for _ in os.sched_getaffinity(0):
                 spinner = busy.enter_context(subprocess.Popen(["sh", "-c", "while :; do :; done"]))
                 busy.callback(spinner.kill)
-            run_attached(command, [*seam, "--timer", way], folder)
+            run_attached(command, [*seam, *options], folder)
         for load, found, limit in ("idle", idle, 1), ("saturated", shares(build, folder), 5):
             percent = found["unreadable"]
             yield Result(f"  unreadable, {load}", f"{percent:.1f}%", "", percent, limit)

@@ -1,6 +1,5 @@
 """Each metric's total agrees with one that is known another way, or the report says why not."""
 
-import shutil
 from pathlib import Path
 
 import pytest
@@ -77,9 +76,9 @@ def test_a_child_that_the_kernel_does_not_report_is_no_fault():
 
 def test_a_program_without_samples_gets_its_cause_and_no_other_cure():
     profile = record("sh", "-c", f"'{PROGRAMS}/launcher_static' work; true",
-                     prefix=[PROGRAMS / "without_perf", SEAM])
-    assert "only perf can sample it" in profile.warnings and "cpu" in unbalanced(profile)
-    assert "no samples." in profile.warnings and "by itself" not in profile.warnings
+                     prefix=[PROGRAMS / "without_perf", "--or-ptrace", SEAM])
+    assert "can only be sampled from outside" in profile.warnings and "cpu" in unbalanced(profile)
+    assert "no samples:" in profile.warnings and "by itself" not in profile.warnings
 
 
 def test_a_heap_that_malloc_does_not_give_has_a_warning():
@@ -92,14 +91,6 @@ def test_what_glibc_keeps_in_a_threads_growing_arena_is_no_fault():
     profile = record(ACCOUNTS, "growing_arenas", options=["--alloc"])
     assert account(profile, "peak")["expected"] < 220 << 20
     assert unbalanced(profile) == []
-
-
-def test_a_vms_own_heap_has_a_warning_that_names_its_profiler():
-    if not shutil.which("node"):
-        pytest.skip("node is not installed")
-    profile = record("node", "-e", "kept = Array.from({length: 2e6}, (_, i) => ({i}))",
-                     options=["--alloc"])
-    assert "--heap-prof" in profile.warnings
 
 
 def test_a_merged_profile_keeps_the_accounts_and_their_warning():

@@ -276,6 +276,30 @@ def test_pythons_frames_are_read_in_every_thread_with_c_between_them(python):
     assert dearest["line"] == line_of(SOURCES / "phases.py", "fib(n - 1)")
 
 
+BRIEF_CALLS = """import ast, sys, time
+tree = ast.parse(open(ast.__file__).read())
+print("ready", flush=True)
+sys.stdin.read()
+while time.process_time() < 1: ast.unparse(tree)
+"""
+
+
+@reads_memory
+def test_a_script_that_changes_as_it_is_read_is_stopped_for_its_samples():
+    profile = attach(supported("/usr/bin/python3", PYTHONS), "-c", BRIEF_CALLS)
+    assert profile.time("unparse", "_Unparser.visit") > 0.5 * total(profile)
+    assert profile.time(UNREADABLE) < 0.2 * total(profile)
+
+
+@reads_memory
+def test_the_perf_timer_reads_a_script_without_stopping_it(perf):
+    profile = attach(supported("/usr/bin/python3", PYTHONS), SOURCES / "phases.py",
+                     options=["--timer", "perf"])
+    assert_phases(profile, ["in_thread", "fib"], ["<module>", "recursing", "fib"], ["sorting"],
+                  ["compressing", "zlib.compress", "deflate"])
+    assert profile.report["samples"] > total(profile) / 2
+
+
 @reads_memory
 def test_a_blocked_pythons_frames_are_read():
     with waiting(supported("/usr/bin/python3", PYTHONS), SOURCES / "phases.py") as process:

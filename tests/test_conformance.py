@@ -33,7 +33,8 @@ SHARE_ERROR = 0.08
 
 # The options of each way to record. The high rate puts samples in calls, returns and throws.
 MODES = {"cpu": ["--clock", "cpu", "--hz", 4000], "wall": ["--clock", "wall"],
-         "attached": ["--clock", "wall"], "stopped": ["--clock", "wall", "--hz", 1000]}
+         "attached": ["--clock", "wall", "--hz", 1000],
+         "stopped": ["--clock", "wall", "--hz", 1000]}
 # The second of these is attached without perf events.
 FROM_OUTSIDE = {"attached": (SEAM,), "stopped": WITHOUT_PERF}
 
@@ -366,7 +367,7 @@ def test_a_phase_has_its_time_in_the_right_stacks(recorded, phase):
     assert sum(parts) > 0.5 * whole
     samples = sum(value for frames, own, value in recorded.rows("samples") if own in stacks)
     # Four standard deviations of the samples, and the margin of any share.
-    margin = 2 / math.sqrt(samples * MILLISECOND) + SHARE_ERROR
+    margin = 2 / math.sqrt(max(samples * MILLISECOND, 1)) + SHARE_ERROR
     assert parts[0] / sum(parts) == pytest.approx(1 / len(parts), abs=margin)
 
 

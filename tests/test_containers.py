@@ -25,9 +25,9 @@ thread.join()
 
 
 def in_container(command):
-    """It sees `inside` as /srv, and has a /tmp of its own."""
-    script = ("mount -t tmpfs none /srv && cp -a inside/. /srv && cd /srv && "
-              f"mount -t tmpfs none /tmp && exec {command}")
+    """It sees `inside` as /srv, has a /tmp of its own, and cannot see into `inside` itself."""
+    script = ("mount -t tmpfs none /srv && cp -a inside/. /srv && mount -t tmpfs none inside && "
+              f"cd /srv && mount -t tmpfs none /tmp && exec {command}")
     return waiting(*in_namespace("--mount-proc", "--kill-child"), "sh", "-c", script)
 
 
@@ -72,9 +72,9 @@ def test_its_source_maps_are_its_own(profile_of):
 
 
 def test_a_link_in_it_does_not_lead_to_our_files(profile_of):
-    Path("secret.py").write_text(APP.replace("the container's line", "a secret"))
+    Path("inside/secret.py").write_text(APP.replace("the container's line", "a secret"))
     Path("inside/app.py").write_text(APP)
-    Path("inside/link.py").symlink_to(Path("secret.py").resolve())
+    Path("inside/link.py").symlink_to(Path("inside/secret.py").resolve())
     code = "exec(compile(open('app.py').read(), '/srv/link.py', 'exec'))"
     profile = profile_of(f'/usr/bin/python3 -c "{code}"')
     assert profile.time("handle") == about(300)

@@ -117,6 +117,7 @@ typedef struct JvmProcess {
     _Atomic uintptr_t return_barrier;
     _Atomic uintptr_t continuation_entry; /* the code that a virtual thread's frames are under */
     _Atomic size_t continuation_entry_size;
+    bool needs_stop;               /* it has told Seam so, which it does only from outside */
     struct PlaceMap *_Atomic maps; /* code.c's. It comes last, and is not copied */
 } JvmProcess;
 

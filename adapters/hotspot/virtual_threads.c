@@ -81,11 +81,22 @@ static JvmRange frames_of(const Vm *vm, uintptr_t chunk, uintptr_t class) {
                       start + (uintptr_t)(bottom < LARGEST_CHUNK ? bottom : 0) * JVM_WORD};
 }
 
+/* A thread that runs on moves frames between its stack and its chunks. */
+static uintptr_t first_chunk(const Vm *vm, const SeamWalk *walk, uintptr_t continuation) {
+    if (!walk->is_late) {
+        return hotspot_field_object(vm, continuation,
+                                    hotspot_class_find(vm, "jdk/internal/vm/Continuation"), "tail");
+    }
+    if (!vm->process->needs_stop) {
+        vm->process->needs_stop = seam_runtime_register(
+            &(SeamRuntimeInfo){.size = sizeof(SeamRuntimeInfo), .capabilities = SEAM_NEEDS_STOP});
+    }
+    return 0;
+}
+
 void hotspot_push_parked(const Vm *vm, SeamWalk *walk, size_t host, uintptr_t continuation) {
     const uintptr_t class = hotspot_class_find(vm, "jdk/internal/vm/StackChunk");
-
-    uintptr_t chunk = hotspot_field_object(
-        vm, continuation, hotspot_class_find(vm, "jdk/internal/vm/Continuation"), "tail");
+    uintptr_t chunk = first_chunk(vm, walk, continuation);
     bool is_whole = chunk != 0;
     for (size_t i = 0; chunk && is_whole; i++) {
         is_whole = i < MOST_CHUNKS && push_chunk(vm, walk, host, frames_of(vm, chunk, class));

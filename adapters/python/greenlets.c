@@ -25,12 +25,12 @@ typedef struct Greenlet {
 
 /* From 3.12 on, some frames lie on the C stack, where another greenlet's may be by now. */
 static uintptr_t locate(const Greenlet *greenlet, uintptr_t address) {
-    enum { LARGEST_COPY = 1 << 28 };
+    enum { LARGEST_STACK = 1 << 28 };
     for (size_t i = 0; i * WORD + sizeof(SavedStack) <= sizeof *greenlet; i++) {
         SavedStack stack;
         memcpy(&stack, &greenlet->words[i], sizeof stack);
-        if (stack.saved < LARGEST_COPY && address - stack.start < stack.saved &&
-            stack.stop >= stack.start + stack.saved && is_object_address(stack.copy)) {
+        if (stack.stop - stack.start < LARGEST_STACK && stack.saved <= stack.stop - stack.start &&
+            address - stack.start < stack.saved && is_object_address(stack.copy)) {
             return stack.copy + (address - stack.start);
         }
     }

@@ -32,6 +32,8 @@ seam_part(symbolize command USES seam_base PkgConfig::capstone PkgConfig::libdef
 seam_part(system command USES seam_loader seam_symbolize seam_walk)
 seam_part(capture command USES seam_model seam_system PkgConfig::minizip m)
 seam_part(remote command USES seam_api seam_capture SOURCES $<TARGET_OBJECTS:seam_api>)
+# GCC would copy each word that a walker reads with an instruction that is slow to start.
+target_compile_options(seam_remote PRIVATE -fno-builtin-memcpy)
 seam_part(attach command USES seam_remote)
 seam_part(source_maps command USES seam_base resolv)
 seam_part(naming command USES seam_capture seam_packages seam_source_maps)

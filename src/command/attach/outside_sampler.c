@@ -153,9 +153,10 @@ void outside_keep_sample(OutsideSampler *sampler, SampledThread *sampled, int64_
 }
 
 /* Returns whether a stop will stand for the sample. If the thread has blocked, a later one will. */
-static bool defer_to_stop(OutsideSampler *sampler, SampledThread *sampled) {
-    return sampled->unsent < sampler->stop_period || !proc_thread_is_running(&sampled->files) ||
-           outside_request_stop(sampler, sampled);
+static bool defer_to_stop(OutsideSampler *sampler, SampledThread *sampled, int64_t time) {
+    return clock_now(CLOCK_MONOTONIC) - time < READ_DEADLINE &&
+           (sampled->unsent < sampler->stop_period || !proc_thread_is_running(&sampled->files) ||
+            outside_request_stop(sampler, sampled));
 }
 
 static void take_sample(OutsideSampler *sampler, SampledThread *sampled, const PerfRecord *record) {
@@ -171,13 +172,19 @@ static void take_sample(OutsideSampler *sampler, SampledThread *sampled, const P
         outside_warn_of_32_bits(sampler, sampled);
     }
     const RemoteThread thread = outside_remote_thread(sampler, sampled);
-    if (remote_needs_stop(sampler->remote, thread.process) && defer_to_stop(sampler, sampled)) {
+    ReadDeadline *deadline = &sampler->read_deadline;
+    const bool reads_late = remote_reads_late(sampler->remote, thread.process);
+    if ((remote_needs_stop(sampler->remote, thread.process) ||
+         (reads_late && deadline->wants_stops)) &&
+        defer_to_stop(sampler, sampled, record->time)) {
         return;
     }
-    const bool has_run_on = !remote_reads_late(sampler->remote, thread.process) ||
-                            read_deadline_allows(&sampler->read_deadline, sampler->capture,
-                                                 record->time, &sampled->files);
+    const bool has_run_on = !reads_late || read_deadline_allows(deadline, sampler->capture,
+                                                                record->time, &sampled->files);
     remote_walk_sample(sampler->remote, &thread, &record->copy, has_run_on);
+    if (reads_late) {
+        read_deadline_note_result(deadline, remote_walk_is_readable(sampler->remote));
+    }
     outside_keep_sample(sampler, sampled, record->time, record->in_kernel);
 }
 

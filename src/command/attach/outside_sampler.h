@@ -45,13 +45,14 @@ typedef struct SampledThread {
     uint64_t processors; /* a bit for each that has sampled it */
 } SampledThread;
 
-/* Zero but for the first five, it follows nothing. */
+/* Zero but for the first six, it follows nothing. */
 typedef struct OutsideSampler {
     Capture *capture;
     WireHeader *header;
     Remote *remote;
     int64_t stop_period; /* the least time between two stops of a thread */
     bool shuns_perf;
+    ReadDeadline read_deadline;
 
     bool is_open;
     bool is_polling; /* there are no perf events, so `events` has only a period */
@@ -66,7 +67,6 @@ typedef struct OutsideSampler {
     ARRAY(SampledThread *) open; /* all that have not ended, and some that just have */
     int64_t next_look;
     int64_t lost_time; /* of lost samples, which no thread has been charged yet */
-    ReadDeadline read_deadline;
     int64_t sampled_time;
     int64_t unplaced_time; /* in the kernel */
 } OutsideSampler;

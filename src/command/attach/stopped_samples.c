@@ -93,7 +93,8 @@ void outside_take_stop(void *context, Stop *stop) {
         outside_warn_of_32_bits(sampler, sampled);
     }
     const RemoteThread thread = outside_remote_thread(sampler, sampled);
-    if (registers.known && remote_reads_late(sampler->remote, thread.process)) {
+    if (registers.known && (remote_reads_late(sampler->remote, thread.process) ||
+                            remote_needs_stop(sampler->remote, thread.process))) {
         remote_walk_stopped(sampler->remote, &thread, &registers);
         thread_stop_release(stop);
     } else {

@@ -191,6 +191,7 @@ void outside_forget(OutsideSampler *sampler) {
 void outside_stop(OutsideSampler *sampler) {
     thread_stops_finish(&sampler->stops);
     perf_events_close(&sampler->events);
+    read_deadline_end(&sampler->read_deadline);
     sampler->is_open = false;
 }
 

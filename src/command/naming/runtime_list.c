@@ -15,6 +15,9 @@ void runtime_list_add(Naming *naming, RawRuntimes *runtimes) {
     Interner rows = {0};
     ARRAY_SORT(runtimes, compare_runtimes, NULL);
     ARRAY_EACH(raw, runtimes) {
+        if (!raw->name || !raw->name[0]) {
+            continue; /* it only adds capabilities */
+        }
         const RawModule *module = capture_module(naming->capture, raw->wire.module);
         const Runtime runtime = {.name = naming_string(naming, raw->name),
                                  .version = naming_string(naming, raw->version),

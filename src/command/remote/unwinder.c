@@ -326,6 +326,10 @@ void remote_name_thread(Remote *remote, const RemoteThread *thread) {
     }
 }
 
+bool remote_walk_is_readable(const Remote *remote) {
+    return remote->walk.script_count == 0 || remote->walk.script[0].function != 0;
+}
+
 bool remote_reads_late(Remote *remote, WireId id) {
     const RemoteProcess *process = find_process(remote, id);
     return process && hosted_reads_late(&process->hosted);

@@ -46,6 +46,9 @@ bool remote_walk_script(Remote *remote, const RemoteThread *thread);
 /* Lists the tasks of all the threads of that thread's process. */
 void remote_list_tasks(Remote *remote, const RemoteThread *thread, TaskList *list);
 
+/* Whether the last walk could read its innermost script frame, if it has any. */
+bool remote_walk_is_readable(const Remote *remote);
+
 /* Adds the last walk to the capture: as a sample, or with an `id` as a stack alone. */
 void remote_keep(Remote *remote, WireId id, WireSample sample);
 

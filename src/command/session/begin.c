@@ -75,7 +75,8 @@ static void prepare_collector(Session *session) {
         .remote = session->remote,
         .stop_period =
             options->is_rate_given || header->period > usual_stop ? header->period : usual_stop,
-        .shuns_perf = options->timer == TIMER_POSIX || options->timer == TIMER_PTRACE};
+        .shuns_perf = options->timer == TIMER_POSIX || options->timer == TIMER_PTRACE,
+        .read_deadline.may_stop = options->timer != TIMER_PERF};
     session->unrecorded = (UnrecordedPrograms){.outside = &session->outside,
                                                .adapters = session->options->adapters,
                                                .recording = session->shared.path,
