@@ -16,7 +16,7 @@ WORKLOADS = SOURCE / "tests/conformance"
 RUNTIMES = {"Python": ["/usr/bin/python3", str(WORKLOADS / "python.py")],
             "Node.js": ["node", "--single-threaded", str(WORKLOADS / "node.js")],
             "LuaJIT": ["luajit", str(WORKLOADS / "lua.lua")]}
-WAYS = {"perf": [], "ptrace": ["--timer", "ptrace"]}
+WAYS: dict[str, list[str]] = {"perf": [], "ptrace": ["--timer", "ptrace"]}
 PHASES = ("light", "heavy", "recursing", "raising", "visiting", "resuming")
 FIXED_WORK = """
 import difflib, sys, time

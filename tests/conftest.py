@@ -11,7 +11,7 @@ import pytest
 pytest.register_assert_rewrite("harness", "truth")
 
 from harness import BUILD, SCRIPTS, run  # noqa: E402
-from runtimes import others  # noqa: E402
+from runtimes import luas  # noqa: E402
 
 
 @pytest.fixture(autouse=True)
@@ -49,9 +49,19 @@ def timer(request):
     return ["--timer", request.param]
 
 
-@pytest.fixture(params=["lua5.4", *others("lua")], ids=lambda path: Path(path).name)
+@pytest.fixture(params=luas())
 def lua(request):
     return request.param
+
+
+@pytest.fixture
+def unknown_lua():
+    """Lua 5.3, which says that it is 5.9."""
+    program = Path(shutil.which("lua5.3")).read_bytes()
+    path = Path("lua5.9").resolve()
+    path.write_bytes(program.replace(b"Lua 5.3", b"Lua 5.9"))
+    path.chmod(0o755)
+    return path
 
 
 @pytest.fixture

@@ -1,8 +1,18 @@
 """Which copies of a runtime the tests try."""
 
 import os
+import re
+
+DEBIANS = {"lua": ["lua5.1", "lua5.2", "lua5.3"]}
 
 
 def others(name):
-    """The commands that SEAM_OTHER_NAME lists, with colons between them."""
-    return list(filter(None, os.environ.get(f"SEAM_OTHER_{name.upper()}", "").split(":")))
+    """Debian's, and the commands that SEAM_OTHER_NAME lists, with colons between them."""
+    listed = os.environ.get(f"SEAM_OTHER_{name.upper()}", "").split(":")
+    return [*DEBIANS.get(name, []), *filter(None, listed)]
+
+
+def luas(since="5.1"):
+    """Each command has its series in its own name, or in that of its environment."""
+    return [command for command in ["lua5.4", *others("lua")]
+            if max(re.findall(r"lua(5\.\d)", command), default="5.4") >= since]

@@ -1,11 +1,13 @@
 """Lua's frames, names and lines."""
 
+import re
 import shutil
 from pathlib import Path
 
 import pytest
 
-from harness import PROGRAMS, SCRIPTS, TESTS, about, line_of, record, run
+from harness import PROGRAMS, SCRIPTS, TESTS, Between, about, line_of, record, run, seam
+from runtimes import luas
 
 CONTROL = SCRIPTS / "control.lua"
 NAMES = ["plain", "assigned", "M.field", "M.nested:method", "M.stored", "handlers.on_open",
@@ -16,14 +18,14 @@ def callers_of_spin(profile):
     return {frames[frames.index("spin") - 1] for frames, _ in profile.stacks if "spin" in frames}
 
 
-@pytest.mark.parametrize("save", [
-    lambda text: text,
-    lambda text: text.replace("\n", "\r\n"),
-    lambda text: "\ufeff" + text,
-    lambda text: "#!/usr/bin/env lua\n\n" + text,
-], ids=["plain", "crlf", "bom", "shebang"])
-def test_functions_have_the_names_their_authors_gave_them(lua, save):
-    Path("names.lua").write_bytes(save((SCRIPTS / "names.lua").read_text()).encode())
+SAVED = {"plain": lambda text: text, "crlf": lambda text: text.replace("\n", "\r\n"),
+         "bom": lambda text: "\ufeff" + text, "shebang": lambda text: "#!/usr/bin/env lua\n\n" + text}
+
+
+@pytest.mark.parametrize("lua, way", [*((lua, "plain") for lua in luas()),
+                                      *(("lua5.4", way) for way in SAVED if way != "plain")])
+def test_functions_have_the_names_their_authors_gave_them(lua, way):
+    Path("names.lua").write_bytes(SAVED[way]((SCRIPTS / "names.lua").read_text()).encode())
     profile = record(lua, "names.lua")
     assert callers_of_spin(profile) == set(NAMES)
     method = profile.function("M.nested:method")
@@ -96,7 +98,8 @@ def test_the_collector_is_under_the_line_that_allocates(lua, mode):
 
 def test_compiling_has_its_own_layer(lua):
     profile = record(lua, CONTROL, "compiling")
-    assert profile.time("cases.compiling", "load", "(compiler)") > 200
+    load = "load" if lua in luas("5.2") else "loadstring"
+    assert profile.time("cases.compiling", load, "(compiler)") > 200
     assert profile.layer_share("compiler") > 0.5
 
 
@@ -140,19 +143,45 @@ def test_a_hosts_c_and_lua_interleave_on_each_thread(command):
     assert profile.time("run_state", "schedule", "lua_resume", "task", "spin") == about(300)
 
 
-@pytest.mark.parametrize("exports", [True, False])
-def test_a_lua_that_is_linked_in_works_if_it_is_exported(exports):
-    flags = run("pkg-config", "--cflags", "lua5.4").stdout.split() + ["-Wl,-E"] * exports
-    run("gcc", "-O2", "-D_GNU_SOURCE", TESTS / "programs/lua_host.c", *flags,
-        "-l:liblua5.4.a", "-lm")
+def build_host(series, *flags):
+    includes = run("pkg-config", "--cflags", f"lua{series}").stdout.split()
+    run("gcc", "-O2", "-D_GNU_SOURCE", TESTS / "programs/lua_host.c", *includes, *flags, "-lm")
+
+
+@pytest.mark.parametrize("series", ["5.1", "5.2", "5.3", "5.4"])
+@pytest.mark.parametrize("flags", ["-Wl,-E", "", "-s -Wl,--gc-sections"],
+                         ids=["exported", "hidden", "stripped"])
+def test_a_lua_that_is_linked_in_has_its_frames(series, flags):
+    build_host(series, *flags.split(), f"-l:liblua{series}.a")
     profile = record("./a.out")
-    assert profile.time("entry", "host_each", "visit", "callback", "spin") == about(300 * exports)
-    assert ("-Wl,-E" in profile.warnings) != exports
+    assert profile.time("entry", "callback", "spin") == Between(200, 400)
+    assert profile.time("task", "spin") == Between(200, 400)
+    assert "Lua" not in profile.warnings
 
 
-def test_an_unknown_version_gets_native_stacks_and_a_message():
-    profile = record("lua5.3", "-e", "require('spin')()")
-    assert "Lua 5.3" in profile.warnings and "native stacks only" in profile.warnings
+def test_two_luas_in_one_process_have_their_frames():
+    for series in "5.1", "5.3":
+        build_host(series, "-shared", "-fPIC", "-Wl,-z,nodelete", f"-llua{series}", "-o", series)
+    profile = record(PROGRAMS / "answers", "load_in_turn", Path("5.1").resolve(), "run_two_states",
+                     Path("5.3").resolve(), "run_two_states")
+    assert profile.time("entry", "callback", "spin") == Between(450, 750)
+    runtimes = profile.json("--view", "vm")["vm"]["general"]["runtimes"]
+    assert sorted(row["version"][:3] for row in runtimes) == ["5.1", "5.3"]
+
+
+@pytest.mark.parametrize("series", ["5.1", "5.2", "5.3", "5.4"])
+def test_the_listing_has_the_instructions_that_luac_lists(series):
+    theirs = run(f"luac{series}", "-l", "-p", SCRIPTS / "spin.lua").stdout.split("\n\n")[-1]
+    profile = record(f"lua{series}", "-e", "require('spin')(0.2)")
+    ours = seam("annotate", profile.path, "spin", "--level", "bytecode").stdout
+    mnemonics = re.findall(r"^\t\d+\t\[\d+\]\t(\w+)", theirs, re.MULTILINE)
+    assert len(mnemonics) > 10
+    assert [word for word in ours.split() if word in mnemonics] == mnemonics
+
+
+def test_an_unknown_version_gets_native_stacks_and_a_message(unknown_lua):
+    profile = record(unknown_lua, "-e", "require('spin')()")
+    assert "Lua 5.9" in profile.warnings and "native stacks only" in profile.warnings
     assert profile.whole_time("_start", "lua_pcallk") == about(100)
     assert "script" not in profile.report["layers"]
 

@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 from harness import PROGRAMS, SCRIPTS, about, record, run
+from runtimes import luas
 
 COUNTED = SCRIPTS / "counted.lua"
 
@@ -24,17 +25,16 @@ def assert_exact(profile, expected):
 
 
 @pytest.mark.parametrize("case, expected", [
-    ("recursion", {"fib": 21891, "descend": 50000, "leaf": 50000, "print": 1}),
+    ("recursion", {"fib": 21891, "descend": 15000, "leaf": 15000, "print": 1}),
     ("tail_calls", {"even": 1001, "odd": 1000, "select": 1, "leaf": 1}),
-    ("errors", {"pcall": 2000, "xpcall": 1000, "middle": 3000, "fail": 3000, "error": 3000,
-                "handle": 1000, "closing": 1000, "close": 1000, "leaf": 1000}),
+    ("errors", {"pcall": 1000, "xpcall": 1000, "middle": 2000, "fail": 2000, "error": 2000,
+                "handle": 1000, "leaf": 1000}),
     ("overflow", {"xpcall": 1, "handle": 1, "leaf": 1}),
-    ("coroutines", {"outer": 1, "inner": 1, "step": 999, "pcall": 1000, "pause": 2000,
+    ("coroutines", {"outer": 1, "inner": 1, "step": 999, "pause": 2000,
                     "doomed": 1000, "abandoned": 1000, "coroutine.yield": 3000,
                     "coroutine.resume": 2000, "leaf": 1000}),
     ("callbacks", {"index": 100, "add": 100, "call": 100, "replace": 3, "table.sort": 1}),
-    ("finalizers", {"finalize": 1000, "leaf": 1000, "broken": 1000, "error": 1000, "last": 1}),
-    ("reloading", {"load": 1000, "usual": 750, "rare": 250}),
+    ("reloading", {"usual": 750, "rare": 250}),
     ("asking", {"debug.gethook": 2, "leaf": 1}),
 ])
 def test_counts_are_exact_and_the_output_is_unchanged(lua, case, expected):
@@ -46,9 +46,9 @@ def test_counts_are_exact_and_the_output_is_unchanged(lua, case, expected):
 @pytest.mark.parametrize("case, expected", [
     ("tail_calls", {"even": 1001, "odd": 1000, "leaf": 1}),
     ("errors", {"pcall;middle;fail": 1000, "xpcall;middle;fail;error;handle": 1000,
-                "pcall;close": 1000, "leaf": 1000}),
+                "leaf": 1000}),
     ("overflow", {"leaf": 1}),
-    ("coroutines", {"coroutine.resume;outer;coroutine.wrap;inner;pcall;pause": 1000,
+    ("coroutines", {"coroutine.resume;outer;coroutine.wrap;inner;pause": 1000,
                     "coroutine.resume;outer;coroutine.wrap;inner;step": 999,
                     "coroutine.resume;doomed": 1000, "leaf": 1000}),
     ("callbacks", {"index": 100, "string.gsub;replace": 3}),
@@ -57,6 +57,25 @@ def test_a_call_is_counted_under_its_callers(lua, case, expected):
     stacks = count(lua, COUNTED, case).folded("--metric", "calls")
     paths = {";".join(frames).partition(f"cases.{case};")[2]: value for frames, value in stacks}
     assert {path: paths.get(path) for path in expected} == expected
+
+
+@pytest.mark.parametrize("lua, case, expected", [
+    *((lua, "closing", {"pcall;close": 1000}) for lua in luas("5.4")),
+    *((lua, "yielding", {"coroutine.wrap;(anonymous);pcall;pause": 1000,
+                         "coroutine.wrap;(anonymous);leaf": 999}) for lua in luas("5.2"))])
+def test_so_is_one_that_only_later_versions_can_make(lua, case, expected):
+    test_a_call_is_counted_under_its_callers(lua, case, expected)
+
+
+@pytest.mark.parametrize("lua", luas("5.2"))
+def test_finalizers_are_counted(lua):
+    failing = {"broken": 1000, "error": 1000} if lua in luas("5.4") else {}
+    assert_exact(count(lua, COUNTED, "finalizers"),
+                 {"finalize": 1000, "leaf": 1000, "last": 1, **failing})
+
+
+def test_lua_5_1_says_that_its_finalizers_are_not():
+    assert "no hook in __gc finalizers" in count("lua5.1", COUNTED, "finalizers").warnings
 
 
 def test_a_sort_calls_its_comparison_as_often_as_the_script_says(lua):
@@ -73,6 +92,7 @@ def test_memory_does_not_grow_with_the_calls(case, repeats):
     assert kilobytes(repeats) < kilobytes(1000) + 4096
 
 
+@pytest.mark.parametrize("lua", luas("5.2"))
 def test_counts_and_samples_meet_in_one_function(lua):
     profile = count(lua, SCRIPTS / "control.lua", "finalizer")
     assert profile.function("finalize")["calls"] == 1
@@ -103,5 +123,5 @@ def test_deeply_nested_coroutines_are_counted_with_a_warning(lua):
 
 
 def test_nothing_is_hooked_unless_calls_are_asked_for(lua):
-    Path("ask.lua").write_text("print(select('#', debug.gethook()))")
-    assert record(lua, "ask.lua").result.stdout == "1\n"
+    Path("ask.lua").write_text("print(debug.gethook())")
+    assert record(lua, "ask.lua").result.stdout == run(lua, "ask.lua").stdout

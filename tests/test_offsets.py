@@ -58,8 +58,9 @@ def test_a_row_of_cpythons_table_is_what_the_generator_prints(python):
     assert row in (ADAPTERS / "python/layouts.inc").read_text()
 
 
-def test_lua_agrees_with_its_source():
-    check("lua/lua.offsets", f"-I{folder_of(ROOT / 'build/lua/lstate.h')}")
+@pytest.mark.parametrize("series", ["5.1", "5.2", "5.3", "5.4"])
+def test_lua_agrees_with_its_source(series):
+    check("lua/lua.offsets", f"-I{folder_of(ROOT / f'build/lua{series}/lstate.h')}")
 
 
 @needs_x86_64

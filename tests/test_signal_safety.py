@@ -9,7 +9,7 @@ from call_graph import deepest_stack, paths_from, read_call_graph
 from harness import BUILD, TESTS, run
 
 # POSIX lists these as async-signal-safe, or they are as plain. glibc documents _dl_find_object so.
-SAFE = set("""memcmp bcmp memcpy memmove mempcpy memset stpcpy strcpy strcmp strcspn strlen
+SAFE = set("""memcmp bcmp memcpy memmove mempcpy memset stpcpy strchr strcpy strcmp strcspn strlen
               strncmp strnlen strpbrk strrchr strspn __sigaction stat __errno_location
               __memcpy_chk __memmove_chk __mempcpy_chk __memset_chk
               _dl_find_object __stack_chk_fail""".split())

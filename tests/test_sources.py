@@ -205,7 +205,7 @@ def test_from_outside_a_script_that_has_moved_gets_no_namesakes_text(perf):
     assert set(busy_lines(Profile("profile.seam"))) == {("", "")}
 
 
-def test_a_recovered_period_has_its_own_files_time_and_warnings(monkeypatch):
+def test_a_recovered_period_has_its_own_files_time_and_warnings(monkeypatch, unknown_lua):
     monkeypatch.setenv("TMPDIR", os.getcwd())
     Path("job").write_text("\nfunction decoy() end\n\n")
     Path("../north/job").write_text("""local function work(stop)
@@ -213,7 +213,7 @@ def test_a_recovered_period_has_its_own_files_time_and_warnings(monkeypatch):
 end
 work(0.4) io.read() work(0.5) print() io.stdout:flush() io.read()
 """)
-    command = "lua5.3 -e x=1; cd ../north; exec lua5.4 job"
+    command = f"{unknown_lua} -e x=1; cd ../north; exec lua5.4 job"
     with subprocess.Popen([SEAM, "record", "-q", "--clock", "cpu", "--rotate", "2s", "--on-profile",
                            "echo", "--", "sh", "-c", command], text=True, stdin=subprocess.PIPE,
                           stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
@@ -231,18 +231,18 @@ work(0.4) io.read() work(0.5) print() io.stdout:flush() io.read()
     assert last.time("decoy") == 0
     processes = last.json("--view", "processes")["processes"]
     assert sum(row["cpu"] for row in processes) == pytest.approx(last.report["total"], abs=5e6)
-    assert "Lua 5.3" in periods[0].warnings and "Lua 5.3" not in last.warnings
+    assert "Lua 5.9" in periods[0].warnings and "Lua 5.9" not in last.warnings
 
 
-def test_a_warning_is_in_the_periods_that_its_process_runs_in():
+def test_a_warning_is_in_the_periods_that_its_process_runs_in(unknown_lua):
     os.mkfifo("next")
-    record("sh", "-c", "lua5.3 -e \"for _ = 1, 4 do io.open('next'):read('a') end\"; "
+    record("sh", "-c", "./lua5.9 -e \"for _ = 1, 4 do io.open('next'):read('a') end\"; "
            "for each in 1 2 3 4; do cat next; done",
            options=["--rotate", "100ms", "--on-profile",
                     "f() { timeout 1 sh -c ': >next' || :; }; f"])
     periods = [Profile(path) for path in sorted(Path().glob("*.seam"))]
-    is_warned = ["Lua 5.3" in period.warnings for period in periods]
-    is_running = [period.time("lua5.3", "lua_pcallk") > 0 for period in periods]
+    is_warned = ["Lua 5.9" in period.warnings for period in periods]
+    is_running = [period.time("lua5.9", "lua_pcallk") > 0 for period in periods]
     assert sum(is_running) >= 3 and not is_warned[-1]
     assert all(warned for warned, running in zip(is_warned, is_running) if running)
 

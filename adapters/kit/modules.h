@@ -13,6 +13,13 @@ static inline const char *path_base_name(const char *path) {
 /* `digits` are as `readelf -n` prints them. */
 bool module_has_build_id(const SeamModule *module, const char *digits);
 
+/* The address of some text among the module's constants, or zero. It may have to read them all. */
+uintptr_t module_find_text(const SeamModule *module, const char *text);
+
+/* Whether it needs a library, and imports each of some functions, which NULL ends. This is quick.
+ */
+bool module_imports_all(const SeamModule *module, const char *library, const char *const *names);
+
 static inline uintptr_t module_address(const SeamModule *module, const char *name) {
     return (uintptr_t)seam_module_symbol(module, name);
 }

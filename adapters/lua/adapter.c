@@ -1,4 +1,4 @@
-/* Lua 5.4, in a program or library that exports its C API. */
+/* Lua 5.1 to 5.5, in any program or library. */
 #include "build.h"
 #include "conventions.h"
 #include "hooks.h"

@@ -31,7 +31,8 @@ DEFINE_WRAPPER(3)
 static LuaAllocator *const wrappers[MAX_ALLOCATORS] = {report_0, report_1, report_2, report_3};
 
 void lua_report_allocations(const LuaBuild *build, lua_State *state) {
-    LuaAllocator **allocate = (LuaAllocator **)(((LuaThread *)state)->global + GLOBAL_ALLOCATOR);
+    const uintptr_t global = thread_decode(&build->layout, state).global;
+    LuaAllocator **allocate = (LuaAllocator **)(global + build->layout.global_allocator);
     if (build_has_code(build, (uintptr_t)*allocate)) {
         return;
     }

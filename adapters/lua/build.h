@@ -5,6 +5,7 @@
 
 #include "api.h"
 #include "kit/hosts.h"
+#include "objects.h"
 
 enum {
     MAX_BUILDS = 4, /* in one process; one more replaces the oldest */
@@ -17,7 +18,7 @@ enum {
 typedef int Place;
 enum { PLACE_UNKNOWN = -1, PLACE_COUNT = SEAM_KEPT_REGISTERS + 2048 }; /* enough for -O0 */
 
-/* In a process that has no recorder, samples take the place of calibration (votes.h). */
+/* Where Lua cannot be called, samples take the place of calibration (votes.h). */
 enum { VOTED_PLACES = SEAM_KEPT_REGISTERS + 32 }; /* an optimized interpreter's frame is smaller */
 
 typedef struct Votes {
@@ -31,6 +32,7 @@ typedef struct LuaBuild {
     uintptr_t module_start;
     uintptr_t module_end;
     char version[BUILD_VERSION_SIZE];
+    LuaLayout layout;
     Votes votes;
     _Atomic int64_t until_measure; /* threads may lose each other's time, which does no harm */
 
@@ -42,6 +44,9 @@ typedef struct LuaBuild {
     Place call_place;
     Place pc_place;
     bool sees_protected_calls;
+    /* Where a new state's first protected call returns to, and how far from its jmp_buf that is. */
+    _Atomic uintptr_t new_state_return;
+    ptrdiff_t return_distance;
     /* The instructions that call C functions. One that ends in a tail call leaves only these. */
     uintptr_t call_sites[BUILD_MAX_CALL_SITES];
     size_t call_site_count;
@@ -50,8 +55,7 @@ typedef struct LuaBuild {
     /* For counting calls. The first is set only then. */
     uintptr_t hook;
     atomic_bool has_warned_of_hook;
-    size_t control_offset; /* of a thread's LuaThreadControl */
-    LuaSetHook *lua_sethook;
+    void (*lua_pushstring)(lua_State *state, const char *text);
     uintptr_t pcall;
     uintptr_t xpcall;
     uintptr_t debug_sethook;
@@ -59,17 +63,34 @@ typedef struct LuaBuild {
     char *heap; /* of the private state: BUILD_HEAP_SIZE bytes */
 } LuaBuild;
 
+enum { OTHER_SERIES = 1 }; /* LuaJIT, or a Lua that we cannot read */
+
 /* The adapter's context. */
 typedef struct LuaProcess {
     LuaBuild builds[MAX_BUILDS];
-    size_t count;           /* of those that it has ever loaded */
-    LuaBuild *uncalibrated; /* one that has just been recognized, for the hook */
-    /* A library's calls to its own API may bind to such a Lua, and calibration would then crash. */
-    bool has_seen_unknown_lua;
+    size_t count;     /* of those that it has ever loaded */
+    LuaBuild *newest; /* one that has just been recognized, for the hook */
+    /* A library's calls to its own API may bind to another Lua, and calibration would then crash.
+     */
+    unsigned first_series; /* or OTHER_SERIES */
+    bool has_several_series;
 } LuaProcess;
+
+/* For a hook, which Lua has called, and so finds its objects whole. */
+static inline LuaVm build_own_vm(const LuaBuild *build) {
+    return (LuaVm){&own_memory, &build->layout};
+}
 
 static inline bool build_has_code(const LuaBuild *build, uintptr_t address) {
     return address >= build->code_start && address < build->code_end;
+}
+
+/* Marks Lua's code. The interpreter's object file may come after the last that exports anything. */
+static inline void build_mark_code(LuaBuild *build, uintptr_t interpreter) {
+    if (build->code_start < build->code_end) {
+        build->code_end = interpreter < build->code_end ? build->code_end : interpreter + 1;
+        seam_code_mark(build->code_start, build->code_end, SEAM_LAYER_RUNTIME);
+    }
 }
 
 /* How many places a native frame has, up to `most`. */

@@ -81,7 +81,7 @@ static void note_collector(SeamWalk *walk, void *unused) {
         calibration.is_closing = false;
     }
     if (stack.count > 0 &&
-        stack.functions[stack.count - 1] == (uintptr_t)calibration.api.lua_newuserdatauv) {
+        stack.functions[stack.count - 1] == (uintptr_t)calibration.api.lua_newuserdata) {
         stack.count--;
     }
     for (size_t i = SHARED_FRAMES; i < stack.count; i++) {
@@ -108,7 +108,7 @@ static void make_garbage(lua_State *state, int count, int kept_per_garbage) {
     enum { SIZE = 512 };
     for (int i = 0; i < count; i++) {
         for (int kept = 0; kept <= kept_per_garbage; kept++) {
-            calibration.api.lua_newuserdatauv(state, SIZE, 0);
+            calibration.api.lua_newuserdata(state, SIZE, 0);
         }
         calibration.api.lua_settop(state, -2);
     }
@@ -117,16 +117,19 @@ static void make_garbage(lua_State *state, int count, int kept_per_garbage) {
 /* Runs steps, full collections and changes of mode; growth brings on major and "bad" ones. */
 static int exercise_collector(lua_State *state) {
     enum { ROUNDS = 20, KEPT_PER_GARBAGE = 5 };
-    static const int modes[] = {GC_INCREMENTAL, GC_GENERATIONAL};
+    const LuaLayout *layout = &calibration.build->layout;
+    const int modes[] = {layout->gc_incremental, layout->gc_generational};
     const LuaApi *api = &calibration.api;
     if (!api->lua_checkstack(state, ROUNDS * KEPT_PER_GARBAGE + 2)) {
         return 0;
     }
     calibration.is_collecting = true;
     for (size_t i = 0; i < sizeof modes / sizeof *modes; i++) {
-        api->lua_gc(state, modes[i], 0, 0, 0);
+        if (modes[i]) {
+            api->lua_gc(state, modes[i], 0, 0, 0);
+        }
         make_garbage(state, 2 * ROUNDS, 0);
-        api->lua_gc(state, GC_COLLECT);
+        api->lua_gc(state, GC_COLLECT, 0);
         make_garbage(state, 1, 0);
     }
     make_garbage(state, ROUNDS, KEPT_PER_GARBAGE);
@@ -149,16 +152,26 @@ static const char probing_script[] =
     /* In another thread too: a register may hold the main one only because its caller left it. */
     "light() try(light) coroutine.wrap(try)(closure)\n";
 
-/* Puts the standard functions that no library lists where lua_library_name will find them. */
-static const char naming_script[] = "math.atan2 = nil\n"
-                                    "_G['ipairs '] = ipairs{}\n"
-                                    "_G['string.gmatch'] = string.gmatch('', '')\n"
-                                    "_G['coroutine.wrap'] = coroutine.wrap(print)\n"
-                                    "_G['utf8.codes'] = utf8.codes('')\n"
-                                    "_G['io.lines'] = io.stdin:lines()\n"
-                                    "_G['file:__gc'] = getmetatable(io.stdin).__gc\n"
-                                    "for name, method in pairs(getmetatable(io.stdin).__index) do "
-                                    "_G['file:' .. name] = method end\n";
+/*
+ * Puts the standard functions that no library lists where lua_library_name will find them, and
+ * removes second names. A host may have left any library out.
+ */
+static const char naming_script[] =
+    "for _, step in ipairs{\n"
+    "  function() if math.atan2 == math.atan then math.atan2 = nil end end,\n"
+    "  function() math.mod, string.gfind = nil end,\n"
+    "  function() if loadstring == load then loadstring = nil end end,\n"
+    "  function() _G['ipairs '] = ipairs{} end,\n"
+    "  function() _G['string.gmatch'] = string.gmatch('', '') end,\n"
+    "  function() _G['coroutine.wrap'] = coroutine.wrap(function() end) end,\n"
+    "  function() _G['utf8.codes'] = utf8.codes('') end,\n"
+    "  function()\n"
+    "    _G['io.lines'] = io.stdin:lines()\n"
+    "    _G['file:__gc'] = getmetatable(io.stdin).__gc\n"
+    "    for key, method in pairs(getmetatable(io.stdin).__index) do\n"
+    "      _G['file:' .. key] = method\n"
+    "    end\n"
+    "  end} do pcall(step) end\n";
 
 /* Going inward, the interpreter's is the first frame that a direct call does not have. */
 static uintptr_t find_interpreter(const Stack *direct, const Stack *interpreted) {
@@ -173,14 +186,29 @@ static uintptr_t find_interpreter(const Stack *direct, const Stack *interpreted)
                : 0;
 }
 
+static bool is_in_its_code(const LuaVm *vm, const LuaThread *thread, const LuaCall *call) {
+    LuaProto proto;
+    return proto_read(vm, call_code(vm, thread, call).proto, &proto) &&
+           call->saved_pc - proto.code <= proto.code_size * sizeof(LuaInstruction);
+}
+
 static void vote_on_places(const SeamWalk *walk, size_t frame, lua_State *state) {
-    const uintptr_t call = ((const LuaCall *)((const LuaThread *)state)->call)->previous;
+    const LuaVm vm = {walk->memory, &calibration.build->layout};
+    LuaThread thread;
+    LuaCall callee;
+    LuaCall call;
+    /* These fail for a Lua whose structs are not its release's. */
+    if (!lua_thread_read(&vm, (uintptr_t)state, &thread) ||
+        !call_read(&vm, &thread, thread.call, &callee) || !callee.is_c ||
+        !call_read(&vm, &thread, callee.previous, &call) || !is_in_its_code(&vm, &thread, &call)) {
+        return;
+    }
     const Place count = count_places(walk, frame, PLACE_COUNT);
     for (Place place = 0; place < count; place++) {
         const uintptr_t value = place_read(walk, frame, place);
         calibration.thread_votes[place] += value == (uintptr_t)state;
-        calibration.call_votes[place] += value == call;
-        calibration.pc_votes[place] += value == ((const LuaCall *)call)->saved_pc;
+        calibration.call_votes[place] += value == callee.previous;
+        calibration.pc_votes[place] += value == call.saved_pc;
     }
 }
 
@@ -227,36 +255,34 @@ static int exercise_interpreter(lua_State *state) {
     const LuaApi *api = &calibration.api;
     lua_api_open_libraries(api, calibration.module, state);
     api->lua_pushcclosure(state, probe, 0);
-    api->lua_callk(state, 0, 0, 0, NULL);
+    api->lua_call(state, 0, 0, 0, NULL);
 
     api->luaL_loadstring(state, probing_script);
     api->lua_pushcclosure(state, probe, 0);
-    api->lua_newuserdatauv(state, 0, 0);
+    api->lua_newuserdata(state, 0, 0);
     api->lua_pushcclosure(state, probe, 1);
-    api->lua_callk(state, 2, 0, 0, NULL);
+    api->lua_call(state, 2, 0, 0, NULL);
 
     api->luaL_loadstring(state, naming_script);
-    api->lua_callk(state, 0, 0, 0, NULL);
+    api->lua_call(state, 0, 0, 0, NULL);
     return 0;
 }
 
 /* A new state that has run `exercise`. An error in it only leaves less learned. */
 static lua_State *run(LuaCFunction *exercise) {
     calibration.heap_used = 0;
-    lua_State *state = calibration.api.lua_newstate(allocate, NULL);
-    LuaThread thread;
-    bool is_main = false;
-    if (!state || !lua_thread_read(&own_memory, (uintptr_t)state, &thread, &is_main)) {
+    lua_State *state = calibration.api.lua_newstate(allocate, NULL, 0);
+    if (!state) {
         return NULL;
     }
     calibration.api.lua_pushcclosure(state, exercise, 0);
-    calibration.api.lua_pcallk(state, 0, 0, 0, 0, NULL);
+    calibration.api.lua_pcall(state, 0, 0, 0, 0, NULL);
     calibration.is_collecting = false;
     return state;
 }
 
-static void mark_code(const LuaBuild *build, const SeamModule *module) {
-    seam_code_mark(build->code_start, build->code_end, SEAM_LAYER_RUNTIME);
+static void mark_code(LuaBuild *build, const SeamModule *module) {
+    build_mark_code(build, calibration.interpreter);
     mark_function(calibration.interpreter, SEAM_LAYER_SCRIPT);
     mark_function(module_address(module, "lua_load"), SEAM_LAYER_COMPILER);
     for (size_t i = 0; i < calibration.collector_function_count; i++) {
@@ -264,12 +290,13 @@ static void mark_code(const LuaBuild *build, const SeamModule *module) {
     }
 }
 
-bool lua_calibrate(LuaBuild *build, const SeamModule *module) {
+bool lua_calibrate(LuaBuild *build, const SeamModule *module, const LuaApi *api) {
     memset(&calibration, 0, sizeof calibration);
     calibration.build = build;
     calibration.module = module;
+    calibration.api = *api;
 
-    lua_State *collected = lua_api_load(&calibration.api, module) ? run(exercise_collector) : NULL;
+    lua_State *collected = run(exercise_collector);
     if (!collected) {
         return false;
     }
@@ -279,15 +306,13 @@ bool lua_calibrate(LuaBuild *build, const SeamModule *module) {
 
     const lua_State *pristine = run(exercise_interpreter);
     build->thread_place = elect(calibration.thread_votes);
-    build->call_place = elect(calibration.call_votes);
+    build->call_place = build->layout.thread_calls ? PLACE_UNKNOWN : elect(calibration.call_votes);
     build->pc_place = elect(calibration.pc_votes);
     if (!pristine || build->thread_place == PLACE_UNKNOWN) {
         return false;
     }
-    /* The interpreter's own object file may come after the last that exports anything. */
-    build->code_end =
-        calibration.interpreter < build->code_end ? build->code_end : calibration.interpreter + 1;
-    build->pristine = ((const LuaThread *)pristine)->global;
+    build->pristine = thread_decode(&build->layout, pristine).global;
+    build->lua_pushstring = api->lua_pushstring;
 
     mark_code(build, module);
     build->interpreter = calibration.interpreter;

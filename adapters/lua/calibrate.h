@@ -3,6 +3,5 @@
 
 #include "build.h"
 
-/* Runs a private Lua state to fill `build` in and mark the VM's code. Returns false if it cannot.
- */
-bool lua_calibrate(LuaBuild *build, const SeamModule *module);
+/* Fills `build` in, and marks the VM's code. Returns false if it cannot. */
+bool lua_calibrate(LuaBuild *build, const SeamModule *module, const LuaApi *api);

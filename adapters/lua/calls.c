@@ -11,6 +11,7 @@
 #include "hooked.h"
 #include "kit/hooks.h"
 #include "kit/warnings.h"
+#include "opcodes.h"
 
 enum {
     MAX_NESTED_THREADS = 32, /* they take room from the stack of every native thread */
@@ -20,46 +21,69 @@ enum {
 /* A Lua thread whose calls are open in this native thread. It may have been freed since. */
 typedef struct OpenThread {
     uintptr_t address;
-    const LuaBuild *build;
-    const LuaCall *innermost; /* the last that we entered and did not leave; only for comparing */
+    LuaBuild *build;
+    uintptr_t innermost; /* the last call that we entered and did not leave; only for comparing */
+    uintptr_t calls;     /* the array that had it, in 5.1 */
     SeamToken first;
 } OpenThread;
 
 typedef struct Counter {
     size_t thread_count;
     OpenThread threads[MAX_NESTED_THREADS]; /* each was resumed or called by the one before */
-    ChunkCache chunk;            /* it holds until lua_calls_refresh, which precedes any loading */
-    const LuaThread *protecting; /* if the last event was its call of pcall or xpcall */
-    uint64_t calls_since_loss;   /* zero until a function has found no room to be defined in */
+    ChunkCache chunk;          /* it holds until lua_calls_refresh, which precedes any loading */
+    const uint8_t *protecting; /* the `allowhook` of a thread whose last event was a pcall */
+    uint64_t calls_since_loss; /* zero until a function has found no room to be defined in */
 } Counter;
 
 static THREAD_LOCAL Counter counter;
 
 /* ---- Calls ---- */
 
-static const LuaCall *caller_of(const LuaCall *call) {
-    return (const LuaCall *)call->previous;
+/* What a hook is called for. */
+typedef struct Event {
+    int kind;
+    LuaBuild *build;
+    uintptr_t address; /* of the thread */
+    LuaThread thread;
+    LuaCall call; /* its innermost */
+} Event;
+
+__attribute__((always_inline)) static inline LuaCall call_at(const Event *event,
+                                                             uintptr_t address) {
+    const LuaVm vm = build_own_vm(event->build);
+    return call_decode(&vm, &event->thread, address, (const void *)address);
+}
+
+__attribute__((always_inline)) static inline void read_event(Event *event, LuaBuild *build,
+                                                             const lua_State *state, int kind) {
+    event->kind = kind;
+    event->build = build;
+    event->address = (uintptr_t)state;
+    event->thread = thread_decode(&build->layout, state);
+    event->call = call_at(event, event->thread.call);
 }
 
 /* Calls nest without limit, so each keeps its callee's token in bytes that Lua has no use for. */
-static SeamToken *callee_token(const LuaCall *call) {
-    return (SeamToken *)(call->function + SLOT_PADDING);
+static SeamToken *callee_token(const Event *event, uintptr_t call) {
+    return (SeamToken *)(word_at((const void *)call, event->build->layout.call_function) +
+                         SLOT_PADDING);
 }
 
-static SeamFunction define_call(const LuaBuild *build, const LuaThread *thread,
-                                const LuaCall *call) {
-    const LuaValue *value = (const LuaValue *)call->function;
-    if (call->status & CALL_IS_C) {
-        const uintptr_t function = value_c_function(&own_memory, *value);
-        return function ? lua_define_c_function(&own_memory, build, thread->global, function) : 0;
+static SeamFunction define_call(const Event *event, const LuaCall *call) {
+    const LuaBuild *build = event->build;
+    const LuaVm vm = build_own_vm(build);
+    const LuaValue *value = (const LuaValue *)call->slot;
+    if (call->is_c) {
+        const uintptr_t function = value_code(&vm, *value).c_function;
+        return function ? lua_define_c_function(&vm, build, event->thread.global, function) : 0;
     }
-    const uintptr_t proto = ((const LuaClosure *)value->value)->code;
-    const LuaFunction function = {
-        .address = proto, .proto = (const LuaProto *)proto, .thread = thread, .call = call};
+    const uintptr_t address = word_at((const void *)value->value, vm.layout->closure_code);
+    const LuaProto proto = proto_decode(vm.layout, address, (const void *)address);
+    const LuaFunction function = {.proto = &proto, .thread = &event->thread, .call = call};
     if (!build->sees_protected_calls) {
         counter.chunk = (ChunkCache){0};
     }
-    return define_lua_function(&own_memory, &function, &counter.chunk);
+    return define_lua_function(&vm, &function, &counter.chunk);
 }
 
 /* The warning finds no room at first either, so it is sent again at ever longer intervals. */
@@ -70,27 +94,30 @@ __attribute__((cold, noinline)) static void warn_of_loss(void) {
     }
 }
 
-__attribute__((noinline)) static void enter_call(OpenThread *open, const LuaCall *call,
-                                                 unsigned flags) {
-    const SeamFunction function = define_call(open->build, (const LuaThread *)open->address, call);
+/* Enters `call`'s function as the callee of `caller`, whose next record it is or will be. */
+__attribute__((noinline)) static void enter_call(const Event *event, const LuaCall *call,
+                                                 uintptr_t caller, unsigned flags) {
+    const SeamFunction function = define_call(event, call);
     if (!function || counter.calls_since_loss > 0) {
         warn_of_loss();
     }
-    *callee_token(caller_of(call)) = seam_enter(function, SEAM_WALKED | flags);
-    open->innermost = call;
+    *callee_token(event, caller) = seam_enter(function, SEAM_WALKED | flags);
 }
 
 /* Opens the calls that follow the innermost, up to `last`, without counting them. */
-static void catch_up(OpenThread *open, const LuaCall *last) {
+static void catch_up(const Event *event, OpenThread *open, uintptr_t last) {
     while (open->innermost != last) {
-        enter_call(open, (const LuaCall *)open->innermost->next, SEAM_UNCOUNTED);
+        const uintptr_t next = call_at(event, open->innermost).next;
+        const LuaCall call = call_at(event, next);
+        enter_call(event, &call, open->innermost, SEAM_UNCOUNTED);
+        open->innermost = next;
     }
 }
 
 /* A call that overflows the stack has no event, but is the caller of the message handler. */
-static bool is_unseen(const OpenThread *open, const LuaCall *call) {
+static bool is_unseen(const Event *event, const OpenThread *open, uintptr_t call) {
     for (int i = 0; i < MAX_UNSEEN_CALLS && call; i++) {
-        call = caller_of(call);
+        call = call_at(event, call).previous;
         if (call == open->innermost) {
             return true;
         }
@@ -99,15 +126,15 @@ static bool is_unseen(const OpenThread *open, const LuaCall *call) {
 }
 
 /* Makes `call` the innermost that is open. */
-static void return_to(OpenThread *open, const LuaCall *call) {
+static void return_to(const Event *event, OpenThread *open, uintptr_t call) {
     if (open->innermost == call) {
         return;
     }
-    if ((uintptr_t)open->innermost != call->next && is_unseen(open, call)) {
-        catch_up(open, call);
+    if (open->innermost != call_at(event, call).next && is_unseen(event, open, call)) {
+        catch_up(event, open, call);
         return;
     }
-    seam_leave(*callee_token(call));
+    seam_leave(*callee_token(event, call));
     open->innermost = call;
 }
 
@@ -120,17 +147,18 @@ static void keep_threads(size_t count) {
     }
 }
 
-static bool is_running(const SeamMemory *memory, uintptr_t address) {
+static bool is_running(const SeamMemory *memory, const OpenThread *open) {
+    const LuaVm vm = {memory, &open->build->layout};
     LuaThread thread;
     LuaCall call;
-    return READ(memory, address, &thread) && thread.type == TYPE_THREAD &&
-           thread.status == THREAD_RUNNABLE && READ(memory, thread.call, &call) && call.previous;
+    return lua_thread_read(&vm, open->address, &thread) && thread.is_runnable &&
+           call_read(&vm, &thread, thread.call, &call) && call.previous;
 }
 
 void lua_calls_refresh(const SeamMemory *memory) {
     counter.chunk = (ChunkCache){0};
     while (counter.thread_count > 0 &&
-           !is_running(memory, counter.threads[counter.thread_count - 1].address)) {
+           !is_running(memory, &counter.threads[counter.thread_count - 1])) {
         keep_threads(counter.thread_count - 1);
     }
 }
@@ -141,9 +169,9 @@ static void refresh_here(SeamWalk *walk, void *unused) {
 }
 
 /* Puts a thread under the one that runs it, with the calls up to `last` that it had made before. */
-static OpenThread *open_thread(const LuaBuild *build, uintptr_t address, const LuaCall *last) {
+static OpenThread *open_thread(const Event *event, uintptr_t last) {
     static atomic_bool has_warned;
-    if (!build->sees_protected_calls) {
+    if (!event->build->sees_protected_calls) {
         seam_walk_here(refresh_here, NULL);
     }
     if (counter.thread_count == MAX_NESTED_THREADS) {
@@ -151,109 +179,159 @@ static OpenThread *open_thread(const LuaBuild *build, uintptr_t address, const L
                                "exact, but the deeper ones may be counted under the wrong caller.");
         keep_threads(MAX_NESTED_THREADS - 1);
     }
-    const LuaCall *call = last;
-    while (call->previous) {
-        call = caller_of(call);
+    uintptr_t base = last;
+    for (uintptr_t call = last; call; call = call_at(event, call).previous) {
+        base = call;
     }
     OpenThread *open = &counter.threads[counter.thread_count++];
-    *open =
-        (OpenThread){.address = address, .build = build, .innermost = call, .first = seam_mark()};
-    catch_up(open, last);
+    *open = (OpenThread){.address = event->address,
+                         .build = event->build,
+                         .innermost = base,
+                         .calls = event->thread.calls,
+                         .first = seam_mark()};
+    catch_up(event, open, last);
     return open;
 }
 
 /* Makes a thread the innermost that is open. Those that it had resumed have stopped. */
-static OpenThread *switch_to(const LuaBuild *build, uintptr_t address, const LuaCall *last) {
+static OpenThread *switch_to(const Event *event, uintptr_t last) {
     for (size_t count = counter.thread_count; count > 0; count--) {
-        if (counter.threads[count - 1].address == address) {
+        OpenThread *open = &counter.threads[count - 1];
+        if (open->address == event->address) {
             keep_threads(count);
-            return &counter.threads[count - 1];
+            open->innermost += event->thread.calls - open->calls;
+            open->calls = event->thread.calls;
+            return open;
         }
     }
-    return open_thread(build, address, last);
+    return open_thread(event, last);
 }
 
 /* ---- Standard functions that need care ---- */
+
+static LuaValue **top_of(const Event *event) {
+    return (LuaValue **)(event->address + event->build->layout.thread_top);
+}
 
 /*
  * With good arguments nothing can fail between such a call and the next event or protected call,
  * so the thread cannot be freed before then.
  */
-static bool is_good_pcall(const LuaBuild *build, const LuaThread *thread, const LuaCall *call) {
-    const LuaValue *slots = (const LuaValue *)call->function;
-    const ptrdiff_t argument_count = (const LuaValue *)thread->top - slots - 1;
-    return (slots[0].value == build->pcall && argument_count >= 1) ||
-           (slots[0].value == build->xpcall && argument_count >= 2 &&
-            (slots[2].tag & TAG_BASIC_TYPE) == TYPE_LUA_CLOSURE);
+static bool is_good_pcall(const Event *event, uintptr_t function) {
+    const LuaValue *slots = (const LuaValue *)event->call.slot;
+    const ptrdiff_t argument_count = *top_of(event) - slots - 1;
+    return (function == event->build->pcall && argument_count >= 1) ||
+           (function == event->build->xpcall && argument_count >= 2 &&
+            (slots[2].tag & TAG_BASIC_TYPE) == TYPE_FUNCTION);
 }
 
 bool lua_calls_take_pcall(void) {
-    const LuaThread *thread = counter.protecting;
+    const uint8_t *allows_hook = counter.protecting;
     counter.protecting = NULL;
-    return thread && thread->allows_hook;
+    return allows_hook && *allows_hook;
 }
 
 /* Scripts pass what debug.gethook returns to debug.sethook, which refuses "external hook". */
-static void hide_hook(LuaBuild *build, const LuaThread *thread, const LuaCall *call) {
-    enum { RESULT_COUNT = 3 };
-    const LuaValue *argument = (const LuaValue *)call->function + 1;
-    LuaValue *results = (LuaValue *)thread->top - RESULT_COUNT;
+static void hide_hook(const Event *event) {
+    enum { HOOK = -3, MASK = -2, HOOK_COUNT = -1 };
+    const LuaValue *argument = (const LuaValue *)event->call.slot + 1;
     const uintptr_t subject =
-        argument->tag == (TYPE_THREAD | TAG_COLLECTABLE) ? argument->value : (uintptr_t)thread;
-    if (lua_check_hook(&own_memory, build, subject)) {
-        for (int i = 0; i < RESULT_COUNT; i++) {
-            results[i].tag = TYPE_NIL;
-        }
+        value_type(*argument) == TYPE_THREAD ? argument->value : event->address;
+    LuaValue **top = top_of(event);
+    if (!lua_check_hook(&own_memory, event->build, subject)) {
+        return;
     }
+    (*top)[HOOK].tag = TYPE_NIL;
+    if (event->build->layout.series >= 504) {
+        (*top)[MASK].tag = (*top)[HOOK_COUNT].tag = TYPE_NIL;
+        return;
+    }
+    event->build->lua_pushstring((lua_State *)event->address, "");
+    --*top;
+    (*top)[MASK].value = (*top)->value;
 }
 
-static void watch_c_function(LuaBuild *build, const LuaThread *thread, const LuaEvent *event) {
-    const uintptr_t function = ((const LuaValue *)event->call->function)->value;
+static void watch_c_function(const Event *event) {
+    LuaBuild *build = event->build;
+    const LuaVm vm = build_own_vm(build);
+    const uintptr_t function = value_code(&vm, *(const LuaValue *)event->call.slot).c_function;
     if (function == build->debug_sethook) {
         lua_warn_of_lost_hook(build);
     } else if (function == build->debug_gethook && event->kind == EVENT_RETURN) {
-        hide_hook(build, thread, event->call);
+        hide_hook(event);
     } else if (build->sees_protected_calls && event->kind == EVENT_CALL &&
-               is_good_pcall(build, thread, event->call)) {
-        counter.protecting = thread;
+               is_good_pcall(event, function)) {
+        counter.protecting = (const uint8_t *)(event->address + build->layout.thread_allows_hook);
     }
 }
 
 /* ---- Events ---- */
 
-__attribute__((noinline)) static void handle_event(LuaBuild *build, lua_State *state,
-                                                   const LuaEvent *event) {
+/* Whether the call is about to take the place of its caller's record. 5.1 has no event for that. */
+static bool replaces_caller(const Event *event) {
+    const LuaVm vm = build_own_vm(event->build);
+    if (!vm.layout->thread_calls) {
+        return event->kind == EVENT_TAIL && vm.layout->moves_tail_calls;
+    }
+    const LuaCall caller = call_at(event, event->call.previous);
+    return event->kind == EVENT_CALL && !event->call.is_c && !caller.is_c &&
+           lua_effect_before(&vm, caller.saved_pc) == DOES_TAIL_CALL;
+}
+
+__attribute__((noinline)) static void handle_event(LuaBuild *build, lua_State *state, int kind) {
+    Event event;
     if (!build) {
         lua_warn_of_lost_hook(lua_hooked->builds);
         return;
     }
-    const LuaCall *caller = caller_of(event->call);
-    OpenThread *open = switch_to(build, (uintptr_t)state, caller);
-    return_to(open, caller); /* which leaves a call that returns, or ends in a tail call */
-    if (event->kind == EVENT_CALL || event->kind == EVENT_TAIL_CALL) {
-        enter_call(open, event->call, 0);
-    } else if (!caller->previous) {
+    if (kind == EVENT_TAIL && build->layout.thread_calls) {
+        return;
+    }
+    read_event(&event, build, state, kind);
+    const uintptr_t record = replaces_caller(&event) ? event.call.previous : event.thread.call;
+    const uintptr_t caller = call_at(&event, record).previous;
+    OpenThread *open = switch_to(&event, caller);
+    return_to(&event, open, caller); /* which leaves a call that returns, or ends in a tail call */
+    if (kind != EVENT_RETURN) {
+        enter_call(&event, &event.call, caller, 0);
+        open->innermost = record;
+    } else if (!call_at(&event, caller).previous) {
         counter.thread_count--;
     }
     counter.protecting = NULL;
-    if (event->call->status & CALL_IS_C) {
-        watch_c_function(build, (const LuaThread *)state, event);
+    if (event.call.is_c) {
+        watch_c_function(&event);
     }
 }
 
 /* Most events are a Lua function's plain call or return, in the thread that had the last event. */
-void lua_count_event(lua_State *state, const LuaEvent *event) {
-    const LuaCall *call = event->call;
-    const LuaCall *caller = caller_of(call);
+static bool handle_plain_event(lua_State *state, int kind) {
     OpenThread *open = &counter.threads[counter.thread_count ? counter.thread_count - 1 : 0];
-    const bool is_plain = counter.thread_count > 0 && open->address == (uintptr_t)state &&
-                          !(call->status & CALL_IS_C) && !counter.protecting;
-    if (is_plain && event->kind == EVENT_RETURN && open->innermost == call && caller->previous) {
+    Event event;
+    if (counter.thread_count == 0 || open->address != (uintptr_t)state || counter.protecting) {
+        return false;
+    }
+    read_event(&event, open->build, state, kind);
+    const uintptr_t caller = event.call.previous;
+    if (event.call.is_c || event.thread.calls != open->calls) {
+        return false;
+    }
+    if (kind == EVENT_RETURN && open->innermost == event.thread.call &&
+        call_at(&event, caller).previous) {
         open->innermost = caller;
-        seam_leave(*callee_token(caller));
-    } else if (is_plain && event->kind == EVENT_CALL && open->innermost == caller) {
-        enter_call(open, call, 0);
-    } else {
-        handle_event(lua_build_at((uintptr_t)__builtin_return_address(0)), state, event);
+        seam_leave(*callee_token(&event, caller));
+        return true;
+    }
+    if (kind == EVENT_CALL && open->innermost == caller && !replaces_caller(&event)) {
+        enter_call(&event, &event.call, caller, 0);
+        open->innermost = event.thread.call;
+        return true;
+    }
+    return false;
+}
+
+void lua_count_event(lua_State *state, const int *event) {
+    if (!handle_plain_event(state, *event)) {
+        handle_event(lua_build_at((uintptr_t)__builtin_return_address(0)), state, *event);
     }
 }

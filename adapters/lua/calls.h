@@ -4,7 +4,8 @@
 #include "api.h"
 #include "build.h"
 
-void lua_count_event(lua_State *state, const LuaEvent *event);
+/* `event` is a lua_Debug, which starts with the event's kind. */
+void lua_count_event(lua_State *state, const int *event);
 
 /* Whether the protected call that is starting is a plain pcall's, which needs nothing done. */
 bool lua_calls_take_pcall(void);

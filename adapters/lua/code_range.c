@@ -12,6 +12,7 @@ const LuaLibrary lua_libraries[LIBRARY_COUNT] = {
     {"string", "luaopen_string"},
     {"math", "luaopen_math"},
     {"utf8", "luaopen_utf8"},
+    {"bit32", "luaopen_bit32"},
     {"debug", "luaopen_debug"},
 };
 
@@ -27,7 +28,7 @@ static void widen(const SeamModule *module, const char *symbol, uintptr_t *start
     if (address && address < *start) {
         *start = address;
     }
-    if (address >= *end) {
+    if (address && address >= *end) {
         *end = address + 1;
     }
 }
@@ -35,8 +36,8 @@ static void widen(const SeamModule *module, const char *symbol, uintptr_t *start
 void lua_code_range(const SeamModule *module, uintptr_t *start, uintptr_t *end) {
     /* The linker keeps Lua's object files together. These are the first or last export of each. */
     static const char *const edges[] = {"lua_checkstack",     "lua_upvaluejoin", "luaL_where",
-                                        "luaL_checkversion_", "lua_sethook",     "lua_yieldk",
-                                        "lua_close",          "luaL_openlibs"};
+                                        "luaL_checkversion_", "lua_sethook",     "lua_resume",
+                                        "lua_yieldk",         "lua_close",       "luaL_openlibs"};
     if (is_named_for_lua(module->path)) {
         *start = module->start;
         *end = module->end;
@@ -50,4 +51,5 @@ void lua_code_range(const SeamModule *module, uintptr_t *start, uintptr_t *end) 
     for (size_t i = 0; i < COUNT(lua_libraries); i++) {
         widen(module, lua_libraries[i].opener, start, end);
     }
+    *start = *start < *end ? *start : *end;
 }

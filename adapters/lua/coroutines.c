@@ -1,38 +1,35 @@
 #include "coroutines.h"
 
-#include "objects.h"
-
 typedef struct Running {
     LuaThread thread;
     LuaCall call; /* the innermost */
-    bool is_main;
 } Running;
 
-static LuaActivity read_running(const SeamMemory *memory, uintptr_t address, Running *running) {
-    if (!lua_thread_read(memory, address, &running->thread, &running->is_main) ||
-        !READ(memory, running->thread.call, &running->call)) {
+static LuaActivity read_running(const LuaVm *vm, uintptr_t address, Running *running) {
+    if (!lua_thread_read(vm, address, &running->thread) ||
+        !call_read(vm, &running->thread, running->thread.call, &running->call)) {
         return LUA_NO_THREAD;
     }
-    if (running->thread.status != THREAD_RUNNABLE || !running->call.previous) {
+    if (!running->thread.is_runnable || !running->call.previous) {
         return LUA_STOPPED;
     }
-    return running->call.status & CALL_IS_C ? LUA_IN_C : LUA_IN_LUA;
+    return running->call.is_c ? LUA_IN_C : LUA_IN_LUA;
 }
 
-/* The thread that a C call would resume: coroutine.wrap's upvalue, or coroutine.resume's argument.
- */
-static uintptr_t find_operand(const SeamMemory *memory, const Running *running) {
-    LuaValue function;
+/* The thread that a C call would resume: coroutine.wrap's upvalue, or its first argument. */
+static uintptr_t find_operand(const LuaVm *vm, const Running *running) {
+    const LuaValue function = call_function(vm, &running->thread, &running->call);
+    uint8_t upvalue_count = 0;
     LuaValue operand;
-    if (!call_function(memory, &running->thread, &running->call, &function)) {
+    if (value_type(function) != TYPE_LIGHT_C_FUNCTION &&
+        !READ(vm->memory, function.value + vm->layout->closure_upvalue_count, &upvalue_count)) {
         return 0;
     }
-    const uintptr_t place = function.tag == (TYPE_C_CLOSURE | TAG_COLLECTABLE)
-                                ? function.value + FIRST_UPVALUE
-                                : running->call.function + SLOT_SIZE;
-    return READ(memory, place, &operand) && operand.tag == (TYPE_THREAD | TAG_COLLECTABLE)
-               ? operand.value
-               : 0;
+    const uintptr_t place = upvalue_count > 0
+                                ? function.value + vm->layout->closure_code + sizeof(uintptr_t)
+                                : running->call.slot + SLOT_SIZE;
+    return READ(vm->memory, place, &operand) && value_type(operand) == TYPE_THREAD ? operand.value
+                                                                                   : 0;
 }
 
 /*
@@ -49,26 +46,26 @@ static bool close_loop(LuaResumed *resumed, uintptr_t first, uintptr_t next) {
     return false;
 }
 
-static void follow(const SeamMemory *memory, Running running, uintptr_t first,
-                   LuaResumed *resumed) {
+static void follow(const LuaVm *vm, Running running, uintptr_t first, LuaResumed *resumed) {
     for (LuaActivity activity = LUA_IN_C; activity == LUA_IN_C && resumed->count < MAX_RESUMED;) {
-        const uintptr_t next = find_operand(memory, &running);
-        activity = read_running(memory, next, &running);
+        const uintptr_t next = find_operand(vm, &running);
+        activity = read_running(vm, next, &running);
         resumed->is_torn = next && (activity == LUA_NO_THREAD || activity == LUA_STOPPED);
-        if (!next || resumed->is_torn || running.is_main || close_loop(resumed, first, next)) {
+        if (!next || resumed->is_torn || running.thread.is_main ||
+            close_loop(resumed, first, next)) {
             return;
         }
         resumed->threads[resumed->count++] = next;
     }
 }
 
-LuaActivity lua_find_resumed(const SeamMemory *memory, uintptr_t address, LuaResumed *resumed) {
+LuaActivity lua_find_resumed(const LuaVm *vm, uintptr_t address, LuaResumed *resumed) {
     Running running;
-    const LuaActivity activity = read_running(memory, address, &running);
+    const LuaActivity activity = read_running(vm, address, &running);
     resumed->count = 0;
     resumed->is_torn = false;
     if (activity == LUA_IN_C) {
-        follow(memory, running, address, resumed);
+        follow(vm, running, address, resumed);
     }
     return activity;
 }

@@ -1,7 +1,7 @@
 /* Finds the coroutines that are running by Lua's heap alone, for when native frames are too old. */
 #pragma once
 
-#include "layout.h"
+#include "objects.h"
 
 enum { MAX_RESUMED = 32 };
 
@@ -20,4 +20,4 @@ typedef enum LuaActivity {
 } LuaActivity;
 
 /* Lists the coroutines that run inside the thread at `address`, and says what that one does. */
-LuaActivity lua_find_resumed(const SeamMemory *memory, uintptr_t address, LuaResumed *resumed);
+LuaActivity lua_find_resumed(const LuaVm *vm, uintptr_t address, LuaResumed *resumed);

@@ -7,7 +7,6 @@
 
 /* A Lua function that has been found running. */
 typedef struct LuaFunction {
-    uintptr_t address; /* of its LuaProto */
     const LuaProto *proto;
     const LuaThread *thread;
     const LuaCall *call;
@@ -20,31 +19,29 @@ typedef struct ChunkCache {
 } ChunkCache;
 
 /* The slow part of define_lua_function. */
-SeamFunction lua_describe_function(const SeamMemory *memory, const LuaFunction *function,
+SeamFunction lua_describe_function(const LuaVm *vm, const LuaFunction *function,
                                    const ChunkCache *chunk);
 
 /*
  * Tells a function from any other that has been at its address. A walk waits for this at each
  * frame, so the parts are multiplied side by side, and the result still needs seam_key_add.
  */
-static inline uint64_t proto_identity(const SeamMemory *memory, uintptr_t address,
-                                      const LuaProto *proto, ChunkCache *chunk) {
+static inline uint64_t proto_identity(const LuaVm *vm, const LuaProto *proto, ChunkCache *chunk) {
     if (chunk->source != proto->source) {
-        *chunk = (ChunkCache){proto->source, lua_string_key(memory, proto->source)};
+        *chunk = (ChunkCache){proto->source, lua_string_key(vm, proto->source)};
     }
     const uint64_t shape =
         ((uint64_t)proto->line << 32 | proto->last_line) ^ (uint64_t)proto->code_size << 48;
-    return chunk->key + address * UINT64_C(0xbf58476d1ce4e5b9) +
+    return chunk->key + proto->address * UINT64_C(0xbf58476d1ce4e5b9) +
            proto->code * UINT64_C(0x94d049bb133111eb) + shape * UINT64_C(0xd6e8feb86659fd93);
 }
 
-static inline SeamFunction define_lua_function(const SeamMemory *memory,
-                                               const LuaFunction *function, ChunkCache *chunk) {
-    const uint64_t key =
-        seam_key_add(proto_identity(memory, function->address, function->proto, chunk), 0);
-    return CACHED(key, lua_describe_function(memory, function, chunk));
+static inline SeamFunction define_lua_function(const LuaVm *vm, const LuaFunction *function,
+                                               ChunkCache *chunk) {
+    const uint64_t key = seam_key_add(proto_identity(vm, function->proto, chunk), 0);
+    return CACHED(key, lua_describe_function(vm, function, chunk));
 }
 
 /* `global` is the global state in which the C function has been found running. */
-SeamFunction lua_define_c_function(const SeamMemory *memory, const LuaBuild *build,
-                                   uintptr_t global, uintptr_t function);
+SeamFunction lua_define_c_function(const LuaVm *vm, const LuaBuild *build, uintptr_t global,
+                                   uintptr_t function);

@@ -9,12 +9,12 @@ void lua_warn_of_lost_hook(LuaBuild *build) {
 }
 
 bool lua_check_hook(const SeamMemory *memory, LuaBuild *build, uintptr_t thread) {
-    LuaThreadControl control;
-    if (!READ(memory, thread + build->control_offset, &control)) {
+    uintptr_t hook = 0;
+    if (!READ(memory, thread + build->layout.thread_hook, &hook)) {
         return false;
     }
-    if (control.hook != build->hook && !build_owns(build, thread)) {
+    if (hook != build->hook && !build_owns(build, thread)) {
         lua_warn_of_lost_hook(build);
     }
-    return control.hook == build->hook;
+    return hook == build->hook;
 }

@@ -5,8 +5,7 @@
 
 #define LUA_ADAPTER_NAME "lua"
 
-/* The releases whose sources layout.h has been checked against. */
-#define LUA_RELEASES "5.4.2 to 5.4.8"
-enum { LUA_FIRST_RELEASE = 2, LUA_LAST_RELEASE = 8 };
+/* The releases that layouts.inc has. */
+#define LUA_RELEASES "5.1.5, 5.2.4, 5.3.3 to 5.3.6, 5.4.2 to 5.4.8 and 5.5.0"
 
 extern const SeamLanguage lua_language;

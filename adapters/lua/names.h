@@ -8,15 +8,11 @@
 #include "define.h"
 
 /* What the function was assigned to where it was defined or, failing that, how it was called. */
-void lua_bytecode_name(const SeamMemory *memory, const LuaFunction *function, Name *name);
-
-/* The name of the local variable in a register at a bytecode offset. */
-bool lua_local_name(const SeamMemory *memory, const LuaProto *proto, uint32_t reg, uint32_t offset,
-                    char name[NAME_SIZE]);
+void lua_bytecode_name(const LuaVm *vm, const LuaFunction *function, Name *name);
 
 /* Looks for a C function in a state's modules, globals and metatables. */
-bool lua_library_name(const SeamMemory *memory, uintptr_t global, uintptr_t function, Name *name);
+bool lua_library_name(const LuaVm *vm, uintptr_t global, uintptr_t function, Name *name);
 
 /* The other way round: the C function that a loaded module has under a name, or zero. */
-uintptr_t lua_library_function(const SeamMemory *memory, uintptr_t global, const char *module,
+uintptr_t lua_library_function(const LuaVm *vm, uintptr_t global, const char *module,
                                const char *name);

@@ -1,54 +1,199 @@
 /*
- * Checked readers of Lua's objects. Each fails if the memory does not hold what it should. Those
+ * Checked readers of Lua's objects, which give each in one form for all releases. The VM may be
+ * halfway through changing any, so each fails if the memory does not hold what it should. Those
  * that run for every frame of every sample are inline.
  */
 #pragma once
 
 #include "layout.h"
 
-bool lua_thread_read(const SeamMemory *memory, uintptr_t address, LuaThread *thread, bool *is_main);
+/* A Lua's memory, and how to read it. */
+typedef struct LuaVm {
+    const SeamMemory *memory;
+    const LuaLayout *layout;
+} LuaVm;
 
-static inline bool proto_read(const SeamMemory *memory, uintptr_t address, LuaProto *proto) {
-    return is_object_address(address) && READ(memory, address, proto) && proto->type == TYPE_PROTO;
+static inline uintptr_t word_at(const void *object, size_t offset) {
+    uintptr_t word;
+    memcpy(&word, (const char *)object + offset, sizeof word);
+    return word;
 }
 
-/* The line of the instruction at `offset`. Zero in a stripped chunk. */
-uint32_t lua_proto_line(const SeamMemory *memory, const LuaProto *proto, uint32_t offset);
-
-static inline uintptr_t closure_code(const SeamMemory *memory, LuaValue value, int type) {
-    LuaClosure closure;
-    const bool is_closure = value.tag == (type | TAG_COLLECTABLE) &&
-                            READ(memory, value.value, &closure) && closure.type == type;
-    return is_closure ? closure.code : 0;
+static inline uint32_t int_at(const void *object, size_t offset) {
+    uint32_t number;
+    memcpy(&number, (const char *)object + offset, sizeof number);
+    return number;
 }
 
-/* The LuaProto that a value runs, or zero. */
-static inline uintptr_t value_proto(const SeamMemory *memory, LuaValue value) {
-    return closure_code(memory, value, TYPE_LUA_CLOSURE);
+/* ---- Values ---- */
+
+static inline int value_type(LuaValue value) {
+    return value.tag & ~TAG_COLLECTABLE;
 }
 
-/* The C function that a value runs, or zero. */
-static inline uintptr_t value_c_function(const SeamMemory *memory, LuaValue value) {
-    return value.tag == TYPE_LIGHT_C_FUNCTION ? value.value
-                                              : closure_code(memory, value, TYPE_C_CLOSURE);
-}
+/* What a function runs. One of the two is zero, and both if the value is no function. */
+typedef struct LuaCode {
+    uintptr_t proto;
+    uintptr_t c_function;
+} LuaCode;
 
-/* The value that a call is running. */
-static inline bool call_function(const SeamMemory *memory, const LuaThread *thread,
-                                 const LuaCall *call, LuaValue *function) {
-    /* From 5.4.5 on, a thread that is moving its stack turns pointers into offsets meanwhile. */
-    if (__builtin_expect(call->function < thread->stack, 0) &&
-        call->function < thread->stack_end - thread->stack) {
-        return READ(memory, thread->stack + call->function, function);
+static inline LuaCode value_code(const LuaVm *vm, LuaValue value) {
+    enum { LARGEST_CLOSURE = 40 };
+    const LuaLayout *layout = vm->layout;
+    const int type = value_type(value);
+    uint8_t closure[LARGEST_CLOSURE];
+    if (type == TYPE_LIGHT_C_FUNCTION) {
+        return (LuaCode){.c_function = value.value};
     }
-    return READ(memory, call->function, function);
+    if ((type != TYPE_FUNCTION && type != TYPE_C_CLOSURE) ||
+        !vm->memory->read(vm->memory, value.value, closure,
+                          layout->closure_code + sizeof(uintptr_t)) ||
+        closure[OBJECT_TYPE] != type) {
+        return (LuaCode){0};
+    }
+    const uintptr_t code = word_at(closure, layout->closure_code);
+    const bool is_c = layout->closure_is_c ? closure[layout->closure_is_c] : type == TYPE_C_CLOSURE;
+    return is_c ? (LuaCode){.c_function = code} : (LuaCode){.proto = code};
 }
 
 /* Copies as much of a string as fits, with a zero byte after it. Returns its whole length. */
-size_t lua_string_copy(const SeamMemory *memory, uintptr_t address, char *to, size_t capacity);
+size_t lua_string_copy(const LuaVm *vm, uintptr_t address, char *to, size_t capacity);
 
 /* Empty if it is no string. */
-Text lua_string_text(const SeamMemory *memory, uintptr_t address);
+Text lua_string_text(const LuaVm *vm, uintptr_t address);
 
 /* A key for seam_remember, from a string's text. */
-uint64_t lua_string_key(const SeamMemory *memory, uintptr_t address);
+uint64_t lua_string_key(const LuaVm *vm, uintptr_t address);
+
+/* ---- Threads and their calls ---- */
+
+typedef struct LuaThread {
+    uintptr_t global;
+    uintptr_t call; /* the innermost */
+    uintptr_t stack;
+    uintptr_t stack_end;
+    uintptr_t calls; /* these two only in 5.1 */
+    uintptr_t saved_pc;
+    bool is_runnable;
+    bool is_main;
+} LuaThread;
+
+/* For a thread that is known to be whole. It leaves `is_main` unset. */
+static inline LuaThread thread_decode(const LuaLayout *layout, const void *bytes) {
+    return (LuaThread){.global = word_at(bytes, layout->thread_global),
+                       .call = word_at(bytes, layout->thread_call),
+                       .stack = word_at(bytes, layout->thread_stack),
+                       .stack_end = word_at(bytes, layout->thread_stack_end),
+                       .calls = layout->thread_calls ? word_at(bytes, layout->thread_calls) : 0,
+                       .saved_pc = word_at(bytes, layout->thread_saved_pc),
+                       .is_runnable =
+                           ((const uint8_t *)bytes)[layout->thread_status] == THREAD_RUNNABLE};
+}
+
+bool lua_thread_read(const LuaVm *vm, uintptr_t address, LuaThread *thread);
+
+typedef struct LuaCall {
+    uintptr_t slot;     /* of its function, on the thread's stack */
+    uintptr_t previous; /* zero in the thread's base record, which is no call */
+    uintptr_t next;
+    uintptr_t saved_pc;
+    bool is_c;
+    bool is_fresh; /* it has its own native frame of the interpreter. 5.1 does not say */
+    bool is_tail;
+} LuaCall;
+
+/* The value that a call is running. */
+static inline LuaValue call_function(const LuaVm *vm, const LuaThread *thread,
+                                     const LuaCall *call) {
+    uintptr_t slot = call->slot;
+    LuaValue function;
+    /* From 5.4.5 on, a thread that is moving its stack turns pointers into offsets meanwhile. */
+    if (__builtin_expect(slot < thread->stack, 0) && slot < thread->stack_end - thread->stack) {
+        slot += thread->stack;
+    }
+    return READ(vm->memory, slot, &function) ? function : (LuaValue){0};
+}
+
+static inline LuaCode call_code(const LuaVm *vm, const LuaThread *thread, const LuaCall *call) {
+    return value_code(vm, call_function(vm, thread, call));
+}
+
+static inline LuaCall call_decode(const LuaVm *vm, const LuaThread *thread, uintptr_t address,
+                                  const void *bytes) {
+    const LuaLayout *layout = vm->layout;
+    const uint32_t status = int_at(bytes, layout->call_status) ^ layout->call_inverted;
+    LuaCall call = {.slot = word_at(bytes, layout->call_function),
+                    .previous = word_at(bytes, layout->call_previous),
+                    .next = word_at(bytes, layout->call_previous + sizeof address),
+                    .saved_pc = word_at(bytes, layout->call_saved_pc),
+                    .is_c = status & layout->call_is_c,
+                    .is_fresh = status & layout->call_is_fresh,
+                    .is_tail = status & layout->call_is_tail};
+    if (layout->thread_calls) {
+        call.previous = address > thread->calls ? address - layout->call_size : 0;
+        call.next = address + layout->call_size;
+        call.saved_pc = address == thread->call ? thread->saved_pc : call.saved_pc;
+        call.is_c = !call_code(vm, thread, &call).proto;
+    }
+    return call;
+}
+
+static inline bool call_read(const LuaVm *vm, const LuaThread *thread, uintptr_t address,
+                             LuaCall *call) {
+    uint8_t bytes[LARGEST_CALL];
+    if (!vm->memory->read(vm->memory, address, bytes, vm->layout->call_size)) {
+        return false;
+    }
+    *call = call_decode(vm, thread, address, bytes);
+    return true;
+}
+
+/* ---- Functions ---- */
+
+typedef struct LuaProto {
+    uintptr_t address;
+    uintptr_t code;
+    uintptr_t source; /* the chunk's name */
+    uint32_t code_size;
+    uint32_t line; /* zero for a main chunk */
+    uint32_t last_line;
+} LuaProto;
+
+static inline LuaProto proto_decode(const LuaLayout *layout, uintptr_t address, const void *bytes) {
+    return (LuaProto){.address = address,
+                      .code = word_at(bytes, layout->code.items),
+                      .source = word_at(bytes, layout->proto_source),
+                      .code_size = int_at(bytes, layout->code.count),
+                      .line = int_at(bytes, layout->proto_line),
+                      .last_line = int_at(bytes, layout->proto_line + sizeof(uint32_t))};
+}
+
+static inline bool proto_read(const LuaVm *vm, uintptr_t address, LuaProto *proto) {
+    uint8_t bytes[PROTO_HEAD];
+    if (!is_object_address(address) || !READ(vm->memory, address, &bytes) ||
+        bytes[OBJECT_TYPE] != vm->layout->proto_type) {
+        return false;
+    }
+    *proto = proto_decode(vm->layout, address, bytes);
+    return true;
+}
+
+typedef struct LuaArray {
+    uintptr_t items;
+    uint32_t count;
+} LuaArray;
+
+/* One of a function's arrays, such as `layout->constants`. It is empty if it cannot be read. */
+LuaArray lua_proto_array(const LuaVm *vm, const LuaProto *proto, LuaArrayField field);
+
+#define READ_ITEM(vm, array, index, item) \
+    ((index) < (array).count && READ_AT((vm)->memory, (array).items, index, item))
+
+/* Nil if there is none. */
+LuaValue lua_proto_constant(const LuaVm *vm, const LuaProto *proto, uint32_t index);
+
+/* The string that names an upvalue, or zero. */
+uintptr_t lua_proto_upvalue(const LuaVm *vm, const LuaProto *proto, uint32_t index);
+
+/* The line of the instruction at `offset`. Zero in a stripped chunk. */
+uint32_t lua_proto_line(const LuaVm *vm, const LuaProto *proto, uint32_t offset);

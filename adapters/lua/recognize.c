@@ -6,25 +6,40 @@
 #include "language.h"
 #include "votes.h"
 
-/* Copies "5.4.4" out of lua_ident, which starts "$LuaVersion: Lua 5.4.4  Copyright". */
-static void copy_version(const SeamModule *module, char *version, size_t capacity) {
+typedef struct Version {
+    char text[BUILD_VERSION_SIZE];
+    const LuaLayout *layout; /* NULL if we cannot read it */
+} Version;
+
+/* lua_ident starts "$LuaVersion: Lua 5.4.4  Copyright", or "$Lua: Lua 5.1.5 Copyright". */
+static Version read_version(const SeamModule *module, uintptr_t address) {
     char ident[32];
-    read_string(module_memory(module), module_address(module, "lua_ident"), ident, sizeof ident);
+    Version version = {0};
+    read_string(module_memory(module), address, ident, sizeof ident);
     const char *digits = strpbrk(ident, "0123456789");
     const size_t length = digits ? strspn(digits, "0123456789.") : 0;
-    if (length > 0 && length < capacity) {
-        memcpy(version, digits, length);
+    if (length > 0 && length < sizeof version.text) {
+        memcpy(version.text, digits, length);
     }
+    if (length == strlen("5.4.4") && digits[1] == '.' && digits[3] == '.') {
+        version.layout =
+            lua_layout_find((digits[0] - '0') * 100U + (digits[2] - '0'), digits[4] - '0');
+    }
+    return version;
 }
 
-/* The last number of a version that we can read, or zero. */
-static int known_release(const char *version) {
-    static const char series[] = "5.4.";
-    const int release = version[sizeof series - 1] - '0';
-    const bool is_known = strlen(version) == sizeof series &&
-                          strncmp(version, series, sizeof series - 1) == 0 &&
-                          release >= LUA_FIRST_RELEASE && release <= LUA_LAST_RELEASE;
-    return is_known ? release : 0;
+/* Some text of a Lua that exports nothing, or zero. Few modules import all of these. */
+static uintptr_t find_hidden(const SeamModule *module, uintptr_t *ident) {
+    static const char *const imports[] = {"pow", "strcoll", "strpbrk", NULL};
+    const uintptr_t message = module_imports_all(module, "libm.so.6", imports)
+                                  ? module_find_text(module, "attempt to compare two %s values")
+                                  : 0;
+    if (!message || module_find_text(module, "LuaJIT 2.")) {
+        return 0;
+    }
+    *ident = module_find_text(module, "$LuaVersion: Lua ");
+    *ident = *ident ? *ident : module_find_text(module, "$Lua: Lua ");
+    return message;
 }
 
 /* A build that lay where this module lies has been unloaded, or after a fork is the same. */
@@ -37,53 +52,66 @@ static LuaBuild *choose_slot(LuaProcess *process, const SeamModule *module) {
     return &process->builds[process->count++ % MAX_BUILDS];
 }
 
-static void add_build(LuaProcess *process, const SeamModule *module, const char *version) {
+static void add_build(LuaProcess *process, const SeamModule *module, const Version *version) {
     LuaBuild *build = choose_slot(process, module);
-    if (build->votes.are_taken && build->module_start == module->start) {
+    if (build->votes.are_taken && build->module_start == module->start &&
+        !module_is_local(module)) {
         return;
     }
     build->interpreter = 0; /* first, for a walk on another thread */
     *build = (LuaBuild){.module_start = module->start,
                         .module_end = module->end,
+                        .layout = *version->layout,
                         .resume = module_address(module, "lua_resume"),
-                        .control_offset = thread_control_offset(known_release(version)),
                         .heap = build->heap};
-    stpcpy(build->version, version);
+    stpcpy(build->version, version->text);
+    if (module_address(module, "lua_enablereadonlytable")) {
+        lua_layout_add_read_only_flag(&build->layout);
+    }
     lua_code_range(module, &build->code_start, &build->code_end);
-    if (module_is_local(module)) {
-        process->uncalibrated = build;
-    } else {
+    process->newest = build;
+    if (!module_is_local(module)) {
         lua_begin_votes(build, module);
     }
 }
 
+static void note_series(LuaProcess *process, unsigned series) {
+    process->first_series = process->first_series ? process->first_series : series;
+    process->has_several_series |= series != process->first_series;
+}
+
 bool lua_recognize(const SeamModule *module, void *context) {
     LuaProcess *process = context;
-    const uintptr_t address = module_address(module, "lua_newstate");
+    uintptr_t ident = 0;
+    const uintptr_t exported = module_address(module, "lua_newstate");
+    const uintptr_t address = exported ? exported : find_hidden(module, &ident);
     if (!address) {
         return false;
     }
     if (module_address(module, "luaJIT_setmode")) {
-        process->has_seen_unknown_lua = true;
+        note_series(process, OTHER_SERIES);
         return false; /* LuaJIT has an adapter of its own */
     }
-    char version[BUILD_VERSION_SIZE] = "";
-    copy_version(module, version, sizeof version);
-    const bool is_known = known_release(version) != 0;
-    seam_runtime_register(&(SeamRuntimeInfo){.size = sizeof(SeamRuntimeInfo),
-                                             .name = "Lua",
-                                             .version = version,
-                                             .address = address,
-                                             .capabilities = is_known ? SEAM_OPENS_SCRIPTS : 0});
-    if (!is_known) {
-        process->has_seen_unknown_lua = true;
-        warn_of_unknown_version("Lua", version, "Lua " LUA_RELEASES);
-        return false;
+    const Version version =
+        read_version(module, exported ? module_address(module, "lua_ident") : ident);
+    if (exported) {
+        note_series(process, version.layout ? version.layout->series : OTHER_SERIES);
     }
-    if (process->has_seen_unknown_lua && module_is_local(module)) {
-        warn_of_native_stacks("Lua", version, "it shares its process with another version of Lua.");
-        return false;
+    seam_runtime_register(
+        &(SeamRuntimeInfo){.size = sizeof(SeamRuntimeInfo),
+                           .name = "Lua",
+                           .version = version.text,
+                           .address = address,
+                           .language = LUA_ADAPTER_NAME,
+                           .capabilities = version.layout ? SEAM_OPENS_SCRIPTS : 0});
+    if (version.layout) {
+        add_build(process, module, &version);
+    } else if (version.text[0]) {
+        warn_of_unknown_version("Lua", version.text, "Lua " LUA_RELEASES);
+    } else {
+        warn_of_native_stacks("Lua", "",
+                              "it does not say which release it is. Link it with -Wl,-E, so that "
+                              "it keeps and exports lua_ident.");
     }
-    add_build(process, module, version);
-    return true;
+    return version.layout != NULL;
 }

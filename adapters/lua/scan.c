@@ -1,8 +1,8 @@
-/* Finds each function in Lua source, and the name that its author gave it. */
+#include "scan.h"
+
 #include <stdlib.h>
 #include <string.h>
 
-#include "language.h"
 #include "tokens.h"
 
 enum {
@@ -235,7 +235,7 @@ static void visit(Scanner *scanner, size_t index) {
     }
 }
 
-static void scan(const char *text, size_t length, SeamDefinitionSink *sink, void *context) {
+void lua_scan(const char *text, size_t length, SeamDefinitionSink *sink, void *context) {
     enum { LOOKAHEAD = 3 };
     size_t count = 0;
     for (Lexer lexer = lua_lexer_open(text, length); lua_lexer_next(&lexer).kind != TOKEN_END;) {
@@ -255,15 +255,3 @@ static void scan(const char *text, size_t length, SeamDefinitionSink *sink, void
     }
     free(scanner.tokens);
 }
-
-const SeamLanguage lua_language = {
-    .size = sizeof(SeamLanguage),
-    .name = LUA_ADAPTER_NAME,
-    .title = "Lua " LUA_RELEASES,
-    .scan = scan,
-    .interpreter = "luaV_execute",
-    .commands = (const char *const[]){"lua5.4", "lua54", "lua", NULL},
-    .trial =
-        (const char *const[]){"-e", "repeat for i = 1, 1e5 do end until os.clock() > 0.1", NULL},
-    .advice = "Install Lua 5.4 (on Debian and Ubuntu: apt install lua5.4).",
-};

@@ -1,7 +1,7 @@
 /*
- * Lua in another process, where no private state can be run to calibrate. The samples show the
- * same: the interpreter is the outermost function that has a register pointing into the bytecode of
- * a call that it also holds. The functions that it calls only inherit that register.
+ * A Lua that can run no private state for calibration: it is in another process, or exports no API.
+ * The samples show the same: the interpreter is the outermost function that has a register pointing
+ * into the bytecode of a call that it also holds. The functions that it calls only inherit that.
  */
 #pragma once
 

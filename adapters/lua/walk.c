@@ -7,6 +7,7 @@
 
 #include "coroutines.h"
 #include "define.h"
+#include "helpers.h"
 #include "hook_check.h"
 #include "kit/hosts.h"
 #include "kit/measures.h"
@@ -28,7 +29,6 @@ enum {
 typedef struct Position {
     uintptr_t address; /* of the thread; zero for none */
     LuaThread thread;
-    bool is_main;
     uintptr_t next_call; /* zero when there are no more */
     LuaCall call;        /* what is at that address */
 } Position;
@@ -36,7 +36,7 @@ typedef struct Position {
 typedef struct Walker {
     LuaBuild *build;
     SeamWalk *walk;
-    const SeamMemory *memory;
+    LuaVm vm;
     Position at;
     Interrupted interrupted;
     size_t host; /* no frame may go further in than this native one */
@@ -48,7 +48,8 @@ typedef struct Walker {
 static void go_to_call(Walker *walker, uintptr_t address) {
     Position *at = &walker->at;
     const bool is_call = walker->call_count < MAX_CALLS &&
-                         READ(walker->memory, address, &at->call) && at->call.previous;
+                         call_read(&walker->vm, &at->thread, address, &at->call) &&
+                         at->call.previous;
     at->next_call = is_call ? address : 0;
 }
 
@@ -58,7 +59,7 @@ static void pass_call(Walker *walker) {
 }
 
 static bool is_at_lua_call(const Walker *walker) {
-    return walker->at.next_call && !(walker->at.call.status & CALL_IS_C);
+    return walker->at.next_call && !walker->at.call.is_c;
 }
 
 /* A returning call has its result where its function was. Any other failure is shown. */
@@ -80,7 +81,8 @@ static bool find_offset(const LuaProto *proto, uintptr_t pc, uint32_t *offset) {
 
 /* The interpreter saves its pc only before calls and errors, so a running function's is stale. */
 static void refine_offset(const Walker *walker, const LuaProto *proto, uint32_t *offset) {
-    if (find_offset(proto, place_read(walker->walk, walker->host, walker->build->pc_place),
+    if (walker->vm.layout->saves_every_pc ||
+        find_offset(proto, place_read(walker->walk, walker->host, walker->build->pc_place),
                     offset)) {
         return;
     }
@@ -91,28 +93,26 @@ static void refine_offset(const Walker *walker, const LuaProto *proto, uint32_t 
     }
 }
 
+static Effect effect_at(const Walker *walker, const LuaProto *proto, uint32_t offset) {
+    return lua_effect_before(&walker->vm, proto->code + (offset + 1) * sizeof(LuaInstruction));
+}
+
 /* Arithmetic steps over its metamethod call before it is done. One that is made has a callee. */
 static bool is_skipped(const Walker *walker, const LuaProto *proto, uint32_t offset) {
-    Operation operation;
-    return walker->host == 0 && offset > 0 &&
-           operation_read(walker->memory, proto, offset, &operation) &&
-           operation.code >= OP_MMBIN && operation.code <= OP_MMBINK;
+    return walker->host == 0 && offset > 0 && effect_at(walker, proto, offset) == DOES_METAMETHOD;
 }
 
 /* The slow part of push_place. */
-__attribute__((noinline)) static void push_new_place(Walker *walker, uintptr_t address,
-                                                     const LuaProto *proto, uint32_t offset,
-                                                     uint64_t key) {
+__attribute__((noinline)) static void push_new_place(Walker *walker, const LuaProto *proto,
+                                                     uint32_t offset, uint64_t key) {
     const LuaFunction function = {
-        .address = address, .proto = proto, .thread = &walker->at.thread, .call = &walker->at.call};
-    const SeamFunction handle = define_lua_function(walker->memory, &function, &walker->chunk);
-    Operation operation;
+        .proto = proto, .thread = &walker->at.thread, .call = &walker->at.call};
+    const SeamFunction handle = define_lua_function(&walker->vm, &function, &walker->chunk);
     /* An instruction steps over its extra word before it does its work. */
-    const bool is_extra = offset > 0 && operation_read(walker->memory, proto, offset, &operation) &&
-                          operation.code == OP_EXTRAARG;
+    const bool is_extra = offset > 0 && effect_at(walker, proto, offset) == DOES_NOTHING;
     offset -= is_extra;
-    const uint32_t line = lua_proto_line(walker->memory, proto, offset);
-    lua_list(walker->memory, proto, handle, offset);
+    const uint32_t line = lua_proto_line(&walker->vm, proto, offset);
+    lua_list(&walker->vm, proto, handle, offset);
     const uint32_t distance = line - proto->line;
     if (handle && !is_extra && handle >> (32 - DISTANCE_BITS) == 0 &&
         distance >> DISTANCE_BITS == 0) {
@@ -122,12 +122,12 @@ __attribute__((noinline)) static void push_new_place(Walker *walker, uintptr_t a
 }
 
 /* One entry remembers both the function and how many lines into it the offset is, if they fit. */
-static void push_place(Walker *walker, uintptr_t address, const LuaProto *proto, uint32_t offset) {
+static void push_place(Walker *walker, const LuaProto *proto, uint32_t offset) {
     const uint64_t key =
-        seam_key_add(proto_identity(walker->memory, address, proto, &walker->chunk), offset + 1);
+        seam_key_add(proto_identity(&walker->vm, proto, &walker->chunk), offset + 1);
     const uint32_t known = seam_recall(key);
     if (!known) {
-        push_new_place(walker, address, proto, offset, key);
+        push_new_place(walker, proto, offset, key);
         return;
     }
     seam_walk_push(walker->walk, walker->host, known >> DISTANCE_BITS,
@@ -137,13 +137,11 @@ static void push_place(Walker *walker, uintptr_t address, const LuaProto *proto,
 /* `is_running`: the host is an interpreter frame, and is in the middle of this very call. */
 static void push_lua_call(Walker *walker, bool is_running) {
     const LuaCall *call = &walker->at.call;
-    const SeamMemory *memory = walker->memory;
-    LuaValue value;
+    const LuaVm *vm = &walker->vm;
     LuaProto proto;
     uint32_t offset = 0;
-    const uintptr_t address =
-        call_function(memory, &walker->at.thread, call, &value) ? value_proto(memory, value) : 0;
-    if (!proto_read(memory, address, &proto) || !find_offset(&proto, call->saved_pc, &offset)) {
+    if (!proto_read(vm, call_code(vm, &walker->at.thread, call).proto, &proto) ||
+        !find_offset(&proto, call->saved_pc, &offset)) {
         push_failure(walker);
         return;
     }
@@ -151,7 +149,7 @@ static void push_lua_call(Walker *walker, bool is_running) {
         refine_offset(walker, &proto, &offset);
         offset -= is_skipped(walker, &proto, offset);
     }
-    push_place(walker, address, &proto, offset);
+    push_place(walker, &proto, offset);
 }
 
 /* Moves `host` out to the native frame that called `function`, if that is not beyond `limit`. */
@@ -169,11 +167,8 @@ static bool find_c_caller(Walker *walker, uintptr_t function, size_t limit) {
 }
 
 static void push_c_call(Walker *walker, size_t limit) {
-    const LuaCall *call = &walker->at.call;
-    LuaValue value;
-    const uintptr_t function = call_function(walker->memory, &walker->at.thread, call, &value)
-                                   ? value_c_function(walker->memory, value)
-                                   : 0;
+    const uintptr_t function =
+        call_code(&walker->vm, &walker->at.thread, &walker->at.call).c_function;
     if (!function) {
         push_failure(walker);
         return;
@@ -182,7 +177,7 @@ static void push_c_call(Walker *walker, size_t limit) {
     const bool has_frame = find_c_caller(walker, function, limit);
     seam_walk_push(
         walker->walk, walker->host,
-        lua_define_c_function(walker->memory, walker->build, walker->at.thread.global, function), 0,
+        lua_define_c_function(&walker->vm, walker->build, walker->at.thread.global, function), 0,
         SEAM_NO_OFFSET);
     if (has_frame && walker->host < limit) {
         walker->host++;
@@ -205,26 +200,28 @@ static void measure_heap(const Walker *walker, uintptr_t global) {
     _Atomic int64_t *until = &walker->build->until_measure;
     const int64_t left = atomic_load_explicit(until, memory_order_relaxed) - walker->walk->weight;
     atomic_store_explicit(until, left < 0 ? MEASURE_INTERVAL : left, memory_order_relaxed);
-    LuaHeap heap;
-    if (left < 0 && READ(walker->memory, global + GLOBAL_HEAP, &heap)) {
-        measure_gauge("heap bytes", (int64_t)(heap.paid + heap.debt));
+    const LuaVm *vm = &walker->vm;
+    uint64_t total = 0;
+    uint64_t debt = 0;
+    if (left < 0 && READ(vm->memory, global + vm->layout->global_heap, &total) &&
+        READ(vm->memory, global + vm->layout->global_debt, &debt)) {
+        measure_gauge("heap bytes", (int64_t)(total + debt * (uint64_t)vm->layout->debt_sign));
     }
 }
 
 static bool enter_thread(Walker *walker, uintptr_t address, size_t limit) {
     LuaThread thread;
-    bool is_main = false;
     if (address == walker->at.address) {
         return address != 0;
     }
-    if (!lua_thread_read(walker->memory, address, &thread, &is_main)) {
+    if (!lua_thread_read(&walker->vm, address, &thread)) {
         return false;
     }
     if (walker->call_count == 0) {
         measure_heap(walker, thread.global);
     }
     if (walker->build->hook) {
-        lua_check_hook(walker->memory, walker->build, address);
+        lua_check_hook(walker->vm.memory, walker->build, address);
     }
     push_calls(walker, limit, false);
     const uintptr_t *interrupted = interrupted_find(&walker->interrupted, address);
@@ -234,7 +231,6 @@ static bool enter_thread(Walker *walker, uintptr_t address, size_t limit) {
     }
     walker->at.address = address;
     walker->at.thread = thread;
-    walker->at.is_main = is_main;
     go_to_call(walker, next_call);
     return true;
 }
@@ -245,27 +241,30 @@ static bool enter_thread(Walker *walker, uintptr_t address, size_t limit) {
  * frame has finished its last call, and so runs none.
  */
 static bool align_with_interpreter(Walker *walker, size_t index) {
-    const SeamMemory *memory = walker->memory;
-    const uintptr_t running = place_read(walker->walk, index, walker->build->call_place);
+    const LuaBuild *build = walker->build;
+    const LuaThread *thread = &walker->at.thread;
     const LuaCall *top = &walker->at.call;
+    /* 5.1's interpreter holds no record, but its pc is what a caller has saved. */
+    const bool is_by_pc = build->layout.thread_calls;
+    const uintptr_t running =
+        place_read(walker->walk, index, is_by_pc ? build->pc_place : build->call_place);
     LuaCall other;
-    if (!running || running == walker->at.next_call) {
+    if (!running || running == (is_by_pc ? top->saved_pc : walker->at.next_call)) {
         return true;
     }
     if (running == top->next) {
-        return !READ(memory, running, &other) || !(other.status & CALL_IS_FRESH);
-    }
-    if (top->status & CALL_IS_C) {
-        return true;
+        return !call_read(&walker->vm, thread, running, &other) || !other.is_fresh;
     }
     uintptr_t below = top->previous;
-    for (int i = 0; i < MAX_C_CALLS_BETWEEN && below != running && READ(memory, below, &other) &&
-                    other.previous && (other.status & CALL_IS_C);
-         i++) {
-        below = other.previous;
-    }
-    if (below == running) {
-        pass_call(walker);
+    for (int i = 0; !top->is_c && i <= MAX_C_CALLS_BETWEEN &&
+                    call_read(&walker->vm, thread, below, &other) && other.previous;
+         i++, below = other.previous) {
+        if (!other.is_c) {
+            if (is_by_pc ? index > 0 && running == other.saved_pc : running == below) {
+                pass_call(walker);
+            }
+            break;
+        }
     }
     return true;
 }
@@ -281,10 +280,8 @@ static uintptr_t find_spilled_thread(const Walker *walker, size_t index) {
         const uintptr_t address = place_read(walk, index, place);
         LuaThread thread;
         LuaCall call;
-        bool is_main = false;
-        if (lua_thread_read(walker->memory, address, &thread, &is_main) &&
-            thread.status == THREAD_RUNNABLE && READ(walker->memory, thread.call, &call) &&
-            call.previous && !(call.status & CALL_IS_C)) {
+        if (lua_thread_read(&walker->vm, address, &thread) && thread.is_runnable &&
+            call_read(&walker->vm, &thread, thread.call, &call) && call.previous && !call.is_c) {
             return address;
         }
     }
@@ -297,7 +294,7 @@ static uintptr_t find_spilled_thread(const Walker *walker, size_t index) {
  */
 static bool catch_up(Walker *walker, uintptr_t address, size_t index) {
     LuaResumed resumed;
-    const LuaActivity activity = lua_find_resumed(walker->memory, address, &resumed);
+    const LuaActivity activity = lua_find_resumed(&walker->vm, address, &resumed);
     if (activity == LUA_STOPPED) {
         walker->has_lost_thread = true;
         return false;
@@ -315,6 +312,15 @@ static bool catch_up(Walker *walker, uintptr_t address, size_t index) {
     return true;
 }
 
+/* Where no record says that it is fresh, its caller's instruction does. */
+static bool is_in_metamethod(const Walker *walker) {
+    if (walker->vm.layout->call_is_fresh || !is_at_lua_call(walker)) {
+        return false;
+    }
+    const Effect effect = lua_effect_before(&walker->vm, walker->at.call.saved_pc);
+    return effect != DOES_CALL && effect != DOES_TAIL_CALL;
+}
+
 static void visit_interpreter(Walker *walker, size_t index) {
     const uintptr_t thread = place_read(walker->walk, index, walker->build->thread_place);
     if (walker->walk->is_late && walker->call_count == 0 && !catch_up(walker, thread, index)) {
@@ -327,19 +333,24 @@ static void visit_interpreter(Walker *walker, size_t index) {
     if (walker->at.next_call == walker->at.thread.call && !align_with_interpreter(walker, index)) {
         return;
     }
+    if (walker->call_count == 0 && !walker->walk->is_late && is_at_lua_call(walker)) {
+        lua_mark_helpers(&walker->vm, walker->build, walker->walk, index, walker->at.address);
+    }
     push_calls(walker, index, false);
     walker->host = index;
     /* A frame that has called out to Lua has saved its pc, so only the innermost needs its own. */
-    for (bool is_fresh = false; !is_fresh && is_at_lua_call(walker); pass_call(walker)) {
+    for (bool is_fresh = false; !is_fresh && is_at_lua_call(walker);) {
         push_lua_call(walker, walker->call_count == 0);
-        is_fresh = walker->at.call.status & CALL_IS_FRESH;
+        is_fresh = walker->at.call.is_fresh;
+        pass_call(walker);
+        is_fresh |= is_in_metamethod(walker);
     }
     walker->host = index + 1;
 }
 
 /* Calls that a coroutine made before it yielded have no native frames. They go in lua_resume. */
 static void visit_resume(Walker *walker, size_t index) {
-    if (walker->at.address && !walker->at.is_main) {
+    if (walker->at.address && !walker->at.thread.is_main) {
         push_calls(walker, index, true);
         walker->at.address = walker->at.next_call = 0;
     }
@@ -347,12 +358,11 @@ static void visit_resume(Walker *walker, size_t index) {
 }
 
 /* With no interpreter on the stack there is no thread to read, but a host may have called these. */
-static void push_standard_functions(const LuaBuild *build, SeamWalk *walk) {
+static void push_standard_functions(const LuaVm *vm, const LuaBuild *build, SeamWalk *walk) {
     for (size_t i = 1; i < walk->native_count; i++) {
         const uintptr_t callee = walk->native[i - 1].function;
         if (build_has_code(build, callee) && build_is_call_site(build, walk->native[i].pc)) {
-            seam_walk_push(walk, i,
-                           lua_define_c_function(walk->memory, build, build->pristine, callee), 0,
+            seam_walk_push(walk, i, lua_define_c_function(vm, build, build->pristine, callee), 0,
                            SEAM_NO_OFFSET);
         }
     }
@@ -366,7 +376,7 @@ static void walk_build(LuaBuild *build, SeamWalk *walk) {
     Walker walker; /* too large to zero at each sample */
     walker.build = build;
     walker.walk = walk;
-    walker.memory = walk->memory;
+    walker.vm = (LuaVm){walk->memory, &build->layout};
     walker.at.address = walker.at.next_call = 0;
     walker.interrupted.count = walker.host = walker.call_count = 0;
     walker.chunk = (ChunkCache){0};
@@ -384,7 +394,7 @@ static void walk_build(LuaBuild *build, SeamWalk *walk) {
     if (walker.has_lost_thread) {
         push_unreadable(walk, walker.host);
     } else if (walker.call_count == 0) {
-        push_standard_functions(build, walk);
+        push_standard_functions(&walker.vm, build, walk);
     }
 }
 

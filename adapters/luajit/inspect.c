@@ -1,22 +1,10 @@
 /* The fields are those of global_State in lj_obj.h, and of GG_State in lj_dispatch.h. */
 #include "inspect.h"
 
-#include "kit/byte_stream.h"
 #include "kit/modules.h"
 #include "objects.h"
 
 enum { WORD = sizeof(uintptr_t), GLOBAL_SIZE = 1024, JIT_STATE_END = 2048, DISPATCH_END = 8192 };
-
-/* The address of some text in the module's constants, or zero. */
-static uintptr_t find_text(const SeamModule *module, const char *text) {
-    const uintptr_t start = module_address(module, ".rodata");
-    ByteStream bytes = stream_of(module->memory, (Text){start, start ? module->end - start : 0});
-    size_t matched = 0;
-    for (uint8_t letter = 0; text[matched] && stream_next(&bytes, &letter);) {
-        matched = letter == (uint8_t)text[matched] ? matched + 1 : letter == (uint8_t)text[0];
-    }
-    return text[matched] ? 0 : bytes.at - matched;
-}
 
 /* lua_gc calls nothing but the collector's two entry points, and lua_getallocf follows it. */
 static void mark_collector(const SeamModule *module) {
@@ -34,9 +22,9 @@ static void mark_collector(const SeamModule *module) {
 }
 
 const char *luajit_inspect_module(Build *build, const SeamModule *module) {
-    const uintptr_t version = find_text(module, "LuaJIT 2.1.");
+    const uintptr_t version = module_find_text(module, "LuaJIT 2.1.");
     *build = (Build){.code_start = module->start, .code_end = module->end, .is_unhooked = true};
-    if (!version || !find_text(module, "string.buffer")) {
+    if (!version || !module_find_text(module, "string.buffer")) {
         return LUAJIT_REQUIREMENTS;
     }
     read_string(module->memory, version + strlen("LuaJIT "), build->version, sizeof build->version);

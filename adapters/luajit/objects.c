@@ -44,14 +44,16 @@ Text luajit_string(const SeamMemory *memory, uintptr_t address) {
 
 /* ---- Tables ---- */
 
-static Fields open_table(const SeamMemory *memory, uintptr_t address) {
+static Fields open_table(const void *context, uintptr_t address) {
+    const SeamMemory *memory = context;
     Table table;
     return READ_OBJECT(memory, address, &table, TYPE_TABLE)
                ? (Fields){table.nodes, (size_t)table.node_mask + 1}
                : (Fields){0};
 }
 
-static bool read_field(const SeamMemory *memory, uintptr_t address, Field *field) {
+static bool read_field(const void *context, uintptr_t address, Field *field) {
+    const SeamMemory *memory = context;
     Node node;
     Closure closure;
     if (!READ(memory, address, &node)) {
@@ -66,13 +68,13 @@ static bool read_field(const SeamMemory *memory, uintptr_t address, Field *field
     return field->key != 0;
 }
 
-static size_t copy_string(const SeamMemory *memory, uintptr_t string, char *to, size_t capacity) {
+static size_t copy_string(const void *memory, uintptr_t string, char *to, size_t capacity) {
     return text_copy(memory, luajit_string(memory, string), to, capacity);
 }
 
 StateTables luajit_tables(const Vm *vm) {
-    static const TableLayout layout = {sizeof(Node), open_table, read_field, copy_string};
-    return (StateTables){&layout, vm->memory, value_pointer(global_word(vm, vm->build->registry))};
+    const uintptr_t registry = value_pointer(global_word(vm, vm->build->registry));
+    return (StateTables){vm->memory, registry, sizeof(Node), open_table, read_field, copy_string};
 }
 
 /* ---- Lua functions ---- */

@@ -31,7 +31,7 @@ local function resuming() coroutine.wrap(produce)() end
 
 print("ready")
 io.stdout:flush()
-io.read("a")
+io.read("*a")
 timed(recursing, 12)
 timed(sorting, 6)
 timed(resuming, 12)

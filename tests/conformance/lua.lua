@@ -1,7 +1,7 @@
 -- name: Lua
 -- command: lua5.4
 -- version: {command} -v
--- releases: 5\.4
+-- releases: 5\.[1-5]
 -- run: {command} {file}
 -- layers: script runtime
 -- callback under: table.sort

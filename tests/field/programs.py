@@ -6,9 +6,9 @@ from peers import CPROFILE, JFR, JIT_PROFILE, V8, ZPROF
 from program import Expected, Program
 
 HTTP_LOAD = "python3 $WORKLOADS/http_load.py $PORT"
+IN_HOSTS = "cp $WORKLOADS/lua_hosts/*.lua ."
 TYPESCRIPT = "typescript@5.9.3"
 COARSE_LINES = Expected("DebugNonSafepoints", only_attached=True)
-OLD_LUA = Expected("Lua 5.1.5 has native stacks only")
 
 
 def unsupported(name: str, command: str, debian: str, prepare: str = "",
@@ -56,12 +56,23 @@ PROGRAMS = [
             debian="neovim", function="edit", peer=JIT_PROFILE),
     Program("redis", "redis-server --bind 127.0.0.1 --port $PORT --save '' --logfile log",
             debian="redis-server", load="sh $WORKLOADS/redis_load.sh", function="aeMain",
-            warnings=[OLD_LUA], quick=True),
+            quick=True),
     Program("redis-alloc",  # this build has a jemalloc of its own
             "redis-server --bind 127.0.0.1 --port $PORT --save '' --logfile log",
             debian="redis-tools", conda="redis-server=7", load="sh $WORKLOADS/redis_load.sh",
             options="--alloc", function="aeMain",
-            warnings=[OLD_LUA, Expected("maps memory without malloc", excuses=["peak"])]),
+            warnings=[Expected("maps memory without malloc", excuses=["peak"])]),
+    Program("haproxy", "/usr/sbin/haproxy -f $WORKLOADS/haproxy.cfg", debian="haproxy",
+            prepare=IN_HOSTS, load=HTTP_LOAD, function="invoice", attaches=True),
+    Program("nmap", "nmap --script ./in_nmap.nse", debian="nmap",  # it has no target to scan
+            prepare=f"{IN_HOSTS}; cp in_nmap.lua in_nmap.nse", varies=r"(Starting|Nmap done).*",
+            function="invoice"),
+    Program("luatex", r"luatex --ini --interaction=batchmode '\catcode`\{1 \catcode`\}2 "
+            r"\directlua{dofile([[in_luatex.lua]])}\end'", debian="texlive-binaries",
+            prepare=IN_HOSTS, function="invoice"),
+    Program("tshark", "tshark -n -r packets.pcap -X lua_script:in_tshark.lua", debian="tshark",
+            prepare=f"{IN_HOSTS}; for i in $(seq 1500); do printf '0 %02x\\n' $((i % 256)); done | "
+            "text2pcap -q -u 7000,7000 - packets.pcap", function="invoice"),
     Program("zsh", "zsh -i -c 'zprof >peer.zprof; print $$#_comps'", debian="zsh",
             prepare="cp $WORKLOADS/zshrc .zshrc", function="compinit", slow_line=".zshrc",
             peer=ZPROF, quick=True),

@@ -1,4 +1,4 @@
-/* Embeds liblua5.4.so. It is built as a program, and as a library for `answers load_in_turn`. */
+/* Embeds any Lua. It is built as a program, and as a library for `answers load_in_turn`. */
 #include <lauxlib.h>
 #include <lualib.h>
 #include <pthread.h>
@@ -33,11 +33,18 @@ OPAQUE static int host_each(lua_State *state) {
     return 0;
 }
 
+#if LUA_VERSION_NUM == 501
+#define RESUME(task, from) lua_resume(task, 0)
+#elif LUA_VERSION_NUM < 504
+#define RESUME(task, from) lua_resume(task, from, 0)
+#else
+#define RESUME(task, from) lua_resume(task, from, 0, &(int){0})
+#endif
+
 OPAQUE static void schedule(lua_State *state) {
     lua_State *task = lua_newthread(state);
-    int results = 0;
     lua_getglobal(task, "task");
-    while (lua_resume(task, state, 0, &results) == LUA_YIELD) {
+    while (RESUME(task, state) == LUA_YIELD) {
     }
 }
 
@@ -46,9 +53,13 @@ OPAQUE static void *run_state(void *unused) {
         {"clock", host_clock}, {"crunch", host_crunch}, {"each", host_each}, {NULL, NULL}};
     lua_State *state = luaL_newstate();
     luaL_openlibs(state);
-    luaL_newlib(state, functions);
+    lua_newtable(state);
+    for (const luaL_Reg *each = functions; each->name; each++) {
+        lua_pushcfunction(state, each->func);
+        lua_setfield(state, -2, each->name);
+    }
     lua_setglobal(state, "host");
-    CHECK(luaL_dostring(state, script) == LUA_OK);
+    CHECK(luaL_dostring(state, script) == 0);
     lua_getglobal(state, "entry");
     lua_call(state, 0, 0);
     schedule(state);

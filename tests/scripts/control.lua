@@ -1,9 +1,11 @@
 -- Stacks that are not a plain chain of calls. The argument names the case.
 local spin = require("spin")
+local collectable = require("collectable")
+local load = pcall(load, "") and load or rawget(_G, "loadstring")
 local cases = {}
 
-local function inner() coroutine.yield() spin(0.2) end
-local function protected() pcall(inner) end
+local function inner() spin(0.2) end
+local function protected() coroutine.yield() pcall(inner) end
 local function outer()
   local resume = coroutine.wrap(protected)
   resume()
@@ -13,7 +15,7 @@ function cases.coroutines() coroutine.resume(coroutine.create(outer)) end
 
 local function finalize() spin(0.2) end
 function cases.finalizer()
-  setmetatable({}, { __gc = finalize })
+  collectable(finalize)
   collectgarbage()
 end
 
@@ -23,10 +25,10 @@ function cases.metamethod() return setmetatable({}, { __index = lookup }).missin
 local function descend(depth)
   if depth > 0 then descend(depth - 1) else spin(0.3) end
 end
-function cases.deep() descend(50000) end
+function cases.deep() descend(15000) end
 
 function cases.garbage(mode)
-  collectgarbage(mode)
+  pcall(collectgarbage, mode) -- some versions have only one
   local kept = {}
   for i = 1, 1500000 do
     kept[i % 50000 + 1] = { i } -- allocates

@@ -1,4 +1,6 @@
 -- Programs whose call counts are known: lua counted.lua CASE [COUNT [memory]]
+local collectable = require("collectable")
+local load = rawget(_G, "loadstring") or load
 local cases = {}
 
 local function leaf() end
@@ -12,7 +14,7 @@ function cases.recursion()
     if n > 0 then descend(n - 1, ...) end
     leaf()
   end
-  descend(49999, "extra")
+  descend(14999, "extra")
   print(fib(20))
 end
 
@@ -31,15 +33,16 @@ function cases.errors(count)
   local function fail() error("failed", 0) end
   local function middle() fail() end
   local function handle(message) return message end
-  local function close() end
-  local function closing()
-    local _ <close> = setmetatable({}, { __close = close })
-    middle()
-  end
   for _ = 1, count do
-    assert(not pcall(middle) and not xpcall(middle, handle) and not pcall(closing))
+    assert(not pcall(middle) and not xpcall(middle, handle))
     leaf()
   end
+end
+
+function cases.closing(count)
+  local function close() end
+  local closing = load("local _ <close> = setmetatable({}, { __close = ... }) error()")
+  for _ = 1, count do assert(not pcall(closing, close)) end
 end
 
 function cases.overflow()
@@ -54,7 +57,7 @@ function cases.coroutines(count)
   local function pause() coroutine.yield() end
   local function inner()
     while true do
-      pcall(pause)
+      pause()
       step()
     end
   end
@@ -74,7 +77,15 @@ function cases.coroutines(count)
     coroutine.wrap(abandoned)()
     leaf()
   end
-  print(coroutine.close(thread))
+  print(coroutine.status(thread))
+end
+
+function cases.yielding(count)
+  local function pause() coroutine.yield() end
+  local resume = coroutine.wrap(function()
+    while pcall(pause) do leaf() end
+  end)
+  for _ = 1, count do resume() end
 end
 
 function cases.nesting()
@@ -110,10 +121,10 @@ function cases.finalizers()
   local function broken() error("failed") end
   local function last() end
   for _ = 1, 1000 do
-    setmetatable({}, { __gc = finalize })
-    setmetatable({}, { __gc = broken })
+    collectable(finalize)
+    if _VERSION >= "Lua 5.4" then collectable(broken) end -- before, its error went on
   end
-  cases.kept = setmetatable({}, { __gc = last })
+  cases.kept = collectable(last)
 end
 
 function cases.reloading(count)
@@ -140,5 +151,5 @@ end
 
 cases[arg[1]](tonumber(arg[2]) or 1000)
 if arg[3] then
-  io.stderr:write(io.open("/proc/self/status"):read("a"):match("VmHWM:%s*(%d+)"))
+  io.stderr:write(io.open("/proc/self/status"):read("*a"):match("VmHWM:%s*(%d+)"))
 end

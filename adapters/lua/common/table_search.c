@@ -4,24 +4,24 @@
 enum { MAX_NODES_IN_TABLE = 1 << 14, MAX_NODES = 200000 };
 
 typedef struct Search {
-    const TableLayout *layout;
-    const SeamMemory *memory;
+    const StateTables *tables;
     uintptr_t code;
     Name *name;
     size_t node_count;
 } Search;
 
 static Fields open_fields(const Search *search, uintptr_t table) {
-    const Fields fields =
-        is_object_address(table) ? search->layout->open(search->memory, table) : (Fields){0};
+    const Fields fields = is_object_address(table)
+                              ? search->tables->open(search->tables->context, table)
+                              : (Fields){0};
     return fields.count <= MAX_NODES_IN_TABLE ? fields : (Fields){0};
 }
 
 static bool next_field(Search *search, Fields *fields, Field *field) {
     while (fields->count > 0 && search->node_count++ < MAX_NODES) {
         const uintptr_t node = fields->next;
-        *fields = (Fields){node + search->layout->node_size, fields->count - 1};
-        if (search->layout->read(search->memory, node, field)) {
+        *fields = (Fields){node + search->tables->node_size, fields->count - 1};
+        if (search->tables->read(search->tables->context, node, field)) {
             return true;
         }
     }
@@ -29,7 +29,7 @@ static bool next_field(Search *search, Fields *fields, Field *field) {
 }
 
 static bool copy_key(const Search *search, const Field *field, char key[NAME_SIZE]) {
-    return search->layout->copy_string(search->memory, field->key, key, NAME_SIZE) > 0;
+    return search->tables->copy_string(search->tables->context, field->key, key, NAME_SIZE) > 0;
 }
 
 static Field find_field(Search *search, uintptr_t table, const char *wanted) {
@@ -91,14 +91,13 @@ static void split_global(Name *name) {
 }
 
 uintptr_t lua_search_code(const StateTables *tables, const char *module, const char *name) {
-    Search search = {.layout = tables->layout, .memory = tables->memory};
+    Search search = {.tables = tables};
     const uintptr_t modules = find_field(&search, tables->registry, "_LOADED").table;
     return find_field(&search, find_field(&search, modules, module).table, name).code;
 }
 
 bool lua_search_name(const StateTables *tables, uintptr_t code, Name *name) {
-    Search search = {
-        .layout = tables->layout, .memory = tables->memory, .code = code, .name = name};
+    Search search = {.tables = tables, .code = code, .name = name};
     const uintptr_t modules = find_field(&search, tables->registry, "_LOADED").table;
     const uintptr_t globals = find_field(&search, modules, "_G").table;
     *name = (Name){0};

@@ -17,19 +17,14 @@ typedef struct Field {
     uintptr_t code; /* what that closure runs */
 } Field;
 
-/* How one kind of Lua lays out its tables. */
-typedef struct TableLayout {
-    size_t node_size;
-    Fields (*open)(const SeamMemory *memory, uintptr_t table);
-    bool (*read)(const SeamMemory *memory, uintptr_t node, Field *field);
-    size_t (*copy_string)(const SeamMemory *memory, uintptr_t string, char *to, size_t capacity);
-} TableLayout;
-
-/* The tables of one state. */
+/* The tables of one state, and how to read them. */
 typedef struct StateTables {
-    const TableLayout *layout;
-    const SeamMemory *memory;
+    const void *context;
     uintptr_t registry;
+    size_t node_size;
+    Fields (*open)(const void *context, uintptr_t table);
+    bool (*read)(const void *context, uintptr_t node, Field *field);
+    size_t (*copy_string)(const void *context, uintptr_t string, char *to, size_t capacity);
 } StateTables;
 
 /* Looks for a function in the state's modules, globals and metatables. */
