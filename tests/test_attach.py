@@ -23,7 +23,7 @@ DYNAMIC = PROGRAMS / "target"
 WITHOUT_PERF = [PROGRAMS / "without_perf", SEAM]
 WITHOUT_EITHER = [PROGRAMS / "without_perf", "--or-ptrace", SEAM]
 UNREADABLE = "(unreadable frame)"
-PYTHONS = r"3\.1[1-4]"
+PYTHONS = r"3\.1[0-5]"
 SHELLS = {"bash": r"5\.[1-3]", "zsh": r"5\.[89]"}
 
 # Yama lets a process be read only by its ancestors, unless root asks.

@@ -85,8 +85,8 @@ def test_python_waits_in_the_same_functions_that_it_runs(python, options):
     Path("app.py").write_text(PYTHON)
     profile = record(python, "app.py", options=WALL + options)
     assert profile.result.stdout == "1\n"
-    assert profile.whole_time("_start", "serve", "pause", "select.poll.poll",
-                              "wait:poll") == THE_WAIT
+    assert profile.whole_time("_start", "serve", "pause", "select.poll.poll") == THE_WAIT
+    assert profile.layer_share("wait", "--focus", "select.poll.poll") > 0.9
     assert hottest_line(profile, "pause") == 5
     waiting_and_running = profile.function("serve")["lines"]
     assert {7, 8} <= {row["line"] for row in waiting_and_running}

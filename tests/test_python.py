@@ -13,8 +13,7 @@ CASES = TESTS / "python/cases.py"
 GENERATED = TESTS / "python/generated.py"
 SYSTEM_PYTHON = "/usr/bin/python3"
 OTHER_PYTHONS = others("python")
-IS_READABLE = ("import sys, sysconfig; print((3, 11) <= sys.version_info < (3, 15)"
-               " and not sysconfig.get_config_var('Py_GIL_DISABLED'))")
+IS_READABLE = "import sys; print((3, 10) <= sys.version_info < (3, 16))"
 
 
 @pytest.fixture(autouse=True)
@@ -118,12 +117,18 @@ def test_collections_are_counted_by_generation_and_the_programs_callbacks_still_
 
 def test_freeing_a_functions_variables_is_charged_to_its_return(python):
     profile = record(python, CASES, "returning")
-    assert share_on_line(profile.function("hoard"), "# frees them") > 0.03
+    if version_of(python) == (3, 10):  # there the frame has gone by then
+        assert profile.time("returning") > 1.03 * profile.time("hoard") > 0
+    else:
+        assert share_on_line(profile.function("hoard"), "# frees them") > 0.03
 
 
 def test_threads_and_children_have_their_own_stacks(python):
     profile = record(python, CASES, "parallel")
     assert profile.whole_time("Thread.run", "in_thread", "spin") == about(200)
+    in_threads = profile.json("--focus", "in_thread")["functions"]
+    (spin,) = (row for row in in_threads if row["name"] == "spin")
+    assert share_on_line(spin, "# the hot line", "self") > 0.5  # free threads copy the bytecode
     assert profile.time("parallel", "BaseProcess.run", "in_child", "spin") == about(200)
     assert profile.time("spawn_main", "in_child", "spin") == about(100)
 
@@ -137,7 +142,8 @@ def test_a_module_runs_from_a_virtual_environment_through_a_launcher(python):
     assert profile.whole_time("_run_module_as_main", "in_child", "spin") == about(100)
 
 
-def test_waiting_for_the_gil_is_told_from_other_waits(python):
+def test_waiting_for_the_gil_is_told_from_other_waits(python, monkeypatch):
+    monkeypatch.setenv("PYTHON_GIL", "1")  # a free-threaded build has one on request
     profile = record(python, CASES, "waiting", options=["--clock", "wall"])
     assert profile.time("contend", "time.sleep", "(waiting for the GIL)") > 120
     assert profile.layer_share("wait", "--focus", "(waiting for the GIL)") > 0.9
@@ -198,7 +204,8 @@ def test_perf_trampolines_and_jit_code_fold_into_their_functions(python, monkeyp
                     if name.startswith(("py::", "(generated code)", "JIT trace"))]
         assert profile.time("(unknown caller)") < 5 and profile.warnings == ""
         is_in_jit.append(profile.layer_share("jit", "--focus", "spin") > 0.02)
-    has_jit = "--enable-experimental-jit" in run(python, "-m", "sysconfig").stdout
+    settings = run(python, "-m", "sysconfig").stdout
+    has_jit = "--enable-experimental-jit" in settings and "--disable-gil" not in settings
     assert is_in_jit == [False, has_jit]
 
 
@@ -216,12 +223,12 @@ def test_small_and_large_blocks_are_each_counted_once(python):
 
 
 @pytest.mark.parametrize("exports, message", [
-    ('"3.10.4 (main)"; }', "Python 3.10.4 has native stacks only: Seam reads the releases"),
-    ('"3.15.0 (main)"; } long Py_Version = 0x030f00f0, _PyRuntime[16], PyCode_Type[16];',
-     "Python 3.15.0 has native stacks only: Seam reads the releases"),
-    ('"3.13.1 (main)"; } long Py_Version = 0x030d01f0, _PyRuntime[16] = {0, 0, 1},'
-     'PyCode_Type[16];', "does not read free-threaded builds"),
-], ids=["old", "new", "free-threaded"])
+    ('"3.9.4 (main)"; }', "Python 3.9.4 has native stacks only: Seam reads the releases"),
+    ('"3.16.0 (main)"; } long Py_Version = 0x031000f0, _PyRuntime[16], PyCode_Type[16];',
+     "Python 3.16.0 has native stacks only: Seam reads the releases"),
+    ('"3.12.1 (main)"; } long Py_Version = 0x030c01f0, _PyRuntime[16], PyCode_Type[16];',
+     "lays out its objects in a way of its own"),
+], ids=["old", "new", "changed"])
 def test_a_python_that_cannot_be_read_gets_a_message(exports, message):
     source = f"int main(void) {{ return 0; }} const char *Py_GetVersion(void) {{ return {exports}"
     run("cc", "-rdynamic", "-o", "python", "-xc", "-", input=source)

@@ -270,7 +270,7 @@ static void watch_c_function(const Event *event) {
 /* Whether the call is about to take the place of its caller's record. 5.1 has no event for that. */
 static bool replaces_caller(const Event *event) {
     const LuaVm vm = build_own_vm(event->build);
-    if (!vm.layout->thread_calls) {
+    if (!vm.layout->thread_calls || !event->call.previous) {
         return event->kind == EVENT_TAIL && vm.layout->moves_tail_calls;
     }
     const LuaCall caller = call_at(event, event->call.previous);
@@ -313,7 +313,7 @@ static bool handle_plain_event(lua_State *state, int kind) {
     }
     read_event(&event, open->build, state, kind);
     const uintptr_t caller = event.call.previous;
-    if (event.call.is_c || event.thread.calls != open->calls) {
+    if (!caller || event.call.is_c || event.thread.calls != open->calls) {
         return false;
     }
     if (kind == EVENT_RETURN && open->innermost == event.thread.call &&

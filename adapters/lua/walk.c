@@ -377,7 +377,7 @@ static void walk_build(LuaBuild *build, SeamWalk *walk) {
     walker.build = build;
     walker.walk = walk;
     walker.vm = (LuaVm){walk->memory, &build->layout};
-    walker.at.address = walker.at.next_call = 0;
+    walker.at = (Position){0};
     walker.interrupted.count = walker.host = walker.call_count = 0;
     walker.chunk = (ChunkCache){0};
     walker.has_lost_thread = false;

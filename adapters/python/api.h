@@ -1,4 +1,4 @@
-/* The part of Python's C API that the adapter calls. Only a thread that holds the GIL may. */
+/* The part of Python's C API that the adapter calls. Only a thread that is running Python may. */
 #pragma once
 
 #include <sys/types.h>
@@ -24,9 +24,9 @@ typedef struct PyModuleSlot {
     void *value;
 } PyModuleSlot;
 
+/* What follows the object's header, whose size differs between builds. */
 typedef struct PyModuleDef {
-    ssize_t references;
-    void *base[4];
+    void *base[3];
     const char *name;
     const char *documentation;
     ssize_t size;
@@ -86,6 +86,14 @@ bool python_api_bind(const SeamModule *module, Python *python);
 
 /* A variable of Python's. A program that links to one has the copy that counts. */
 void *python_api_variable(const SeamModule *module, const char *name);
+
+static inline size_t python_api_header_size(void) {
+    return OBJECT_LENGTH + (size_t)python_api.vm.python->layout.header_growth;
+}
+
+static inline PyModuleDef *python_api_definition(PyObject *object) {
+    return (PyModuleDef *)((char *)object + python_api_header_size());
+}
 
 /* A new reference, as a builtin returns it. */
 PyObject *python_api_none(void);

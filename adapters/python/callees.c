@@ -35,7 +35,8 @@ static bool read_number(ByteStream *stream, uint32_t *number) {
  * A handler starts with the exception on the stack, over the raising offset if its low bit is set.
  */
 static int depth_of_handler(const Code *code, size_t unit) {
-    const uintptr_t table = word_at(code->vm, code->address + CODE_EXCEPTIONS);
+    const size_t field = code->vm->python->layout.code_exceptions;
+    const uintptr_t table = field ? word_at(code->vm, code->address + field) : 0;
     ByteStream stream = stream_of(code->vm->memory, python_bytes_text(code->vm, table));
     uint32_t start = 0;
     uint32_t length = 0;
@@ -70,14 +71,16 @@ static int depth_after(const Flow *flow, const Instruction *at, bool jumps) {
 }
 
 static void step(Flow *flow, const Instruction *at) {
-    const Jump jump = {at->end + at->argument, depth_after(flow, at, true)};
+    const Jump jump = {(uint32_t)python_instruction_target(at), depth_after(flow, at, true)};
     const bool is_repeat =
         flow->jump_count > 0 && flow->jumps[flow->jump_count - 1].target == jump.target;
-    if (at->operand == 'f' && jump.depth != UNKNOWN && !is_repeat && flow->jump_count < MAX_JUMPS) {
+    if (python_instruction_is_jump(at) && jump.target >= at->end && jump.depth != UNKNOWN &&
+        !is_repeat && flow->jump_count < MAX_JUMPS) {
         flow->jumps[flow->jump_count++] = jump;
     }
     flow->depth = at->role == ROLE_LEAVES      ? UNKNOWN
                   : at->role == ROLE_GENERATES ? 1 /* what is first sent to the generator */
+                  : at->role == ROLE_STARTS    ? 0
                                                : depth_after(flow, at, false);
 }
 

@@ -90,28 +90,37 @@ static void leave_builtin(const PyObject *callee) {
     }
 }
 
-/* ---- 3.11 ---- */
+/* ---- 3.10 and 3.11 ---- */
 
 enum { TRACE_CALL = 0, TRACE_RETURN = 3, TRACE_C_CALL = 4 };
 
+static void enter_or_leave_frame(const Vm *vm, uintptr_t object, int event) {
+    const Layout *layout = &vm->python->layout;
+    Frame frame;
+    if (!python_frame_read(
+            vm, layout->minor == 10 ? object : field_of(vm, object, FRAME_OBJECT_FRAME), &frame)) {
+        return;
+    }
+    if (event == TRACE_CALL) {
+        const bool is_start =
+            layout->minor == 10
+                ? (intptr_t)frame.instruction < 0
+                : (frame.instruction - frame.code - layout->code_units) / CODE_UNIT ==
+                      *(const uint32_t *)(frame.code + CODE_FIRST_RESUME);
+        enter_code(frame.code, is_start ? 0 : SEAM_UNCOUNTED);
+    } else if (event == TRACE_RETURN) {
+        leave(frame.code, SIZE_MAX);
+    }
+}
+
 static int on_profile_event(PyObject *self, PyObject *frame_object, int event, PyObject *callee) {
     (void)self;
-    Frame frame;
     if (event == TRACE_C_CALL) {
         enter_builtin(callee);
     } else if (event > TRACE_C_CALL) {
         leave_builtin(callee);
-    } else if (python_frame_read(
-                   &python_api.vm,
-                   word_at(&python_api.vm, (uintptr_t)frame_object + FRAME_OBJECT_FRAME), &frame)) {
-        const size_t unit =
-            (frame.instruction - frame.code - python_api.vm.python->layout.code_units) / CODE_UNIT;
-        const bool is_start = unit == *(const uint32_t *)(frame.code + CODE_FIRST_RESUME);
-        if (event == TRACE_CALL) {
-            enter_code(frame.code, is_start ? 0 : SEAM_UNCOUNTED);
-        } else if (event == TRACE_RETURN) {
-            leave(frame.code, SIZE_MAX);
-        }
+    } else {
+        enter_or_leave_frame(&python_api.vm, (uintptr_t)frame_object, event);
     }
     return 0;
 }
@@ -120,9 +129,9 @@ static int on_profile_event(PyObject *self, PyObject *frame_object, int event, P
  * Sets the two fields that PyEval_SetProfile would. That needs the GIL, and raises an audit event.
  */
 static void set_profile_function(uintptr_t state) {
-    *(void **)(state + THREAD_PROFILE_FUNCTION) = (void *)on_profile_event;
-    *(uint8_t *)python_first_activation(&python_api.vm, state) =
-        UINT8_MAX; /* _PyCFrame.use_tracing */
+    *(void **)(state + python_api.vm.python->layout.thread_profile_function) =
+        (void *)on_profile_event;
+    *(uint8_t *)python_first_activation(&python_api.vm, state).next = UINT8_MAX; /* use_tracing */
 }
 
 /* Python binds each thread to its first state before it runs anything there. */
@@ -212,7 +221,7 @@ static bool monitor(void) {
 void python_prepare_calls(const SeamModule *module) {
     void *unused = NULL;
     pthread_key_create(&exit_key, free_calls);
-    if (python_api.vm.python->layout.minor == 11 &&
+    if (python_api.vm.python->layout.thread_profile_function &&
         seam_module_redirect(module, "pthread_setspecific", (void *)bind_thread, &unused)) {
         python_api.vm.python->profile_function = (uintptr_t)on_profile_event;
     }
@@ -225,7 +234,8 @@ static int watch_interpreter(PyObject *module) {
         python_api.PyErr_Clear();
         seam_warn(REFUSAL);
     } else if (python_api.vm.python->profile_function &&
-               !word_at(&python_api.vm, state + THREAD_PROFILE_FUNCTION)) {
+               !word_at(&python_api.vm,
+                        state + python_api.vm.python->layout.thread_profile_function)) {
         set_profile_function(state);
         python_api.vm.python->unhooked_samples = 0;
     }

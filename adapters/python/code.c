@@ -1,12 +1,12 @@
 #include "code.h"
 
 #include "kit/cache.h"
+#include "language.h"
 #include "lines.h"
 
 enum {
     PATH_CAPACITY = 2048,
-    LARGEST_CODE = 512, /* bytes before the bytecode, with room to spare */
-    KEYED_BYTES = 128,  /* from the end of a text, where paths and qualified names differ */
+    KEYED_BYTES = 128, /* from the end of a text, where paths and qualified names differ */
 };
 
 static uint64_t add_tail(const Vm *vm, uint64_t key, Text text) {
@@ -29,29 +29,52 @@ static uint64_t identify(const Code *code, uint32_t version) {
     return key;
 }
 
+static uintptr_t word_in(const char *bytes, size_t offset) {
+    uintptr_t word = 0;
+    memcpy(&word, bytes + offset, sizeof word);
+    return word;
+}
+
+static uint32_t number_in(const char *bytes, size_t offset) {
+    uint32_t number = 0;
+    memcpy(&number, bytes + offset, sizeof number);
+    return number;
+}
+
+/* A frame of 3.10 has an index into the bytecode, and slots for cells too. */
+static void find_separate_bytecode(Code *code, const char *bytes) {
+    const Vm *vm = code->vm;
+    const Text text = python_bytes_text(vm, word_in(bytes, vm->python->layout.code_bytes));
+    code->units = text.start;
+    code->origin = 0;
+    code->unit_count = text.length / CODE_UNIT;
+    code->sizes.variables += field_of(vm, word_in(bytes, CODE_CELLS), OBJECT_LENGTH) +
+                             field_of(vm, word_in(bytes, CODE_FREE_VARIABLES), OBJECT_LENGTH);
+}
+
 bool python_code_read(const Vm *vm, uintptr_t address, Code *code) {
     const Layout *layout = &vm->python->layout;
     char bytes[LARGEST_CODE];
-    uintptr_t type = 0;
-    uint32_t version = 0;
     if (!is_object_address(address) ||
-        !vm->memory->read(vm->memory, address, bytes, layout->code_units)) {
+        !vm->memory->read(vm->memory, address, bytes, layout->code_units) ||
+        word_in(bytes, layout->header_growth + OBJECT_TYPE) != vm->python->code_type) {
         return false;
     }
-    memcpy(&type, &bytes[OBJECT_TYPE], sizeof type);
-    if (type != vm->python->code_type) {
-        return false;
+    *code = (Code){.vm = vm,
+                   .address = address,
+                   .units = address + layout->code_units,
+                   .origin = address + layout->code_units,
+                   .unit_count = word_in(bytes, layout->header_growth + OBJECT_LENGTH),
+                   .sizes = {.stack = number_in(bytes, layout->code_stack_size),
+                             .first_line = number_in(bytes, layout->code_first_line),
+                             .variables = number_in(bytes, layout->code_variable_count)},
+                   .texts = {.file = word_in(bytes, layout->code_file),
+                             .qualified_name = word_in(bytes, layout->code_name),
+                             .locations = word_in(bytes, layout->code_locations)}};
+    if (layout->code_bytes) {
+        find_separate_bytecode(code, bytes);
     }
-    code->vm = vm;
-    code->address = address;
-    code->units = address + layout->code_units;
-    memcpy(&code->unit_count, &bytes[OBJECT_LENGTH], sizeof code->unit_count);
-    memcpy(&code->sizes, &bytes[layout->code_sizes], sizeof code->sizes);
-    memcpy(&code->texts, &bytes[CODE_TEXTS], sizeof code->texts);
-    if (layout->code_version) {
-        memcpy(&version, &bytes[layout->code_version], sizeof version);
-    }
-    code->key = identify(code, version);
+    code->key = identify(code, layout->code_version ? number_in(bytes, layout->code_version) : 0);
     return true;
 }
 
@@ -70,6 +93,8 @@ __attribute__((noinline)) static SeamFunction define(const Code *code) {
                              .name = dot ? dot + 1 : name,
                              .prefix = dot ? name : NULL,
                              .file = file,
+                             .language =
+                                 code->vm->python->layout.minor == 10 ? PYTHON_ADAPTER_NAME : NULL,
                              .line = code->sizes.first_line,
                              .last_line = python_lines_last(code),
                              .source = is_title ? SEAM_NO_SOURCE : 0,

@@ -13,5 +13,5 @@ SeamFunction python_code_function(const Code *code);
 
 /* The index of a frame's instruction. One that has not started is just before the first. */
 static inline size_t python_code_unit(const Code *code, uintptr_t instruction) {
-    return instruction + CODE_UNIT == code->units ? 0 : (instruction - code->units) / CODE_UNIT;
+    return instruction + CODE_UNIT == code->origin ? 0 : (instruction - code->origin) / CODE_UNIT;
 }

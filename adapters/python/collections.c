@@ -24,7 +24,7 @@ typedef struct Backtrace {
     size_t count;
 } Backtrace;
 
-/* The GIL guards these, and only one collection runs at a time. */
+/* Only one collection runs at a time. */
 static PyObject *called;
 static PyObject *shown;
 static int64_t start_time;
@@ -75,7 +75,7 @@ static int traverse(PyObject *module, void *visit, void *argument) {
     (void)module;
     (void)visit;
     (void)argument;
-    if (at_start.count > 0 && word_at(&python_api.vm, (uintptr_t)called + OBJECT_LENGTH) == 1) {
+    if (at_start.count > 0 && field_of(&python_api.vm, (uintptr_t)called, OBJECT_LENGTH) == 1) {
         Backtrace now;
         seam_walk_here(keep_backtrace, &now);
         mark_collector(&now);
@@ -114,7 +114,7 @@ static PyObject *on_collection(PyObject *self, PyObject *const *arguments, ssize
     if (generation >= GENERATION_COUNT) {
         return python_api_none();
     }
-    if (word_at(&python_api.vm, (uintptr_t)arguments[0] + OBJECT_LENGTH) == strlen("start")) {
+    if (field_of(&python_api.vm, (uintptr_t)arguments[0], OBJECT_LENGTH) == strlen("start")) {
         begin_collection(generation);
     } else {
         end_collection(generation);
@@ -122,11 +122,22 @@ static PyObject *on_collection(PyObject *self, PyObject *const *arguments, ssize
     return python_api.PyList_SetSlice(called, 1, SSIZE_MAX, shown) == 0 ? python_api_none() : NULL;
 }
 
-bool python_watch_collections(void) {
+static PyObject *define_module(const PyObject *pattern) {
+    enum { LARGEST_HEADER = 32 };
+    static uintptr_t words[(LARGEST_HEADER + sizeof(PyModuleDef)) / sizeof(uintptr_t)];
+    PyObject *object = (PyObject *)words;
+    if (!python_api_definition(object)->name) {
+        memcpy(words, pattern, python_api_header_size());
+        *python_api_definition(object) = (PyModuleDef){.name = "seam", .traverse = traverse};
+    }
+    return object;
+}
+
+bool python_watch_collections(const PyObject *definition) {
     static PyMethodDef method = {"seam_collection", on_collection, METH_FASTCALL, NULL};
-    static PyModuleDef definition = {.references = 1, .name = "seam", .traverse = traverse};
     PyObject *gc = python_api.PyImport_ImportModule("gc");
-    PyObject *module = gc ? python_api.PyModule_Create2(&definition, API_VERSION) : NULL;
+    PyObject *module =
+        gc ? python_api.PyModule_Create2(define_module(definition), API_VERSION) : NULL;
     PyObject *callback = module ? python_api.PyCMethod_New(&method, module, NULL, NULL) : NULL;
     called = callback ? python_api.PyObject_GetAttrString(gc, "callbacks") : NULL;
     shown = called ? python_api.PyList_New(0) : NULL;

@@ -9,11 +9,11 @@ enum { WORD = sizeof(uintptr_t), SET_ENTRY_SIZE = 2 * WORD, DELETED_HASH = -1 };
 enum { MAX_SLOTS = 1 << 22 };
 
 Items python_items_open(const Vm *vm, uintptr_t object) {
-    const uintptr_t type = word_at(vm, object + OBJECT_TYPE);
+    const uintptr_t type = field_of(vm, object, OBJECT_TYPE);
     const bool is_set = type == vm->python->set_type;
-    const uintptr_t first = word_at(vm, object + (is_set ? SET_TABLE : LIST_ITEMS));
-    const size_t count = is_set                          ? word_at(vm, object + SET_MASK) + 1
-                         : type == vm->python->list_type ? word_at(vm, object + OBJECT_LENGTH)
+    const uintptr_t first = field_of(vm, object, is_set ? SET_TABLE : LIST_ITEMS);
+    const size_t count = is_set                          ? field_of(vm, object, SET_MASK) + 1
+                         : type == vm->python->list_type ? field_of(vm, object, OBJECT_LENGTH)
                                                          : 0;
     const size_t size = count <= MAX_SLOTS ? count * (is_set ? SET_ENTRY_SIZE : WORD) : 0;
     return (Items){vm, first, first + size, is_set};

@@ -13,6 +13,15 @@ typedef struct DictKeys {
     uint64_t count;
 } DictKeys;
 
+/* The same in 3.10, where every entry has a hash, and the table's items are as short as will do. */
+typedef struct SizedDictKeys {
+    int64_t references;
+    uint64_t size;
+    uintptr_t lookup;
+    int64_t usable;
+    uint64_t count;
+} SizedDictKeys;
+
 enum { DICT_KEYS = 32, DICT_VALUES = 40 };
 
 /* An entry is a key and a value. With keys of this kind, a hash comes before those. */
@@ -20,7 +29,7 @@ enum { KEYS_OF_ANY_TYPE = 0 };
 
 /* A type's flags, and where an instance with the first has its dict. */
 enum { HAS_MANAGED_DICT = 1 << 4, HAS_INLINE_VALUES = 1 << 2, IS_DICT = 1 << 29 };
-enum { INSTANCE_DICT = -24, INSTANCE_VALUES = -32 /* in 3.11 */ };
+enum { INSTANCE_DICT = -24, FREE_THREADED_DICT = -8, INSTANCE_VALUES = -32 /* in 3.11 */ };
 
 /* They end a search through memory that has been freed. */
 enum { MAX_ENTRIES = 1 << 16, MAX_TABLE_BITS = 24 };
@@ -43,8 +52,22 @@ typedef struct Wanted {
     uintptr_t hash;
 } Wanted;
 
+static Entries read_sized_entries(const Vm *vm, uintptr_t address, uintptr_t values) {
+    SizedDictKeys keys;
+    if (!is_object_address(address) || !READ(vm->memory, address, &keys) ||
+        keys.count > MAX_ENTRIES) {
+        return (Entries){0};
+    }
+    const size_t item_size = keys.size <= UINT8_MAX ? 1 : keys.size <= UINT16_MAX ? 2 : 4;
+    return (Entries){address + sizeof keys + keys.size * item_size + WORD, 3 * WORD, keys.count,
+                     values};
+}
+
 static Entries read_entries(const Vm *vm, uintptr_t address, uintptr_t values) {
     DictKeys keys;
+    if (vm->python->layout.minor == 10) {
+        return read_sized_entries(vm, address, values);
+    }
     if (!is_object_address(address) || !READ(vm->memory, address, &keys) ||
         keys.count > MAX_ENTRIES || keys.table_bits > MAX_TABLE_BITS) {
         return (Entries){0};
@@ -58,13 +81,13 @@ static Entries read_entries(const Vm *vm, uintptr_t address, uintptr_t values) {
 }
 
 static bool has_flag(const Vm *vm, uintptr_t object, uintptr_t flag) {
-    const uintptr_t type = word_at(vm, object + OBJECT_TYPE);
-    return word_at(vm, type + TYPE_FLAGS) & flag;
+    const uintptr_t type = field_of(vm, object, OBJECT_TYPE);
+    return field_of(vm, type, TYPE_FLAGS) & flag;
 }
 
 static Entries entries_of_dict(const Vm *vm, uintptr_t dict) {
     return has_flag(vm, dict, IS_DICT)
-               ? read_entries(vm, word_at(vm, dict + DICT_KEYS), word_at(vm, dict + DICT_VALUES))
+               ? read_entries(vm, field_of(vm, dict, DICT_KEYS), field_of(vm, dict, DICT_VALUES))
                : (Entries){0};
 }
 
@@ -126,18 +149,19 @@ static uintptr_t find_bare_values(const Vm *vm, uintptr_t object, uintptr_t type
         return dict & 1 ? dict + 1 : 0;
     default:
         return !dict && has_flag(vm, object, HAS_INLINE_VALUES)
-                   ? object + word_at(vm, type + TYPE_BASIC_SIZE)
+                   ? object + field_of(vm, type, TYPE_BASIC_SIZE)
                    : 0;
     }
 }
 
 uintptr_t python_attribute_find(const Vm *vm, uintptr_t object, const char *name) {
-    const uintptr_t type = word_at(vm, object + OBJECT_TYPE);
+    const uintptr_t type = field_of(vm, object, OBJECT_TYPE);
     if (!has_flag(vm, object, HAS_MANAGED_DICT)) {
-        const intptr_t offset = (intptr_t)word_at(vm, type + TYPE_DICT_OFFSET);
+        const intptr_t offset = (intptr_t)field_of(vm, type, TYPE_DICT_OFFSET);
         return offset > 0 ? python_dict_find(vm, word_at(vm, object + offset), name) : 0;
     }
-    const uintptr_t dict = word_at(vm, object + INSTANCE_DICT);
+    const uintptr_t dict = word_at(
+        vm, object + (vm->python->layout.header_growth ? FREE_THREADED_DICT : INSTANCE_DICT));
     const uintptr_t values = find_bare_values(vm, object, type, dict);
     const uintptr_t keys = word_at(vm, type + vm->python->layout.type_keys);
     return values ? find_value(vm, read_entries(vm, keys, values), (Wanted){.name = name})
@@ -147,6 +171,6 @@ uintptr_t python_attribute_find(const Vm *vm, uintptr_t object, const char *name
 uintptr_t python_global_find(const Vm *vm, uintptr_t interpreter, const char *module,
                              const char *name) {
     const uintptr_t modules = word_at(vm, interpreter + vm->python->layout.interpreter_modules);
-    return python_dict_find(vm, word_at(vm, python_dict_find(vm, modules, module) + MODULE_DICT),
+    return python_dict_find(vm, field_of(vm, python_dict_find(vm, modules, module), MODULE_DICT),
                             name);
 }

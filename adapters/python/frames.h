@@ -38,16 +38,21 @@ bool python_frame_is_suspended(const Vm *vm, const Frame *frame);
 bool python_frame_read_returning(const Vm *vm, uintptr_t state, uintptr_t caller, uintptr_t end,
                                  Frame *frame);
 
-/* Where a thread state's activations begin, for python_next_activation. */
-uintptr_t python_first_activation(const Vm *vm, uintptr_t state);
+/* The place of the next activation. */
+typedef struct ActivationCursor {
+    uintptr_t next; /* its record, or from 3.13 on its innermost frame */
+    /* In 3.10, records and frames are in two lists. A few frames may have no record. */
+    uintptr_t frame;
+    ptrdiff_t surplus;
+} ActivationCursor;
+
+ActivationCursor python_first_activation(const Vm *vm, uintptr_t state);
 
 /* Reads an activation, and moves `cursor` outward. False if there are no more. */
-bool python_next_activation(const Vm *vm, uintptr_t *cursor, Activation *activation);
+bool python_next_activation(const Vm *vm, ActivationCursor *cursor, Activation *activation);
 
 /* What gettid returns in the thread that has this state. */
-static inline int python_state_thread(const Vm *vm, uintptr_t state) {
-    return (int)word_at(vm, state + vm->python->layout.thread_id + sizeof state);
-}
+int python_state_thread(const Vm *vm, uintptr_t state);
 
 enum { MAX_INTERPRETERS = 8 }; /* that one thread has used */
 

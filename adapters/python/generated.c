@@ -61,6 +61,11 @@ static void load_page(const Vm *vm, uintptr_t pc) {
 size_t python_pass_traces(const Vm *vm, const SeamWalk *walk, size_t inner, size_t host) {
     const bool may_have_any =
         vm->python->layout.minor >= FIRST_WITH_JIT && host < walk->native_count;
+    /* From 3.15 on, one function of CPython's own enters every trace. */
+    if (may_have_any && vm->python->layout.minor >= 15 && host > inner + 1 &&
+        vm_has_code(vm, walk->native[host - 1].pc) && is_generated(vm, &walk->native[host - 2])) {
+        host--;
+    }
     for (; may_have_any && host > inner && is_generated(vm, &walk->native[host - 1]); host--) {
         load_page(vm, walk->native[host - 1].pc);
     }

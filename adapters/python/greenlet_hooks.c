@@ -1,6 +1,6 @@
 /*
  * The extension gets each greenlet's C++ object from PyObject_Malloc, and little else. Its callers
- * hold the GIL, which so guards the table too.
+ * hold the GIL, which so guards the table too. A free-threaded Python is not watched.
  */
 #include "greenlet_hooks.h"
 
@@ -73,7 +73,7 @@ static void release(void *object) {
 void python_watch_greenlets(const SeamModule *extension, Python *python) {
     void *unused;
     watched = python;
-    if (python_api.PyObject_Malloc && python_api.PyObject_Free &&
+    if (!python->layout.header_growth && python_api.PyObject_Malloc && python_api.PyObject_Free &&
         seam_module_redirect(extension, "PyObject_Free", (void *)release, &unused)) {
         seam_module_redirect(extension, "PyObject_Malloc", (void *)allocate, &unused);
     }

@@ -41,8 +41,9 @@ static uintptr_t find_innermost_frame(const Vm *vm, const Greenlet *greenlet) {
     for (size_t i = 1; i < GREENLET_WORDS; i++) {
         const uintptr_t object = greenlet->words[i];
         if (is_object_address(object) &&
-            word_at(vm, object + OBJECT_TYPE) == vm->python->frame_type) {
-            return word_at(vm, object + FRAME_OBJECT_FRAME);
+            field_of(vm, object, OBJECT_TYPE) == vm->python->frame_type) {
+            return vm->python->layout.minor == 10 ? object
+                                                  : field_of(vm, object, FRAME_OBJECT_FRAME);
         }
     }
     return 0;
@@ -102,7 +103,7 @@ static bool add_suspended(SeamTaskList *list, const Vm *vm, uintptr_t object, in
 static void add_running(SeamTaskList *list, const Vm *vm, uintptr_t state, int thread) {
     Frame frames[MAX_DEPTH];
     Activation activation;
-    uintptr_t cursor = python_first_activation(vm, state);
+    ActivationCursor cursor = python_first_activation(vm, state);
     const size_t count = python_next_activation(vm, &cursor, &activation)
                              ? read_frames(vm, &(Greenlet){0}, activation.frame, frames)
                              : 0;

@@ -26,10 +26,10 @@ static void forget_interpreter(void) {
     is_watching = false;
 }
 
-static void watch_interpreter(void) {
+static void watch_interpreter(const PyObject *definition) {
     is_watching = true;
     python_api.Py_AtExit(forget_interpreter);
-    if (!python_watch_collections()) {
+    if (!python_watch_collections(definition)) {
         python_api.PyErr_Clear();
         seam_warn("Python's collections are not timed: its gc module could not be set up.");
     }
@@ -42,12 +42,12 @@ static void watch_interpreter(void) {
  * Every interpreter imports `posix` as it starts, once it can import, and before any script runs.
  */
 static PyObject *start_interpreter(void) {
-    if (!is_watching) {
-        watch_interpreter();
-    }
     PyObject *definition = create_posix();
+    if (definition && !is_watching) {
+        watch_interpreter(definition);
+    }
     if (definition && seam_wants_calls()) {
-        python_watch_calls((PyModuleDef *)definition);
+        python_watch_calls(python_api_definition(definition));
     }
     return definition;
 }
@@ -55,7 +55,7 @@ static PyObject *start_interpreter(void) {
 static PyObject *start_thread_module(void) {
     PyObject *definition = create_thread_module();
     if (definition) {
-        python_watch_threads((PyModuleDef *)definition);
+        python_watch_threads(python_api_definition(definition));
     }
     return definition;
 }

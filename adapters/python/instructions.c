@@ -29,8 +29,9 @@ static OpcodeRole find_role(const char *word) {
         {"RETURN_", ROLE_LEAVES},         {"RAISE_VARARGS:", ROLE_LEAVES},
         {"RERAISE:", ROLE_LEAVES},        {"JUMP_FORWARD:", ROLE_LEAVES},
         {"JUMP_BACKWARD", ROLE_LEAVES},   {"CALL:", ROLE_CALLS},
-        {"CALL_KW:", ROLE_CALLS},         {"CALL_FUNCTION_EX:", ROLE_CALLS},
-        {"PRECALL:", ROLE_PREPARES_CALL},
+        {"CALL_KW:", ROLE_CALLS},         {"CALL_FUNCTION", ROLE_CALLS},
+        {"PRECALL:", ROLE_PREPARES_CALL}, {"CALL_METHOD:", ROLE_CALLS},
+        {"JUMP_ABSOLUTE:", ROLE_LEAVES},  {"GEN_START:", ROLE_STARTS},
     };
     for (size_t i = 0; i < COUNT(roles); i++) {
         if (strncmp(word, roles[i].start, strlen(roles[i].start)) == 0) {

@@ -11,6 +11,7 @@ typedef enum OpcodeRole {
     ROLE_EXTENDS, /* the next one's argument */
     ROLE_LEAVES,  /* the next one does not follow it */
     ROLE_GENERATES,
+    ROLE_STARTS, /* a generator of 3.10, and takes what is first sent to it */
     ROLE_CALLS,
     ROLE_PREPARES_CALL /* in 3.11, where its specialized forms make the call too */
 } OpcodeRole;
@@ -23,6 +24,16 @@ typedef struct Instruction {
     uint8_t opcode;
     char operand; /* see instruction_sets.h */
 } Instruction;
+
+static inline bool python_instruction_is_jump(const Instruction *at) {
+    return at->operand == 'a' || at->operand == 'b' || at->operand == 'f';
+}
+
+/* The unit that a jump leads to. */
+static inline int64_t python_instruction_target(const Instruction *at) {
+    const int64_t distance = at->operand == 'b' ? -(int64_t)at->argument : at->argument;
+    return (at->operand == 'a' ? 0 : (int64_t)at->end) + distance;
+}
 
 typedef struct Decoder {
     ByteStream stream;

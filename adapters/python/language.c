@@ -3,6 +3,7 @@
 
 #include "language.h"
 #include "layouts.h"
+#include "prefixes.h"
 
 static void classify(const char *function, SeamRole *role) {
     static const struct {
@@ -32,4 +33,5 @@ const SeamLanguage python_language = {
         (const char *const[]){"-c", "import time\nwhile time.process_time() < 0.2: pass", NULL},
     .advice = "Install Python (on Debian and Ubuntu: apt install python3).",
     .classify = classify,
+    .find_prefix = python_find_prefix,
 };

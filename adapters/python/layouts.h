@@ -3,9 +3,9 @@
 
 #include <seam/runtime.h>
 
-#define PYTHON_RELEASES "3.11 to 3.14"
+#define PYTHON_RELEASES "3.10 to 3.15"
 
-/* The same in every version. */
+/* The fields of objects, in every version. In a free-threaded build, add `header_growth`. */
 enum {
     OBJECT_TYPE = 8,
     OBJECT_LENGTH = 16, /* of a string, bytes, tuple or list; a code object's is in units */
@@ -24,57 +24,87 @@ enum {
     BUILTIN_MODULE = 32,
     DESCRIPTOR_TYPE = 16,
     DESCRIPTOR_METHOD = 40,
-    CODE_NAMES = 32,
-    CODE_EXCEPTIONS = 40,
-    CODE_VARIABLES = 96,
-    CODE_TEXTS = 112, /* see CodeTexts */
-    CODE_UNIT = 2,    /* an opcode and its argument, or a word of cache */
-    FRAME_INSTRUCTION = 56,
-    FRAME_STACK_TOP = 64, /* a number of slots up to 3.13, and then a pointer */
-    THREAD_NEXT = 8,
     MODULE_DICT = 16,
+    FRAME_OBJECT_FRAME = 24, /* from 3.11 on */
+};
+
+enum {
+    CODE_UNIT = 2,      /* an opcode and its argument, or a word of cache */
+    LARGEST_CODE = 512, /* bytes before the bytecode, with room to spare */
+    THREAD_NEXT = 8,
     GENERATOR_LINK_TO_FRAME = 24, /* from gi_exc_state.previous_item to gi_iframe */
     OWNED_BY_GENERATOR = 1,
     /* Of an entry frame. From 3.12 on, the interpreter puts one on the C stack as C calls it. */
     OWNED_BY_C = 3,
     /* These are of 3.11 alone. */
-    THREAD_PROFILE_FUNCTION = 64,
     FRAME_IS_CALLED_BY_C = 68,
-    FRAME_OBJECT_FRAME = 24,
     CODE_FIRST_RESUME = 168,
+    /* And these of 3.10. */
+    CODE_FREE_VARIABLES = 80,
+    CODE_CELLS = 88,
 };
+
+/* What CPython publishes from 3.13 on, so that a patch release may change it. */
+#define PYTHON_PUBLISHED(X)                                                             \
+    X(runtime_interpreters)                                                             \
+    X(interpreter_next) /* may be zero */                                               \
+    X(interpreter_threads)                                                              \
+    X(interpreter_modules)                                                              \
+    X(thread_id)        /* what pthread_self gives */                                   \
+    X(thread_native_id) /* what gettid does */                                          \
+    X(thread_frame)     /* points to a _PyCFrame in 3.11 and 3.12 */                    \
+    X(thread_chunk)     /* the next word has where its next frame will be put */        \
+    X(frame_code)       /* may be zero */                                               \
+    X(frame_previous)   /* the caller */                                                \
+    X(frame_instruction)                                                                \
+    X(frame_owner)                                                                      \
+    X(frame_slots)          /* the variables, and then the stack of values */           \
+    X(frame_bytecode_index) /* each free thread runs a copy of the bytecode */          \
+    X(code_bytecodes)       /* the array of those copies */                             \
+    X(code_file)                                                                        \
+    X(code_name) /* qualified, from 3.11 on */                                          \
+    X(code_locations)                                                                   \
+    X(code_first_line)                                                                  \
+    X(code_variables) /* their names */                                                 \
+    X(code_units)     /* where the object ends, and from 3.11 on its bytecode starts */ \
+    X(ascii_data)                                                                       \
+    X(tuple_items)
+
+#define DECLARE(name) uint16_t name;
+typedef struct Published {
+    PYTHON_PUBLISHED(DECLARE)
+} Published;
 
 /* A field is zero where a version has no such thing, unless it says otherwise. */
 typedef struct Layout {
-    uint32_t minor;
-    uint32_t runtime_interpreters;
-    uint32_t interpreter_next; /* may be zero */
-    uint32_t interpreter_threads;
-    uint32_t interpreter_modules;
-    uint32_t published_modules; /* where _PyRuntime has that offset */
-    uint32_t thread_id;         /* what pthread_self gives; the next word has what gettid does */
-    uint32_t thread_frame;      /* points to a _PyCFrame if there are those */
-    uint32_t thread_top;        /* where its next frame will be put */
-    uint32_t c_frame_frame;     /* may be zero */
-    uint32_t c_frame_outer;     /* _PyCFrame.previous */
-    uint32_t frame_code;        /* may be zero */
-    uint32_t frame_previous;    /* the caller */
-    uint32_t frame_owner;
-    uint32_t frame_slots; /* the variables, and then the stack of values */
-    uint32_t code_sizes;  /* see CodeSizes */
-    uint32_t code_version;
-    uint32_t code_units;
-    uint32_t ascii_data;
-    uint32_t string_data;
-    uint32_t tuple_items;
-    uint32_t type_keys;    /* those that the instances of a class share */
-    uint32_t values_items; /* in a PyDictValues; may be zero */
-    uint32_t generator_frame;
-    uint32_t generator_state;
-    uint32_t thread_tasks; /* the head of its list of asyncio's tasks */
+    uint16_t minor;
+    uint16_t header_growth; /* how much longer an object's header is in a free-threaded build */
+    PYTHON_PUBLISHED(DECLARE)
+    Published published;     /* where _PyRuntime has the values of those */
+    uint16_t thread_c_frame; /* in 3.10, where each call of a function has one */
+    uint16_t thread_profile_function;
+    uint16_t thread_tasks;  /* the head of its list of asyncio's tasks */
+    uint16_t c_frame_frame; /* may be zero */
+    uint16_t c_frame_outer; /* _PyCFrame.previous */
+    uint16_t
+        frame_stack_top; /* in 3.10 a depth, up to 3.13 a number of slots, and then a pointer */
+    uint16_t code_bytes; /* in 3.10 the bytecode is an object of its own */
+    uint16_t code_names;
+    uint16_t code_exceptions;
+    uint16_t code_stack_size;
+    uint16_t code_variable_count;
+    uint16_t code_version;
+    uint16_t string_data;
+    uint16_t string_width_bit; /* where the width starts in a str's state */
+    uint16_t type_keys;        /* those that the instances of a class share */
+    uint16_t values_items;     /* in a PyDictValues; may be zero */
+    uint16_t generator_frame;  /* in 3.10 a pointer, and the state is in that frame */
+    uint16_t generator_state;
+    uint16_t executing; /* that state. All lower ones are suspended, and higher ones have ended */
 } Layout;
+#undef DECLARE
 
-/* PY_VERSION_HEX, or zero before 3.11. */
+/* PY_VERSION_HEX. Before 3.11 it is zero, or for 3.10 has no patch number. */
 uintptr_t python_layout_version(const SeamModule *module);
 
 /* Fills in `layout` and returns NULL, or returns why this Python cannot be read. */

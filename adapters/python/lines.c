@@ -46,16 +46,31 @@ static bool read_entry(Lines *lines) {
     return true;
 }
 
+/* In 3.10 an entry is a length in bytes, and a change of line: see Objects/lnotab_notes.txt. */
+static bool read_pair(Lines *lines) {
+    uint8_t length = 0;
+    uint8_t change = 0;
+    if (!stream_next(&lines->stream, &length) || !stream_next(&lines->stream, &change)) {
+        return false;
+    }
+    lines->end += length / CODE_UNIT;
+    lines->has_line = (int8_t)change != INT8_MIN;
+    lines->line += lines->has_line ? (int8_t)change : 0;
+    lines->last_line = lines->line > lines->last_line ? lines->line : lines->last_line;
+    return true;
+}
+
 void python_lines_open(Lines *lines, const Code *code) {
     *lines = (Lines){
         .stream = stream_of(code->vm->memory, python_bytes_text(code->vm, code->texts.locations)),
         .line = code->sizes.first_line,
-        .last_line = code->sizes.first_line};
+        .last_line = code->sizes.first_line,
+        .has_pairs = code->vm->python->layout.minor == 10};
 }
 
 uint32_t python_lines_find(Lines *lines, size_t unit) {
     while (lines->end <= unit) {
-        if (!read_entry(lines)) {
+        if (!(lines->has_pairs ? read_pair(lines) : read_entry(lines))) {
             return 0;
         }
     }

@@ -10,6 +10,7 @@ typedef struct Lines {
     uint32_t line;      /* from which the next entry counts */
     uint32_t last_line; /* the highest that any entry has reached */
     bool has_line;
+    bool has_pairs; /* the older format of 3.10 */
 } Lines;
 
 void python_lines_open(Lines *lines, const Code *code);

@@ -25,13 +25,13 @@ static void add_name(StringBuffer *buffer, const Code *code, size_t field, size_
 static void add_operand(StringBuffer *buffer, const Code *code, const Instruction *at) {
     buffer_add_integer(buffer, at->argument);
     if (at->operand == 'v') {
-        add_name(buffer, code, CODE_VARIABLES, at->argument);
+        add_name(buffer, code, code->vm->python->layout.code_variables, at->argument);
     } else if (at->operand >= 'n' && at->operand <= 'p') {
-        add_name(buffer, code, CODE_NAMES, at->argument >> (at->operand - 'n'));
-    } else if (at->operand == 'f' || at->operand == 'b') {
-        const int64_t distance = at->operand == 'f' ? at->argument : -(int64_t)at->argument;
+        add_name(buffer, code, code->vm->python->layout.code_names,
+                 at->argument >> (at->operand - 'n'));
+    } else if (python_instruction_is_jump(at)) {
         buffer_add(buffer, " ; to ");
-        buffer_add_integer(buffer, ((int64_t)at->end + distance) * CODE_UNIT);
+        buffer_add_integer(buffer, python_instruction_target(at) * CODE_UNIT);
     }
 }
 

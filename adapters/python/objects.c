@@ -2,43 +2,45 @@
 
 #include "kit/string_buffer.h"
 
-/* Bits of a str's state. */
-enum { WIDTH_SHIFT = 2, WIDTH_MASK = 7, IS_COMPACT = 1 << 5, IS_ASCII = 1 << 6 };
+/* Bits of a str's state, from its width on. */
+enum { WIDTH_MASK = 7, IS_COMPACT = 1 << 3, IS_ASCII = 1 << 4 };
 
 /* Py_TPFLAGS_UNICODE_SUBCLASS. */
 enum { IS_STR = 1 << 28 };
 
 Text python_bytes_text(const Vm *vm, uintptr_t bytes) {
-    return (Text){bytes + BYTES_DATA, word_at(vm, bytes + OBJECT_LENGTH)};
+    return (Text){bytes + vm->python->layout.header_growth + BYTES_DATA,
+                  field_of(vm, bytes, OBJECT_LENGTH)};
 }
 
 uintptr_t python_tuple_item(const Vm *vm, uintptr_t tuple, size_t index) {
-    return index < word_at(vm, tuple + OBJECT_LENGTH)
+    return index < field_of(vm, tuple, OBJECT_LENGTH)
                ? word_at(vm, tuple + vm->python->layout.tuple_items + index * sizeof tuple)
                : 0;
 }
 
 Text python_str_text(const Vm *vm, uintptr_t string, size_t *width) {
-    const uintptr_t state = word_at(vm, string + STRING_STATE);
-    *width = state >> WIDTH_SHIFT & WIDTH_MASK;
+    const uintptr_t state =
+        field_of(vm, string, STRING_STATE) >> vm->python->layout.string_width_bit;
+    *width = state & WIDTH_MASK;
     if (*width != 1 && *width != 2 && *width != 4) {
         return (Text){0};
     }
     const uintptr_t after = string + vm->python->layout.string_data;
     const uintptr_t compact = state & IS_ASCII ? string + vm->python->layout.ascii_data : after;
     return (Text){state & IS_COMPACT ? compact : word_at(vm, after),
-                  word_at(vm, string + OBJECT_LENGTH) * *width};
+                  field_of(vm, string, OBJECT_LENGTH) * *width};
 }
 
 bool python_is_str(const Vm *vm, uintptr_t object) {
-    return word_at(vm, word_at(vm, object + OBJECT_TYPE) + TYPE_FLAGS) & IS_STR;
+    return field_of(vm, field_of(vm, object, OBJECT_TYPE), TYPE_FLAGS) & IS_STR;
 }
 
 bool python_str_equals(const Vm *vm, uintptr_t object, const char *text) {
     const size_t length = strlen(text);
     char letters[NAME_CAPACITY];
     size_t width = 0;
-    return word_at(vm, object + OBJECT_LENGTH) == length && python_is_str(vm, object) &&
+    return field_of(vm, object, OBJECT_LENGTH) == length && python_is_str(vm, object) &&
            text_copy(vm->memory, python_str_text(vm, object, &width), letters, sizeof letters) ==
                length &&
            memcmp(letters, text, length) == 0;

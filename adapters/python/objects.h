@@ -10,9 +10,14 @@ static inline uintptr_t word_at(const Vm *vm, uintptr_t address) {
     return is_object_address(address) ? read_word(vm->memory, address) : 0;
 }
 
-/* From 3.14 on, the low bit of a frame's reference says whether it is counted. */
+/* `offset` is that of a build with the GIL. */
+static inline uintptr_t field_of(const Vm *vm, uintptr_t object, size_t offset) {
+    return word_at(vm, object + vm->python->layout.header_growth + offset);
+}
+
+/* From 3.14 on, the low bits of a frame's reference say whether it is counted. */
 static inline uintptr_t untagged(uintptr_t reference) {
-    return reference & ~(uintptr_t)1;
+    return reference & ~(uintptr_t)3;
 }
 
 Text python_bytes_text(const Vm *vm, uintptr_t bytes);
@@ -37,15 +42,15 @@ typedef struct CodeSizes {
 
 typedef struct CodeTexts {
     uintptr_t file;
-    uintptr_t name;
-    uintptr_t qualified_name;
+    uintptr_t qualified_name; /* in 3.10, only its last part */
     uintptr_t locations;
 } CodeTexts;
 
 typedef struct Code {
     const Vm *vm;
     uintptr_t address;
-    uintptr_t units; /* where its bytecode starts */
+    uintptr_t units;  /* where its bytecode starts */
+    uintptr_t origin; /* what a frame has as its instruction when it is at the first */
     size_t unit_count;
     CodeSizes sizes;
     CodeTexts texts;

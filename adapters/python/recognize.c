@@ -6,8 +6,7 @@
 #include "kit/warnings.h"
 #include "language.h"
 
-/* Python tells a release before 3.11 only through a function, which cannot be called from outside.
- */
+/* Before 3.11, only a function tells the whole version. It cannot be called from outside. */
 static StringBuffer read_version(const SeamModule *module) {
     StringBuffer version = {0};
     const uintptr_t number = python_layout_version(module);
@@ -17,7 +16,8 @@ static StringBuffer read_version(const SeamModule *module) {
         version.letters[strcspn(version.letters, " ")] = '\0';
         return version;
     }
-    for (int shift = 24; number && shift > 0; shift -= 8) {
+    for (int shift = 24; number && shift > (module_address(module, "Py_Version") ? 0 : 8);
+         shift -= 8) {
         buffer_add(&version, version.length ? "." : "");
         buffer_add_integer(&version, (uint8_t)(number >> shift));
     }

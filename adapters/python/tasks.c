@@ -35,13 +35,15 @@ typedef struct Lister {
 } Lister;
 
 static size_t size_of(const Vm *vm, uintptr_t object) {
-    return word_at(vm, word_at(vm, object + OBJECT_TYPE) + TYPE_BASIC_SIZE);
+    return field_of(vm, field_of(vm, object, OBJECT_TYPE), TYPE_BASIC_SIZE);
 }
 
 /* False if it is no task, or one whose coroutine is not Python's own kind. */
 static bool read_task(const Vm *vm, uintptr_t task, TaskFields *fields) {
     const size_t size = size_of(vm, task);
-    for (size_t at = FIRST_TASK_FIELD; at <= LAST_TASK_FIELD && at + sizeof *fields <= size;
+    for (size_t at = FIRST_TASK_FIELD;
+         at <= LAST_TASK_FIELD + (size_t)vm->python->layout.header_growth &&
+         at + sizeof *fields <= size;
          at += WORD) {
         if (READ(vm->memory, task + at, fields) && python_is_coroutine(vm, fields->coroutine)) {
             return true;
@@ -98,7 +100,7 @@ static void add_awaited_by_function(Lister *lister, const Coroutine *innermost) 
 static uint64_t key_of_name(const Vm *vm, uintptr_t name) {
     size_t width = 0;
     return python_is_str(vm, name) ? text_key(vm->memory, 0, python_str_text(vm, name, &width))
-                                   : (uint32_t)word_at(vm, name + INTEGER_DIGITS);
+                                   : (uint32_t)field_of(vm, name, INTEGER_DIGITS);
 }
 
 static void add_task(Lister *lister, const TaskFields *fields, int thread) {
@@ -142,7 +144,7 @@ static bool is_run_by(const Vm *vm, uintptr_t loop, uintptr_t identity) {
     enum { LARGEST_LOOP = 2048 };
     const uintptr_t number = python_attribute_find(vm, loop, "_thread_id");
     if (number) {
-        const uint64_t digits = word_at(vm, number + INTEGER_DIGITS);
+        const uint64_t digits = field_of(vm, number, INTEGER_DIGITS);
         return (digits >> 32 << DIGIT_BITS | (uint32_t)digits) == identity;
     }
     const size_t size = size_of(vm, loop);
@@ -173,7 +175,7 @@ static int thread_of_loop(Lister *lister, uintptr_t loop) {
 static void add_if_loop_runs(Lister *lister, uintptr_t task) {
     TaskFields fields;
     const int thread = read_task(lister->vm, task, &fields)
-                           ? thread_of_loop(lister, word_at(lister->vm, task + TASK_LOOP))
+                           ? thread_of_loop(lister, field_of(lister->vm, task, TASK_LOOP))
                            : 0;
     if (thread) {
         lister->has_tasks = true;
@@ -188,15 +190,16 @@ static void list_weak_set(Lister *lister) {
     const uintptr_t set = python_global_find(vm, lister->interpreter, "asyncio.tasks", name);
     Items references = python_items_open(vm, python_attribute_find(vm, set, "data"));
     for (uintptr_t reference; (reference = python_items_next(&references));) {
-        add_if_loop_runs(lister, word_at(vm, reference + REFERENT));
+        add_if_loop_runs(lister, field_of(vm, reference, REFERENT));
     }
 }
 
-/* A link is a task's last field, so the task starts where its type has that size. */
+/* A link is a task's last field, but for a thread's id in a free-threaded build. */
 static uintptr_t task_of_link(const Lister *lister, uintptr_t link) {
     const uintptr_t class =
         python_global_find(lister->vm, lister->interpreter, "asyncio.tasks", "_CTask");
-    return link + 2 * WORD - word_at(lister->vm, class + TYPE_BASIC_SIZE);
+    return link + (lister->vm->python->layout.header_growth ? 3 : 2) * WORD -
+           field_of(lister->vm, class, TYPE_BASIC_SIZE);
 }
 
 static void list_threads_tasks(Lister *lister) {

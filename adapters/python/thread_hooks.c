@@ -32,15 +32,17 @@ static Caller find_caller(void) {
     const Python *python = python_api.vm.python;
     const Layout *layout = &python->layout;
     const uintptr_t first = load((uintptr_t)python_api.PyThreadState_Get(), layout->thread_frame);
-    const uintptr_t frame = layout->c_frame_outer ? load(first, layout->c_frame_frame) : first;
+    const bool is_c_frame = layout->c_frame_outer && !layout->thread_c_frame;
+    const uintptr_t frame = is_c_frame ? load(first, layout->c_frame_frame) : first;
     const uintptr_t code = untagged(load(frame, layout->frame_code));
-    const bool is_code = load(code, OBJECT_TYPE) == python->code_type;
-    return (Caller){frame,
-                    is_code ? load(code, CODE_TEXTS + offsetof(CodeTexts, qualified_name)) : 0};
+    const bool is_code = load(code, layout->header_growth + OBJECT_TYPE) == python->code_type;
+    return (Caller){frame, is_code ? load(code, layout->code_name) : 0};
 }
 
 static inline bool is_called(Caller caller, const char *name) {
-    return load(caller.name, OBJECT_LENGTH) == strlen(name) &&
+    const Layout *layout = &python_api.vm.python->layout;
+    name = layout->minor == 10 && strrchr(name, '.') ? strrchr(name, '.') + 1 : name;
+    return load(caller.name, layout->header_growth + OBJECT_LENGTH) == strlen(name) &&
            python_str_equals(&python_api.vm, caller.name, name);
 }
 
@@ -71,7 +73,8 @@ static PyObject *get_native_id(PyObject *module, PyObject *unused) {
 static PyObject *get_ident(PyObject *module, PyObject *unused) {
     (void)unused;
     const Caller caller = find_caller();
-    if (is_called(caller, "Thread._delete") || is_called(caller, "_shutdown")) {
+    if (is_called(caller, "Thread._delete") || is_called(caller, "Thread._bootstrap_inner") ||
+        is_called(caller, "_shutdown")) {
         look(python_name_thread, python_api.vm.python);
     }
     return call_wrapped(GET_IDENT, module);

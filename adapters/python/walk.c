@@ -196,7 +196,7 @@ static void check_profile_function(const Vm *vm, uintptr_t state) {
     enum { LONGEST_START = 10 };
 
     uintptr_t function = 0;
-    if (READ(vm->memory, state + THREAD_PROFILE_FUNCTION, &function) &&
+    if (READ(vm->memory, state + vm->python->layout.thread_profile_function, &function) &&
         function != vm->python->profile_function &&
         (function || ++vm->python->unhooked_samples > LONGEST_START)) {
         warn_once(&vm->python->has_warned_of_counts,
@@ -208,12 +208,12 @@ static void check_profile_function(const Vm *vm, uintptr_t state) {
 /* Returns the first native frame that is outside all its Python frames. */
 static size_t push_state(const Vm *vm, SeamWalk *walk, uintptr_t state) {
     Walker walker = {.walk = walk, .vm = vm, .state = state};
-    uintptr_t cursor = python_first_activation(vm, state);
+    ActivationCursor cursor = python_first_activation(vm, state);
     Activation activation;
     LoopCheck loop = {0};
     size_t outside = 0;
     for (size_t i = 0; python_next_activation(vm, &cursor, &activation); i++) {
-        if (is_looping(&loop, cursor)) {
+        if (is_looping(&loop, cursor.next)) {
             push_unreadable(walk, walker.host);
             return walk->native_count;
         }

@@ -154,6 +154,12 @@ typedef struct SeamLanguage {
      * of the runtime's module; or NULL. It may be NULL itself, and is used only with `classify`.
      */
     const char *(*name_helper_thread)(const char *routine);
+    /*
+     * For a VM that knows a function's name and line, but not its class or module: writes those to
+     * `prefix`, which starts empty. `text` is the script, with a null after it. This may be NULL.
+     */
+    void (*find_prefix)(const char *text, const SeamFunctionInfo *function, char *prefix,
+                        size_t size);
 } SeamLanguage;
 
 /* Whose a package is. */

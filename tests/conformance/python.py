@@ -1,7 +1,7 @@
 # name: CPython
 # command: /usr/bin/python3
 # version: {command} --version
-# releases: 3\.1[1-4]
+# releases: 3\.1[0-5]
 # run: {command} {file}
 # layers: script runtime
 # callback under: sorted

@@ -126,6 +126,8 @@ def hoard():
 
 
 def returning():
+    import gc
+    gc.disable()
     hoard()
 
 
@@ -192,7 +194,7 @@ def descend(depth):
 
 def deep():
     sys.setrecursionlimit(30_000)
-    descend(20_000)
+    descend(20_000 if sys.version_info >= (3, 11) else 5_000)  # before, each call takes C stack
 
 
 def small_blocks():
@@ -215,7 +217,9 @@ def listed():
     import dis
     import json
     spin()
-    print(json.dumps([(each.offset, each.opname, each.positions.lineno)
+    lines = {offset: line for start, end, line in spin.__code__.co_lines()
+             for offset in range(start, end)}
+    print(json.dumps([(each.offset, each.opname, lines[each.offset])
                       for each in dis.get_instructions(spin)]))
 
 

@@ -63,6 +63,8 @@ async def by_gather():
 
 
 async def by_group():
+    if not hasattr(asyncio, "TaskGroup"):  # it came in 3.11
+        return await asyncio.gather(query_db(0.2), call_cache())
     async with asyncio.TaskGroup() as group:
         group.create_task(query_db(0.2))
         group.create_task(call_cache())

@@ -44,10 +44,24 @@ static void name_builtin(Naming *naming, const RawFunction *raw, ScriptSite *sit
                          .is_known = true};
 }
 
+static Function name_as_running(const Naming *naming, const RawFunction *raw) {
+    const SeamLanguage *language = naming_language(naming, raw->language);
+    Definition definition = raw->definition;
+    char prefix[256] = "";
+    if (language && language->find_prefix && raw->source && raw->source->text.items) {
+        const SeamFunctionInfo info = {
+            .size = sizeof info, .name = definition.name, .line = definition.line};
+        language->find_prefix(raw->source->text.items, &info, prefix, sizeof prefix);
+        definition.prefix = prefix;
+    }
+    return naming_function(naming, &definition);
+}
+
 static FunctionId name_script(const Naming *naming, const RawFunction *raw) {
     const Definition *authors = match_definition(naming, raw);
     const bool is_trusted = authors && !raw->source->is_stale;
-    Function function = naming_function(naming, is_trusted ? authors : &raw->definition);
+    Function function =
+        is_trusted ? naming_function(naming, authors) : name_as_running(naming, raw);
     function.file = naming_string(naming, raw->source ? raw->source->name : raw->file);
     function.line = raw->wire.line;
     function.last_line = raw->wire.last_line;
