@@ -25,6 +25,7 @@ test:
 	@scripts/install-packages build demo test
 	@viewer/install all
 	@scripts/get-sources s7 lua5.1 lua5.2 lua5.3 lua5.4 luajit
+	@scripts/get-sources s7-11
 	@$(call build,build)
 	@$(call build,build/test,-DSEAM_TESTS=ON -DSEAM_SANITIZE=ON)
 	@rm -rf build/test/results && mkdir build/test/results

@@ -3,7 +3,7 @@
 import os
 import re
 
-DEBIANS = {"lua": ["lua5.1", "lua5.2", "lua5.3"]}
+DEBIANS = {"lua": ["lua5.1", "lua5.2", "lua5.3"], "s7": ["s7-11-host"]}
 
 
 def others(name):

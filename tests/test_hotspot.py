@@ -13,7 +13,7 @@ from runtimes import others
 from truth import check_truth
 
 SOURCES = TESTS / "java"
-KNOWN_RELEASES = {11, 17, *range(21, 26)}
+KNOWN_RELEASES = {11, 17, *range(21, 28)}
 
 
 def release_of(jdk):

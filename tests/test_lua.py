@@ -19,7 +19,8 @@ def callers_of_spin(profile):
 
 
 SAVED = {"plain": lambda text: text, "crlf": lambda text: text.replace("\n", "\r\n"),
-         "bom": lambda text: "\ufeff" + text, "shebang": lambda text: "#!/usr/bin/env lua\n\n" + text}
+         "bom": lambda text: "\ufeff" + text,
+         "shebang": lambda text: "#!/usr/bin/env lua\n\n" + text}
 
 
 @pytest.mark.parametrize("lua, way", [*((lua, "plain") for lua in luas()),

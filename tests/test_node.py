@@ -21,7 +21,7 @@ def major_of(node):
     if not shutil.which(node):
         pytest.skip("Node.js is not installed")
     major = int(run(node, "--version").stdout.lstrip("v").split(".")[0])
-    if major not in (18, 20, 22, 24):
+    if major not in (18, 20, 22, 24, 25, 26):
         pytest.skip(f"Seam does not read Node.js {major}")
     return major
 

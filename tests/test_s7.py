@@ -7,14 +7,20 @@ from pathlib import Path
 import pytest
 
 from harness import BUILD, MILLISECOND, SCRIPTS, TESTS, Profile, about, line_of, record, run
+from runtimes import others
 
 HOST = BUILD / "examples/s7-host"
 START = "(set! (*s7* 'profile) 1)\n"
 FIB = "(define (fib n) (if (< n 2) n (+ (fib (- n 1)) (fib (- n 2)))))\n"
 SHOW = "(set! (profile-port) *stdout*) (show-profile)\n"
 
-pytestmark = pytest.mark.skipif(not HOST.is_file(),
-                                reason="scripts/get-sources s7 has not fetched s7 10.5")
+
+@pytest.fixture(autouse=True, params=["s7-host", *others("s7")])
+def each_host(request, monkeypatch):
+    path = BUILD / "examples" / request.param
+    if not path.is_file():
+        pytest.skip(f"{request.param} is not installed")
+    monkeypatch.setitem(globals(), "HOST", path)
 
 
 def script(text):
@@ -237,7 +243,7 @@ def test_an_unknown_version_of_s7_is_refused():
     Path("s7.h").write_text("#include <stdbool.h>\ntypedef struct s7_scheme s7_scheme;\n"
                             "#define S7_MAJOR_VERSION 11\n#define S7_MINOR_VERSION 0\n")
     result = run("cc", "-I.", "-c", TESTS.parent / "adapters/s7/seam_s7.c", status=1)
-    assert result.stderr.count("error:") == 1 and "s7 10.5 only" in result.stderr
+    assert result.stderr.count("error:") == 1 and "s7 10.5 and 11.4 only" in result.stderr
 
 
 def test_the_vm_report_has_the_version_collections_and_heap():

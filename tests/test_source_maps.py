@@ -62,7 +62,8 @@ def test_nodes_own_typescript(node):  # noqa: F811
     if major_of(node) < 22:
         pytest.skip("Node.js runs TypeScript from version 22")
     shutil.copy(CART, "cart.ts")
-    check_cart(record(node, "--experimental-transform-types", "cart.ts"))
+    if major_of(node) < 26:  # which has dropped it
+        check_cart(record(node, "--experimental-transform-types", "cart.ts"))
     Path("cart.ts").write_text(CART.read_text().replace("enum Currency {\n  Euro,", "const "
                                                         "Currency = {\n  Euro: 0,"))
     check_cart(record(node, "--experimental-strip-types", "cart.ts"))

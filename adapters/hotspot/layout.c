@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "blob.h"
 #include "language.h"
 
 typedef struct Search {
@@ -12,6 +13,10 @@ typedef struct Search {
 
 static JvmField maybe(const Search *search, const char *owner, const char *name) {
     return hotspot_tables_field(search->tables, owner, name);
+}
+
+static JvmField first_of(JvmField newer, JvmField older) {
+    return newer.size ? newer : older;
 }
 
 /* `newer` is what later releases have in its place. */
@@ -79,11 +84,16 @@ static void find_nmethod_fields(Search *search, JvmLayout *layout) {
     layout->nmethod.level = need(search, type, "_comp_level");
     layout->nmethod.original_pc = need(search, type, "_orig_pc_offset");
     layout->nmethod.stubs = need(search, type, "_stub_offset");
-    layout->nmethod.deopt_handler = either(search, maybe(search, type, "_deopt_handler_offset"),
-                                           old_base, "_deopt_handler_begin");
+    layout->nmethod.deopt_handler =
+        either(search,
+               first_of(maybe(search, type, "_deopt_handler_entry_offset"),
+                        maybe(search, type, "_deopt_handler_offset")),
+               old_base, "_deopt_handler_begin");
+    /* Since JDK 26, calls of method handles have no handler of their own. */
     layout->nmethod.deopt_handle_handler =
-        either(search, maybe(search, type, "_deopt_mh_handler_offset"), old_base,
-               "_deopt_mh_handler_begin");
+        first_of(first_of(maybe(search, type, "_deopt_mh_handler_offset"),
+                          maybe(search, old_base, "_deopt_mh_handler_begin")),
+                 layout->nmethod.deopt_handler);
     layout->nmethod.immutable_data = maybe(search, type, "_immutable_data");
     layout->nmethod.descriptions = need(search, type, "_scopes_pcs_offset");
     layout->nmethod.scopes =
@@ -149,10 +159,6 @@ static void find_pool_fields(Search *search, JvmLayout *layout) {
                                                "ResolvedIndyEntry", "Array<ResolvedIndyEntry>");
 }
 
-static JvmField first_of(JvmField newer, JvmField older) {
-    return newer.size ? newer : older;
-}
-
 static bool is_on(const Search *search, const char *name, bool if_absent) {
     const uintptr_t value = hotspot_tables_flag(search->tables, name).value;
     return value ? hotspot_get(search->vm, value, (JvmField){.size = 1}) : if_absent;
@@ -209,6 +215,20 @@ static void find_thread_fields(const Search *search, JvmLayout *layout) {
     layout->thread.virtual_object = maybe(search, type, "_vthread");
 }
 
+static bool is_in_blob(const Vm *vm, uintptr_t pc, const char *name) {
+    JvmBlob blob;
+    return hotspot_blob_find(vm, pc, &blob) && hotspot_blob_name_starts(vm, &blob, name);
+}
+
+/* A later release may use its fields in new ways. They must lead to the code that the VM names. */
+static bool passes_check(const Vm *vm) {
+    const JvmLayout *layout = layout_of(vm);
+    return layout->release <= HOTSPOT_LAST_TRIED ||
+           (is_in_blob(vm, layout->interpreter.start, "Interpreter") &&
+            is_in_blob(vm, layout->interpreter.end - 1, "Interpreter") &&
+            is_in_blob(vm, layout->call_stub_return, "Stub"));
+}
+
 JvmReadiness hotspot_layout_read(const Vm *vm, const JvmTables *tables) {
     Search search = {.vm = vm, .tables = tables};
     JvmLayout *layout = &vm->process->layout;
@@ -237,5 +257,5 @@ JvmReadiness hotspot_layout_read(const Vm *vm, const JvmTables *tables) {
     find_heap_fields(&search, layout);
     find_class_fields(&search, layout);
     find_thread_fields(&search, layout);
-    return search.has_missed ? JVM_UNKNOWN : JVM_READY;
+    return search.has_missed || !passes_check(vm) ? JVM_UNKNOWN : JVM_READY;
 }

@@ -14,7 +14,10 @@ void hotspot_register(const JvmProcess *process, JvmRange module, bool is_known)
                                              .address = module.start,
                                              .language = HOTSPOT_ADAPTER_NAME,
                                              .capabilities = SEAM_FRAMES_ON_STACK});
-    if (!is_known) {
+    if (!is_known && process->layout.release > HOTSPOT_LAST_TRIED) {
+        warn_of_native_stacks("JDK", process->layout.version,
+                              "it has changed what Seam reads. Use JDK 25, or a newer Seam.");
+    } else if (!is_known) {
         warn_of_unknown_version("JDK", process->layout.release ? process->layout.version : "",
                                 "JDK " HOTSPOT_RELEASES);
     }

@@ -68,26 +68,68 @@ static const V8Layout layouts[] = {
      .inlinings_index = 8,
      .exits_index = 12,
      .bytecode_count = 208,
+     .plain_sizes = "111112345562121111124442222322211123334242244424443443533444545333333333"
+                    "333333333333333222211222245545653455564455333333333122211541241434233331"
+                    "1142222222222422222222222244235211112112454412211111111111111111",
+     .scalable_operands = "000001234231010000013331111211100002223131133313331332422333333222222222"
+                          "222222222222222111100111134434542344232244222222222011100220120222122220"
+                          "0031111111111311111111111133124100001001343301100000000000000000",
      .module_bytes = 240,
      .module_code = 312,
      .wasm_size = 32,
      .wasm_index = 56,
      .sampling_profiler = 72},
+    {.major = 14,
+     .minor = 1, /* Node.js 25 */
+     .scope_positions = 32,
+     .bytecode_positions = 24,
+     .code_deoptimization = 8,
+     .code_positions = 16,
+     .code_start = 40,
+     .code_flags = 52,
+     .code_size = 56,
+     .literals_index = 3,
+     .shared_index = 7,
+     .inlinings_index = 8,
+     .exits_index = 12,
+     .bytecode_count = 212,
+     .plain_sizes = "111112345562121111124442222322211123334242244424443443533444545233333333"
+                    "333343333333333332222112222455456534555644553333333331222115412414342333"
+                    "33111422222222224222222222222442352411112112454412211111111111111111",
+     .scalable_operands = "000001234231010000013331111211100002223131133313331332422333333122222222"
+                          "222222222222222221111001111344345423442322442222222220111002201202221222"
+                          "22000311111111113111111111111331241300001001343301100000000000000000",
+     .module_bytes = 240,
+     .module_code = 312,
+     .wasm_size = 32,
+     .wasm_index = 56,
+     .sampling_profiler = 72},
+    {.major = 14,
+     .minor = 6, /* Node.js 26 */
+     .scope_positions = 32,
+     .bytecode_positions = 24,
+     .code_deoptimization = 8,
+     .code_positions = 16,
+     .code_start = 40,
+     .code_flags = 52,
+     .code_size = 56,
+     .literals_index = 3,
+     .shared_index = 7,
+     .inlinings_index = 8,
+     .exits_index = 12,
+     .bytecode_count = 212,
+     .plain_sizes = "111112345562121111124442222322211123334242244424443443533444545333333333"
+                    "333343333333333332222112222455456534555644553444444331222115412414342333"
+                    "33111422222222224222222222222442352511112112454412211111111111111111",
+     .scalable_operands = "000001234231010000013331111211100002223131133313331332422333333222222222"
+                          "222222222222222221111001111344345423442322442111111220111002201202221222"
+                          "22000311111111113111111111111331241400001001343301000000000000000000",
+     .module_bytes = 232,
+     .module_code = 304,
+     .wasm_size = 32,
+     .wasm_index = 56,
+     .sampling_profiler = 72},
 };
-
-/*
- * Node.js 24 does not export Bytecodes::kBytecodeSizes. A digit for each bytecode of V8 13.6: its
- * size, and how many of its operands a prefix widens.
- */
-enum { MAJOR_WITH_HIDDEN_SIZES = 13 };
-static const char plain_sizes[] =
-    "1111123455621211111244422223222111233342422444244434435334445453333333"
-    "3333333333333333322221122224554565345556445533333333312221154124143423"
-    "33311142222222222422222222222244235211112112454412211111111111111111";
-static const char scalable_operands[] =
-    "0000012342310100000133311112111000022231311333133313324223333332222222"
-    "2222222222222222211110011113443454234423224422222222201110022012022212"
-    "22200031111111111311111111111133124100001001343301100000000000000000";
 
 static bool read_constant(const SeamModule *module, const char *name, int *value) {
     const uintptr_t symbol = module_address(module, name);
@@ -177,15 +219,17 @@ static bool read_constants(V8Build *build, const SeamModule *module) {
 }
 
 static bool read_bytecode_sizes(V8Build *build, const SeamModule *module) {
-    const size_t count = build->layout.bytecode_count;
+    const V8Layout *layout = &build->layout;
+    const size_t count = layout->bytecode_count;
     const SeamMemory *memory = module_memory(module);
     const uintptr_t sizes =
         module_address(module, "_ZN2v88internal11interpreter9Bytecodes14kBytecodeSizesE");
     for (size_t scale = 0; scale < V8_OPERAND_SCALES; scale++) {
         uint8_t *row = build->bytecode_sizes[scale];
-        if (build->layout.major == MAJOR_WITH_HIDDEN_SIZES) {
+        if (layout->plain_sizes) {
             for (size_t i = 0; i < count; i++) {
-                row[i] = plain_sizes[i] - '0' + (scalable_operands[i] - '0') * ((1 << scale) - 1);
+                row[i] = layout->plain_sizes[i] - '0' +
+                         (layout->scalable_operands[i] - '0') * ((1 << scale) - 1);
             }
         } else if (!sizes || !memory->read(memory, sizes + scale * count, row, count)) {
             return false;

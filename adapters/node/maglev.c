@@ -1,4 +1,4 @@
-/* The formats here are those of V8 13.6. */
+/* The formats here are those of V8 13.6 to 14.6. */
 #include "maglev.h"
 
 #include "kit/byte_stream.h"

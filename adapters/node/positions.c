@@ -13,14 +13,18 @@ V8Position node_position_unpack(uint64_t bits) {
     return (V8Position){bits & IS_EXTERNAL ? -1 : character - 1, inlining - 1};
 }
 
-/* An entry is two differences from the one before, each with its sign in the lowest bit. */
+/*
+ * An entry is two differences from the one before. The first has flags in its lowest bit, or from
+ * V8 14 on in two. The second has its sign there.
+ */
 static uint64_t search_positions(const Vm *vm, Tagged table, int32_t offset) {
+    const int flag_bits = vm->process->build.layout.major >= 14 ? 2 : 1;
     uint64_t position = 0;
     uint64_t step;
     uint64_t move;
     ByteStream stream = node_bytes(vm, table, V8_ARRAY_ITEMS);
     for (int64_t at = V8_ENTRY_OFFSET; stream_varint(&stream, V8_DIGIT_BITS, &step);) {
-        at += (uint32_t)(step >> 1); /* its sign only marks a statement */
+        at += (uint32_t)(step >> flag_bits);
         if (at > offset || !stream_varint(&stream, V8_DIGIT_BITS, &move)) {
             break;
         }

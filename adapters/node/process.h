@@ -25,6 +25,12 @@ typedef struct V8Layout {
     uint8_t inlinings_index;
     uint8_t exits_index; /* zero where maglev.c does not know the format */
     uint8_t bytecode_count;
+    /*
+     * Where Bytecodes::kBytecodeSizes is not exported, a digit for each bytecode: its size, and how
+     * many of its operands a prefix widens. bytecode_sizes.py prints these.
+     */
+    const char *plain_sizes;
+    const char *scalable_operands;
     /* C++ classes, which V8 does not describe. Their readers check what they find. */
     uint16_t module_bytes;     /* wasm::NativeModule::wire_bytes_ */
     uint16_t module_code;      /* wasm::NativeModule::owned_code_ */

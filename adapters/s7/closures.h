@@ -155,12 +155,20 @@ static inline void probe_named_let(s7_scheme *sc, s7_pointer let) {
     }
 }
 
+#if S7_MAJOR_VERSION >= 11
+static void HOOK(op_named_let_1)(s7_scheme *sc, s7_pointer values) {
+    s7_pointer let = sc->code;
+    own_op_named_let_1(sc, values);
+    probe_named_let(sc, let);
+}
+#else
 static bool HOOK(op_named_let_1)(s7_scheme *sc, s7_pointer values) {
     s7_pointer let = sc->code;
     own_op_named_let_1(sc, values);
     probe_named_let(sc, let);
     return true;
 }
+#endif
 
 static void HOOK(op_named_let_no_vars)(s7_scheme *sc) {
     s7_pointer let = cdr(sc->code);

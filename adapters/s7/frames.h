@@ -168,11 +168,9 @@ static void HOOK(swap_stack)(s7_scheme *sc, opcode_t operation, s7_pointer code,
 }
 
 /* An error or a throw comes here for each marker on its way to a catch. */
-static bool leave_on_error(s7_scheme *sc, s7_int operation_depth, s7_pointer type, s7_pointer info,
-                           bool *resets_hook) {
+static bool leave_on_error(s7_scheme *sc, s7_int operation_depth, CATCHER_PARAMETERS) {
     (void)type;
     (void)info;
-    (void)resets_hook;
     Profiler *profiler = profiler_of(sc);
     frames_keep(sc, profiler, frames_below(profiler, operation_depth - ENTRY_OPERATION));
     return false;

@@ -52,7 +52,11 @@ static IN_EVAL void on_marker(s7_scheme *sc);
 #define op_closure_fa(...) ROUTE(void, op_closure_fa, __VA_ARGS__)
 #define op_let(...) ROUTE(bool, op_let, __VA_ARGS__)
 #define op_let_star1(...) ROUTE(bool, op_let_star1, __VA_ARGS__)
+#if S7_MAJOR_VERSION >= 11
+#define op_named_let_1(...) ROUTE(void, op_named_let_1, __VA_ARGS__)
+#else
 #define op_named_let_1(...) ROUTE(bool, op_named_let_1, __VA_ARGS__)
+#endif
 #define op_named_let_a(...) ROUTE(void, op_named_let_a, __VA_ARGS__)
 #define op_named_let_aa(...) ROUTE(void, op_named_let_aa, __VA_ARGS__)
 #define op_named_let_no_vars(...) ROUTE(void, op_named_let_no_vars, __VA_ARGS__)

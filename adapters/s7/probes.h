@@ -96,8 +96,8 @@ s7_pointer HOOK(s7_make_iterator)(s7_scheme *sc, s7_pointer sequence) {
     }
     gc_protect_2_via_stack(sc, sc->z, sc->temp3);
     s7_pointer iterator = own_s7_make_iterator(sc, sequence);
-    sc->z = stack_protected1(sc);
-    sc->temp3 = stack_protected2(sc);
+    sc->z = gc_protected1(sc);
+    sc->temp3 = gc_protected2(sc);
     unstack(sc);
     return iterator;
 }

@@ -17,8 +17,10 @@ bool seam_s7_attach(s7_scheme *scheme) {
     return true;
 }
 
-#elif S7_MAJOR_VERSION != 10 || S7_MINOR_VERSION != 5
-#error "Seam's adapter knows the internals of s7 10.5 only. -DSEAM_DISABLE builds s7 without it."
+#elif !(S7_MAJOR_VERSION == 10 && S7_MINOR_VERSION == 5) && \
+    !(S7_MAJOR_VERSION == 11 && S7_MINOR_VERSION == 4)
+#error \
+    "Seam's adapter knows the internals of s7 10.5 and 11.4 only. -DSEAM_DISABLE builds s7 without it."
 #elif S7_DEBUGGING
 #error "Seam's adapter does not support S7_DEBUGGING. -DSEAM_DISABLE builds s7 without it."
 #else
@@ -31,6 +33,7 @@ bool seam_s7_attach(s7_scheme *scheme) {
 #include <seam/runtime.h>
 
 #include "table.h"
+#include "versions.h"
 
 #include "profiler.h"
 

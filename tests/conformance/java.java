@@ -1,7 +1,7 @@
 // name: HotSpot
 // command: java
 // version: {command} -fullversion
-// releases: 11|17|2[1-5]
+// releases: 11|17|2[1-7]
 // prepare: {command}c -J-XX:TieredStopAtLevel=1 -d {build} {file}
 // run: {command} -XX:+UseG1GC -XX:-UseDynamicNumberOfCompilerThreads -XX:-UseDynamicNumberOfGCThreads -Djdk.virtualThreadScheduler.parallelism=1 -cp {build} Workload
 // layers: script jit

@@ -1,7 +1,7 @@
 // name: Node.js
 // command: node
 // version: {command} --version
-// releases: 18|20|22|24
+// releases: 18|20|22|24|25|26
 // run: {command} --single-threaded {file}
 // layers: script jit
 // callback under: JSON.parse

@@ -1,7 +1,7 @@
 ;; name: s7
 ;; command: s7-host
 ;; version: {command} {file}
-;; releases: 10\.5
+;; releases: 10\.5|11\.4
 ;; run: {command} {file}
 ;; layers: script runtime
 ;; callback under: g_sort
