@@ -2,6 +2,7 @@
 
 import csv
 import os
+import shutil
 import struct
 from pathlib import Path
 
@@ -117,3 +118,17 @@ def test_the_example_jit_keeps_its_names_through_compactions():
     times = [profile.function(name)["total"] for name in ("once", "twice", "thrice")]
     assert [6 * time / sum(times) for time in times] == pytest.approx([1, 2, 3], abs=0.45)
     assert [profile.function(name)["calls"] for name in ("once", "twice")] == [2000, 4000]
+
+
+@pytest.mark.parametrize("name, is_mapped, warning", [
+    ("beam.smp", False, "Erlang's functions have no names. Set ERL_FLAGS="),
+    ("beam.smp", True, ""),
+    ("php8.2", True, "PHP has native stacks only"),
+    ("phpunit-helper", True, "")])
+def test_a_runtime_that_has_no_adapter_is_named_with_what_to_do(name, is_mapped, warning):
+    shutil.copy(GENERATOR, name)
+    profile = record(f"./{name}", "reuse", "map" if is_mapped else "nothing")
+    for path in profile.result.stdout.split():
+        Path(path).unlink()
+    assert warning in profile.warnings
+    assert ("stacks only" in profile.warnings or "no names" in profile.warnings) == bool(warning)

@@ -201,6 +201,14 @@ typedef struct SeamPlumbing {
     unsigned flags;
 } SeamPlumbing;
 
+/* A runtime whose scripts no adapter reads. It has one of the last two fields. */
+typedef struct SeamUnreadRuntime {
+    const char *name;
+    const char *const *modules; /* globs for the names of its programs and libraries */
+    const char *map_switch;     /* the setting that makes it write a perf map or a jitdump */
+    const char *profiler;       /* one that does see its functions */
+} SeamUnreadRuntime;
+
 /*
  * How a language lays out and loads its code. Seam applies these to names and paths alone, so they
  * also hold for profiles from other machines and tools. Any field may be zero. A zeroed row ends
@@ -222,6 +230,7 @@ typedef struct SeamConventions {
     /* Files that make their folder a package. The first, such as "init.mua", has its name too. */
     const char *const *index_files;
     char module_separator; /* what joins the folders in a module's name */
+    const SeamUnreadRuntime *unread_runtimes;
 } SeamConventions;
 
 /* Something that runs on a thread by turns with others, and is suspended in between. */

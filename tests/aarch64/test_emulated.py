@@ -98,7 +98,8 @@ def test_scopes_are_counted_timed_and_placed_among_the_c_frames():
         "http/message": 1, "http/message;http/header": 2, "http/message;http/body": 1,
         "http/message;http/header;lexer/next": 2000, "minor GC": 1}
     assert profile.time("main", "parse_message", "http/message", "parse_header", "http/header",
-                        "crunch") == about(200)
+                        "crunch") == profile.time("http/header", "crunch")
+    assert profile.time("main", "parse_message", "http/message", "crunch") == about(300)
 
 
 @pytest.mark.parametrize("case", ["recursion", "jumps", "tail_calls", "threads", "fibers"])

@@ -12,9 +12,11 @@ COARSE_LINES = Expected("DebugNonSafepoints", only_attached=True)
 
 
 def unsupported(name: str, command: str, debian: str, prepare: str = "",
-                quick: bool = False) -> Program:
+                quick: bool = False, is_native: bool = False) -> Program:
     """A runtime that has no adapter. Its workload allocates, so that its collector runs."""
-    return Program(name, command, debian, prepare=prepare, supported=False, quick=quick)
+    named = Expected("has native stacks only: Seam cannot read its own|functions have no names")
+    return Program(name, command, debian, prepare=prepare, supported=False, quick=quick,
+                   warnings=[] if is_native else [named])
 
 
 def planted(name: str, command: str, file: str, prepare: str = ":", **fields: Any) -> Program:
@@ -118,11 +120,11 @@ PROGRAMS = [
     unsupported("erlang", "escript $WORKLOADS/trees.erl", "erlang-base"),
     unsupported("mono", "mono trees.exe", "mono-runtime mono-mcs",
                 prepare="mcs -out:trees.exe $WORKLOADS/trees.cs"),
-    unsupported("ocaml", "./trees", "ocaml-nox",
+    unsupported("ocaml", "./trees", "ocaml-nox", is_native=True,
                 prepare="cp $WORKLOADS/trees.ml .; ocamlopt -o trees trees.ml"),
     unsupported("r", "Rscript $WORKLOADS/trees.R", "r-base-core"),
     unsupported("tcl", "tclsh $WORKLOADS/trees.tcl", "tcl"),
-    unsupported("ghc", "./trees +RTS -N2", "ghc",
+    unsupported("ghc", "./trees +RTS -N2", "ghc", is_native=True,
                 prepare="ghc -threaded -rtsopts -outputdir . -o trees $WORKLOADS/trees.hs"),
     unsupported("ruby", "ruby $WORKLOADS/trees.rb", "ruby"),
     unsupported("php", "php $WORKLOADS/trees.php", "php-cli"),

@@ -37,7 +37,10 @@ static void open_announcements(const char *word) {
     snprintf(path, sizeof path, how == BY_MAP ? "/tmp/perf-%d.map" : "jit-%d.dump", getpid());
     file = how == BY_API ? NULL : fopen(path, "w+");
     CHECK(arena != MAP_FAILED && (file || how == BY_API));
-    if (file) {
+    if (strcmp(word, "nothing") == 0) {
+        how = BY_MAP;
+        CHECK((file = fopen("/dev/null", "w")) != NULL);
+    } else if (file) {
         puts(path);
         fflush(stdout);
     }

@@ -11,6 +11,7 @@
 #include "naming/runtime_list.h"
 #include "naming/source_choice.h"
 #include "naming/top_levels.h"
+#include "naming/unread_runtimes.h"
 
 static void describe_timers(Assembly *assembly) {
     static const struct {
@@ -144,6 +145,7 @@ void assemble_profile(const Capture *capture, const AssembleOptions *options, Pr
     }
     profile->recording.directory = profile_add_string(profile, capture->files->sources.directory);
     top_levels_name(profile, options->adapters);
+    unread_runtimes_warn(profile, options->adapters);
     add_warnings(&assembly);
     layering_free(&assembly.layering);
     process_tree_free(&assembly.tree);

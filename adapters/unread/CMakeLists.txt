@@ -1,0 +1,1 @@
+seam_adapter(unread SHARED recognize.c COMMAND conventions.c)

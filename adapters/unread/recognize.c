@@ -1,0 +1,6 @@
+#include "recognize.h"
+
+bool unread_recognize(const SeamModule *module, void *context) {
+    (void)module, (void)context;
+    return false;
+}
