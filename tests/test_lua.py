@@ -160,6 +160,38 @@ def test_a_lua_that_is_linked_in_has_its_frames(series, flags):
     assert "Lua" not in profile.warnings
 
 
+LOADING_HOST = r"""#include <lauxlib.h>
+#include <lualib.h>
+#include <string.h>
+#define SPIN(name) "local function " name "()\n require('spin')() -- in " name "\nend " name "()"
+static const char *read_line(lua_State *state, void *context, size_t *size) {
+    const char *line = *(const char **)context;
+    *size = strcspn(line, "\n") + (strchr(line, '\n') != NULL);
+    *(const char **)context += *size;
+    return line;
+}
+int main(void) {
+    lua_State *state = luaL_newstate();
+    const char *piecewise = SPIN("second");
+    luaL_openlibs(state);
+    luaL_loadbuffer(state, SPIN("first"), strlen(SPIN("first")), "=block(site.conf:8)");
+    (*(int (*)())lua_load)(state, read_line, &piecewise, "@archive/second.lua", NULL);
+    luaL_loadbuffer(state, SPIN("third"), strlen(SPIN("third")), "=twice");
+    luaL_loadbuffer(state, SPIN("other"), strlen(SPIN("other")), "=twice");
+    while (lua_gettop(state) > 0) lua_call(state, 0, 0);
+}"""
+
+
+@pytest.mark.parametrize("package", ["lua5.1", "lua5.4", "luajit"])
+def test_a_script_that_a_host_loads_from_memory_has_its_text(package):
+    flags = run("pkg-config", "--cflags", "--libs", package).stdout.split()
+    run("gcc", "-O2", "-xc", "-", "-xnone", *flags, input=LOADING_HOST)
+    rows = record("./a.out").json("--view", "lines", "--top", "0")["lines"]
+    assert {(row["file"], row["source"].split()[-1]) for row in rows
+            if "-- in" in row.get("source", "")} == {
+                ("block(site.conf:8)", "first"), ("archive/second.lua", "second")}
+
+
 def test_two_luas_in_one_process_have_their_frames():
     for series in "5.1", "5.3":
         build_host(series, "-shared", "-fPIC", "-Wl,-z,nodelete", f"-llua{series}", "-o", series)

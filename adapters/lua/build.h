@@ -60,7 +60,8 @@ typedef struct LuaBuild {
     uintptr_t xpcall;
     uintptr_t debug_sethook;
     uintptr_t debug_gethook;
-    char *heap; /* of the private state: BUILD_HEAP_SIZE bytes */
+    uintptr_t chunk_texts; /* see common/chunk_texts.h */
+    char *heap;            /* of the private state: BUILD_HEAP_SIZE bytes */
 } LuaBuild;
 
 enum { OTHER_SERIES = 1 }; /* LuaJIT, or a Lua that we cannot read */

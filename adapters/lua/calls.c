@@ -79,7 +79,8 @@ static SeamFunction define_call(const Event *event, const LuaCall *call) {
     }
     const uintptr_t address = word_at((const void *)value->value, vm.layout->closure_code);
     const LuaProto proto = proto_decode(vm.layout, address, (const void *)address);
-    const LuaFunction function = {.proto = &proto, .thread = &event->thread, .call = call};
+    const LuaFunction function = {
+        .proto = &proto, .thread = &event->thread, .call = call, .build = event->build};
     if (!build->sees_protected_calls) {
         counter.chunk = (ChunkCache){0};
     }

@@ -50,8 +50,10 @@ SeamFunction lua_describe_function(const LuaVm *vm, const LuaFunction *function,
         info.variant = hash_code(vm, proto);
     }
     lua_description_set_name(&info, &name);
-    lua_description_set_chunk(&info, vm->memory, lua_string_text(vm, chunk->source), chunk->key,
-                              file);
+    lua_description_set_chunk(
+        &info, vm->memory,
+        (ChunkName){lua_string_text(vm, chunk->source), chunk->key, function->build->chunk_texts},
+        file);
     return define_once(&info, 0);
 }
 

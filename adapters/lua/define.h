@@ -10,6 +10,7 @@ typedef struct LuaFunction {
     const LuaProto *proto;
     const LuaThread *thread;
     const LuaCall *call;
+    const LuaBuild *build;
 } LuaFunction;
 
 /* The key of the chunk name seen last. It starts zeroed, and holds until a chunk is loaded. */

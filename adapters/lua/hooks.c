@@ -1,6 +1,7 @@
 #include "hooks.h"
 
 #include "calibrate.h"
+#include "common/loads.h"
 #include "hooked.h"
 #include "intercept.h"
 #include "kit/warnings.h"
@@ -17,9 +18,11 @@ void lua_hook(const SeamModule *module, void *context) {
     LuaProcess *process = context;
     LuaBuild *build = process->newest;
     LuaApi api;
+    lua_loads_watch(module);
     if (!build) {
         return;
     }
+    build->chunk_texts = lua_loads_table();
     lua_hooked = process;
     process->newest = NULL;
     if (!lua_api_load(&api, module)) {

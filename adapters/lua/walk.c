@@ -105,8 +105,10 @@ static bool is_skipped(const Walker *walker, const LuaProto *proto, uint32_t off
 /* The slow part of push_place. */
 __attribute__((noinline)) static void push_new_place(Walker *walker, const LuaProto *proto,
                                                      uint32_t offset, uint64_t key) {
-    const LuaFunction function = {
-        .proto = proto, .thread = &walker->at.thread, .call = &walker->at.call};
+    const LuaFunction function = {.build = walker->build,
+                                  .proto = proto,
+                                  .thread = &walker->at.thread,
+                                  .call = &walker->at.call};
     const SeamFunction handle = define_lua_function(&walker->vm, &function, &walker->chunk);
     /* An instruction steps over its extra word before it does its work. */
     const bool is_extra = offset > 0 && effect_at(walker, proto, offset) == DOES_NOTHING;

@@ -13,13 +13,15 @@ typedef struct Build {
         interpreter; /* all the assembly is one function; zero until the rest is set */
     uintptr_t code_start;
     uintptr_t code_end;
+    bool is_unread;      /* it is too old, so only its traces are unwound */
     bool is_unhooked;    /* there is no calibration, so inspect.c fills in what it can */
     Allocator *allocate; /* the one that luaL_newstate gives */
     /* Offsets from global_State. */
     size_t registry;
-    size_t trace_base;    /* the base of the running trace's frame, or zero */
-    size_t trace_table;   /* zero if it has no JIT */
-    uint8_t first_header; /* the opcode FUNCF */
+    size_t trace_base;     /* the base of the running trace's frame, or zero */
+    size_t trace_table;    /* zero if it has no JIT */
+    uint8_t first_header;  /* the opcode FUNCF */
+    uintptr_t chunk_texts; /* see lua/common/chunk_texts.h */
     _Atomic int64_t next_measure;
     char version[32];
     BuiltinNames builtin_names;

@@ -86,7 +86,8 @@ __attribute__((noinline)) static SeamFunction describe_code(const Stack *stack, 
                              .variant = hash_code(memory, code),
                              .object = code->start};
     list_parameters(memory, proto, parameters);
-    lua_description_set_chunk(&info, memory, chunk_name, chunk_key, file);
+    lua_description_set_chunk(
+        &info, memory, (ChunkName){chunk_name, chunk_key, stack->vm.build->chunk_texts}, file);
     info.source = proto->lines ? info.source : SEAM_NO_SOURCE;
     find_name(stack, frame, code, &info, &name);
     lua_description_set_name(&info, &name);

@@ -2,6 +2,7 @@
 
 #include <dlfcn.h>
 
+#include "../lua/common/loads.h"
 #include "allocator.h"
 #include "calibrate.h"
 #include "kit/hooks.h"
@@ -39,6 +40,7 @@ void luajit_hook(const SeamModule *module, void *context) {
         return;
     }
     seam_unwind_override(build->interpreter);
+    build->chunk_texts = lua_loads_table();
     if (seam_wants_allocations()) {
         luajit_report_allocations(build, module);
     }

@@ -12,7 +12,7 @@ bool luajit_is_named_for_it(const char *path) {
            !name[strlen("luajit") + strspn(name + strlen("luajit"), "0123456789.-~+betagiso")];
 }
 
-void luajit_register(const Build *build, const SeamModule *module, const char *failure) {
+void luajit_register(Build *build, const SeamModule *module, const char *failure) {
     StringBuffer message = {0};
     if (failure) {
         buffer_add(&message, "The LuaJIT in ");
@@ -20,14 +20,16 @@ void luajit_register(const Build *build, const SeamModule *module, const char *f
         buffer_add(&message, " has native stacks only: ");
         buffer_add(&message, failure);
         seam_warn(message.letters);
-        return;
+        build->is_unread = !build->interpreter;
+        build->is_unhooked = false;
     }
-    seam_runtime_register(&(SeamRuntimeInfo){.size = sizeof(SeamRuntimeInfo),
-                                             .name = "LuaJIT",
-                                             .version = build->version,
-                                             .address = module->start,
-                                             .language = LUAJIT_ADAPTER_NAME,
-                                             .capabilities = SEAM_OPENS_SCRIPTS | SEAM_NEEDS_STOP});
+    seam_runtime_register(
+        &(SeamRuntimeInfo){.size = sizeof(SeamRuntimeInfo),
+                           .name = "LuaJIT",
+                           .version = failure ? "" : build->version,
+                           .address = module->start,
+                           .language = LUAJIT_ADAPTER_NAME,
+                           .capabilities = failure ? 0 : SEAM_OPENS_SCRIPTS | SEAM_NEEDS_STOP});
 }
 
 /* In the program, the hook fills the context in. */
@@ -40,5 +42,5 @@ bool luajit_recognize(const SeamModule *module, void *context) {
     if (!failure && luajit_is_named_for_it(module->path)) {
         seam_code_mark(module->start, module->end, SEAM_LAYER_RUNTIME);
     }
-    return !failure;
+    return true;
 }

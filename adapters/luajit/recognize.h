@@ -9,4 +9,4 @@ bool luajit_recognize(const SeamModule *module, void *context);
 bool luajit_is_named_for_it(const char *path);
 
 /* Names the runtime. With a `failure`, it warns instead. */
-void luajit_register(const Build *build, const SeamModule *module, const char *failure);
+void luajit_register(Build *build, const SeamModule *module, const char *failure);

@@ -64,6 +64,35 @@ static bool leave_trace(const Build *build, const SeamMemory *memory, uintptr_t 
     return leave_entry(memory, entry, caller);
 }
 
+/* Whether `thread` has this as its innermost Entry, in whichever field its release keeps that. */
+static bool has_entry(const SeamMemory *memory, uintptr_t thread, uintptr_t entry) {
+    uintptr_t words[12];
+    const bool is_read = is_object_address(thread) && READ(memory, thread, &words);
+    for (size_t i = 0; is_read && i < COUNT(words); i++) {
+        if ((words[i] & ~(uintptr_t)ENTRY_FLAGS) == entry) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Every release has an Entry of one size. With 32-bit references, its thread is in `saved_pc`. */
+static bool leave_unread_trace(const SeamMemory *memory, uintptr_t sp, SeamCaller *caller) {
+    const uintptr_t first = (sp + ENTRY_ALIGNMENT - 1) / ENTRY_ALIGNMENT * ENTRY_ALIGNMENT;
+    Entry entry;
+    for (uintptr_t address = first;
+         address - sp < LARGEST_TRACE_FRAME && READ(memory, address, &entry);
+         address += ENTRY_ALIGNMENT) {
+        if (has_entry(memory, (uint32_t)entry.saved_pc, address) ||
+            has_entry(memory, entry.thread, address)) {
+            caller->saved_at[KEPT_R12] = address;
+            caller->saved_at[KEPT_R13] = address - WORD;
+            return leave_entry(memory, address, caller);
+        }
+    }
+    return false;
+}
+
 /* How many registers are on the stack, if an Entry is being made or taken down; or else -1. */
 static int count_pushed(const SeamMemory *memory, uintptr_t pc) {
     /* push rbp, rbx, r15, r14; sub rsp, 40. Then pop r14, r15, rbx, rbp; ret. */
@@ -132,7 +161,8 @@ bool luajit_unwind(const SeamWalk *walk, SeamCaller *caller, void *context) {
         luajit_inspect_state(build, walk->memory, thread.global);
     }
     if (!build->interpreter) {
-        return false;
+        return build->is_unread && !frame->function &&
+               leave_unread_trace(walk->memory, frame->sp, caller);
     }
     return frame->function == build->interpreter
                ? leave_interpreter(build, walk, caller)

@@ -70,11 +70,13 @@ PROGRAMS = [
             prepare=f"{IN_HOSTS}; cp in_nmap.lua in_nmap.nse", varies=r"(Starting|Nmap done).*",
             function="invoice"),
     Program("luatex", r"luatex --ini --interaction=batchmode '\catcode`\{1 \catcode`\}2 "
-            r"\directlua{dofile([[in_luatex.lua]])}\end'", debian="texlive-binaries",
+            r"\directlua{dofile([[invoices.lua]])}\end'", debian="texlive-binaries",
             prepare=IN_HOSTS, function="invoice"),
     Program("tshark", "tshark -n -r packets.pcap -X lua_script:in_tshark.lua", debian="tshark",
             prepare=f"{IN_HOSTS}; for i in $(seq 1500); do printf '0 %02x\\n' $((i % 256)); done | "
             "text2pcap -q -u 7000,7000 - packets.pcap", function="invoice"),
+    Program("tarantool", "tarantool invoices.lua", debian="tarantool", prepare=IN_HOSTS,
+            warnings=[Expected("LuaJIT in .* has native stacks only")]),
     Program("zsh", "zsh -i -c 'zprof >peer.zprof; print $$#_comps'", debian="zsh",
             prepare="cp $WORKLOADS/zshrc .zshrc", function="compinit", slow_line=".zshrc",
             peer=ZPROF, quick=True),

@@ -1,5 +1,6 @@
 #include "description.h"
 
+#include "chunk_texts.h"
 #include "kit/cache.h"
 
 enum { SHOWN_SOURCE = 40, MAX_SOURCE_SIZE = 1 << 20 };
@@ -38,15 +39,16 @@ static SeamSource define_source(const SeamMemory *memory, Text text, uint64_t ke
 }
 
 /* A chunk is named "@path" or "=title". Any other name is the chunk's text, or a careless path. */
-void lua_description_set_chunk(SeamFunctionInfo *info, const SeamMemory *memory, Text chunk_name,
-                               uint64_t key, char file[PATH_SIZE]) {
-    text_copy(memory, chunk_name, file, PATH_SIZE);
+void lua_description_set_chunk(SeamFunctionInfo *info, const SeamMemory *memory, ChunkName name,
+                               char file[PATH_SIZE]) {
+    const SeamSource known = chunk_text_find(memory, name.known_texts, name.text);
+    text_copy(memory, name.text, file, PATH_SIZE);
     info->file = file[0] == '@' || file[0] == '=' ? file + 1 : file;
-    info->source = file[0] == '=' ? SEAM_NO_SOURCE : 0;
-    if (info->file != file || !strpbrk(file, " \t\r\n(=")) {
+    info->source = !known && file[0] == '=' ? SEAM_NO_SOURCE : known;
+    if (known || info->file != file || !strpbrk(file, " \t\r\n(=")) {
         return;
     }
-    info->source = define_source(memory, chunk_name, key);
+    info->source = define_source(memory, name.text, name.key);
     abbreviate(file);
 }
 

@@ -14,9 +14,14 @@ typedef struct Name {
 /* Set the parameters first: a function whose first is `self` is a method. */
 void lua_description_set_name(SeamFunctionInfo *info, const Name *name);
 
-/* `key` tells the chunk's name from any other that has been at its address. */
-void lua_description_set_chunk(SeamFunctionInfo *info, const SeamMemory *memory, Text chunk_name,
-                               uint64_t key, char file[PATH_SIZE]);
+typedef struct ChunkName {
+    Text text;
+    uint64_t key;          /* tells it from any other that has been at its address */
+    uintptr_t known_texts; /* a table of ChunkText, or zero */
+} ChunkName;
+
+void lua_description_set_chunk(SeamFunctionInfo *info, const SeamMemory *memory, ChunkName name,
+                               char file[PATH_SIZE]);
 
 /* Appends to a list such as "self,amount". If it does not fit, empties it and returns false. */
 bool lua_description_add_parameter(char list[PARAMETERS_SIZE], const char *name);

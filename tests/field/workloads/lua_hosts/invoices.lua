@@ -1,4 +1,4 @@
--- Runs inside a document.
+-- For a host that only runs a script.
 local invoice = dofile("invoice.lua")
 
 for number = 1, 600 do print(invoice(number)) end
