@@ -244,10 +244,13 @@ static void balance_cpu(const Audit *audit, CpuTimes kernel) {
     const bool lacks =
         may_kernel_lack_time(audit) && by_clocks - reported > cpu_noise(audit, reported, threads);
     const int64_t expected = lacks ? by_clocks : reported;
-    Balance *balance = add_balance(audit, "cpu", "the kernel's user and system time",
-                                   (Balance){.measured = audit->measured,
-                                             .expected = expected,
-                                             .noise = cpu_noise(audit, expected, threads)});
+    /* Only a parent gets its children's two times exactly. /proc rounds each down to 10 ms. */
+    const int64_t rounding = audit->assembly->options->is_from_outside ? 20 * MILLISECOND : 0;
+    Balance *balance =
+        add_balance(audit, "cpu", "the kernel's user and system time",
+                    (Balance){.measured = audit->measured,
+                              .expected = expected,
+                              .noise = cpu_noise(audit, expected, threads) + rounding});
     if (balance_holds(balance)) {
         return;
     }

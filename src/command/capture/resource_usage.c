@@ -12,8 +12,7 @@
 /* The fields of /proc/PID/stat, as proc(5) numbers them. */
 enum {
     STAT_PARENT = 4,
-    STAT_USER = 14,
-    STAT_SYSTEM,
+    STAT_SYSTEM = 15,
     STAT_CHILD_USER,
     STAT_CHILD_SYSTEM,
     STAT_START = 22,
@@ -85,10 +84,12 @@ static bool read_process(Usage *usage, ProcessUsage *process) {
         return false;
     }
     const int64_t *fields = stat.fields;
+    /* Those are rounded down to ticks. The clock has the exact sum of its own two. */
+    const int64_t own_user = clock_nanoseconds(used) - from_ticks(fields[STAT_SYSTEM]);
     process->last = (UsageReading){
         .time = now,
         .clock = clock_nanoseconds(used),
-        .times = {.user = from_ticks(fields[STAT_USER] + fields[STAT_CHILD_USER]),
+        .times = {.user = own_user + from_ticks(fields[STAT_CHILD_USER]),
                   .system = from_ticks(fields[STAT_SYSTEM] + fields[STAT_CHILD_SYSTEM])}};
     memcpy(process->name, stat.name, sizeof stat.name);
     if (process->parent != fields[STAT_PARENT]) {
