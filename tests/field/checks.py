@@ -11,6 +11,7 @@ from report import Report, Row, total_of
 from trial import Mode, Outcome
 
 BALANCE = 0.03
+ROUNDED_OFF = 20_000_000  # ns that /proc may drop from the two times of a process's children
 MOST_CUT = 0.01
 PEER_POINTS = 2
 FEWEST_TRUSTED_SAMPLES = 100
@@ -40,8 +41,9 @@ def check_accounts(outcome: Outcome, report: Report, expected: Sequence[Expected
     recording, default = report.default["recording"], report.default
     gap = (report.cpu["total"] + recording.get("recorder_time", 0)) / outcome.cpu_time - 1
     if is_attached:  # the server's start is not in the profile, so Seam's own account has to do
-        gap = next(account["measured"] / account["expected"] - 1
-                   for account in default["accounts"] if account["metric"] == "cpu")
+        (cpu,) = (account for account in default["accounts"] if account["metric"] == "cpu")
+        cpu["expected"] += min(max(cpu["measured"] - cpu["expected"], 0), ROUNDED_OFF)
+        gap = cpu["measured"] / cpu["expected"] - 1
     unbalanced = [(account["metric"], f"{account['measured']:,} in the profile, but "
                    f"{account['expected']:,} by {account['source']}")
                   for account in default.get("accounts", []) if not balances(account)]

@@ -79,6 +79,8 @@ def parse_arguments() -> tuple[Path, list[Program], list[Mode]]:
     programs = [program for program in PROGRAMS
                 if not names or program.name in names or (program.quick and "quick" in names)]
     modes = [mode for mode in MODES if not arguments.launch or str(mode) in arguments.launch]
+    if "quick" in names:  # attaching gives so few samples that each is 0.4% of them
+        modes = [mode for mode in modes if mode.launch != "attached"]
     return arguments.build.resolve(), programs, modes
 
 
