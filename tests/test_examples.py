@@ -14,6 +14,7 @@ from harness import BUILD, TESTS, Profile, line_of, record, run
 ROOT = TESTS.resolve().parent
 EXAMPLES = ROOT / "examples"
 VM = BUILD / "examples/vm/vm"
+HOST = BUILD / "examples/library/host"
 PARSER = BUILD / "examples/parser/parser"
 DEMO = EXAMPLES / "vm/demo.lisp"
 DEMO_OUTPUT = "832040\n100000000\n"
@@ -168,7 +169,31 @@ def test_parser_reports_only_when_asked():
     assert "http/header" in report and "POST" in report
 
 
-# ---- Both, without the library ----
+# ---- The VM that is a library ----
+
+@pytest.fixture(scope="module", params=["cpu", "wall"])
+def hosted(request, tmp_path_factory):
+    path = tmp_path_factory.mktemp("library") / "host.seam"
+    return Profile(path, record(HOST, options=["--clock", request.param, "-o", path]).result)
+
+
+def test_generator_counts_once_however_often_it_is_resumed(hosted):
+    assert column(hosted, "calls") == {"total": 1000, "numbers": 1000, "shuffle": 8000}
+
+
+def test_walker_puts_each_frame_once_between_the_hosts_frames(hosted):
+    paths = {tuple(frames[frames.index("total"):frames.index("shuffle_checksum")])
+             for frames, _ in hosted.stacks if "shuffle_checksum" in frames}
+    assert paths == {("total", "shuffle"), ("total", "numbers", "shuffle")}
+    assert hosted.time("main", "total") == hosted.time("total")
+
+
+def test_library_names_its_runtime(hosted):
+    report = hosted.text("--view", "vm")
+    assert "Steps 1.0" in report and "libsteps.so" in report
+
+
+# ---- The VM and the parser, without the library ----
 
 @pytest.mark.parametrize("compiler", ["gcc", "clang"])
 @pytest.mark.parametrize("level", ["-O0", "-O2"])
