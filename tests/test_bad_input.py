@@ -1,6 +1,7 @@
 """A file that cannot be read gets its name, the place and the cause."""
 
 import gzip
+import marshal
 import os
 import pty
 import subprocess
@@ -15,6 +16,16 @@ CALLGRIND = (SAMPLES / "calls.callgrind").read_text()
 PERF = (SAMPLES / "samples.perf").read_text()
 TOO_DEEP = 16385
 FRAME = {"functionName": "f"}
+HEAPTRACK = b"v 10400 3\nX ./app\nI 1000 5e2931\n"
+FIREFOX = (SAMPLES / "threads.firefox.json").read_text()
+STACKPROF = (SAMPLES / "graph.stackprof.json").read_text()
+PSTATS = marshal.dumps({("a.py", 1, "f"): (1, 1, 0.5, 0.5, {})})
+
+
+def zstd_frame(contents):
+    """With its size, and one last block that is not compressed."""
+    block = (len(contents) << 3 | 1).to_bytes(3, "little")
+    return b"\x28\xb5\x2f\xfd\x20" + bytes([len(contents)]) + block + contents
 
 
 def evented(*events):
@@ -29,7 +40,16 @@ CASES = [
     (b"PERFILE2\0\0", "perf script -i"),
     ("a;b 1\n".encode("utf-16"), "is UTF-16"),
     ("a;b 1\ra;c 2\r", "end in CR alone"),
-    ({"meta": {"preprocessedProfileVersion": 50}, "shared": {}}, "is for the Firefox Profiler"),
+    (b"FLR\0\0\2\0\1" + bytes(60), "is a Java Flight Recorder file"),
+    (b"gmon\1" + bytes(60), "is gprof's gmon.out"),
+    (b"MOJ\3\1austin\0", "mojo2austin"),
+    (b"\4\10{\15:\14versionf\0101.2:\11mode:\10cpu", "stackprof --json"),
+    ("desc: (none)\ncmd: ./app\ntime_unit: i\n#---\nsnapshot=0\n", "is from Valgrind's massif"),
+    (HEAPTRACK, "heaptrack_print -f"),
+    (gzip.compress(HEAPTRACK), "is heaptrack's data"),
+    (zstd_frame(HEAPTRACK), "is heaptrack's data: convert"),
+    (zstd_frame(b"a;b 1\n"), "is packed with zstd"),
+    ({"snapshot": {"meta": {"node_fields": []}}, "nodes": []}, "is V8's heap snapshot"),
     ({"name": "package", "version": 1}, "is JSON, but not a profile"),
     (gzip.compress(b"a;b 1\n")[:-5], "is cut short at offset 21"),
     (gzip.compress(b"a;b 1\n")[:-8] + bytes(8), "damaged at offset 22: gzip finds incorrect data"),
@@ -80,6 +100,23 @@ CASES = [
     (evented(("O", 0, 1), ("C", 1, 2)), "must open a frame, or close the innermost"),
     (evented(("O", 2, 1)), 'there is no frame "2"'),
     (evented(("O", 0, 1)), "leave a frame open"),
+    ({"head": {"selfSize": -1}}, "column 10: a cost is negative"),
+
+    (FIREFOX.replace('Version": 49', 'Version": 999'), "has version 999 of the processed format"),
+    (FIREFOX.replace("[null, 0, 1, 0]", "[null, 2, 1, 0]"), "prefix does not come before it"),
+    (FIREFOX.replace('"frame": [0, 1,', '"frame": [0, 9,'), "a stack has no frame"),
+    (FIREFOX.replace('"func": [0, 1,', '"func": [0, 9,'), "a frame has no function"),
+    (FIREFOX.replace('"stack": [2,', '"stack": [9,'), "there is no stack 9"),
+    (FIREFOX.replace('"weight": [1,', '"weight": [0.5,'), 'a sample has the weight "0.5"'),
+    ({"meta": {"preprocessedProfileVersion": 50}, "shared": {}}, "has no samples"),
+
+    (STACKPROF.replace('"edges": {"20"', '"edges": {"99"'), 'there is no frame "99"'),
+    (STACKPROF.replace('"frames"', '"raw": [3, 10, 20, 1], "frames"'), "ends within a stack"),
+
+    (PSTATS[:-1], f"(cProfile) is cut short at offset {len(PSTATS) - 1}"),
+    (marshal.dumps({("a.py", 1, "f"): (1, 1, -0.5, 0.5, {})}), "expected a number from 0"),
+    (marshal.dumps({("a.py", 1, "f"): (1, 1)}), "expected a function's calls, times and callers"),
+    (marshal.dumps({("a.py", 1, compile("", "", "exec")): 1}), "it holds compiled code"),
 ]
 
 

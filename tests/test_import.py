@@ -331,11 +331,6 @@ def test_a_name_may_be_made_of_the_numbers_of_others():
     assert "names expand to more than the limit of 256 MiB" in error_of("report", "bomb")
 
 
-def test_a_heap_profile_of_v8_is_refused_by_name():
-    Path("heap").write_text('{"head": {"selfSize": 0, "id": 1, "children": []}, "samples": []}')
-    assert "profile of the heap" in error_of("report", "heap")
-
-
 def test_text_above_json_is_named_as_the_fault():
     Path("titled").write_text("Done.\n" + (SAMPLES / "nodes.cpuprofile").read_text())
     assert "remove what comes before line 2" in error_of("report", "titled")
@@ -421,6 +416,23 @@ def test_a_v8_sample_lasts_until_the_next():
 def test_the_older_v8_shape_has_hit_counts():
     child = {"functionName": "f", "hitCount": 4, "children": []}
     assert stacks(imported({"head": {"functionName": "(root)", "children": [child]}})) == {"f": 4}
+
+
+def test_a_heap_profile_of_v8_has_each_nodes_own_bytes():
+    profile = sample("tree.heapprofile")
+    assert "heap: 525 kB" in profile.text()
+    assert stacks(profile) == {"load": 1024, "load;parse": 524288, "(V8 API)": 64}
+
+
+def test_nodes_own_heap_profile_adds_up_to_its_nodes():
+    def size(node):
+        return node["selfSize"] + sum(map(size, node["children"]))
+
+    run("node", "--heap-prof", "--heap-prof-name=heap", "-e",
+        "function keep(i) { return new Array(999).fill(i) }"
+        "globalThis.all = Array.from({length: 9999}, (_, i) => keep(i))")
+    report = Profile("heap").report
+    assert report["total"] == size(json.loads(Path("heap").read_text())["head"]) > 30_000_000
 
 
 def test_speedscope_has_sampled_and_evented_threads():

@@ -12,7 +12,7 @@ NAMES = [
     "main", "f", "g", "operator<<", "a b", "ns::T<int>::run", "日本語", 'say "hi"', "[x]", "(gc)", "1"
 ]
 SEEDS = range(6)
-STACK_FORMATS = ["folded", "pprof", "speedscope", "trace", "seam"]
+STACK_FORMATS = ["folded", "pprof", "speedscope", "trace", "firefox", "seam"]
 
 
 def write_samples(generator):
@@ -85,7 +85,7 @@ def test_stacks_come_back_the_same(seed):
         assert exported(profile, format).stacks == profile.stacks, format
 
 
-@pytest.mark.parametrize("format", ["pprof", "speedscope", "trace"])
+@pytest.mark.parametrize("format", ["pprof", "speedscope", "trace", "firefox"])
 def test_threads_come_back_the_same(format):
     def threads(profile):
         return sorted(
@@ -116,6 +116,14 @@ def test_a_recording_comes_back_from_pprof_with_lines_layers_and_samples():
     assert back.stacks == profile.stacks
     assert figures(back, "samples", "layers") == figures(profile, "samples", "layers")
     assert back.function("hot_line")["lines"] == profile.function("hot_line")["lines"]
+
+
+def test_a_recording_comes_back_from_firefox_with_lines_and_layers():
+    profile = Profile(TESTS / "profiles/version-1.seam")
+    back = exported(profile, "firefox")
+    assert back.stacks == profile.stacks and back.report["layers"] == profile.report["layers"]
+    assert ([(line["line"], line["self"]) for line in back.function("hot_line")["lines"]] ==
+            [(line["line"], line["self"]) for line in profile.function("hot_line")["lines"]])
 
 
 @pytest.mark.parametrize("format", ["folded", "speedscope"])

@@ -20,7 +20,8 @@ function(seam_fuzzer name source)
   add_dependencies(fuzzers fuzz_${name})
 endfunction()
 
-foreach(reader austin callgrind cpuprofile folded gperftools perf_script pprof speedscope trace_events xtrace)
+foreach(reader austin callgrind cpuprofile firefox folded gperftools heapprofile perf_script pprof pstats
+               speedscope stackprof trace_events xtrace)
   seam_fuzzer(${reader} import.c RECOGNIZE=${reader}_recognize IMPORT=${reader}_import)
 endforeach()
 foreach(name gzip saved seam_file)

@@ -80,7 +80,8 @@ static void add_edges(const Selection *selection, Interner *calls) {
             call->cost.value = INT64_MAX;
         }
         call->seen = call->cost;
-        call->count = (Count){.calls = call->count.calls + edge->calls, .is_known = true};
+        call->count.calls += edge->calls;
+        call->count.is_known = counts_of_function(&selection->counts, edge->callee).is_known;
     }
 }
 

@@ -47,12 +47,15 @@ static void add_dataset(Counts *counts, const Profile *profile, const Dataset *d
     free(paths);
 }
 
-/* Every dataset of a graph has all the edges, with the same counts. */
+/* Every dataset of a graph has all the edges, with the same counts. A sampled one has no counts. */
 static void add_edges(Counts *counts, const Profile *profile, const bool *threads) {
+    bool has_calls = false;
+    ARRAY_EACH(edge, &profile->datasets.items[0].edges)
+        has_calls |= edge->calls > 0;
     ARRAY_EACH(edge, &profile->datasets.items[0].edges) {
         Count *count = &counts->functions[edge->callee];
         count->calls += !threads || threads[edge->thread] ? edge->calls : 0;
-        count->is_known = true;
+        count->is_known = has_calls;
     }
 }
 

@@ -170,8 +170,9 @@ static void find_totals(Graph *graph, const Profile *profile, int64_t whole) {
         const Cycle *cycle = &cycles[node->cycle];
         const int64_t most = (int64_t)clamp(cycle->cost, 0, whole);
         const EdgeSum uncalled = cycle->incoming < cycle->cost ? graph_uncalled(node) : 0;
-        node->total = (int64_t)clamp(node->incoming + uncalled, node->self, most);
-        if (cycle->size > 1 && most > graph->largest_cycle) {
+        node->total = (int64_t)(node->stated ? clamp(node->stated, node->self, whole)
+                                             : clamp(node->incoming + uncalled, node->self, most));
+        if (cycle->size > 1 && !node->stated && node->total > 0 && most > graph->largest_cycle) {
             graph->largest_cycle = most;
         }
     }
@@ -186,6 +187,9 @@ Graph graph_build(const Profile *profile, const Dataset *dataset, const bool *th
         graph.nodes[profile_leaf(profile, entry->stack)->function].self += value;
         whole += value;
     }
+    ARRAY_EACH(total, &dataset->totals)
+        graph.nodes[total->function].stated +=
+            !threads || threads[total->thread] ? total->value : 0;
     add_edges(&graph, profile, dataset, threads);
     find_cycles(&graph, profile->functions.count);
     find_totals(&graph, profile, whole);

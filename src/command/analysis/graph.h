@@ -8,8 +8,9 @@ typedef __int128 EdgeSum;
 
 typedef struct GraphNode {
     int64_t self;
-    /* It counts each cost once. In a cycle of several functions, it is an upper bound. */
+    /* It counts each cost once. In a cycle of several functions, it may be an upper bound. */
     int64_t total;
+    EdgeSum stated;   /* the total that the dataset gives it, or zero */
     EdgeSum incoming; /* these two leave out its calls of itself */
     EdgeSum outgoing;
     uint32_t first_edge; /* its calls, in Graph.edges */
@@ -23,7 +24,7 @@ typedef struct Graph {
     ARRAY(Edge) edges; /* by caller, and then the dearest first */
     /* Every function, after all that it calls but those that close a cycle. */
     ARRAY(FunctionId) order;
-    int64_t largest_cycle; /* the cost of the dearest cycle of several functions */
+    int64_t largest_cycle; /* the cost of the dearest cycle that has only bounds of its totals */
 } Graph;
 
 /* `threads` marks those to take, by ThreadId; NULL is all. */

@@ -28,8 +28,7 @@ static bool keep_metric(Profile *profile, Error *error) {
     }
     ARRAY_EACH(dataset, &profile->datasets) {
         if (dataset != kept) {
-            ARRAY_FREE(&dataset->entries);
-            ARRAY_FREE(&dataset->edges);
+            dataset_free(dataset);
         }
     }
     profile->datasets.items[0] = *kept;

@@ -71,6 +71,10 @@ static int64_t add_dataset(const Addition *addition, Dataset *sum, const Dataset
         edge.callee = addition->functions[edge.callee];
         ARRAY_PUSH(&sum->edges, edge);
     }
+    ARRAY_EACH(own, &dataset->totals) {
+        ARRAY_PUSH(&sum->totals, (Total){own->value, addition->threads[own->thread],
+                                         addition->functions[own->function]});
+    }
     return end;
 }
 

@@ -10,10 +10,15 @@ void profile_init(Profile *profile) {
     ARRAY_PUSH(&profile->codes, (Code){0});
 }
 
+void dataset_free(Dataset *dataset) {
+    ARRAY_FREE(&dataset->entries);
+    ARRAY_FREE(&dataset->edges);
+    ARRAY_FREE(&dataset->totals);
+}
+
 void profile_free(Profile *profile) {
     ARRAY_EACH(dataset, &profile->datasets) {
-        ARRAY_FREE(&dataset->entries);
-        ARRAY_FREE(&dataset->edges);
+        dataset_free(dataset);
     }
     ARRAY_FREE(&profile->datasets);
     ARRAY_FREE(&profile->modules);

@@ -31,7 +31,9 @@ enum { PROFILE_MAX_BALANCES = 1024 };
 typedef struct Module {
     StringId path;
     StringId build_id;
-    uint64_t inode; /* where an imported file has no build id; it is not saved */
+    /* These two are for imported files, and are not saved. */
+    uint64_t inode;       /* where there is no build id */
+    uint64_t is_relative; /* addresses count from its first segment, and not in its file */
 } Module;
 
 typedef struct Function {
@@ -143,6 +145,13 @@ typedef struct Edge {
     FunctionId callee;
 } Edge;
 
+/* A function's inclusive cost, where a graph's file gives it. Edges only bound it in a cycle. */
+typedef struct Total {
+    int64_t value;
+    ThreadId thread;
+    FunctionId function;
+} Total;
+
 typedef enum Shape {
     SHAPE_STACKS,
     SHAPE_GRAPH,     /* the entries are self costs, on stacks of one frame, and there are edges */
@@ -156,7 +165,10 @@ typedef struct Dataset {
     uint32_t shape;
     ARRAY(Entry) entries;
     ARRAY(Edge) edges;
+    ARRAY(Total) totals;
 } Dataset;
+
+void dataset_free(Dataset *dataset);
 
 enum { MEASURE_KIND_COUNT = SEAM_MEASURE_PHASE + 1 };
 

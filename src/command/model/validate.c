@@ -134,6 +134,12 @@ static bool has_valid_edges(const Profile *profile, const Dataset *dataset) {
             return false;
         }
     }
+    ARRAY_EACH(total, &dataset->totals) {
+        if (!is_row(total->function, profile->functions.count) ||
+            !is_row(total->thread, profile->threads.count) || total->value < 0) {
+            return false;
+        }
+    }
     return dataset->shape < SHAPE_COUNT;
 }
 

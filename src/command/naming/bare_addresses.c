@@ -45,13 +45,14 @@ static void open_module(const Profile *profile, const Module *row, int64_t writt
     }
 }
 
-/* The frame of the function that holds an offset in the file, whatever is inlined there. */
-static SourceFrame find_frame(const OpenModule *module, uint64_t offset) {
+/* The frame of the function that holds an offset in the module, whatever is inlined there. */
+static SourceFrame find_frame(const OpenModule *module, bool is_relative, uint64_t offset) {
     SourceFrames frames = {0};
     ARRAY_EACH(segment, &module->segments) {
-        if (module->binary && offset - segment->p_offset < segment->p_filesz) {
-            binary_resolve(module->binary, offset - segment->p_offset + segment->p_vaddr, 0,
-                           &frames);
+        const uint64_t start =
+            is_relative ? segment->p_vaddr - module->segments.items[0].p_vaddr : segment->p_offset;
+        if (module->binary && offset - start < segment->p_filesz) {
+            binary_resolve(module->binary, offset - start + segment->p_vaddr, 0, &frames);
         }
     }
     const SourceFrame frame = frames.count > 0 ? frames.items[0] : (SourceFrame){0};
@@ -103,14 +104,19 @@ void bare_addresses_name(Profile *profile, const char *path) {
         if (!function->address || !function->module) {
             continue;
         }
+        const Module *row = &profile->modules.items[function->module];
         if (!module->is_tried) {
-            open_module(profile, &profile->modules.items[function->module], written, module);
+            open_module(profile, row, written, module);
         }
-        const SourceFrame frame = find_frame(module, function->address);
+        const SourceFrame frame = find_frame(module, row->is_relative, function->address);
         if (frame.name && frame.name[0]) {
             name_location(profile, &named, &frame, location);
         }
     }
+    /* In a saved profile, a relative address would pass for an offset in the file. */
+    ARRAY_EACH(function, &profile->functions)
+        function->address =
+            profile->modules.items[function->module].is_relative ? 0 : function->address;
     for (ModuleId id = 1; id < profile->modules.count; id++) {
         if (modules[id].binary) {
             binary_close(modules[id].binary);

@@ -76,7 +76,8 @@ export function neighbours(selection: Selection, id: number, wantsCallers: boole
   if (graph) {
     graph.site.forEach((site, i) => {
       const caller = profile.data.locations.function[site];
-      add(otherOf(caller, graph.callee[i]), graph.value[i], graph.calls[i]);
+      const isCounted = profile.data.counts.calls[graph.callee[i]] !== null;
+      add(otherOf(caller, graph.callee[i]), graph.value[i], isCounted ? graph.calls[i] : null);
     });
   } else {
     const costs = selection.tally(

@@ -137,6 +137,24 @@ bool import_entry(Import *import, size_t dataset, Entry entry, Error *error) {
     return true;
 }
 
+bool import_self_cost(Import *import, size_t dataset, const Location *location, Entry entry,
+                      Error *error) {
+    import->profile->datasets.items[dataset].shape = SHAPE_GRAPH;
+    return import_push(import, &entry.stack, location, error) &&
+           import_entry(import, dataset, entry, error);
+}
+
+bool import_edge(Import *import, size_t dataset, FunctionId caller, Edge edge, Error *error) {
+    if (edge.value < 0 || edge.calls < 0) {
+        return FAIL(error, "a cost is negative");
+    }
+    const Location site = import_location(import, caller, 0);
+    edge.site = builder_location(&import->builder, &site);
+    ARRAY_PUSH(&import->profile->datasets.items[dataset].edges, edge);
+    return !__builtin_add_overflow(import->calls, edge.calls, &import->calls) ||
+           FAIL(error, "the calls add up to more than the limit of 2^63 - 1");
+}
+
 _Static_assert(offsetof(Entry, time) == 0 && offsetof(Moment, time) == 0,
                "compare_times reads the first field");
 

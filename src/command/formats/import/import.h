@@ -20,6 +20,7 @@ typedef struct Import {
     Interner threads;
     ARRAY(uint32_t) depths; /* by StackId */
     ARRAY(int64_t) totals;  /* by dataset */
+    int64_t calls;          /* of all edges */
 } Import;
 
 /* Each metric has a value for every stack, so their number bounds time and memory. */
@@ -42,6 +43,11 @@ ThreadId import_thread(Import *import, uint32_t pid, uint32_t tid, StringId name
 
 /* The one thread of a format that has none. */
 ThreadId import_only_thread(Import *import);
+
+/* Zero if the number cannot be a line's. */
+static inline uint32_t import_line(int64_t number) {
+    return number > 0 && number <= UINT32_MAX ? (uint32_t)number : 0;
+}
 
 /* A place in a function: in its file and its layer, at `line`, which may be zero. */
 Location import_location(const Import *import, FunctionId function, uint32_t line);
@@ -92,6 +98,13 @@ static inline bool import_count(Import *import, size_t dataset, int64_t value, E
     return !__builtin_add_overflow(*total, value, total) ||
            FAIL(error, "the costs add up to more than the limit of 2^63 - 1");
 }
+
+/* For a file that has a call graph and no stacks. It makes the dataset graph-shaped. */
+bool import_self_cost(Import *import, size_t dataset, const Location *location, Entry entry,
+                      Error *error);
+
+/* The calls of one function by another, on a line that is not known. `edge` needs no site. */
+bool import_edge(Import *import, size_t dataset, FunctionId caller, Edge edge, Error *error);
 
 /* Makes the times of all entries and moments count from `start`, and sorts them by time. */
 void import_order_timeline(Import *import, int64_t start);

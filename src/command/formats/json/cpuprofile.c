@@ -31,9 +31,6 @@ static bool read_profile(V8Tree *tree, Error *error) {
     if (!json_is(nodes, JSON_ARRAY) && !json_is(head, JSON_OBJECT)) {
         return JSON_FAIL(tape, nodes ? nodes : head, error, "expected a list of nodes, or a tree");
     }
-    if (json_member(tape, head, "selfSize")) {
-        return FAIL(error, "is V8's profile of the heap, which Seam does not read");
-    }
     if (!nodes) {
         v8_tree_add_head(tree, head);
     }
@@ -51,10 +48,5 @@ static bool read_profile(V8Tree *tree, Error *error) {
 }
 
 bool cpuprofile_import(const Bytes *contents, Import *import, Error *error) {
-    JsonTape tape = {0};
-    V8Tree tree = v8_tree_begin(import, &tape);
-    const bool is_read = json_parse(contents, &tape, error) && read_profile(&tree, error);
-    v8_tree_free(&tree);
-    json_free(&tape);
-    return is_read;
+    return v8_tree_import(contents, import, read_profile, error);
 }

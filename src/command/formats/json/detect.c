@@ -44,19 +44,25 @@ static int scan_shallower(void *scan) {
 static int scan_key(void *context, const unsigned char *text, size_t size) {
     static const struct {
         const char *key;
-        JsonFormat format;
         size_t depth;
-    } telling[] = {{"nodes", JSON_CPUPROFILE, 1},  {"head", JSON_CPUPROFILE, 1},
-                   {"shared", JSON_SPEEDSCOPE, 1}, {"profiles", JSON_SPEEDSCOPE, 1},
-                   {"traceEvents", JSON_TRACE, 1}, {"preprocessedProfileVersion", JSON_FIREFOX, 2}};
+        JsonFormat format;
+    } telling[] = {
+        {"nodes", 1, JSON_CPUPROFILE},          {"head", 1, JSON_CPUPROFILE},
+        {"hitCount", 2, JSON_CPUPROFILE},       {"selfSize", 2, JSON_HEAPPROFILE},
+        {"node_fields", 3, JSON_HEAP_SNAPSHOT}, {"shared", 1, JSON_SPEEDSCOPE},
+        {"profiles", 1, JSON_SPEEDSCOPE},       {"missed_samples", 1, JSON_STACKPROF},
+        {"traceEvents", 1, JSON_TRACE},         {"preprocessedProfileVersion", 2, JSON_FIREFOX},
+        {"stackTable", 3, JSON_FIREFOX},        {"stackTable", 4, JSON_FIREFOX},
+    };
     Scan *scan = context;
+    const Span key = {(const char *)text, (const char *)text + size};
     for (size_t i = 0; i < COUNT_OF(telling); i++) {
-        if (scan->depth == telling[i].depth &&
-            span_equals((Span){(const char *)text, (const char *)text + size}, telling[i].key)) {
+        if (scan->depth == telling[i].depth && span_equals(key, telling[i].key)) {
             scan->format = telling[i].format;
+            return span_equals(key, "head"); /* two of V8's profiles have one */
         }
     }
-    return scan->format == JSON_UNKNOWN;
+    return true;
 }
 
 JsonFormat json_format(const Bytes *contents) {

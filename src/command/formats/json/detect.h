@@ -12,7 +12,10 @@ bool json_is_likely(const Bytes *contents);
 typedef enum JsonFormat {
     JSON_UNKNOWN,
     JSON_CPUPROFILE,
+    JSON_HEAPPROFILE,
+    JSON_HEAP_SNAPSHOT,
     JSON_SPEEDSCOPE,
+    JSON_STACKPROF,
     JSON_TRACE,
     JSON_FIREFOX
 } JsonFormat;

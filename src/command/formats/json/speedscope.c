@@ -24,21 +24,17 @@ bool speedscope_recognize(const Bytes *contents) {
     return json_format(contents) == JSON_SPEEDSCOPE;
 }
 
-static Span text_member(const Speedscope *reader, const Json *object, const char *key) {
-    return json_span(&reader->tape, json_member(&reader->tape, object, key));
-}
-
 static void add_frame(Speedscope *reader, const Json *frame) {
     Import *import = reader->import;
-    const Span file = text_member(reader, frame, "file");
+    const Span file = json_text_of(&reader->tape, frame, "file");
     const int64_t line = json_integer_or(&reader->tape, frame, "line", 0);
     /* Some writers give each line a frame, so the line does not tell functions apart. */
     const FunctionId function = import_function(
-        import, (Function){.name = import_string(import, text_member(reader, frame, "name")),
-                           .file = import_string(import, file),
-                           .layer = import_layer_of_file(file)});
-    const Location location =
-        import_location(import, function, line > 0 && line <= UINT32_MAX ? (uint32_t)line : 0);
+        import,
+        (Function){.name = import_string(import, json_text_of(&reader->tape, frame, "name")),
+                   .file = import_string(import, file),
+                   .layer = import_layer_of_file(file)});
+    const Location location = import_location(import, function, import_line(line));
     uint32_t *first_line = &import->profile->functions.items[function].line;
     *first_line = *first_line && *first_line < location.line ? *first_line : location.line;
     ARRAY_PUSH(&reader->frames, builder_location(&import->builder, &location));
@@ -117,7 +113,7 @@ static bool read_samples(Speedscope *reader, const Json *samples, Error *error) 
 
 static bool read_event(Speedscope *reader, const Json *event, Error *error) {
     const JsonTape *tape = &reader->tape;
-    const Span type = text_member(reader, event, "type");
+    const Span type = json_text_of(&reader->tape, event, "type");
     Entry *entry = &reader->entry;
     int64_t time = 0;
     LocationId frame = 0;
@@ -152,7 +148,7 @@ static bool read_events(Speedscope *reader, const Json *events, Error *error) {
 }
 
 static bool choose_dataset(Speedscope *reader, Error *error) {
-    Unit unit = import_unit(text_member(reader, reader->source, "unit"));
+    Unit unit = import_unit(json_text_of(&reader->tape, reader->source, "unit"));
     reader->is_time = span_equals(unit.name, "nanoseconds");
     reader->is_count = span_equals(unit.name, "count");
     const Span metric = reader->is_time ? span_of("duration") : unit.name;
@@ -173,7 +169,8 @@ static bool read_profile(Speedscope *reader, const Json *source, Error *error) {
     const JsonTape *tape = &reader->tape;
     const Json *samples = json_member(tape, source, "samples");
     const Json *events = json_member(tape, source, "events");
-    const StringId name = import_string(reader->import, text_member(reader, source, "name"));
+    const StringId name =
+        import_string(reader->import, json_text_of(&reader->tape, source, "name"));
     reader->source = source;
     reader->entry = (Entry){.thread = name ? import_thread(reader->import, 0, 0, name)
                                            : import_only_thread(reader->import)};
@@ -200,7 +197,7 @@ static void need_decimals(Speedscope *reader, const Json *value) {
 static void find_count_decimals(Speedscope *reader, const Json *profile) {
     const Json *weights = json_member(&reader->tape, profile, "weights");
     const Json *events = json_member(&reader->tape, profile, "events");
-    if (span_equals(import_unit(text_member(reader, profile, "unit")).name, "count")) {
+    if (span_equals(import_unit(json_text_of(&reader->tape, profile, "unit")).name, "count")) {
         JSON_EACH(weight, weights)
             need_decimals(reader, weight);
         JSON_EACH(event, events)

@@ -44,8 +44,8 @@ static int add_null(void *parser) {
 }
 
 static int add_boolean(void *parser, int value) {
-    (void)value;
-    return add_null(parser);
+    add_mark(parser, value ? JSON_TRUE : JSON_OTHER);
+    return true;
 }
 
 static int open_container(Parser *parser, JsonKind kind) {

@@ -8,7 +8,14 @@
 #include "base/error.h"
 #include "base/span.h"
 
-typedef enum JsonKind { JSON_OTHER, JSON_NUMBER, JSON_STRING, JSON_ARRAY, JSON_OBJECT } JsonKind;
+typedef enum JsonKind {
+    JSON_OTHER,
+    JSON_TRUE,
+    JSON_NUMBER,
+    JSON_STRING,
+    JSON_ARRAY,
+    JSON_OBJECT
+} JsonKind;
 
 /* In an object, each member is a string and then its value. */
 typedef struct Json {
@@ -62,6 +69,16 @@ static inline const Json *json_next(const Json *container, const Json *value) {
 Span json_span(const JsonTape *tape, const Json *value);
 
 const Json *json_member(const JsonTape *tape, const Json *object, const char *key);
+
+/* The text of an object's member. */
+static inline Span json_text_of(const JsonTape *tape, const Json *object, const char *key) {
+    return json_span(tape, json_member(tape, object, key));
+}
+
+/* An item of an array that holds no arrays or objects, or NULL. */
+static inline const Json *json_item(const Json *array, int64_t index) {
+    return json_is(array, JSON_ARRAY) && (uint64_t)index < array->size ? array + 1 + index : NULL;
+}
 
 /* A number, or a string that holds one, times ten to the power of `decimals`. */
 bool json_decimal(const JsonTape *tape, const Json *value, int decimals, int64_t *number);

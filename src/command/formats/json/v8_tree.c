@@ -10,6 +10,16 @@ void v8_tree_free(V8Tree *tree) {
     interner_free(&tree->ids);
 }
 
+bool v8_tree_import(const Bytes *contents, Import *import, bool (*read)(V8Tree *, Error *),
+                    Error *error) {
+    JsonTape tape = {0};
+    V8Tree tree = v8_tree_begin(import, &tape);
+    const bool is_read = json_parse(contents, &tape, error) && read(&tree, error);
+    v8_tree_free(&tree);
+    json_free(&tape);
+    return is_read;
+}
+
 static void add_node(V8Tree *tree, const Json *source, uint32_t parent) {
     const int64_t id = json_integer_or(tree->tape, source, "id", -1);
     const Json *lines = json_member(tree->tape, source, "positionTicks");
@@ -125,7 +135,7 @@ static bool place_node(V8Tree *tree, V8Node *node, Error *error) {
            json_blame(tree->tape, node->source, error);
 }
 
-static bool place_nodes(V8Tree *tree, Error *error) {
+bool v8_tree_place(V8Tree *tree, Error *error) {
     ARRAY(uint32_t) path = {0};
     bool is_placed = true;
     for (uint32_t index = 1; index <= tree->nodes.count && is_placed; index++) {
@@ -229,7 +239,7 @@ bool v8_tree_finish(V8Tree *tree, Error *error) {
             return false;
         }
     }
-    return place_nodes(tree, error) &&
+    return v8_tree_place(tree, error) &&
            import_dataset(tree->import, span_of(tree->has_times ? "wall" : "samples"),
                           span_of(tree->has_times ? "nanoseconds" : "count"), &dataset, error) &&
            (tree->samples.count > 0 ? add_samples : add_hits)(tree, dataset, error);

@@ -1,4 +1,4 @@
-/* The call tree and the samples of V8's profiler, from a .cpuprofile or from a trace's chunks. */
+/* The call tree and the samples of V8's profilers, from a file of their own or a trace's chunks. */
 #pragma once
 
 #include "formats/import/import.h"
@@ -39,6 +39,10 @@ typedef struct V8Tree {
 V8Tree v8_tree_begin(Import *import, const JsonTape *tape);
 void v8_tree_free(V8Tree *tree);
 
+/* For a file that holds one tree: parses it, and has `read` fill a new tree from it. */
+bool v8_tree_import(const Bytes *contents, Import *import, bool (*read)(V8Tree *, Error *),
+                    Error *error);
+
 /* An array of nodes that name their children or their parent by id. */
 bool v8_tree_add_nodes(V8Tree *tree, const Json *nodes, Error *error);
 
@@ -48,6 +52,9 @@ void v8_tree_add_head(V8Tree *tree, const Json *head);
 /* Node ids, and microseconds: since the sample before if `are_deltas`. `times` may be NULL. */
 bool v8_tree_add_samples(V8Tree *tree, const Json *ids, const Json *times, bool are_deltas,
                          Error *error);
+
+/* Gives each node its stack. v8_tree_finish does this itself. */
+bool v8_tree_place(V8Tree *tree, Error *error);
 
 /* Adds the entries of "wall", or of "samples" if there are no times. Their times are V8's own. */
 bool v8_tree_finish(V8Tree *tree, Error *error);

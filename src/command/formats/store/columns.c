@@ -77,6 +77,8 @@ static const Column entry_columns[] = {DELTA(Entry, time),    PLAIN(Entry, threa
                                        PLAIN(Entry, samples), {0}};
 static const Column edge_columns[] = {DELTA(Edge, site),  PLAIN(Edge, callee), PLAIN(Edge, thread),
                                       PLAIN(Edge, value), PLAIN(Edge, calls),  {0}};
+static const Column total_columns[] = {
+    DELTA(Total, function), PLAIN(Total, thread), PLAIN(Total, value), {0}};
 
 /* Each table: its name, its columns, and its first row that is not blank. */
 #define TABLES(X)                           \
@@ -164,6 +166,11 @@ static Seam__Dataset *encode_dataset(const Dataset *dataset) {
     if (dataset->edges.count > 0) {
         message->edges = encode_table(&seam__edges__descriptor, edge_columns, dataset->edges.items,
                                       sizeof(Edge), 0, dataset->edges.count);
+    }
+    if (dataset->totals.count > 0) {
+        message->totals =
+            encode_table(&seam__totals__descriptor, total_columns, dataset->totals.items,
+                         sizeof(Total), 0, dataset->totals.count);
     }
     return message;
 }
@@ -259,7 +266,8 @@ static void decode_recording(const Seam__Recording *message, Recording *recordin
 static bool decode_dataset(Seam__Dataset *message, Dataset *dataset, Error *error) {
     *dataset = (Dataset){.metric = message->metric, .unit = message->unit, .shape = message->shape};
     return DECODE_TABLE(&dataset->entries, message, entry_columns, 0, error) &&
-           DECODE_TABLE(&dataset->edges, message->edges, edge_columns, 0, error);
+           DECODE_TABLE(&dataset->edges, message->edges, edge_columns, 0, error) &&
+           DECODE_TABLE(&dataset->totals, message->totals, total_columns, 0, error);
 }
 
 static bool decode_profile(const Seam__Profile *message, Profile *profile, Error *error) {
