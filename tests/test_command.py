@@ -124,7 +124,7 @@ def test_an_installed_tree_works_wherever_it_is_moved():
 def test_doctor_reports_what_works(perf):
     verdicts = [line.split(":")[0] for line in seam("doctor").stdout.splitlines()]
     assert verdicts[:3] == ["ok  recorder", "ok  perf timer", "ok  POSIX timer"]
-    for runtime in ("Lua 5.4", "LuaJIT", "GCL", "Java", "Node.js", "bash"):
+    for runtime in ("Lua 5.1 to 5.5", "LuaJIT", "GCL", "Java", "Node.js", "bash"):
         assert any(verdict.startswith(f"ok  {runtime}") for verdict in verdicts), verdicts
 
 

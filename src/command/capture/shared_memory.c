@@ -72,6 +72,11 @@ bool shared_memory_create(SharedMemory *shared, WireTimer timer, int64_t period,
     return true;
 }
 
+void shared_memory_reserve_ahead(SharedMemory *shared) {
+    reserve(shared, 2 * USUAL_LANES);
+    shared->header->lane_count = shared->lane_count;
+}
+
 Strings shared_memory_list(const char *token) {
     return temp_files_list(DIRECTORY, token, ENDING);
 }

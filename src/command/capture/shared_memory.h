@@ -25,6 +25,9 @@ typedef void LaneSink(void *context, const unsigned char *records, size_t size);
 bool shared_memory_create(SharedMemory *shared, WireTimer timer, int64_t period, size_t size_limit,
                           Error *error);
 
+/* For a program that will write much from its start, before the first drain can make room. */
+void shared_memory_reserve_ahead(SharedMemory *shared);
+
 /* These two find and take what a killed collector has left, as in system/temp_files.h. */
 Strings shared_memory_list(const char *token);
 

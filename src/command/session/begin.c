@@ -90,6 +90,9 @@ static void choose_metrics(Session *session, bool runs_commands) {
         options->clock == CLOCK_CHOICE_USUAL ? runs_commands : options->clock == CLOCK_CHOICE_WALL;
     session->shared.header->wants_calls = options->with_calls;
     session->shared.header->wants_allocations = options->with_allocations;
+    if (options->with_allocations) {
+        shared_memory_reserve_ahead(&session->shared); /* the first bytes are sampled densely */
+    }
     session->shared.header->wants_arguments = !options->without_source;
     session->shared.header->wants_wall = session->is_by_wall;
 }
