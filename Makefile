@@ -59,12 +59,12 @@ bench:
 	@$(call build,build/bench,-DSEAM_BENCH=ON)
 	scripts/with-tools bench python3 bench/run.py build/bench $(SUBJECTS)
 
-# Of all targets, only these two have headers that the build generates.
+# Of all targets, only these three have headers that the build generates.
 lint:
 	@scripts/install-packages build demo test lint
 	@viewer/install all
 	@$(call build,build/lint,-DSEAM_TESTS=ON -DSEAM_BENCH=ON -DSEAM_WERROR=ON -DSEAM_S7=none \
-		-DCMAKE_BUILD_TYPE=None) --target seam_formats_pprof seam_formats_store
+		-DCMAKE_BUILD_TYPE=None) --target seam_formats_pprof seam_formats_store seam_upload
 	scripts/lint build/lint
 
 install: all

@@ -1,5 +1,6 @@
 """`seam merge`. unit/merge.c checks the tables that no report shows whole."""
 
+import json
 import random
 import shutil
 from collections import Counter
@@ -55,6 +56,19 @@ def test_timelines_follow_one_another():
     assert merged.report["recording"]["duration"] == 2 * duration
     assert merged.folded("--from", f"{duration + 1}ns") == SAVED.stacks
     assert merged.function("fib")["self"] == 2 * SAVED.function("fib")["self"]
+
+
+def test_many_periods_take_the_room_of_their_stacks_and_keep_their_totals():
+    samples = [[0, number % 50 + 1] for number in range(60_000)]
+    Path("minute").write_text(json.dumps({
+        "shared": {"frames": [{"name": f"f{number}"} for number in range(51)]},
+        "profiles": [{"unit": "milliseconds", "samples": samples, "weights": [1] * len(samples)}]}))
+    seam("export", "minute", "-o", "minute.seam")
+    merged = merge(*["minute.seam"] * 20)
+    assert (merged.report["total"], merged.report["samples"]) == (1200 * 10**9, 1_200_000)
+    assert merged.function("f7")["self"] == 24 * 10**9
+    assert "has steps of 125 ms" in merged.warnings
+    assert merged.json("--to", "60s")["total"] == pytest.approx(60 * 10**9, abs=125 * 10**6)
 
 
 def test_call_graphs_add_up_exactly():

@@ -45,6 +45,12 @@ seam_part(session command USES seam_assemble seam_attach)
 add_subdirectory(formats)
 seam_part(analysis command USES seam_packages m)
 seam_part(export command USES seam_analysis seam_formats_load)
+add_custom_command(
+  OUTPUT ${generated}/push.pb-c.c ${generated}/push.pb-c.h
+  COMMAND ${PROTOC_C} --proto_path=${CMAKE_CURRENT_SOURCE_DIR}/upload --c_out=${generated} push.proto
+  DEPENDS upload/push.proto
+  VERBATIM)
+seam_part(upload command USES seam_export seam_system SOURCES ${generated}/push.pb-c.c)
 seam_part(table command USES seam_model)
 seam_part(report command USES seam_analysis seam_table)
 seam_part(annotate command USES seam_report seam_symbolize)
@@ -63,7 +69,8 @@ file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.c)
 list(FILTER cli_sources EXCLUDE REGEX /main\\.c$)
 add_library(seam_cli STATIC ${cli_sources})
 target_link_libraries(seam_cli PRIVATE seam_in_command
-  PUBLIC seam_session seam_dump seam_export seam_page seam_report seam_top seam_adapters_in_command)
+  PUBLIC seam_session seam_dump seam_export seam_page seam_report seam_top seam_upload
+    seam_adapters_in_command)
 # Rows of the command table leave out the fields that they have no use for.
 set_property(SOURCE ${cli_sources} PROPERTY COMPILE_OPTIONS -Wno-missing-field-initializers)
 

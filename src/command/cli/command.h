@@ -60,6 +60,7 @@ typedef struct Command {
 
 extern const Command record_command;
 extern const Command top_command;
+extern const Command upload_command;
 extern const Command dump_command;
 extern const Command report_command;
 extern const Command annotate_command;

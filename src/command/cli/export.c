@@ -6,9 +6,11 @@
 #include "cli/operands.h"
 #include "cli/reading.h"
 #include "cli/values.h"
+#include "export/pprof.h"
 
 static Reading reading;
 static const ExportFormat *format;
+static int64_t max_samples;
 static bool is_quiet;
 static char *omissions;
 static bool is_estimate;
@@ -18,6 +20,10 @@ static bool parse_format(const char *text, void *target, Error *error) {
     const bool is_valid = PARSE_CHOICE(text, export_formats, &index, error);
     *(const ExportFormat **)target = &export_formats[index];
     return is_valid;
+}
+
+static bool parse_max_samples(const char *text, void *count, Error *error) {
+    return parse_integer(text, PPROF_LEAST_LIMIT, INT32_MAX, count, error);
 }
 
 static char *describe_format(const void *row) {
@@ -31,12 +37,18 @@ static const Option export_options[] = {
      CHOICES(export_formats, .title = "formats", .describe = describe_format)},
     {"output", 'o', "FILE", "where to write; standard output by default", parse_string,
      &reading.output},
+    {"max-samples", 0, "N", "for pprof: join the smallest calls, to write at most N samples",
+     parse_max_samples, &max_samples},
     {"quiet", 'q', NULL, "do not say what the format leaves out", parse_flag, &is_quiet},
     {0},
 };
 
 static void write_export(const Selection *selection, FILE *stream) {
-    format->write(selection, stream);
+    if (max_samples) {
+        pprof_write(selection, &(PprofOptions){.max_samples = max_samples}, stream);
+    } else {
+        format->write(selection, stream);
+    }
     is_estimate =
         selection_is_estimate(selection) && !(reading.takes_graph && selection->graph.nodes);
     omissions = is_quiet ? NULL : export_omissions(format, selection);
@@ -53,6 +65,9 @@ static bool choose_format(Error *error) {
     }
     if (!format) {
         return FAIL(error, "export needs --format; `seam export --help` lists them");
+    }
+    if (max_samples && format->write != export_pprof) {
+        return FAIL(error, "--max-samples is only for pprof, not %s", format->name);
     }
     return !format->is_binary || operands_check_binary(reading.output, format->name, error);
 }

@@ -5,6 +5,7 @@
 #include "cli/values.h"
 #include "session/saving.h"
 #include "top/status_line.h"
+#include "upload/pyroscope.h"
 
 #define SHORTEST_PERIOD (100 * MILLISECOND)
 
@@ -19,12 +20,24 @@ static bool parse_keep(const char *text, void *count, Error *error) {
     return parse_integer(text, 1, INT32_MAX, count, error);
 }
 
+static bool parse_store(const char *text, void *address, Error *error) {
+    return pyroscope_check_address(text, error) && parse_string(text, address, error);
+}
+
+static bool prepare(char **operands, Error *error) {
+    return recording_prepare("record", operands, error) &&
+           (!rotation.store ||
+            pyroscope_check_labels((const char *const *)recording_settings.collect.labels, error));
+}
+
 static const Option service_options[] = {
     {"rotate", 0, "TIME", "save a profile for each period of this length, such as 60s",
      parse_period, &rotation.period},
     {"keep", 0, "N", "with --rotate, delete all but the newest N", parse_keep, &rotation.keep},
     {"on-profile", 0, "COMMAND", "run this with each finished profile's path as its last argument",
      parse_string, &rotation.command},
+    {"upload", 0, "URL", "send each finished profile to Pyroscope, as `seam upload` does",
+     parse_store, &rotation.store},
     {0},
 };
 
@@ -37,9 +50,8 @@ static int run(char **operands, Error *error) {
     }
     rotation.output = recording_settings.output;
     recording_settings.is_in_periods = rotation.period != 0;
-    Session *session = recording_prepare("record", operands, error)
-                           ? session_start(&recording_settings.collect, error)
-                           : NULL;
+    Session *session =
+        prepare(operands, error) ? session_start(&recording_settings.collect, error) : NULL;
     if (!session) {
         return EXIT_ERROR;
     }

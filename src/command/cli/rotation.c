@@ -55,9 +55,12 @@ static void await_writer(Rotation *rotation, int flags) {
     }
 }
 
-/* The shell gets the path as a parameter, so nothing in it is ever run. */
+/* The shell gets the path and the address as parameters, so nothing in them is ever run. */
 static void start_handler(Rotation *rotation, const char *path) {
-    OWNED_STRING script = memory_format("%s \"$@\"", rotation->command);
+    OWNED_STRING upload = memory_format("/proc/%d/exe upload --url \"$1\" \"$2\"; ", getpid());
+    OWNED_STRING script = memory_format("%sshift; %s \"$@\"", rotation->store ? upload : "",
+                                        rotation->command ? rotation->command : ":");
+    char *store = (char *)(rotation->store ? rotation->store : "");
     OWNED_STRING operand = memory_format("%s%s", path[0] == '-' ? "./" : "", path);
     posix_spawn_file_actions_t actions;
     posix_spawnattr_t attributes;
@@ -72,8 +75,9 @@ static void start_handler(Rotation *rotation, const char *path) {
     sigaddset(&signals, SIGXFSZ);
     posix_spawnattr_setsigdefault(&attributes, &signals);
     posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF);
-    const int cause = posix_spawn(&rotation->handler, "/bin/sh", &actions, &attributes,
-                                  (char *[]){"sh", "-c", script, "sh", operand, NULL}, environ);
+    const int cause =
+        posix_spawn(&rotation->handler, "/bin/sh", &actions, &attributes,
+                    (char *[]){"sh", "-c", script, "sh", store, operand, NULL}, environ);
     if (cause != 0) {
         rotation->handler = 0;
         COMPLAIN("cannot run --on-profile for %s: %s", path, strerror(cause));
@@ -93,7 +97,7 @@ static void hand_on(Rotation *rotation, int flags) {
     }
     while (!rotation->handler && rotation->handed_on < rotation->files.count) {
         const char *path = rotation->files.items[rotation->handed_on++];
-        if (rotation->command) {
+        if (rotation->command || rotation->store) {
             start_handler(rotation, path);
         }
     }
@@ -113,7 +117,8 @@ static void prune(Rotation *rotation) {
             continue;
         }
         if (keep && unlink(path) == 0 && i >= handed_on) {
-            COMPLAIN("--on-profile is too slow, and --keep has deleted %s before its turn", path);
+            COMPLAIN("%s is too slow, and --keep has deleted %s before its turn",
+                     rotation->command ? "--on-profile" : "--upload", path);
         }
         rotation->handed_on -= i < handed_on;
         free(path);

@@ -5,12 +5,13 @@
 
 #include "session/session.h"
 
-/* The first four are the caller's to set. All else starts as zero. */
+/* The first five are the caller's to set. All else starts as zero. */
 typedef struct Rotation {
     const char *output;
     int64_t period; /* zero for one profile in all */
     int64_t keep;   /* zero for all */
     const char *command;
+    const char *store; /* an address to upload each to, before the command gets it */
 
     int64_t due;
     pid_t writer;

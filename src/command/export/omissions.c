@@ -43,8 +43,9 @@ static void add_item(Bytes *list, const char *item) {
 
 static void add_metrics(Bytes *list, const ExportFormat *format, const Selection *selection) {
     const bool is_whole = format->contents == ~0U;
+    const unsigned unwanted = !is_whole && selection->filter.metric ? CONTENT_METRICS : 0;
     const unsigned contents =
-        is_whole || filter_spans_metrics(&selection->filter) ? format->contents : 0;
+        is_whole || filter_spans_metrics(&selection->filter) ? format->contents & ~unwanted : 0;
     Bytes names = {0};
     ARRAY_EACH(dataset, &selection->profile->datasets) {
         const char *metric = profile_string(selection->profile, dataset->metric);

@@ -2,6 +2,8 @@
  * pprof's gzipped protobuf. Messages that follow one another read as one, so each row is packed as
  * a profile of its own, and no tree of messages is ever built.
  */
+#include "export/pprof.h"
+
 #include <pprof.pb-c.h>
 #include <zlib.h>
 
@@ -15,19 +17,15 @@ typedef ARRAY(Pprof__Label) LabelRows;
 
 typedef struct Writer {
     const Selection *selection;
+    const PprofOptions *options;
+    PprofSamples samples;
     Bytes packed;
     Interner strings;
     Interner functions;
-    Interner locations; /* from the LocationIds of a call and of all that is inlined there */
+    Interner locations; /* those of `samples` that have been written */
     LabelRows labels;   /* those of the recording, which every sample has */
     ARRAY(Selection) metrics;
 } Writer;
-
-/* Samples that agree in these are one. */
-typedef struct SampleKey {
-    StackId stack;
-    ThreadId thread;
-} SampleKey;
 
 static void put(Writer *writer, Pprof__Profile part) {
     part.base.descriptor = &pprof__profile__descriptor;
@@ -79,7 +77,8 @@ static uint64_t add_function(Writer *writer, FunctionId id) {
     Pprof__Function row = PPROF__FUNCTION__INIT;
     row.id = interner_add(&writer->functions, &id, sizeof id);
     if (row.id > known) {
-        row.name = add_string(writer, selection_label(writer->selection, id)->unique);
+        row.name = add_string(writer, id ? selection_label(writer->selection, id)->unique
+                                         : "(smaller calls)");
         row.filename = copy_string(writer, function->file);
         row.start_line = function->line;
         PUT_ROW(writer, function, &row);
@@ -87,26 +86,25 @@ static uint64_t add_function(Writer *writer, FunctionId id) {
     return row.id;
 }
 
-/* Each of `ids` was inlined into the next. */
-static uint64_t add_location(Writer *writer, const LocationId *ids, size_t count) {
+static uint64_t add_location(Writer *writer, uint32_t id) {
     const Profile *profile = writer->selection->profile;
     const uint32_t known = interner_count(&writer->locations);
     Pprof__Location row = PPROF__LOCATION__INIT;
-    row.id = interner_add(&writer->locations, ids, count * sizeof *ids);
+    row.id = interner_add(&writer->locations, &id, sizeof id);
     if (row.id <= known) {
         return row.id;
     }
-    Pprof__Line *lines = memory_allocate(count, sizeof *lines);
-    row.line = memory_allocate(count, sizeof(Pprof__Line *));
-    for (; row.n_line < count; row.n_line++) {
-        const Location *location = &profile->locations.items[ids[row.n_line]];
-        const Function *function = &profile->functions.items[location->function];
+    const PprofLocation *location = interner_key(&writer->samples.locations, id);
+    Pprof__Line *lines = memory_allocate(location->count, sizeof *lines);
+    row.line = memory_allocate(location->count, sizeof(Pprof__Line *));
+    row.address = location->address;
+    for (; row.n_line < location->count; row.n_line++) {
+        const PprofLine *source = &location->lines[row.n_line];
         Pprof__Line *line = row.line[row.n_line] = &lines[row.n_line];
         pprof__line__init(line);
-        line->function_id = add_function(writer, location->function);
-        line->line = location->file == function->file ? location->line : 0;
-        row.mapping_id = function->module;
-        row.address = function->module ? location->address : 0;
+        line->function_id = add_function(writer, source->function);
+        line->line = source->line;
+        row.mapping_id = profile->functions.items[source->function].module;
     }
     PUT_ROW(writer, location, &row);
     free(row.line);
@@ -125,28 +123,20 @@ static void add_label(Writer *writer, LabelRows *labels, const char *key, const 
     }
 }
 
-static void put_sample(Writer *writer, const SampleKey *key, int64_t *values) {
+static void put_sample(Writer *writer, const PprofSample *key, int64_t *values) {
     const Profile *profile = writer->selection->profile;
-    const ProfileThread *thread = &profile->threads.items[key->thread];
     ARRAY(uint64_t) locations = {0};
-    ARRAY(LocationId) inlined = {0};
-    for (StackId id = key->stack; id; id = profile->stacks.items[id].parent) {
-        if (selection_shows_leaf(writer->selection, id)) {
-            ARRAY_PUSH(&inlined, profile->stacks.items[id].location);
-        }
-        const bool ends_call =
-            !profile_leaf(profile, id)->is_inlined || !profile->stacks.items[id].parent;
-        if (ends_call && inlined.count > 0) {
-            ARRAY_PUSH(&locations, add_location(writer, inlined.items, inlined.count));
-            inlined.count = 0;
-        }
+    for (uint32_t id = key->node; id;) {
+        const PprofNode *node = interner_key(&writer->samples.nodes, id);
+        ARRAY_PUSH(&locations, add_location(writer, node->location));
+        id = node->parent;
     }
     LabelRows *labels = &writer->labels;
     const size_t shared_count = labels->count;
-    add_label(writer, labels, "layer", layer_name(profile_leaf(profile, key->stack)->layer), 0);
-    add_label(writer, labels, "thread", profile_string(profile, thread->name), 0);
-    add_label(writer, labels, "pid", "", thread->pid);
-    add_label(writer, labels, "tid", "", thread->tid);
+    add_label(writer, labels, "layer", layer_name(key->layer), 0);
+    add_label(writer, labels, "thread", profile_string(profile, key->thread), 0);
+    add_label(writer, labels, "pid", "", key->pid);
+    add_label(writer, labels, "tid", "", key->tid);
     ARRAY(Pprof__Label *) pointers = {0};
     ARRAY_EACH(label, labels)
         ARRAY_PUSH(&pointers, label);
@@ -160,30 +150,21 @@ static void put_sample(Writer *writer, const SampleKey *key, int64_t *values) {
     PUT_ROW(writer, sample, &sample);
     labels->count = shared_count;
     ARRAY_FREE(&pointers);
-    ARRAY_FREE(&inlined);
     ARRAY_FREE(&locations);
 }
 
-static void put_samples(Writer *writer) {
-    Interner samples = {.value_size = writer->metrics.count * sizeof(int64_t)};
-    ARRAY_EACH(metric, &writer->metrics) {
-        ARRAY_EACH(entry, &metric->dataset->entries) {
-            const SampleKey key = {entry->stack, entry->thread};
-            const int64_t value = selection_value(metric, entry);
-            if (value > 0) {
-                ((int64_t *)interner_put(&samples, &key,
-                                         sizeof key))[metric - writer->metrics.items] += value;
-            }
-        }
-    }
-    INTERNER_EACH(id, &samples)
-        put_sample(writer, interner_key(&samples, id), interner_at(&samples, id));
-    interner_free(&samples);
+static void put_samples(Writer *writer, size_t limit) {
+    writer->samples = pprof_samples_collect(writer->metrics.items, writer->metrics.count,
+                                            writer->options->detail, limit);
+    const Interner *rows = &writer->samples.rows;
+    INTERNER_EACH(id, rows)
+        put_sample(writer, interner_key(rows, id), interner_at(rows, id));
 }
 
 static Pprof__ValueType type_of(Writer *writer, const Selection *metric) {
     Pprof__ValueType type = PPROF__VALUE_TYPE__INIT;
-    type.type = add_string(writer, metric->metric);
+    const char *name = writer->options->sample_type;
+    type.type = add_string(writer, name ? name : metric->metric);
     type.unit = add_string(writer, metric->unit);
     return type;
 }
@@ -201,13 +182,16 @@ static void add_metric(Writer *writer, const char *name) {
 static void add_metrics(Writer *writer) {
     const Selection *selection = writer->selection;
     const Profile *profile = selection->profile;
-    if (selection->dataset == profile->datasets.items && selection->total.samples > 0 &&
-        strcmp(selection->metric, "samples") != 0 && !profile_dataset(profile, "samples")) {
+    const bool wants_all = !selection->filter.metric;
+    if (wants_all && selection->dataset == profile->datasets.items &&
+        selection->total.samples > 0 && strcmp(selection->metric, "samples") != 0 &&
+        !profile_dataset(profile, "samples")) {
         add_metric(writer, "samples");
     }
     ARRAY_EACH(dataset, &profile->datasets) {
         const char *name = profile_string(profile, dataset->metric);
-        if (filter_spans_metrics(&selection->filter) && strcmp(name, selection->metric) != 0) {
+        if (wants_all && filter_spans_metrics(&selection->filter) &&
+            strcmp(name, selection->metric) != 0) {
             add_metric(writer, name);
         }
     }
@@ -244,10 +228,14 @@ static void put_recording(Writer *writer) {
     const Selection *selection = writer->selection;
     const Recording *recording = &selection->profile->recording;
     const bool has_period = recording->requested_rate && unit_is_time(selection->unit);
-    Pprof__ValueType type = type_of(writer, selection);
+    const PprofOptions *options = writer->options;
+    const Pprof__ValueType type = type_of(writer, selection);
+    Pprof__ValueType period = type;
+    period.type = options->period_type ? add_string(writer, options->period_type) : type.type;
+    period.unit = options->period_unit ? add_string(writer, options->period_unit) : type.unit;
     put(writer, (Pprof__Profile){.time_nanos = recording->start_time,
                                  .duration_nanos = recording->duration,
-                                 .period_type = &type,
+                                 .period_type = &period,
                                  .period = has_period ? SECOND / recording->requested_rate : 1,
                                  .default_sample_type = type.type});
     if (recording->command.count > 0) {
@@ -279,21 +267,45 @@ static void write_gzipped(const Bytes *bytes, FILE *stream) {
     deflateEnd(&zlib);
 }
 
-void export_pprof(const Selection *selection, FILE *stream) {
-    Writer writer = {.selection = selection};
+/* Gives the number of samples. */
+static size_t pack(const Selection *selection, const PprofOptions *options, size_t limit,
+                   Bytes *packed) {
+    Writer writer = {.selection = selection, .options = options};
     add_metrics(&writer);
     put_mappings(&writer);
     put_recording(&writer);
-    add_recording_labels(&writer);
-    put_samples(&writer);
+    if (!options->omits_labels) {
+        add_recording_labels(&writer);
+    }
+    put_samples(&writer, limit);
     put_strings(&writer);
-    write_gzipped(&writer.packed, stream);
+    const size_t count = interner_count(&writer.samples.rows);
+    ARRAY_FREE(packed);
+    *packed = writer.packed;
     ARRAY_EACH(metric, &writer.metrics)
         selection_free_derived(metric);
     ARRAY_FREE(&writer.metrics);
     ARRAY_FREE(&writer.labels);
-    ARRAY_FREE(&writer.packed);
+    pprof_samples_free(&writer.samples);
     interner_free(&writer.strings);
     interner_free(&writer.functions);
     interner_free(&writer.locations);
+    return count;
+}
+
+void pprof_write(const Selection *selection, const PprofOptions *options, FILE *stream) {
+    Bytes packed = {0};
+    size_t count = pack(selection, options, options->max_samples, &packed);
+    while (options->max_size && packed.count > options->max_size && count > PPROF_LEAST_LIMIT) {
+        const double share = 0.9 * (double)options->max_size / (double)packed.count;
+        const size_t limit = (size_t)(share * (double)count);
+        count = pack(selection, options, limit > PPROF_LEAST_LIMIT ? limit : PPROF_LEAST_LIMIT,
+                     &packed);
+    }
+    write_gzipped(&packed, stream);
+    ARRAY_FREE(&packed);
+}
+
+void export_pprof(const Selection *selection, FILE *stream) {
+    pprof_write(selection, &(PprofOptions){0}, stream);
 }

@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "model/merge_ids.h"
+#include "model/numbers.h"
 
 static int64_t plus(const Addition *addition, int64_t left, int64_t right) {
     int64_t sum = 0;
@@ -235,6 +236,7 @@ bool merger_add(Merger *merger, const Profile *profile, Error *error) {
     add_balances(&addition);
     merger->elapsed = shifted(&addition, end);
     merger->count++;
+    coarsen(&merger->coarsening, sum, merger->elapsed);
     addition_free(&addition);
     return true;
 }
@@ -248,6 +250,14 @@ bool merger_finish(Merger *merger, Error *error) {
                        sum, "The merged profiles have different versions of a source file. Each "
                             "line's text is the first's, and may not be what ran in the others."));
     }
+    if (merger->coarsening.step && merger->elapsed) {
+        OWNED_STRING warning = memory_format(
+            "The merged timeline has steps of %s. Totals are exact, but --from and --to "
+            "may be off by that much.",
+            number_time(merger->coarsening.step).text);
+        ARRAY_PUSH(&sum->recording.warnings, profile_add_string(sum, warning));
+    }
+    merger->has_overflowed |= merger->coarsening.has_overflowed;
     return (!merger->has_overflowed && profile_validate(sum, error)) ||
            FAIL(error, "the profiles add up to more than 63 bits can hold");
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "model/builder.h"
+#include "model/coarsen.h"
 
 typedef struct Merger {
     ProfileBuilder builder;
@@ -11,6 +12,7 @@ typedef struct Merger {
     Interner codes;
     Interner measures;
     Interner facts; /* the rows of smaller tables that are there already */
+    Coarsening coarsening;
     bool has_overflowed;
     bool has_other_source; /* two profiles have different text for one line */
 } Merger;
