@@ -1,6 +1,7 @@
 """A profile a period: nothing is lost or repeated at a boundary, and old files go."""
 
 import os
+from collections import Counter
 from pathlib import Path
 
 import pytest
@@ -70,6 +71,38 @@ def test_short_processes_are_forgotten_and_the_service_keeps_its_names():
     assert not any("unreadable" in period.text("--view", "flat") for period in periods[-3:])
     assert periods[-1].time("true") == 0
     assert len(periods[-1].json("--view", "processes")["processes"]) <= 4
+
+
+def test_each_period_has_the_calls_that_were_made_in_it():
+    Path("service.lua").write_text(f"""local function early() end
+        local function late() end
+        local function both() end
+        for _ = 1, 300 do early() both() end
+        os.execute('{LINGER}')
+        for _ = 1, 70 do late() both() end""")
+    periods = rotate("lua5.4", "service.lua", options=["--calls"])
+    calls = [Counter({row["name"]: row.get("calls", 0) for row in period.report["functions"]})
+             for period in periods]
+    whole = sum(calls, Counter())
+    assert (whole["early"], whole["late"], whole["both"]) == (300, 70, 370)
+    assert all(each["early"] == 0 for each in calls if each["late"])
+    first = next(index for index, each in enumerate(calls) if each["early"])
+    seam("merge", *(period.path for period in periods[first:]), "-o", "sum.seam")
+    assert Profile("sum.seam").function("both")["calls"] == 370
+
+
+def test_a_service_that_keeps_making_functions_keeps_the_names_of_its_old_ones():
+    Path("service.lua").write_text("""local spin = require 'spin'
+        local function rare() spin(0.05) end
+        rare()
+        for number = 1, 8000 do
+            load('local s = 0 for i = 1, 20000 do s = s + i end return ' .. number)()
+        end
+        os.execute('%s')
+        rare()""" % LINGER)
+    periods = rotate("lua5.4", "service.lua", options=["--hz", "10000"])
+    assert sum(period.time("rare", "spin") for period in periods) == Between(80, 190)
+    assert not any("unreadable" in period.text("--view", "flat") for period in periods[-3:])
 
 
 def test_only_the_newest_are_kept_and_they_are_handed_on_in_order():

@@ -101,7 +101,8 @@ def test_the_tenant_and_credentials_come_from_the_environment(store, settings, a
     store.required_headers = {"X-Scope-OrgID": "shop", "Authorization": authorization}
     record(*BUSY)
     assert "answered 401" in error_of("upload", "profile.seam", "--url", store.url)
-    settings = {f"PYROSCOPE_{key}": value for key, value in {**settings, "TENANT_ID": "shop"}.items()}
+    settings = {f"PYROSCOPE_{key}": value for key, value in settings.items()}
+    settings["PYROSCOPE_TENANT_ID"] = "shop"
     seam("upload", "profile.seam", "--url", store.url, env=os.environ | settings)
     assert list(store.totals()) == [CPU]
 

@@ -63,7 +63,8 @@ __attribute__((noinline)) static SeamFunction define(const JvmMethod *method, bo
                              .name = name.letters,
                              .prefix = class.letters,
                              .file = file.letters,
-                             .language = HOTSPOT_ADAPTER_NAME};
+                             .language = HOTSPOT_ADAPTER_NAME,
+                             .is_cached = true};
     hotspot_add_symbol(&name, method->vm, method->name);
     hotspot_line_range(method, &info.line, &info.last_line);
     /* The JDK makes many classes of one name for lambdas, proxies and so on. They count as one. */

@@ -11,7 +11,9 @@ SeamFunction define_once(const SeamFunctionInfo *info, uint64_t key) {
         const Text text = {(uintptr_t)texts[i], texts[i] ? strlen(texts[i]) : 0};
         key = text_key(&own_memory, seam_key_add(key, text.length), text);
     }
-    return CACHED(key, seam_function_define(info));
+    SeamFunctionInfo cached = *info;
+    cached.is_cached = true;
+    return CACHED(key, seam_function_define(&cached));
 }
 
 SeamFunction define_title(const char *title, const char *language) {

@@ -59,7 +59,8 @@ static inline uint64_t text_key(const SeamMemory *memory, uint64_t key, Text tex
 
 /*
  * As seam_function_define, but a function that is compiled or loaded again gets the handle that it
- * had. `key` has whatever else tells it from others, or is zero.
+ * had. `key` has whatever else tells it from others, or is zero. It implies `is_cached`, so keep
+ * the handle nowhere but in the cache.
  */
 SeamFunction define_once(const SeamFunctionInfo *info, uint64_t key);
 

@@ -73,6 +73,7 @@ __attribute__((noinline)) static SeamFunction define(const Vm *vm, Tagged shared
         return 0;
     }
     info.source = node_script_describe(vm, script, file, sizeof file);
+    info.is_cached = true;
     return seam_function_define(&info);
 }
 

@@ -49,7 +49,8 @@ SeamFunction shell_define(const char *name, const char *file, uint32_t line, Sea
                                                      .file = file,
                                                      .language = SHELL_ADAPTER_NAME,
                                                      .line = line,
-                                                     .source = source});
+                                                     .source = source,
+                                                     .is_cached = true});
         seam_remember(key, handle);
     }
     return handle;

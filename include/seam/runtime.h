@@ -49,6 +49,8 @@ typedef struct SeamFunctionInfo {
     uint32_t variant;  /* keeps apart functions that agree in name, file and lines */
     uintptr_t native;  /* for a builtin: the C function that implements it */
     uintptr_t object;  /* the address of its compiled code, if each load of `file` makes its own */
+    /* Only seam_remember keeps the handle. A long recording may then forget it and the function. */
+    bool is_cached;
 } SeamFunctionInfo;
 
 /* Equal definitions are one function in the profile. Returns zero if Seam's buffers are full; the

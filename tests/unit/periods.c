@@ -62,7 +62,7 @@ static void live_period(World *world, uint64_t *seed) {
 }
 
 static void end_period(World *world, WireId last_earlier_id) {
-    world->ended = (Ended){world->ended.end, world->ended.end + PERIOD, last_earlier_id};
+    world->ended = (Ended){world->ended.end, world->ended.end + PERIOD, last_earlier_id, true};
     period_begin_next(&world->capture, &(Waits){0}, &world->ended);
 }
 
@@ -92,6 +92,31 @@ static int64_t assembled_total(const World *world, int64_t end) {
         total += entry->value;
     profile_free(&profile);
     return total;
+}
+
+TEST(idle_functions_go_if_only_the_cache_had_their_handles) {
+    enum { PERIODS = 10, NEW_FUNCTIONS = 3000 };
+    World world;
+    start_service(&world);
+    const WireId kept = ++world.last_id;
+    const WireId used = ++world.last_id;
+    SEND_NAMED(&world, WIRE_FUNCTION, "kept", WireFunction, .id = kept);
+    SEND_NAMED(&world, WIRE_FUNCTION, "used", WireFunction, .id = used, .is_cached = true);
+    for (int period = 0; period < PERIODS; period++) {
+        const WireId last_id = world.last_id;
+        for (int i = 0; i < NEW_FUNCTIONS; i++) {
+            SEND_NAMED(&world, WIRE_FUNCTION, "brief", WireFunction, .id = ++world.last_id,
+                       .is_cached = true);
+        }
+        add_sample(&world, SERVICE_THREAD, world.ended.end + 1, 1);
+        ARRAY_PUSH(&world.capture.period.tree_nodes,
+                   (RawTreeNode){.thread = SERVICE_THREAD, .node.function = used});
+        end_period(&world, last_id);
+    }
+    const Interner *functions = &world.capture.definitions.functions;
+    assert_in_range(interner_count(functions), NEW_FUNCTIONS, 3 * NEW_FUNCTIONS);
+    assert_true(ids_have(functions, kept) && ids_have(functions, used));
+    capture_free(&world.capture);
 }
 
 TEST(every_nanosecond_is_in_exactly_one_period) {
@@ -166,4 +191,5 @@ TEST(generated_code_lasts_while_it_is_loaded_wherever_it_has_moved) {
 
 RUN_TESTS(T(every_nanosecond_is_in_exactly_one_period), T(assembly_leaves_the_capture_as_it_was),
           T(a_long_run_holds_only_a_few_periods),
+          T(idle_functions_go_if_only_the_cache_had_their_handles),
           T(generated_code_lasts_while_it_is_loaded_wherever_it_has_moved))

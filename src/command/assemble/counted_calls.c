@@ -13,6 +13,7 @@ typedef struct Counting {
     double tick_length;
     Dataset datasets[DATASET_COUNT];
     int64_t totals[DATASET_COUNT];
+    bool had_earlier[DATASET_COUNT]; /* so that an idle period has the metrics of the others */
     Interner missing;     /* from a ThreadFunction to its inclusive time that no stack shows */
     LocationId flat_root; /* (other paths) */
 } Counting;
@@ -158,6 +159,9 @@ static void add_scope(Counting *counting, const RawTreeNode *raw, const Place *p
         is_timed && ticks > 0 ? nanoseconds(counting, ticks - place->ticks_below) | 1 : 0;
     add_if_in_range(&parent->ticks_below, ticks);
     add_if_in_range(&parent->ticks_cut, place->ticks_cut);
+    counting->had_earlier[TIME] |= is_timed && raw->earlier.ticks > 0;
+    counting->had_earlier[CALLS] |= raw->earlier.count > 0;
+    counting->had_earlier[VOLUME] |= raw->earlier.volume > 0;
     add_entry(counting, TIME, raw, place->stack, self);
     add_entry(counting, CALLS, raw, place->stack, raw->node.sums.count);
     add_entry(counting, VOLUME, raw, place->stack, raw->node.sums.volume);
@@ -226,7 +230,7 @@ void assembly_add_counted_calls(Assembly *assembly) {
     measure_log_write(&counting.measures, assembly->options->start, profile);
     measure_log_free(&counting.measures);
     for (int i = 0; i < DATASET_COUNT; i++) {
-        if (counting.datasets[i].entries.count == 0) {
+        if (counting.datasets[i].entries.count == 0 && !counting.had_earlier[i]) {
             continue;
         }
         counting.datasets[i].metric = profile_add_string(profile, names[i][0]);

@@ -4,7 +4,9 @@
 
 static Capture make_empty(FileCache *files) {
     /* A value of this size leaves each record aligned. */
-    Capture capture = {.records = INTERNER_OF(int64_t), .files = files};
+    Capture capture = {.records = INTERNER_OF(int64_t),
+                       .files = files,
+                       .counts_so_far = INTERNER_OF(WireEarlierCounts)};
     process_table_init(&capture.processes);
     definitions_init(&capture.definitions);
     measure_log_init(&capture.period.measures);
@@ -49,6 +51,18 @@ void capture_free(Capture *capture) {
     definitions_free(&capture->definitions);
     process_table_free(&capture->processes);
     interner_free(&capture->records);
+    interner_free(&capture->counts_so_far);
+}
+
+void capture_add_open_trees(Capture *capture, const Bytes *records, int64_t tick) {
+    Bytes *copies = capture->copies;
+    capture->copies = NULL; /* a recovery reads the trees themselves */
+    capture->replayed_tick = tick;
+    capture->adds_open_trees = true;
+    capture_add_records(capture, (const unsigned char *)records->items, records->count);
+    capture->adds_open_trees = false;
+    capture->replayed_tick = 0;
+    capture->copies = copies;
 }
 
 void capture_note_alive(Capture *capture, WireId id, int64_t time) {

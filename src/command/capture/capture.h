@@ -21,7 +21,8 @@
 typedef struct RawTreeNode {
     WireId tree;
     WireId thread;
-    WireNode node; /* settled */
+    WireNode node;    /* settled, and without what earlier periods have had */
+    WireSums earlier; /* that part */
 } RawTreeNode;
 
 typedef ARRAY(RawTreeNode) RawTreeNodes;
@@ -56,8 +57,10 @@ typedef struct Capture {
     Samples samples;
     PeriodData period;
     FileCache *files;
+    Interner counts_so_far; /* with periods: by tree and node, to a WireEarlierCounts */
 
-    Bytes *copies;         /* if not NULL, it gets each new record that holds no stack */
+    Bytes *copies; /* if not NULL, it gets each new record that holds no stack */
+    bool adds_open_trees;
     int64_t replayed_tick; /* the processor's clock when the records were drained, if not now */
 } Capture;
 
@@ -71,6 +74,9 @@ Capture capture_succeed(Capture *old);
 
 /* A LaneSink. It counts and skips a record of an unknown kind. A malformed one ends its lane. */
 void capture_add_records(void *capture, const unsigned char *records, size_t size);
+
+/* Adds the call trees of running threads, as they were at `tick`, to a period that is ending. */
+void capture_add_open_trees(Capture *capture, const Bytes *records, int64_t tick);
 
 /* Adds a record that the collector has made, as though a recorder had sent it. */
 void capture_send(Capture *capture, WireType type, const void *body, size_t size,

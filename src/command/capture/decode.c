@@ -66,6 +66,32 @@ static bool add_thread_name(Capture *capture, const Record *record) {
     return true;
 }
 
+static bool add_earlier_counts(Capture *capture, const Record *record) {
+    const WireEarlierCounts *counts = record->body;
+    const uint32_t key[] = {counts->tree, counts->node};
+    *(WireEarlierCounts *)interner_put(&capture->counts_so_far, key, sizeof key) = *counts;
+    return true;
+}
+
+/* Settles a node, and leaves in it only what no earlier period has had. A fact holds in each. */
+static void settle_node(Capture *capture, RawTreeNode *raw, int64_t now) {
+    const uint32_t key[] = {raw->tree, raw->node.id};
+    const WireEarlierCounts *earlier = interner_get(&capture->counts_so_far, key, sizeof key);
+    WireEarlierCounts so_far = {raw->thread, raw->tree, raw->node.id,
+                                .cleared = raw->node.cleared.count};
+    wire_node_settle(&raw->node, now);
+    so_far.sums = raw->node.sums;
+    /* A thread settles its own nodes as it ends. Only a lower count then shows a seam_clear. */
+    if (earlier && raw->node.kind != WIRE_NODE_FACT && so_far.sums.count >= earlier->sums.count &&
+        (so_far.cleared == earlier->cleared || !so_far.cleared)) {
+        raw->earlier = raw->node.cleared = earlier->sums;
+        wire_node_settle(&raw->node, now);
+    }
+    if (capture->adds_open_trees) {
+        *(WireEarlierCounts *)interner_put(&capture->counts_so_far, key, sizeof key) = so_far;
+    }
+}
+
 /* A scope that is still open ends now: its thread has just died, or the recording has ended. */
 static bool add_nodes(Capture *capture, const Record *record) {
     const WireNodes *block = record->body;
@@ -81,7 +107,7 @@ static bool add_nodes(Capture *capture, const Record *record) {
     for (uint32_t i = 0; i < block->count; i++) {
         RawTreeNode raw = {
             .tree = block->tree, .thread = block->thread.id, .node = wire_nodes_of(block)[i]};
-        wire_node_settle(&raw.node, now);
+        settle_node(capture, &raw, now);
         if (raw.node.function && raw.node.kind < WIRE_NODE_KIND_COUNT) {
             ARRAY_PUSH(&capture->period.tree_nodes, raw);
         }
@@ -384,6 +410,7 @@ static const struct {
     [WIRE_PROCESS_WARNING] = {add_warning, STORED},
     [WIRE_EXIT] = {add_exit, STORED},
     [WIRE_EARLIER_PERIODS] = {add_earlier_periods, STORED},
+    [WIRE_EARLIER_COUNTS] = {add_earlier_counts, STORED_UNSEARCHED},
     [WIRE_ARGUMENTS] = {add_arguments, STORED},
     [WIRE_THREAD_NAME] = {add_thread_name, STORED},
     [WIRE_SCRIPT_TEXT] = {add_blob, STORED},

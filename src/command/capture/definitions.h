@@ -20,6 +20,7 @@ typedef struct RawFunction {
     const char *language;
     Source *source; /* if it is in a file */
     WireId owner;   /* the process that defined it, once the end of a period has found that out */
+    uint32_t idle_sweeps; /* how often the caches of handles have been emptied since its last use */
 } RawFunction;
 
 typedef struct RawSymbol {

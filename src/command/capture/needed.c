@@ -99,11 +99,23 @@ static void add_main_threads(const Capture *capture, Needed *needed) {
 /* Ids rise with time, so a function that is older than a forked process is an ancestor's. */
 static void note_use(const Capture *capture, WireId function, const RawProcess *user,
                      Needed *needed) {
+    ids_add(&needed->used, function);
     while (user && user->wire.id > function) {
         user = capture_process(capture, user->wire.forked_from);
     }
     if (user) {
         *(WireId *)ids_put(&needed->owners, function) = user->wire.id;
+    }
+}
+
+static void note_code(const Capture *capture, const RawCode *code, const RawProcess *user,
+                      Needed *needed) {
+    const Bytes *places = definitions_blob(&capture->definitions, code->places_blob);
+    note_use(capture, code->function, user, needed);
+    for (size_t i = 0; places && i < places->count / sizeof(SeamCodePlace); i++) {
+        SeamCodePlace place;
+        memcpy(&place, places->items + i * sizeof place, sizeof place);
+        note_use(capture, place.function, user, needed);
     }
 }
 
@@ -127,16 +139,33 @@ static void find_owners(const Capture *capture, Needed *needed) {
         const RawProcess *process = interner_at(&capture->processes.all, index);
         ARRAY_EACH(event, &process->code_events) {
             if (event->code) {
-                note_use(capture, code_log_at(&capture->definitions.code, event->code)->function,
-                         process, needed);
+                note_code(capture, code_log_at(&capture->definitions.code, event->code), process,
+                          needed);
             }
         }
     }
 }
 
-static void add_functions(const Capture *capture, Needed *needed) {
+/* A sweep makes the program define its functions again, so it waits until most of them are idle. */
+static bool is_sweep_due(const Capture *capture, const Needed *needed) {
+    enum { FEWEST_IDLE = 2048 };
+    size_t idle = 0;
+    INTERNER_EACH(index, &capture->definitions.functions) {
+        const RawFunction *function = interner_at(&capture->definitions.functions, index);
+        idle += function->wire.is_cached && !ids_have(&needed->used, function->wire.id);
+    }
+    return idle > FEWEST_IDLE && 2 * idle > interner_count(&needed->used);
+}
+
+uint32_t needed_idle_sweeps(const Needed *needed, const RawFunction *function) {
+    return ids_have(&needed->used, function->wire.id) ? 0 : function->idle_sweeps + needed->sweeps;
+}
+
+static void add_functions(const Capture *capture, const Ended *ended, Needed *needed) {
+    enum { SURE_SWEEPS = 2 }; /* a walk that is under way can carry a handle past one */
     const Interner *origins = &capture->files->sources.origins;
     find_owners(capture, needed);
+    needed->sweeps = ended->may_sweep && is_sweep_due(capture, needed);
     /* A function's loads can come a moment before the function. */
     INTERNER_EACH(index, origins) {
         if (!ids_have(&capture->definitions.functions, ids_at(origins, index))) {
@@ -147,7 +176,10 @@ static void add_functions(const Capture *capture, Needed *needed) {
         const RawFunction *function = interner_at(&capture->definitions.functions, index);
         WireId *owner = ids_put(&needed->owners, function->wire.id);
         *owner = *owner ? *owner : function->owner;
-        if (!*owner || ids_have(&needed->processes, *owner)) {
+        const bool is_forgotten = function->wire.is_cached &&
+                                  function->wire.id <= ended->last_earlier_id &&
+                                  needed_idle_sweeps(needed, function) >= SURE_SWEEPS;
+        if (!is_forgotten && (!*owner || ids_have(&needed->processes, *owner))) {
             ids_add(&needed->functions, function->wire.id);
             ids_add(&needed->blobs, function->wire.source);
         }
@@ -196,7 +228,7 @@ Needed needed_find(const Capture *capture, const Waits *waits, const Ended *ende
     add_stacks(capture, waits, ended, &needed);
     add_main_threads(capture, &needed);
     needed_find_code(&needed, capture, ended);
-    add_functions(capture, &needed);
+    add_functions(capture, ended, &needed);
     add_modules(capture, ended, &needed);
     add_blobs(capture, ended, &needed);
     return needed;
@@ -205,10 +237,10 @@ Needed needed_find(const Capture *capture, const Waits *waits, const Ended *ende
 void needed_free(Needed *needed) {
     INTERNER_EACH(index, &needed->code_events)
         ARRAY_FREE((CodeEvents *)interner_at(&needed->code_events, index));
-    Interner *all[] = {&needed->threads,    &needed->processes,  &needed->running,
-                       &needed->stacks,     &needed->exec_times, &needed->modules,
-                       &needed->functions,  &needed->owners,     &needed->blobs,
-                       &needed->code_events};
+    Interner *all[] = {&needed->threads,     &needed->processes,  &needed->running,
+                       &needed->stacks,      &needed->exec_times, &needed->modules,
+                       &needed->functions,   &needed->owners,     &needed->blobs,
+                       &needed->code_events, &needed->used};
     for (size_t i = 0; i < COUNT_OF(all); i++) {
         interner_free(all[i]);
     }

@@ -13,6 +13,8 @@ typedef struct Needed {
     Interner modules;
     Interner functions;
     Interner owners; /* from a function to the process that defined it */
+    Interner used;   /* the functions that the period referred to */
+    bool sweeps;     /* the caches of handles are to be emptied, so that idle functions can go */
     Interner blobs;
     Interner code_events; /* from a process to the CodeEvents that still matter */
 } Needed;
@@ -20,9 +22,13 @@ typedef struct Needed {
 /*
  * It includes the stacks of `waits`. What was new or alive in the period is needed for one more,
  * since records that refer to it may be on their way. A process defines a thing once, and may use
- * it at any time, so that lasts as long as the process.
+ * it at any time, so that lasts as long as the process. Only a function whose handle no cache can
+ * still have goes sooner.
  */
 Needed needed_find(const Capture *capture, const Waits *waits, const Ended *ended);
+
+/* A function's `idle_sweeps` in the next period. */
+uint32_t needed_idle_sweeps(const Needed *needed, const RawFunction *function);
 
 void needed_free(Needed *needed);
 

@@ -126,6 +126,19 @@ static void carry_records(Handover *handover) {
     INTERNER_EACH(index, &handover->next.definitions.functions) {
         RawFunction *function = interner_at(&handover->next.definitions.functions, index);
         function->owner = *(const WireId *)ids_put(&handover->needed.owners, function->wire.id);
+        function->idle_sweeps = needed_idle_sweeps(
+            &handover->needed, ids_get(&handover->old->definitions.functions, function->wire.id));
+    }
+}
+
+/* A thread may have ended just as the period did. Its nodes then come in the next. */
+static void carry_counts(Handover *handover) {
+    const Interner *counts = &handover->old->counts_so_far;
+    INTERNER_EACH(index, counts) {
+        const WireEarlierCounts *node = interner_at(counts, index);
+        if (ids_have(&handover->needed.threads, node->thread)) {
+            capture_send(&handover->next, WIRE_EARLIER_COUNTS, node, sizeof *node, NULL, 0);
+        }
     }
 }
 
@@ -202,7 +215,7 @@ static void carry_threads(Handover *handover) {
     interner_free(&times);
 }
 
-void period_begin_next(Capture *capture, const Waits *waits, const Ended *ended) {
+bool period_begin_next(Capture *capture, const Waits *waits, const Ended *ended) {
     Handover handover = {capture, ended, .needed = needed_find(capture, waits, ended)};
     handover.next = capture_succeed(capture);
     FileCache *files = handover.next.files;
@@ -210,9 +223,11 @@ void period_begin_next(Capture *capture, const Waits *waits, const Ended *ended)
     carry_records(&handover);
     carry_code(&handover);
     carry_threads(&handover);
+    carry_counts(&handover);
     symbolizer_forget(&files->symbolizer);
     images_forget(&files->images);
     needed_free(&handover.needed);
     capture_free(capture);
     *capture = handover.next;
+    return handover.needed.sweeps;
 }

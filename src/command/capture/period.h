@@ -10,10 +10,14 @@ typedef struct Ended {
     int64_t start;
     int64_t end;
     WireId last_earlier_id;
+    bool may_sweep; /* no call tree tells functions apart by their handles */
 } Ended;
 
 /* Notes as alive each thread that the kernel still has, unless the wall clock does that. */
 void period_note_living(Capture *capture, bool is_by_wall);
 
-/* Replaces a capture with that of the next period, which has only what it needs of the old one. */
-void period_begin_next(Capture *capture, const Waits *waits, const Ended *ended);
+/*
+ * Replaces a capture with that of the next period, which has only what it needs of the old one. If
+ * it returns true, the caller must empty the caches of handles.
+ */
+bool period_begin_next(Capture *capture, const Waits *waits, const Ended *ended);

@@ -38,6 +38,7 @@ static const struct {
     [WIRE_PROCESS_WARNING] = {sizeof(WireProcessWarning), 1},
     [WIRE_EXIT] = {sizeof(WireExit), 0},
     [WIRE_EARLIER_PERIODS] = {sizeof(WireEarlierPeriods), 0},
+    [WIRE_EARLIER_COUNTS] = {sizeof(WireEarlierCounts), 0},
     [WIRE_ARGUMENTS] = {sizeof(WireArguments), 0},
     [WIRE_THREAD_NAME] = {sizeof(WireThreadName), 1},
     [WIRE_SCRIPT_TEXT] = {sizeof(WireBlob), 0},

@@ -134,6 +134,20 @@ void shared_memory_drain(SharedMemory *shared, LaneSink *sink, void *context) {
     shared->header->lane_count = shared->lane_count;
 }
 
+/* A lane that has just been given back may have other records after its tree. */
+Bytes shared_memory_copy_trees(const SharedMemory *shared) {
+    Bytes records = {0};
+    for (uint32_t index = 0; index < shared->lane_count; index++) {
+        const unsigned char *bytes = wire_lane_bytes(shared->header, index);
+        if (shared->header->lanes[index].holder > 0) {
+            const WireRecord head = {.type = WIRE_NODES, .size = WIRE_LANE_SIZE};
+            bytes_append(&records, &head, sizeof head);
+            bytes_append(&records, bytes + sizeof head, WIRE_LANE_SIZE - sizeof head);
+        }
+    }
+    return records;
+}
+
 void shared_memory_finish(SharedMemory *shared, LaneSink *sink, void *context) {
     shared->header->closed = 1;
     empty_lanes(shared, true, sink, context);

@@ -37,6 +37,9 @@ bool shared_memory_claim(SharedMemory *shared, const char *path, bool waits_for_
 /* Empties the lanes that no writer holds, and reserves more if they were filling up. */
 void shared_memory_drain(SharedMemory *shared, LaneSink *sink, void *context);
 
+/* Copies the call trees that running threads hold, as records. It disturbs nothing. */
+Bytes shared_memory_copy_trees(const SharedMemory *shared);
+
 /* Tells the writers to stop, and reads what is left, even in lanes that the dead still hold. */
 void shared_memory_finish(SharedMemory *shared, LaneSink *sink, void *context);
 

@@ -164,9 +164,13 @@ bool host_is_overridden(uintptr_t function) {
 
 /* ---- The functions of runtime.h that each side has in its own way ---- */
 
+static uint64_t cache_salt(void) {
+    return process->cache_salt ^ space()->all->header->cache_salt;
+}
+
 static CachedHandle *find_cached(uint64_t *key) {
     enum { CACHE_SIZE = 1 << 16 };
-    *key = seam_key_add(*key ^ process->cache_salt, host_process());
+    *key = seam_key_add(*key ^ cache_salt(), host_process());
     return ARRAY_AT(&process->host->cache, *key % CACHE_SIZE);
 }
 
@@ -190,7 +194,7 @@ uint32_t seam_recall(uint64_t key) {
     uint64_t own_key = key;
     const CachedHandle *entry = find_cached(&own_key);
     return entry->key == own_key && entry->handle ? entry->handle
-                                                  : recall_in_program(key ^ process->cache_salt);
+                                                  : recall_in_program(key ^ cache_salt());
 }
 
 void seam_thread_name(const char *name) {

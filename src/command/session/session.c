@@ -165,6 +165,26 @@ static _Noreturn void become_snapshot(Session *session, int64_t end, const Losse
     _exit(sink(&profile, context) ? EXIT_SUCCESS : EXIT_FAILURE);
 }
 
+static void begin_period(Session *session, Period period, WireId last_id, const Losses *losses) {
+    const Ended ended = {session->period.start, period.start, session->last_earlier_id,
+                         .may_sweep = !session->options->with_calls};
+    WireHeader *header = session->shared.header;
+    wall_sampler_forget(&session->wall_sampler);
+    if (period_begin_next(&session->capture, &session->wall_sampler.waits, &ended)) {
+        header->cache_salt = seam_key_add(header->cache_salt, 2);
+    }
+    usage_begin_period(&session->usage);
+    outside_forget(&session->outside);
+    unrecorded_forget(&session->unrecorded);
+    remote_compact(session->remote);
+    jit_files_forget(&session->jit_files, &session->capture);
+    session->period = period;
+    session->counted_samples = 0;
+    session->last_earlier_id = last_id;
+    session->reported = *losses;
+    begin_spool(session);
+}
+
 pid_t session_snapshot(Session *session, SnapshotKind kind, SnapshotSink *sink, void *context) {
     Symbolizer *symbolizer = &session->capture.files->symbolizer;
     if (!symbolizer_pause(symbolizer)) {
@@ -180,24 +200,19 @@ pid_t session_snapshot(Session *session, SnapshotKind kind, SnapshotSink *sink, 
     const int64_t end_time = clock_now(CLOCK_REALTIME);
     collect(session, end);
     const Losses losses = session_losses(session);
+    Bytes trees =
+        kind == SNAPSHOT_END_OF_PERIOD ? shared_memory_copy_trees(&session->shared) : (Bytes){0};
+    const int64_t tick = arch_ticks();
     const pid_t pid = symbolizer_pause(symbolizer) ? fork() : -1;
+    if (pid >= 0 && trees.count > 0) {
+        capture_add_open_trees(&session->capture, &trees, tick);
+    }
+    ARRAY_FREE(&trees);
     if (pid == 0) {
         become_snapshot(session, end, &losses, sink, context);
     }
     if (pid > 0 && kind == SNAPSHOT_END_OF_PERIOD) {
-        wall_sampler_forget(&session->wall_sampler);
-        period_begin_next(&session->capture, &session->wall_sampler.waits,
-                          &(Ended){session->period.start, end, session->last_earlier_id});
-        usage_begin_period(&session->usage);
-        outside_forget(&session->outside);
-        unrecorded_forget(&session->unrecorded);
-        remote_compact(session->remote);
-        jit_files_forget(&session->jit_files, &session->capture);
-        session->period = (Period){.start = end, .start_time = end_time};
-        session->counted_samples = 0;
-        session->last_earlier_id = last_id;
-        session->reported = losses;
-        begin_spool(session);
+        begin_period(session, (Period){.start = end, .start_time = end_time}, last_id, &losses);
     }
     symbolizer_resume(symbolizer);
     return pid > 0 ? pid : 0;

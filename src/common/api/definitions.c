@@ -32,7 +32,9 @@ static SeamFunction define(const SeamFunctionInfo *info, WireFunction function) 
 SeamFunction seam_function_define(const SeamFunctionInfo *info) {
     SeamFunctionInfo given;
     COPY_SIZED(&given, info);
-    return host_accepts_function(&given) ? define(&given, (WireFunction){0}) : 0;
+    return host_accepts_function(&given)
+               ? define(&given, (WireFunction){.is_cached = given.is_cached})
+               : 0;
 }
 
 SeamFunction definitions_add_scope(const char *name, const char *file, uint32_t line,

@@ -61,6 +61,16 @@ typedef struct WireNodes {
     atomic_uint count;
 } WireNodes;
 
+/* The collector makes this for each node that it carries over to a new period. */
+typedef struct WireEarlierCounts {
+    WireId thread;
+    WireId tree;
+    uint32_t node;
+    uint32_t padding;
+    WireSums sums;   /* that earlier periods have had, since the last clear */
+    int64_t cleared; /* the node's count at that clear */
+} WireEarlierCounts;
+
 static inline WireNode *wire_nodes_of(const WireNodes *block) {
     return (WireNode *)(block + 1);
 }

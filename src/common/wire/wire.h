@@ -92,6 +92,7 @@ typedef struct WireHeader {
     _Atomic int64_t recorder_time; /* the CPU time of walker threads, which no sample has */
     atomic_uint requests_made;
     WireRequest requests[WIRE_MAX_REQUESTS];
+    _Atomic uint64_t cache_salt; /* the collector changes it to empty every cache of handles */
     WireLane lanes[WIRE_MAX_LANES];
 } WireHeader;
 
@@ -142,6 +143,7 @@ typedef enum WireType {
     WIRE_ARGUMENTS,   /* wire/arguments.h */
     WIRE_SCRIPT_TEXT, /* a WireBlob that --no-source keeps out of the recovery file */
     WIRE_THREAD_NAME,
+    WIRE_EARLIER_COUNTS, /* wire/nodes.h */
     WIRE_TYPE_COUNT
 } WireType;
 
@@ -255,7 +257,8 @@ typedef struct WireFunction {
     uint32_t line;
     uint32_t last_line;
     uint32_t variant;
-    uint16_t is_scope; /* which its name alone identifies */
+    uint8_t is_scope;  /* which its name alone identifies */
+    uint8_t is_cached; /* as in SeamFunctionInfo */
     uint16_t layer;    /* of a scope: that of its samples, or NATIVE to leave them as they are */
     WireNativeFrame native;
 } WireFunction;

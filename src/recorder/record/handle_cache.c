@@ -3,6 +3,7 @@
 
 #include <seam/runtime.h>
 
+#include "record/channel.h"
 #include "syscall/syscall.h"
 #include "wire/walkers.h"
 
@@ -23,12 +24,12 @@ uintptr_t handle_cache_address(void) {
 }
 
 uint32_t seam_recall(uint64_t key) {
-    key ^= salt;
+    key ^= salt ^ channel_header()->cache_salt;
     return wire_cache_find(sets[key % WIRE_CACHE_SETS], key);
 }
 
 void seam_remember(uint64_t key, uint32_t handle) {
-    key ^= salt;
+    key ^= salt ^ channel_header()->cache_salt;
     _Atomic uint64_t *set = sets[key % WIRE_CACHE_SETS];
     /* The newest entry goes first, and the oldest falls off the end. */
     uint64_t entry = wire_cache_entry(key, handle);
