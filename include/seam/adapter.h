@@ -231,6 +231,11 @@ typedef struct SeamConventions {
     const char *const *index_files;
     char module_separator; /* what joins the folders in a module's name */
     const SeamUnreadRuntime *unread_runtimes;
+    /*
+     * For a language whose packages share folders. It gets the part of a path that is inside one of
+     * `package_folders`, and returns false if the first folder there names the package after all.
+     */
+    bool (*name_package)(const char *path, char *name, size_t size);
 } SeamConventions;
 
 /* Something that runs on a thread by turns with others, and is suspended in between. */

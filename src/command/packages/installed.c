@@ -82,11 +82,10 @@ static const SeamPackageFolder *find_row(const SeamPackageFolder *rows, const ch
     return NULL;
 }
 
-static const SeamPackageFolder *find_language_row(Adapters adapters, const char *folder) {
+static const SeamConventions *find_language(Adapters adapters, const char *folder) {
     CONVENTIONS_EACH(conventions, adapters) {
-        const SeamPackageFolder *row = find_row(conventions->package_folders, folder);
-        if (row) {
-            return row;
+        if (find_row(conventions->package_folders, folder)) {
+            return conventions;
         }
     }
     return NULL;
@@ -109,10 +108,11 @@ static bool examine(const Installations *installations, const char *folder, Inst
     if (strcmp(folder, directory) == 0 || path_within(folder, directory)) {
         return false;
     }
-    const SeamPackageFolder *of_language = find_language_row(installations->adapters, folder);
-    const SeamPackageFolder *row = of_language ? of_language : find_row(common_folders, folder);
+    const SeamConventions *language = find_language(installations->adapters, folder);
+    const SeamPackageFolder *row =
+        find_row(language ? language->package_folders : common_folders, folder);
     *found = (Installation){.kind = row ? row->kind : SEAM_PACKAGE_INSTALLED,
-                            .is_by_language = of_language != NULL,
+                            .language = language,
                             .is_command = ends_as(folder, "*bin")};
     return row || is_in_environment(installations, folder);
 }
@@ -141,7 +141,7 @@ Installation installations_find(Installations *installations, const char *path) 
 /* An environment is known by its runtime, in bin or lib, or by its packages, somewhere in lib. */
 static void note_environment(Installations *installations, const char *path, bool is_runtime) {
     const Installation found = installations_find(installations, path);
-    const char *end = is_runtime ? path_base(path) : found.is_by_language ? found.start : path;
+    const char *end = is_runtime ? path_base(path) : found.language ? found.start : path;
     const char *folder = NULL;
     for (const char *at = path; (at = strchr(at, '/')) && ++at < end;) {
         if (strncmp(at, "lib/", strlen("lib/")) == 0 ||

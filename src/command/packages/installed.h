@@ -5,9 +5,9 @@
 
 typedef struct Installation {
     const char *start; /* where the package's part of the path starts, or NULL if there is none */
+    const SeamConventions *language; /* whose folder it is; NULL if it is for any library */
     SeamPackageKind kind;
-    bool is_by_language; /* the folder is a language's, and not one for any library or program */
-    bool is_command;     /* the folder is a bin */
+    bool is_command; /* the folder is a bin */
 } Installation;
 
 typedef struct Installations {

@@ -37,6 +37,17 @@ static void name_by_path(const Sorter *sorter, CodeUnit *unit, const char *path)
     packages_name_unit(sorter->packages, unit, path, package_name_length(path));
 }
 
+static void name_installed(const Sorter *sorter, CodeUnit *unit, Installation installation) {
+    const SeamConventions *language = installation.language;
+    SeamPackage package = {0};
+    if (language && language->name_package &&
+        language->name_package(installation.start, package.name, sizeof package.name)) {
+        packages_name_unit(sorter->packages, unit, package.name, strlen(package.name));
+    } else {
+        name_by_path(sorter, unit, installation.start);
+    }
+}
+
 static bool ask_languages(const Sorter *sorter, const Function *function, CodeUnit *unit) {
     const Profile *profile = sorter->profile;
     OWNED_STRING name = function_whole_name(profile, function);
@@ -82,8 +93,8 @@ static void sort_native(Sorter *sorter, const Function *function, Installation f
     const Profile *profile = sorter->profile;
     const char *path = profile_string(profile, profile->modules.items[function->module].path);
     const Installation module = installations_find(&sorter->installations, path);
-    if (module.is_by_language) {
-        name_by_path(sorter, unit, module.start);
+    if (module.language) {
+        name_installed(sorter, unit, module);
     } else if (file.start && !module.start) {
         name_by_path(sorter, unit, file.start);
     } else {
@@ -142,7 +153,9 @@ static void sort_unit(Sorter *sorter, const Function *function, CodeUnit *unit) 
                                  !sorter->has_source[function->file];
         unit->path = file.start ? file.start : is_built_in ? path + strspn(path, "./") : NULL;
         unit->kind = file.start ? file.kind : SEAM_PACKAGE_INSTALLED;
-        if (unit->path) {
+        if (file.start) {
+            name_installed(sorter, unit, file);
+        } else if (unit->path) {
             name_by_path(sorter, unit, unit->path);
         }
     }
