@@ -41,7 +41,6 @@ package Missing {
     sub AUTOLOAD { return main::spin() }
 }
 
-sub größe  { return spin() }
 sub jumped { return spin() }
 sub jump   { goto &jumped }
 
@@ -54,7 +53,7 @@ spin()
 sub names {
     my sub lexical { return spin() }
     my $closure = sub { spin() };
-    größe();
+    eval 'sub größe { spin() } 1' and main->can('größe')->();
     lexical();
     $closure->();
     set_subname('Named::later', $closure)->();

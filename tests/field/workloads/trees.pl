@@ -1,4 +1,5 @@
 use v5.20;
+use warnings;
 
 sub tree { my $depth = shift; $depth ? [tree($depth - 1), tree($depth - 1)] : undef }
 sub size { my $tree = shift; $tree ? 1 + size($tree->[0]) + size($tree->[1]) : 0 }
