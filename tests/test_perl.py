@@ -41,8 +41,9 @@ def profile(perl, recordings):
 
 
 def plain(frames):
-    """Without the main package, and without the place that tells namesakes apart."""
-    return [re.sub(r"^main::|(?<=[\w)]) \(.*\)$", "", frame) for frame in frames]
+    """Without the main package, the place that tells namesakes apart, and an XS sub's symbol."""
+    return [re.sub(r"^main::|(?<=[\w)]) \(.*\)$", "", frame) for frame in frames
+            if not frame.startswith("XS_")]
 
 
 def time_under(profile, *frames):
@@ -159,6 +160,7 @@ def test_waits_are_under_the_op_or_the_xs_that_waits(perl):
     profile = record_cases(perl, "waiting", options=["--clock", "wall"])
     for name in ("CORE::sselect", "Time::HiRes::sleep", "CORE::system"):
         assert time_under(profile, TOP, "waiting", name) > 50, name
+    assert "gives no script frames" not in profile.warnings
 
 
 @reads_memory

@@ -64,7 +64,10 @@ static bool find_caller(const Vm *vm, const Context *context, unsigned call_type
 static bool leave_series(FrameCursor *cursor, const Context *context, Frame *frame) {
     Site *caller = &cursor->site;
     *caller = (Site){.statement = context->statement};
-    find_saved_op(cursor->vm, context, true, &caller->op);
+    /* A pattern moves the context's mark past the op, so that its block leaves that in place. */
+    const bool is_in_pattern =
+        (context->type & CONTEXT_TYPE) == CONTEXT_SUB && context->type & SUB_IS_IN_PATTERN;
+    find_saved_op(cursor->vm, context, !is_in_pattern, &caller->op);
     frame->is_entry = true;
     return frame->site.call_type || (frame->site.op && frame->site.op != caller->op);
 }

@@ -124,14 +124,13 @@ SeamFunction perl_sort_block_function(const Vm *vm, const Site *sort) {
 
 /* These are the ops that can take long by themselves: the system's, and those of these names. */
 static bool may_take_long(const Vm *vm, unsigned type) {
-    static const char names[] = " match subst substcont regcomp trans transr split join sort "
+    static const char names[] = "match subst substcont regcomp trans transr split join sort "
                                 "sprintf pack unpack crypt readline rcatline backtick glob "
-                                "ghbyname ghbyaddr gpwnam gpwuid ggrnam ggrgid syscall lock ";
-    char name[32] = " ";
-    op_text(vm, vm->perl->op_names, type, name + 1, sizeof name - 2);
-    memcpy(name + strlen(name), " ", sizeof " ");
+                                "ghbyname ghbyaddr gpwnam gpwuid ggrnam ggrgid syscall lock";
+    char name[32];
+    op_text(vm, vm->perl->op_names, type, name, sizeof name);
     return (vm->perl->layout.op_open <= type && type <= vm->perl->layout.op_semctl) ||
-           strstr(names, name);
+           has_word(names, name);
 }
 
 bool perl_is_builtin(const Vm *vm, unsigned type) {

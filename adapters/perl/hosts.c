@@ -108,19 +108,25 @@ bool perl_find_interpreter(Vm *vm, const SeamWalk *walk) {
     return false;
 }
 
+static bool is_xs_of(const Vm *vm, uintptr_t address, uintptr_t function, Code *code) {
+    return perl_code_read(vm, address, code) && code->flags & CODE_IS_XS && code->root == function;
+}
+
 /*
  * An XS sub has no context, and one C function often serves many subs. But the op that calls it has
- * just passed it the sub, and still has that in a register or on the stack.
+ * just passed it the sub, and still has that in a register or on the stack. A blocked thread's
+ * registers may be unknown. The sub is then still where the op has popped it from, past the last
+ * argument.
  */
 bool perl_find_xs(const Vm *vm, const SeamWalk *walk, size_t frame, Code *code) {
     if (frame == 0 || walk->native[frame].function != vm->perl->pp_entersub) {
         return false;
     }
+    const uintptr_t function = walk->native[frame - 1].function;
     for (size_t i = 0; i < count_variables(walk, frame); i++) {
-        if (perl_code_read(vm, read_variable(vm, walk, frame, i), code) &&
-            code->flags & CODE_IS_XS && code->root == walk->native[frame - 1].function) {
+        if (is_xs_of(vm, read_variable(vm, walk, frame, i), function, code)) {
             return true;
         }
     }
-    return false;
+    return is_xs_of(vm, perl_sub_in(vm, item_at(vm, VARIABLE(vm, stack_top), 1)), function, code);
 }

@@ -45,15 +45,14 @@ static const SeamPackageFolder folders[] = {
 /* Unrelated modules share these namespaces, so the next part of the name tells the package. */
 static bool name_package(const char *path, char *name, size_t size) {
     static const char shared[] =
-        " Algorithm App Archive Class Compress Config Crypt Data Date DBD DBIx Devel Digest Email "
+        "Algorithm App Archive Class Compress Config Crypt Data Date DBD DBIx Devel Digest Email "
         "ExtUtils File Getopt Hash HTML HTTP IO IPC JSON Lingua List Locale Log Mail Math MIME "
         "Module MooseX MooX Net Number Package Params Parse Path Perl Pod PPIx Regexp Role Scalar "
-        "Spreadsheet String Sub Sys Term Test Text Tie Time Try Type Unicode WWW XML YAML ";
+        "Spreadsheet String Sub Sys Term Test Text Tie Time Try Type Unicode WWW XML YAML";
     char first[32];
     char second[64];
-    char word[sizeof first + 2];
     return sscanf(path, "%31[^/]/%63[^/.]", first, second) == 2 &&
-           snprintf(word, sizeof word, " %s ", first) > 0 && strstr(shared, word) &&
+           has_word(shared, first) &&
            snprintf(name, size, "%s::%s", first, second) > 0;
 }
 

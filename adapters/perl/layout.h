@@ -8,6 +8,7 @@
     X(op, op)                    \
     X(statement, curcop)         \
     X(stack_info, curstackinfo)  \
+    X(stack_top, stack_sp)       \
     X(stack_base, stack_base)    \
     X(save_stack, savestack)     \
     X(undefined, sv_undef)
@@ -56,6 +57,7 @@ enum {
     HASH_LAST_BUCKET = 24,
     GLOB_NAME = 32,
     GLOB_STASH = 40,
+    GLOB_CODE = 16,        /* from its data */
     STASH_NAME_COUNT = 28, /* from its names */
     KEY_LENGTH = 4,        /* a name is a hash key, which has a hash, a length, bytes and flags */
     KEY_BYTES = 8,
@@ -130,7 +132,8 @@ enum {
     CONTEXT_SUBSTITUTION = 12,
     CONTEXT_DEFER = 13,
     SUB_IS_MULTICALL = 0x10, /* C keeps the context, and runs the sub again and again */
-    SUB_IS_PATTERN_BLOCK = 0x80,
+    SUB_IS_IN_PATTERN = 0x40,
+    SUB_IS_PATTERN_BLOCK = 0x80, /* the context names the sub that has the pattern */
     EVAL_IS_STRING = 0x20,
     EVAL_IS_BLOCK = 0x40,
     EVAL_OP_SHIFT = 7, /* in `details` */

@@ -15,6 +15,14 @@ bool perl_code_read(const Vm *vm, uintptr_t address, Code *code) {
     return (type == TYPE_CODE || type == TYPE_FORMAT) && READ_OBJECT(vm, value.body, code);
 }
 
+uintptr_t perl_sub_in(const Vm *vm, uintptr_t address) {
+    Value value;
+    if (read_value(vm, address, &value) == TYPE_GLOB) {
+        return word_at(vm, value.data, GLOB_CODE);
+    }
+    return value.flags & VALUE_IS_REFERENCE ? value.data : address;
+}
+
 static Name glob_name(const Vm *vm, uintptr_t address) {
     Value glob;
     return read_value(vm, address, &glob) == TYPE_GLOB

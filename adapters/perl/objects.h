@@ -6,6 +6,9 @@
 /* Returns false if there is no sub or format at that address. */
 bool perl_code_read(const Vm *vm, uintptr_t address, Code *code);
 
+/* The sub in a glob, or that a reference leads to. Any other value is returned as it is. */
+uintptr_t perl_sub_in(const Vm *vm, uintptr_t address);
+
 /* A name is a key in the table of shared strings, so equal names have equal addresses. */
 typedef struct Name {
     uintptr_t key;

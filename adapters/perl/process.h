@@ -7,7 +7,7 @@
 #include "layout.h"
 
 #define PERL_ADAPTER_NAME "perl"
-#define PERL_RELEASES "5.26 to 5.44"
+#define PERL_RELEASES "5.26 to 5.40, and 5.44"
 #define PERL_TOP_LEVEL "(top level)"
 
 typedef struct Perl {
@@ -34,6 +34,18 @@ typedef struct Vm {
 /* A null pointer is common, and a read of it would cost a fault. */
 #define READ_OBJECT(vm, address, object) \
     (is_object_address(address) && READ((vm)->memory, address, object))
+
+/* Whether a word is in a list that has spaces between its words. */
+static inline bool has_word(const char *list, const char *word) {
+    const size_t length = strlen(word);
+    for (size_t size; *list; list += size + strspn(list + size, " ")) {
+        size = strcspn(list, " ");
+        if (size == length && memcmp(list, word, length) == 0) {
+            return true;
+        }
+    }
+    return false;
+}
 
 static inline uintptr_t word_at(const Vm *vm, uintptr_t object, size_t offset) {
     return is_object_address(object) ? read_word(vm->memory, object + offset) : 0;

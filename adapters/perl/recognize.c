@@ -29,10 +29,10 @@ static bool has_usual_structs(Perl *perl, const SeamModule *module) {
     char options[1024];
     read_string(module_memory(module), module_address(module, "PL_bincompat_options"), options,
                 sizeof options);
-    perl->has_threads = strstr(options, " USE_ITHREADS");
-    return strstr(options, " USE_64_BIT_INT") && !strstr(options, " USE_LONG_DOUBLE") &&
-           !strstr(options, " USE_QUADMATH") && !strstr(options, " DEBUG_LEAKING_SCALARS") &&
-           (perl->has_threads || !strstr(options, " MULTIPLICITY"));
+    perl->has_threads = has_word(options, "USE_ITHREADS");
+    return has_word(options, "USE_64_BIT_INT") && !has_word(options, "USE_LONG_DOUBLE") &&
+           !has_word(options, "USE_QUADMATH") && !has_word(options, "DEBUG_LEAKING_SCALARS") &&
+           (perl->has_threads || !has_word(options, "MULTIPLICITY"));
 }
 
 static void find_symbols(Perl *perl, const SeamModule *module) {

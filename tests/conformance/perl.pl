@@ -1,7 +1,7 @@
 # name: Perl
 # command: perl
 # version: {command} -e 'print $^V'
-# releases: 5\.(2[68]|3[02468]|4[024])
+# releases: 5\.(2[68]|3[02468]|4[04])
 # run: {command} {file}
 # layers: script runtime
 # callback under: CORE::sort
