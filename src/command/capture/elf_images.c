@@ -104,16 +104,20 @@ static int open_file(const WireModule *module, const char *path) {
     return open(through_process, flags);
 }
 
+/* A process and the kernel may know one file by two paths, as when it is in "bin/../lib". */
+static char *identify(const WireModule *module, const char *build_id, const char *path) {
+    OWNED_STRING real = build_id[0] ? memory_format("%s", "") : realpath(path, NULL);
+    return memory_format("%s %lld %lld %s", build_id, (long long)module->file_size,
+                         (long long)module->modified, real ? real : path);
+}
+
 /* `opened` is the file, or -1. */
 static Image *add(Images *images, const WireModule *module, const char *directory, const char *path,
                   int opened) {
     OWNED_STRING full_path =
         path_join(module->is_vdso ? "" : directory, module->is_vdso ? VDSO_NAME : path);
     OWNED_STRING build_id = build_id_format(module->build_id, module->build_id_size);
-    /* A process and the kernel may know one file by two paths. */
-    OWNED_STRING identity =
-        memory_format("%s %lld %lld %s", build_id, (long long)module->file_size,
-                      (long long)module->modified, build_id[0] ? "" : full_path);
+    OWNED_STRING identity = identify(module, build_id, full_path);
     Image *image = interner_put(&images->by_identity, identity, strlen(identity));
     if (image->path) {
         image->is_in_use = true;
