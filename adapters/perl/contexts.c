@@ -90,9 +90,9 @@ static bool leave_sub(FrameCursor *cursor, const Context *context, Frame *frame)
     const Layout *layout = &vm->perl->layout;
     const bool is_sub = (context->type & CONTEXT_TYPE) == CONTEXT_SUB;
     Site *caller = &cursor->site;
-    Code code;
+    Code *code = &frame->code;
     frame->value = field_of(context, layout->context_code);
-    if (!perl_code_read(vm, frame->value, &code)) {
+    if (!perl_code_read(vm, frame->value, code)) {
         /* The innermost context has no sub for a moment, as it is pushed or popped. */
         caller->statement = context->statement;
         frame->kind = FRAME_UNREADABLE;
@@ -100,7 +100,7 @@ static bool leave_sub(FrameCursor *cursor, const Context *context, Frame *frame)
     }
     frame->kind = FRAME_SUB;
     if (is_sub && context->type & SUB_IS_MULTICALL) {
-        return leave_series(cursor, context, frame) && !(code.flags & CODE_IS_XS);
+        return leave_series(cursor, context, frame) && !(code->flags & CODE_IS_XS);
     }
     if (cursor->count == 0 && context->return_op && is_starting(vm, context, caller)) {
         return false;
@@ -108,9 +108,10 @@ static bool leave_sub(FrameCursor *cursor, const Context *context, Frame *frame)
     frame->is_entry =
         find_caller(vm, context, is_sub ? layout->op_entersub : layout->op_enterwrite, caller);
     caller->callee = frame->value;
+    caller->callee_name = code->name;
     caller->pad = field_of(context, layout->context_pad);
     /* The compiler's stand-in for a statement has moved on to any file that the block loads. */
-    if (frame->is_entry && !is_statement_at(vm, caller->statement) && is_begin_block(vm, &code)) {
+    if (frame->is_entry && !is_statement_at(vm, caller->statement) && is_begin_block(vm, code)) {
         *caller = (Site){.statement = frame->site.statement};
     }
     return true;

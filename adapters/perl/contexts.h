@@ -7,10 +7,11 @@
 typedef struct Site {
     uintptr_t statement; /* the last that began, which may be the compiler's stand-in for one */
     uintptr_t block;     /* the statement that entered the frame's innermost block, or zero */
-    uintptr_t op;        /* zero in a call from Perl to Perl, which has the next four instead */
+    uintptr_t op;        /* zero in a call from Perl to Perl, which has the rest instead */
     unsigned call_type;
     uintptr_t return_op;
     uintptr_t callee;
+    uintptr_t callee_name; /* as in Code */
     uintptr_t pad;
 } Site;
 
@@ -27,6 +28,7 @@ typedef struct Frame {
     FrameKind kind;
     Site site;
     uintptr_t value; /* the sub, the name that `require` was given, or the text of an eval */
+    Code code;       /* of the sub */
     bool is_entry;   /* C has called it, so it is the outermost frame of a run loop */
 } Frame;
 

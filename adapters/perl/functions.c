@@ -20,8 +20,8 @@ static SeamFunctionInfo describe(const Vm *vm, uintptr_t file_address, char file
                               .source = is_title ? SEAM_NO_SOURCE : 0};
 }
 
-__attribute__((noinline)) static SeamFunction define_sub(const Vm *vm, const Code *code,
-                                                         Name name) {
+__attribute__((noinline)) static SeamFunction define_sub(const Vm *vm, const Code *code) {
+    const Name name = perl_code_name(vm, code);
     char own[NAME_SIZE];
     char package[NAME_SIZE];
     char file[PATH_SIZE];
@@ -43,11 +43,15 @@ __attribute__((noinline)) static SeamFunction define_sub(const Vm *vm, const Cod
     return define_once(&info, info.native);
 }
 
-/* The closures of a sub share its ops, but each can be given a name of its own. */
+/*
+ * The closures of a sub share its ops. Each can be given a name of its own, in a glob that is freed
+ * with it. For other subs the glob's address will do, which spares three cache misses a frame.
+ */
 SeamFunction perl_sub_function(const Vm *vm, const Code *code) {
-    const Name name = perl_code_name(vm, code);
-    const uintptr_t hash = word_at(vm, name.key, 0);
-    return CACHED(KEY(code->root, code->sequence, hash, name.stash), define_sub(vm, code, name));
+    const bool is_closure = code->flags & CODE_IS_CLOSURE;
+    const Name name = is_closure ? perl_code_name(vm, code) : (Name){code->name, code->stash};
+    const uintptr_t hash = is_closure ? word_at(vm, name.key, 0) : name.key;
+    return CACHED(KEY(code->root, code->sequence, hash, name.stash), define_sub(vm, code));
 }
 
 /* "(top level Cart::Item)" for "Cart/Item.pm". Any other file is left for Seam to name. */

@@ -77,7 +77,7 @@ typedef struct Code {
     uint32_t flags;
 } Code;
 
-enum { CODE_IS_XS = 0x8, CODE_HAS_KEY = 0x8000, CODE_IS_LEXICAL = 0x10000 };
+enum { CODE_IS_XS = 0x8, CODE_IS_CLOSURE = 0x40, CODE_HAS_KEY = 0x8000, CODE_IS_LEXICAL = 0x10000 };
 
 typedef struct Op {
     uintptr_t next;

@@ -148,7 +148,10 @@ static uintptr_t called_name(const Vm *vm, const Site *site, uintptr_t address) 
  * A context has only the op that its call returns to. The calls that end the branches of an `if`
  * share that op, so the callee's name has to tell them apart.
  */
-static SeamPosition find_call(const Tree *tree, const Site *site, uintptr_t name) {
+static SeamPosition find_call(const Tree *tree, const Site *site) {
+    Code callee;
+    const uintptr_t name =
+        perl_code_read(tree->vm, site->callee, &callee) ? perl_code_name(tree->vm, &callee).key : 0;
     SeamPosition found[2]; /* among all such calls, and among those of that name */
     size_t counts[2] = {0};
     uintptr_t operand = 0;
@@ -194,15 +197,14 @@ static uint32_t find_statement_line(const Vm *vm, uintptr_t root, const Site *si
 }
 
 __attribute__((noinline)) static uint32_t find_position(const Vm *vm, SeamFunction function,
-                                                        uintptr_t root, const Site *site,
-                                                        uintptr_t name) {
+                                                        uintptr_t root, const Site *site) {
     Tree tree = {vm, root, 0};
     Op op;
     if (!root) {
         tree.root = find_root(vm, site->block ? site->block : site->statement, &op);
     }
     const SeamPosition found =
-        site->call_type ? find_call(&tree, site, name) : find_op(&tree, site->op);
+        site->call_type ? find_call(&tree, site) : find_op(&tree, site->op);
     const uint32_t line = found.line ? found.line : find_statement_line(vm, tree.root, site);
     if (found.offset != SEAM_NO_OFFSET) {
         tree.line = line;
@@ -212,17 +214,18 @@ __attribute__((noinline)) static uint32_t find_position(const Vm *vm, SeamFuncti
     return (line >> (32 - OFFSET_BITS) ? 0 : line << OFFSET_BITS) | (found.offset + 1 + NO_OFFSET);
 }
 
+/*
+ * A sub's function stands for the shape and lines of its tree. Other code has to show by its
+ * contents that it is not a newer tree at the same address.
+ */
 SeamPosition perl_locate(const Vm *vm, SeamFunction function, uintptr_t root, const Site *site) {
-    const uint32_t line = line_of(vm, site->statement);
+    const uint32_t line = root || !function ? 0 : line_of(vm, site->statement);
     if (!function || (!root && !is_statement_at(vm, site->statement))) {
-        return (SeamPosition){function ? line : 0, SEAM_NO_OFFSET};
+        return (SeamPosition){line, SEAM_NO_OFFSET};
     }
-    Code callee;
-    const uintptr_t name =
-        perl_code_read(vm, site->callee, &callee) ? perl_code_name(vm, &callee).key : 0;
     const uint32_t position =
         CACHED(KEY(function, root, site->statement, line, site->block, site->op, site->return_op,
-                   word_at(vm, site->op, offsetof(Op, next)), name),
-               find_position(vm, function, root, site, name));
+                   word_at(vm, site->op, offsetof(Op, next)), site->callee_name),
+               find_position(vm, function, root, site));
     return (SeamPosition){position >> OFFSET_BITS, position % (1U << OFFSET_BITS) - 1 - NO_OFFSET};
 }

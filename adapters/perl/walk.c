@@ -65,17 +65,18 @@ static bool is_same_call(const Frame *one, const Frame *other) {
 
 static void identify(Walker *walker, const Frame *frame, const Site *caller) {
     const Vm *vm = walker->vm;
-    Code code = {0};
+    uintptr_t root = 0;
+    walker->function = 0;
     if (frame->kind == FRAME_FILE || frame->kind == FRAME_EVAL) {
         walker->function = perl_top_level_function(vm, frame);
     } else if (frame->kind == FRAME_SORT_BLOCK) {
         walker->function = perl_sort_block_function(vm, caller);
-        code.root = caller->op;
-    } else {
-        const bool is_sub = frame->kind == FRAME_SUB && perl_code_read(vm, frame->value, &code);
-        walker->function = is_sub ? perl_sub_function(vm, &code) : 0;
+        root = caller->op;
+    } else if (frame->kind == FRAME_SUB) {
+        walker->function = perl_sub_function(vm, &frame->code);
+        root = frame->code.root;
     }
-    walker->position = perl_locate(vm, walker->function, code.root, &frame->site);
+    walker->position = perl_locate(vm, walker->function, root, &frame->site);
     walker->frame = *frame;
 }
 
