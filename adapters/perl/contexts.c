@@ -144,7 +144,8 @@ static bool leave_context(FrameCursor *cursor, const Context *context, Frame *fr
     if (type == CONTEXT_SUB || type == CONTEXT_FORMAT) {
         return leave_sub(cursor, context, frame);
     }
-    if (type == CONTEXT_SORT) {
+    /* A `for` starts out with this type too, but never as the first context of a nested stack. */
+    if (type == CONTEXT_SORT && cursor->stack.top < 0 && cursor->stack.previous) {
         frame->kind = FRAME_SORT_BLOCK;
         return leave_series(cursor, context, frame);
     }
