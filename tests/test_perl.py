@@ -2,27 +2,41 @@
 
 import os
 import re
+import shlex
 import shutil
 from functools import cache
 from pathlib import Path
 
 import pytest
 
-from harness import TESTS, Between, about, line_of, record, run, seam
+from harness import TESTS, Between, Profile, about, line_of, record, run, seam
 from runtimes import others
-from test_attach import reads_memory, started
+from test_attach import attached, reads_memory, started
 
 CASES = TESTS / "perl/cases.pl"
 LIBRARY = TESTS / "perl/lib"
 CART = LIBRARY / "Shop/Cart.pm"
 SPIN = 40  # milliseconds
 TOP = "(top level)"
-TOGETHER = "names loading compiling callbacks nested builtins lines forking ending".split()
+TOGETHER = "names loading compiling callbacks nested builtins lines loops forking ending".split()
+# The conformance tests run the releases between the oldest and the newest.
+PERLS = list(dict.fromkeys(["/usr/bin/perl", *others("perl")[:1], *others("perl")[-1:]]))
+NEWER_SYNTAX = """use v5.38; use experimental qw(class defer try);
+sub spin { my $n; $n++ while $n < 2e6 }
+class Cart { method total { main::spin() } }
+sub trying { try { die } catch ($error) { spin() } }
+sub deferring { defer { spin() } 1 }
+Cart->new->total; trying(); deferring()"""
 
 
-@pytest.fixture(scope="module", params=["/usr/bin/perl", *others("perl")])
+@pytest.fixture(scope="module", params=PERLS)
 def perl(request):
     return shutil.which(request.param) or pytest.skip(f"{request.param} is not installed")
+
+
+def needs_threads(perl):
+    if "define" not in run(perl, "-V:useithreads").stdout:
+        pytest.skip("this Perl has no threads")
 
 
 def record_cases(perl, *names, options=()):
@@ -96,14 +110,41 @@ def test_a_module_loads_under_its_require_and_compiling_has_a_layer(profile):
 def test_callbacks_are_under_what_calls_them(profile):
     for frames in (["CORE::sort", "(sort block)"], ["CORE::sort", "by_name"],
                    ["List::Util::first", "__ANON__"], ["Tied::FETCH"], ["Money::add"],
-                   ["Money::DESTROY"], ["CORE::kill", "handler"], ["CORE::match"], []):
+                   ["Money::DESTROY"], ["CORE::kill", "handler"]):
         assert time_under(profile, TOP, "callbacks", *frames, "spin") == spins(), frames
+    # The code in a replacement or a pattern is a part of its sub.
+    assert time_under(profile, TOP, "callbacks", "spin") == spins(2)
+    assert share_on_line(profile.function("main::callbacks"), CASES, "# the pattern") > 0.05
     assert share_on_line(profile.function("(sort block)"), CASES, "# the sort") > 0.99
 
 
 def test_a_loop_that_an_eval_starts_does_not_shift_the_frames(profile):
     assert time_under(profile, TOP, "nested", "List::Util::first", "__ANON__", "middle",
                       "List::Util::any", "__ANON__", "inner", "spin") == spins()
+
+
+def test_a_loop_that_is_starting_is_no_sort_block(profile):
+    """Perl gives both contexts the same type at first."""
+    assert profile.time("main::loops") > SPIN / 2
+    assert profile.time("main::loops", "(sort block)") == 0
+
+
+def test_methods_and_the_blocks_of_try_and_defer_have_their_frames():
+    if run(PERLS[-1], "-e", "use v5.38", status=None).returncode != 0:
+        pytest.skip("there is no Perl 5.38 or later")
+    profile = record(PERLS[-1], "-e", NEWER_SYNTAX)
+    for name in ("Cart::total", "trying", "deferring"):
+        assert time_under(profile, TOP, name, "spin") > 0.1 * profile.time("main::spin"), name
+
+
+def test_a_host_that_embeds_perl_has_its_frames_above_the_subs_that_it_calls():
+    if not list(Path("/usr/lib").glob("*/libperl.so")):
+        pytest.skip("libperl-dev is not installed")
+    options = run("/usr/bin/perl", "-MExtUtils::Embed", "-e", "ccopts; ldopts").stdout
+    run("cc", "-x", "c", TESTS / "perl/host.c", *shlex.split(options), "-o", "host")
+    profile = record("./host", "-e", "sub spin { my $n; $n++ while $n < 2e6 } sub handle { spin }")
+    for caller in ("main::handle", "(eval)"):
+        assert profile.time("main", "serve", caller, "main::spin") > 0.2 * profile.time(), caller
 
 
 def test_slow_ops_and_xs_subs_have_frames(profile):
@@ -141,8 +182,7 @@ def test_packages_are_named_as_modules_are(profile):
 
 
 def test_each_thread_has_its_own_interpreters_frames(perl):
-    if "define" not in run(perl, "-V:useithreads").stdout:
-        pytest.skip("this Perl has no threads")
+    needs_threads(perl)
     profile = record_cases(perl, "threaded")
     assert time_under(profile, "left", "spin") == spins()
     assert time_under(profile, "right", "spin") == spins()
@@ -169,6 +209,20 @@ def test_dump_shows_where_a_running_perl_is(perl):
     with started(perl, "-e", script, stdin=-1, stdout=-1) as process:
         process.stdout.readline()
         assert re.search(r"Cart::wait +-e:1", seam("dump", "--pid", process.pid).stdout)
+
+
+@reads_memory
+def test_attaching_finds_threads_forks_and_the_op_that_waits(perl):
+    needs_threads(perl)
+    with started(perl, CASES, "listening", "threaded", "forking", "waiting",
+                 stdin=-1, stdout=-1) as process:
+        process.stdout.readline()
+        with attached(process, "--clock", "wall"):
+            process.communicate("\n", timeout=120)
+    profile = Profile("profile.seam")
+    for frames in (["left", "spin"], ["right", "spin"], [TOP, "forking", "right", "spin"],
+                   [TOP, "waiting", "CORE::sselect"], [TOP, "waiting", "Time::HiRes::sleep"]):
+        assert time_under(profile, *frames) > 0, frames
 
 
 def test_a_script_with_a_relative_path_is_found_after_it_has_changed_folder():

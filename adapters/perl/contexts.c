@@ -41,9 +41,9 @@ static bool find_saved_op(const Vm *vm, const Context *context, bool is_series, 
         uintptr_t tag;
     } saved;
     const int64_t index = (int64_t)context->save_index - (is_series ? 0 : 2);
-    const bool is_there =
-        index >= 0 && READ(vm->memory, VARIABLE(vm, save_stack) + index * sizeof *op, &saved) &&
-        saved.tag == vm->perl->layout.saved_op;
+    const bool is_there = index >= 0 &&
+                          READ(vm->memory, VARIABLE(vm, save_stack) + index * sizeof *op, &saved) &&
+                          saved.tag == vm->perl->layout.saved_op;
     *op = is_there ? saved.op : 0;
     return is_there;
 }
@@ -64,10 +64,7 @@ static bool find_caller(const Vm *vm, const Context *context, unsigned call_type
 static bool leave_series(FrameCursor *cursor, const Context *context, Frame *frame) {
     Site *caller = &cursor->site;
     *caller = (Site){.statement = context->statement};
-    /* A pattern moves the context's mark past the op, so that its block leaves that in place. */
-    const bool is_in_pattern =
-        (context->type & CONTEXT_TYPE) == CONTEXT_SUB && context->type & SUB_IS_IN_PATTERN;
-    find_saved_op(cursor->vm, context, !is_in_pattern, &caller->op);
+    find_saved_op(cursor->vm, context, true, &caller->op);
     frame->is_entry = true;
     return frame->site.call_type || (frame->site.op && frame->site.op != caller->op);
 }
@@ -139,7 +136,7 @@ static bool leave_context(FrameCursor *cursor, const Context *context, Frame *fr
     if (type == CONTEXT_DEFER || (type == CONTEXT_SUB && context->type & SUB_IS_PATTERN_BLOCK)) {
         frame->kind = FRAME_HIDDEN;
         frame->is_entry = true;
-        return type == CONTEXT_DEFER || leave_series(cursor, context, frame);
+        return true;
     }
     if (type == CONTEXT_SUB || type == CONTEXT_FORMAT) {
         return leave_sub(cursor, context, frame);

@@ -155,9 +155,6 @@ static SeamFunction define_builtin(const Vm *vm, const Op *op) {
                                                     .native = op->function});
 }
 
-SeamFunction perl_builtin_function(const Vm *vm, uintptr_t address) {
-    Op op;
-    return READ_OBJECT(vm, address, &op) && perl_is_builtin(vm, op_type(&op))
-               ? CACHED(KEY(op.function, op_type(&op)), define_builtin(vm, &op))
-               : 0;
+SeamFunction perl_builtin_function(const Vm *vm, const Op *op) {
+    return CACHED(KEY(op->function, op_type(op)), define_builtin(vm, op));
 }

@@ -13,6 +13,4 @@ SeamFunction perl_sort_block_function(const Vm *vm, const Site *sort);
 
 /* Whether ops of this type get a frame, as a builtin function does in other languages. */
 bool perl_is_builtin(const Vm *vm, unsigned type);
-
-/* Zero for an op that gets no frame. */
-SeamFunction perl_builtin_function(const Vm *vm, uintptr_t address);
+SeamFunction perl_builtin_function(const Vm *vm, const Op *op);

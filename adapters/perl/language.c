@@ -18,7 +18,10 @@ const SeamLanguage perl_language = {
  * The first row that fits counts. Under any of these, a folder for the processor has the modules
  * that are compiled, and `auto` has their libraries.
  */
-#define WITH_AUTO(pattern, kind) {pattern, kind}, {pattern "/auto", kind}
+#define WITH_AUTO(pattern, kind) \
+    {pattern, kind}, {           \
+        pattern "/auto", kind    \
+    }
 #define FOLDER(pattern, kind) WITH_AUTO(pattern, kind), WITH_AUTO(pattern "/*-linux*", kind)
 
 static const SeamPackageFolder folders[] = {
@@ -51,8 +54,7 @@ static bool name_package(const char *path, char *name, size_t size) {
         "Spreadsheet String Sub Sys Term Test Text Tie Time Try Type Unicode WWW XML YAML";
     char first[32];
     char second[64];
-    return sscanf(path, "%31[^/]/%63[^/.]", first, second) == 2 &&
-           has_word(shared, first) &&
+    return sscanf(path, "%31[^/]/%63[^/.]", first, second) == 2 && has_word(shared, first) &&
            snprintf(name, size, "%s::%s", first, second) > 0;
 }
 

@@ -4,13 +4,13 @@
 #include <stdint.h>
 
 /* The interpreter's variables that Seam reads: X(our name, Perl's name without "PL_"). */
-#define PERL_VARIABLES(X)        \
-    X(op, op)                    \
-    X(statement, curcop)         \
-    X(stack_info, curstackinfo)  \
-    X(stack_top, stack_sp)       \
-    X(stack_base, stack_base)    \
-    X(save_stack, savestack)     \
+#define PERL_VARIABLES(X)       \
+    X(op, op)                   \
+    X(statement, curcop)        \
+    X(stack_info, curstackinfo) \
+    X(stack_top, stack_sp)      \
+    X(stack_base, stack_base)   \
+    X(save_stack, savestack)    \
     X(undefined, sv_undef)
 
 /* With threads these are offsets in an interpreter. Without, they are addresses. */
@@ -131,8 +131,7 @@ enum {
     CONTEXT_EVAL = 11,
     CONTEXT_SUBSTITUTION = 12,
     CONTEXT_DEFER = 13,
-    SUB_IS_MULTICALL = 0x10, /* C keeps the context, and runs the sub again and again */
-    SUB_IS_IN_PATTERN = 0x40,
+    SUB_IS_MULTICALL = 0x10,     /* C keeps the context, and runs the sub again and again */
     SUB_IS_PATTERN_BLOCK = 0x80, /* the context names the sub that has the pattern */
     EVAL_IS_STRING = 0x20,
     EVAL_IS_BLOCK = 0x40,

@@ -60,11 +60,11 @@ static bool cursor_descend(OpCursor *cursor, uintptr_t address) {
 
 /* Null ops are visited too, but have no offset of their own. */
 static bool cursor_next(OpCursor *cursor) {
-    const bool has_moved =
-        !cursor->address                   ? cursor_descend(cursor, cursor->root)
-        : cursor->address == cursor->root  ? false
-        : cursor->op.bits & OP_HAS_SIBLING ? cursor_descend(cursor, cursor->op.sibling)
-                                           : cursor->depth-- && cursor_move(cursor, cursor->op.sibling);
+    const bool has_moved = !cursor->address                  ? cursor_descend(cursor, cursor->root)
+                           : cursor->address == cursor->root ? false
+                           : cursor->op.bits & OP_HAS_SIBLING
+                               ? cursor_descend(cursor, cursor->op.sibling)
+                               : cursor->depth-- && cursor_move(cursor, cursor->op.sibling);
     cursor->offset += has_moved && op_type(&cursor->op);
     return has_moved;
 }
@@ -192,8 +192,8 @@ static uint32_t find_statement_line(const Vm *vm, uintptr_t root, const Site *si
     Op op;
     const uintptr_t own_root = root ? find_root(vm, root, &op) : 0;
     const uintptr_t its_root = find_root(vm, site->statement, &op);
-    return line_of(vm, !own_root || !its_root || its_root == own_root ? site->statement
-                                                                      : site->block);
+    return line_of(vm,
+                   !own_root || !its_root || its_root == own_root ? site->statement : site->block);
 }
 
 __attribute__((noinline)) static uint32_t find_position(const Vm *vm, SeamFunction function,
@@ -203,12 +203,12 @@ __attribute__((noinline)) static uint32_t find_position(const Vm *vm, SeamFuncti
     if (!root) {
         tree.root = find_root(vm, site->block ? site->block : site->statement, &op);
     }
-    const SeamPosition found =
-        site->call_type ? find_call(&tree, site) : find_op(&tree, site->op);
+    const SeamPosition found = site->call_type ? find_call(&tree, site) : find_op(&tree, site->op);
     const uint32_t line = found.line ? found.line : find_statement_line(vm, tree.root, site);
     if (found.offset != SEAM_NO_OFFSET) {
         tree.line = line;
-        const uint32_t size = CACHED(KEY(function, tree.root), perl_tree_extent(vm, tree.root).size);
+        const uint32_t size =
+            CACHED(KEY(function, tree.root), perl_tree_extent(vm, tree.root).size);
         list_once(function, size, LONGEST_WHOLE, found.offset, list_part, &tree);
     }
     return (line >> (32 - OFFSET_BITS) ? 0 : line << OFFSET_BITS) | (found.offset + 1 + NO_OFFSET);

@@ -85,12 +85,13 @@ static void push_frame(Walker *walker, const Frame *frame, const Site *caller) {
     if (frame->kind == FRAME_HIDDEN) {
         return;
     }
+    const Vm *vm = walker->vm;
+    Op op;
     /* While the compiler runs, the op is the one that has asked for it. */
-    if (frame->site.op && is_statement_at(walker->vm, frame->site.statement)) {
-        const SeamFunction builtin = perl_builtin_function(walker->vm, frame->site.op);
-        if (builtin) {
-            seam_walk_push(walker->walk, walker->host, builtin, 0, SEAM_NO_OFFSET);
-        }
+    if (READ_OBJECT(vm, frame->site.op, &op) && perl_is_builtin(vm, op_type(&op)) &&
+        is_statement_at(vm, frame->site.statement)) {
+        seam_walk_push(walker->walk, walker->host, perl_builtin_function(vm, &op), 0,
+                       SEAM_NO_OFFSET);
     }
     if (!is_same_call(frame, &walker->frame)) {
         identify(walker, frame, caller);

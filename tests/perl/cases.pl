@@ -5,6 +5,7 @@ use utf8;
 use feature qw(lexical_subs);
 use Digest::SHA;
 use List::Util  qw(any first max);
+use POSIX       ();
 use Sub::Util   qw(set_subname);
 use Time::HiRes qw(clock_gettime CLOCK_THREAD_CPUTIME_ID);
 
@@ -89,7 +90,7 @@ sub callbacks {
     local $SIG{USR1} = \&handler;
     kill USR1 => $$;
     $value =~ s/0/spin()/e;
-    $value =~ /(?{ spin() })/;
+    $value =~ /(?{ spin(); 1 })/;    # the pattern
     return;
 }
 
@@ -150,6 +151,22 @@ sub lines {
     return turns();
 }
 
+sub loops {
+    my $turns = sub {
+        for (1 .. 1000) {
+            for my $turn (1) { }
+        }
+    };
+    repeat($turns) for 1 .. 3;
+    return;
+}
+
+sub listening {
+    local $| = 1;
+    print "ready\n";
+    return scalar readline STDIN;
+}
+
 sub descend {
     my ($levels) = @_;
     no warnings 'recursion';    ## no critic (ProhibitNoWarnings)
@@ -170,7 +187,7 @@ sub forking {
     my $child = fork // die "fork: $!\n";
     if (!$child) {
         right();
-        exit;
+        POSIX::_exit(0);
     }
     waitpid $child, 0;
     return;
