@@ -2,20 +2,20 @@
 
 import os
 import re
-import shlex
 import shutil
 from functools import cache
 from pathlib import Path
 
 import pytest
 
-from harness import TESTS, Between, Profile, about, line_of, record, run, seam
+from harness import PROGRAMS, TESTS, Between, Profile, about, line_of, record, run, seam
 from runtimes import others
 from test_attach import attached, reads_memory, started
 
 CASES = TESTS / "perl/cases.pl"
 LIBRARY = TESTS / "perl/lib"
 CART = LIBRARY / "Shop/Cart.pm"
+HOST = PROGRAMS / "perl_host"
 SPIN = 40  # milliseconds
 TOP = "(top level)"
 TOGETHER = "names loading compiling callbacks nested builtins lines loops forking ending".split()
@@ -137,12 +137,9 @@ def test_methods_and_the_blocks_of_try_and_defer_have_their_frames():
         assert time_under(profile, TOP, name, "spin") > 0.1 * profile.time("main::spin"), name
 
 
+@pytest.mark.skipif(not HOST.exists(), reason="Perl's library is not installed")
 def test_a_host_that_embeds_perl_has_its_frames_above_the_subs_that_it_calls():
-    if not list(Path("/usr/lib").glob("*/libperl.so")):
-        pytest.skip("libperl-dev is not installed")
-    options = run("/usr/bin/perl", "-MExtUtils::Embed", "-e", "ccopts; ldopts").stdout
-    run("cc", "-x", "c", TESTS / "perl/host.c", *shlex.split(options), "-o", "host")
-    profile = record("./host", "-e", "sub spin { my $n; $n++ while $n < 2e6 } sub handle { spin }")
+    profile = record(HOST, "-e", "sub spin { my $n; $n++ while $n < 2e6 } sub handle { spin }")
     for caller in ("main::handle", "(eval)"):
         assert profile.time("main", "serve", caller, "main::spin") > 0.2 * profile.time(), caller
 

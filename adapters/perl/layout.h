@@ -22,8 +22,8 @@ typedef struct Variables {
 
 /* What differs between releases. */
 typedef struct Layout {
-    uint8_t minor;
     Variables variables;
+    uint16_t minor;
     uint16_t context_size;
     uint16_t context_pad; /* the caller's */
     uint16_t context_code;

@@ -5,7 +5,7 @@
 # run: {command} {file}
 # layers: script runtime
 # callback under: CORE::sort
-# lacks coroutines: Perl has no coroutines
+# lacks coroutines: the language has no coroutines
 
 use strict;
 use warnings;

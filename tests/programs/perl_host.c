@@ -5,7 +5,6 @@
 __attribute__((noinline)) static void serve(PerlInterpreter *my_perl) {
     call_argv("handle", G_DISCARD | G_EVAL, (char *[]){NULL});
     eval_pv("spin()", true);
-    FREETMPS;
 }
 
 int main(int count, char **arguments, char **environment) {
