@@ -5,6 +5,9 @@
 /* More than Seam keeps of each end of a deep stack. Perl's recursion has no limit. */
 enum { KEPT_AT_EACH_END = 1536 };
 
+/* From outside, a stack that has been freed can claim any height, and have no frame in it. */
+enum { MOST_CONTEXTS = 1 << 16 };
+
 FrameCursor perl_frames_open(const Vm *vm) {
     return (FrameCursor){.vm = vm,
                          .stack = {.previous = VARIABLE(vm, stack_info), .top = -1},
@@ -24,7 +27,8 @@ static bool next_context(FrameCursor *cursor, Context *context) {
     }
     const size_t size = cursor->vm->perl->layout.context_size;
     const SeamMemory *memory = cursor->vm->memory;
-    return memory->read(memory, stack->contexts + (size_t)stack->top-- * size, context, size);
+    return cursor->contexts_read++ < MOST_CONTEXTS &&
+           memory->read(memory, stack->contexts + (size_t)stack->top-- * size, context, size);
 }
 
 static uintptr_t field_of(const Context *context, size_t offset) {

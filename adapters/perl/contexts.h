@@ -36,7 +36,8 @@ typedef struct FrameCursor {
     const Vm *vm;
     StackInfo stack; /* its `top` is the next context */
     LoopCheck loop;
-    size_t count;
+    size_t contexts_read;
+    size_t count; /* of frames */
     Site site; /* of the next frame, and at the end that of the main program */
 } FrameCursor;
 
