@@ -38,7 +38,7 @@ typedef struct FrameCursor {
     LoopCheck loop;
     size_t contexts_read;
     size_t count; /* of frames */
-    Site site; /* of the next frame, and at the end that of the main program */
+    Site site;    /* of the next frame, and at the end that of the main program */
 } FrameCursor;
 
 FrameCursor perl_frames_open(const Vm *vm);

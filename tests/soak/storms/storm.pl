@@ -80,7 +80,7 @@ sub under_signals {
 
 local $| = 1;
 my $round = 0;
-for my $module (qw(Data/Dumper Digest/SHA Storable Encode Socket Math/BigInt)) {
+for my $module (qw(Data/Dumper Digest/SHA Storable Digest/MD5 Socket Math/BigInt)) {
     require "$module.pm";    ## no critic (RequireBarewordIncludes)
     print join(' ', under_signals(), in_threads(), in_child($round++), descend(20_000), `echo $module`);
 }
