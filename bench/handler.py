@@ -49,6 +49,7 @@ def real_programs(build: Path, scratch: Path) -> Iterator[tuple[str, Workload]]:
     yield "Java", workloads.javac()
     yield "Lua", Workload("dkjson", ["lua5.4", report])
     yield "LuaJIT", Workload("dkjson", ["luajit", report])
+    yield "Perl", workloads.pod2man(scratch)
     yield "GCL", Workload("Maxima", ["maxima", "--very-quiet", "-b", str(FIELD / "algebra.mac")])
     yield "s7", Workload("its lint", ["env", "-C", str(SOURCE / "build/s7"),
                                       str(build / "examples/s7-host"),

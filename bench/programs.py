@@ -38,6 +38,7 @@ def start_cost(build: Path) -> Result:
 def results(build: Path) -> Iterator[Result]:
     with tempfile.TemporaryDirectory() as scratch:
         yield from slowdown(build, workloads.pygments(Path(scratch)), target=1.06, pairs=7)
+        yield from slowdown(build, workloads.pod2man(Path(scratch)), target=1.06, pairs=7)
     yield from slowdown(build, workloads.tsc(), target=1.10, pairs=7)
     yield from slowdown(build, workloads.javac(), target=1.15, pairs=9)
     yield from slowdown(build, workloads.mypy(), target=1.20, pairs=7)

@@ -65,6 +65,14 @@ def javac() -> Workload:
                     [*command, "-J-XX:StartFlightRecording:filename=peer.jfr,settings=profile"])
 
 
+def pod2man(scratch: Path) -> Workload:
+    library = subprocess.check_output(["perl", "-MConfig", "-e", "print $Config{privlibexp}"],
+                                      text=True)
+    source = scratch / "long.pod"
+    source.write_bytes(Path(library, "pod/perldiag.pod").read_bytes() * 16)
+    return Workload("pod2man", ["pod2man", str(source), "long.1"])
+
+
 def shell_script(name: str, shell: str, script: str) -> Workload:
     """Its peer is a trace that has times and lines."""
     prompt = {"bash": "+$EPOCHREALTIME $BASH_SOURCE:$LINENO ", "zsh": "+%D{%s.%6.} %x:%I> "}[shell]

@@ -80,6 +80,14 @@ def test_zsh_agrees_with_its_headers():
     check("shell/zsh.offsets")
 
 
+@pytest.mark.parametrize("perl", ["/usr/bin/perl", *others("perl")])
+def test_perl_agrees_with_its_headers(perl):
+    home = run(installed(perl), "-MConfig", "-e", "print $Config{archlibexp}").stdout
+    Path("xlocale.h").touch()  # the glibc that conda-forge's older builds were made on had it
+    check("perl/perl.offsets", f"-I{folder_of(Path(home, 'CORE/perl.h'))}", f"-I{Path.cwd()}",
+          "-D_GNU_SOURCE")
+
+
 @needs_x86_64
 @pytest.mark.parametrize("gcl", ["gcl", *others("gcl")])
 def test_gcl_agrees_with_its_header(gcl):

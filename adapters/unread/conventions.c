@@ -9,7 +9,6 @@ static const SeamUnreadRuntime runtimes[] = {
     {"Julia", MODULES("libjulia-internal.so*"), .map_switch = "ENABLE_JITPROFILING=1"},
     {"Ruby", MODULES("libruby*.so*", "ruby"), .profiler = "stackprof"},
     {"PHP", MODULES("php", "php[0-9]*", "php-fpm*", "libphp*.so"), .profiler = "Xdebug's profiler"},
-    {"Perl", MODULES("perl", "perl5*", "libperl.so*"), .profiler = "Devel::NYTProf"},
     {"R", MODULES("libR.so"), .profiler = "Rprof"},
     {"Tcl", MODULES("libtcl[0-9]*.so"), .profiler = "Tcllib's profiler"},
     {"Guile", MODULES("libguile-*"), .profiler = "statprof"},

@@ -77,6 +77,9 @@ PROGRAMS = [
             "text2pcap -q -u 7000,7000 - packets.pcap", function="invoice"),
     Program("tarantool", "tarantool invoices.lua", debian="tarantool", prepare=IN_HOSTS,
             warnings=[Expected("LuaJIT in .* has native stacks only")]),
+    Program("pod2man", "pod2man --date 2024-01-01 long.pod long.1", debian="perl",
+            prepare="for _ in 1 2 3 4 5 6; do cat /usr/share/perl/5.*.*/pod/perldiag.pod; done "
+            ">long.pod", products="long.1", function="parse_lines", quick=True),
     Program("zsh", "zsh -i -c 'zprof >peer.zprof; print $$#_comps'", debian="zsh",
             prepare="cp $WORKLOADS/zshrc .zshrc", function="compinit", slow_line=".zshrc",
             peer=ZPROF, quick=True),
@@ -112,6 +115,7 @@ PROGRAMS = [
             debian="default-jdk-headless"),
     planted("neovim", "nvim --headless --clean -n -c 'luafile settings.lua' -c qall!",
             "settings.lua", debian="neovim"),
+    planted("pod2man", "perl manual.pl", "manual.pl", debian="perl"),
     planted("maxima", "./release.bash maxima --very-quiet --batch $WORKLOADS/algebra.mac",
             "release.bash", debian="maxima"),
 
@@ -130,6 +134,5 @@ PROGRAMS = [
                 prepare="ghc -threaded -rtsopts -outputdir . -o trees $WORKLOADS/trees.hs"),
     unsupported("ruby", "ruby $WORKLOADS/trees.rb", "ruby"),
     unsupported("php", "php $WORKLOADS/trees.php", "php-cli"),
-    unsupported("perl", "perl $WORKLOADS/trees.pl", "perl"),
     unsupported("prolog", "swipl $WORKLOADS/trees.prolog", "swi-prolog-core"),
 ]

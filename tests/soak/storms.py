@@ -63,6 +63,7 @@ def prepare(build, folder):
         *on_each("python", "/usr/bin/python3", SOURCES / "storm.py"),
         *on_each("node", "node", "--expose-gc", SOURCES / "storm.js"),
         *on_each("gcl", "gcl", "-f", SOURCES / "storm.lisp"),
+        *on_each("perl", "/usr/bin/perl", SOURCES / "storm.pl"),
         *on_each("bash", "bash", SOURCES / "storm.sh"),
         *on_each("zsh", "zsh", SOURCES / "storm.sh"),
         Storm("s7", [build / "examples/s7-host", SOURCES / "storm.scm"]),
