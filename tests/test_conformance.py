@@ -365,9 +365,10 @@ def test_a_phase_has_its_time_in_the_right_stacks(recorded, phase):
     if "lacks clock" not in recorded.workload.settings:
         assert whole == near(recorded, recorded.took[root])
     assert sum(parts) > 0.5 * whole
-    samples = sum(value for frames, own, value in recorded.rows("samples") if own in stacks)
+    # Those of CPU time. The wall clock has more, the longer a busy machine keeps the phase waiting.
+    samples = recorded.report("cpu")["samples"] * sum(parts) / recorded.time_under()
     # Four standard deviations of the samples, and the margin of any share.
-    margin = 2 / math.sqrt(max(samples * MILLISECOND, 1)) + SHARE_ERROR
+    margin = 2 / math.sqrt(max(samples, 1)) + SHARE_ERROR
     assert parts[0] / sum(parts) == pytest.approx(1 / len(parts), abs=margin)
 
 
