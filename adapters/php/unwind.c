@@ -117,9 +117,11 @@ bool php_is_generated(const SeamNativeFrame *frame) {
 /* opcache never frees its buffer, so a page stays its own. */
 static bool claim_page(const Vm *vm, const SeamWalk *walk, size_t index) {
     const SeamNativeFrame *frame = &walk->native[index];
+    const uintptr_t call = seam_walk_register(walk, index, REGISTER_FRAME);
+    const bool is_running = call == read_global(vm, vm->php->layout.globals_frame);
     SeamCaller caller;
-    return holds_script_frame(vm, seam_walk_register(walk, index, REGISTER_FRAME)) &&
-           find_caller(vm, frame->sp, 0, &caller) &&
+    return holds_script_frame(vm, call) &&
+           find_caller(vm, frame->sp, is_running ? LARGEST_STUB_FRAME : 0, &caller) &&
            seam_code_load(&(SeamCodeInfo){.size = sizeof(SeamCodeInfo),
                                           .start = frame->pc - frame->pc % PAGE,
                                           .length = PAGE,

@@ -1,6 +1,6 @@
 /*
  * Each call from C into a script makes one native frame of the interpreter, which is the host of
- * all script frames up to the next such call. The two kinds are paired from the outermost.
+ * all script frames up to the next such call. Both kinds are counted, and then paired.
  */
 #include "walk.h"
 
@@ -75,16 +75,41 @@ static size_t count_entries(const Vm *vm, uintptr_t innermost) {
     return count;
 }
 
+/* The frame that a host is running, by its register; or zero. */
+static uintptr_t frame_in_host(const SeamWalk *walk, size_t host) {
+    return walk->is_late ? 0 : seam_walk_register(walk, host, REGISTER_FRAME);
+}
+
+/*
+ * A function is unlinked before it frees its variables, which can run destructors and the
+ * collector. Returns the frame of such a callee of `linked` if the host has one, and else `linked`.
+ */
+static uintptr_t include_returning(const Walker *walker, size_t host, uintptr_t linked) {
+    Call call = {.frame.caller = frame_in_host(walker->walk, host)};
+    const bool is_returning = linked && call.frame.caller != linked &&
+                              php_call_next(walker->vm, &call) && call.kind == CALL_FUNCTION &&
+                              call.frame.caller == linked && !function_is_builtin(&call.function);
+    return is_returning ? call.address : linked;
+}
+
+/* Whether a host runs that frame, or has called it as a builtin. */
+static bool is_host_of(const Walker *walker, size_t host, uintptr_t frame) {
+    const uintptr_t running = frame_in_host(walker->walk, host);
+    return running && (running == frame ||
+                       running == read_word(walker->vm->memory, frame + offsetof(Frame, caller)));
+}
+
 /*
  * A script frame is linked before its host exists, and unlinked before its host returns. A larger
  * shortage of hosts, in a stack that is standing still, means that outer native frames are missing.
  */
-static void pair_innermost(Walker *walker, size_t entries) {
+static void pair_innermost(Walker *walker, uintptr_t innermost) {
     const Php *php = walker->vm->php;
     const SeamWalk *walk = walker->walk;
+    const size_t entries = count_entries(walker->vm, innermost);
     size_t hosts = count_hosts(php, walk);
     walker->host = walker->innermost_host;
-    for (; hosts > entries && hosts > 1; hosts--) {
+    for (; hosts > entries && hosts > 1 && !is_host_of(walker, walker->host, innermost); hosts--) {
         walker->host = next_host(php, walk, walker->host + 1);
     }
     if (entries > hosts && (walk->is_late || entries == hosts + 1 || hosts == 0)) {
@@ -97,14 +122,21 @@ static void pair_innermost(Walker *walker, size_t entries) {
     }
 }
 
-static void leave_host(Walker *walker) {
-    size_t next = walker->host;
+/* Moves out of the host that `entry` has entered. Returns the frame that comes next. */
+static uintptr_t leave_host(Walker *walker, const Call *entry) {
+    size_t next = walker->walk->native_count;
     if (walker->unhosted == 0) {
         next = next_host(walker->vm->php, walker->walk, walker->host + 1);
     } else if (--walker->unhosted == 0) {
         next = walker->innermost_host;
     }
-    walker->host = next < walker->walk->native_count ? next : walker->host;
+    if (next >= walker->walk->native_count) {
+        return entry->frame.caller;
+    }
+    walker->host = next;
+    /* The interpreter's unwind entry omits this register, so the inner host's value may show. */
+    const uintptr_t frame = include_returning(walker, next, entry->frame.caller);
+    return frame == entry->address ? entry->frame.caller : frame;
 }
 
 /* The native frame that has called a builtin's C function, or `native_count`. */
@@ -234,22 +266,6 @@ static void push_call(Walker *walker, const Call *call) {
     } else if (call->kind == CALL_UNREADABLE) {
         push_unreadable(walker->walk, walker->host);
     }
-    if (call_enters_interpreter(call)) {
-        leave_host(walker);
-    }
-}
-
-/* A function frees its variables after it has been unlinked, but while the register has it. */
-static uintptr_t find_innermost_frame(const Walker *walker) {
-    const Vm *vm = walker->vm;
-    const uintptr_t linked = read_global(vm, vm->php->layout.globals_frame);
-    Call running = {.frame.caller =
-                        seam_walk_register(walker->walk, walker->innermost_host, REGISTER_FRAME)};
-    const bool is_returning = linked && !walker->walk->is_late && running.frame.caller != linked &&
-                              php_call_next(vm, &running) && running.kind == CALL_FUNCTION &&
-                              running.frame.caller == linked &&
-                              !function_is_builtin(&running.function);
-    return is_returning ? running.address : linked;
 }
 
 /* For a stack with no host. Libraries start threads too, but PHP's own has its jmp_buf. */
@@ -270,9 +286,13 @@ void php_walk(SeamWalk *walk, void *context) {
     if (walker.innermost_host == walk->native_count && !is_engines_thread(vm, walk)) {
         return;
     }
-    const uintptr_t innermost = find_innermost_frame(&walker);
-    pair_innermost(&walker, count_entries(vm, innermost));
+    const uintptr_t innermost = include_returning(&walker, walker.innermost_host,
+                                                  read_global(vm, vm->php->layout.globals_frame));
+    pair_innermost(&walker, innermost);
     for (Call call = {.frame.caller = innermost}; php_call_next(vm, &call);) {
         push_call(&walker, &call);
+        if (call_enters_interpreter(&call)) {
+            call.frame.caller = leave_host(&walker, &call);
+        }
     }
 }
