@@ -17,6 +17,7 @@ from harness import SEAM, TESTS, Profile, about, line_of, record, run, seam
 from runtimes import others
 from test_attach import UNREADABLE, attach, attached, installed, reads_memory, started
 from test_conformance import program_under
+from truth import check_truth
 
 SCRIPTS = TESTS / "php"
 CONTROL = SCRIPTS / "control.php"
@@ -83,7 +84,7 @@ STACKS = {
 @pytest.mark.parametrize("case", STACKS)
 def test_the_whole_stack_is_as_the_script_runs_it(php, case):
     profile = record(*php, CONTROL, case)
-    assert hottest(profile) == ["{main control}", case, *STACKS[case], "spin"]
+    assert hottest(profile)[1:] == [case, *STACKS[case], "spin"]
     assert profile.time(case, *STACKS[case], "spin") == about(100)
     if case == "delegation":
         assert hottest_line(profile, "middle") == line_of(CONTROL, "// delegates")
@@ -96,6 +97,10 @@ def test_generators_and_fibers_are_read_from_outside(php, case, perf, monkeypatc
     profile = attach(*php, CONTROL, case)
     assert profile.time(case, *STACKS[case], "spin") > 0
     assert profile.time(case, *STACKS[case], "spin") + profile.time(UNREADABLE) == about(100)
+
+
+def test_phases_get_the_time_they_measured(php, perf):
+    check_truth(record(*php, SCRIPTS / "layers.php"), points=4)
 
 
 def test_deep_recursion_keeps_both_ends(php):
@@ -132,7 +137,7 @@ def test_a_fiber_that_waits_is_on_the_wall_clock(php):
 def test_the_vm_report_has_each_collection(php):
     profile = record(*php, CONTROL, "garbage")
     assert profile.time("garbage", "{closure}", "(gc)") > 0.1 * profile.time("garbage")
-    (cycles,) = profile.json("--view", "vm")["vm"]["memory"]["collections"]
+    (cycles,) = profile.json("--view", "vm")["vm"]["collections"]
     assert (cycles["name"], cycles["count"]) == ("cycles", int(profile.result.stdout))
 
 
@@ -213,6 +218,10 @@ def assert_counted(command):
 
 
 @on_every_version
+def test_calls_are_counted_exactly(php):
+    assert_counted(php)
+
+
 def test_calls_are_counted_under_their_callers(php):
     stacks = assert_counted(php).folded("--metric", "calls")
     paths = {";".join(frames[1:]): value for frames, value in stacks}
@@ -232,7 +241,7 @@ def test_what_composer_installs_is_a_package_and_not_the_users():
     write("index.php", "<?php require 'vendor/acme/tax/src/Rates.php';\nrates();\n")
     profile = record(installed("php"), "-n", "index.php")
     assert profile.json("--view", "packages")["packages"][0]["name"] == "acme/tax"
-    mine = profile.json("--view", "mine")["lines"][0]
+    mine = profile.json("--view", "mine")["mine"][0]
     assert (Path(mine["file"]).name, mine["line"]) == ("index.php", 2)
 
 

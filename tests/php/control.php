@@ -107,7 +107,7 @@ function compiling()
 
 function matching()
 {
-    $text = str_repeat('ab', 2000) . '!c';
+    $text = str_repeat('ab', 200000) . '!c';
     repeat(200, fn() => preg_match('/[ab]+[cd]c/', $text));
 }
 
