@@ -100,10 +100,13 @@ function child($round)
 }
 
 set_time_limit(600); // PHP then has a timer of its own, and handles SIGPROF
-pcntl_async_signals(true);
-pcntl_signal(SIGUSR1, fn() => print(descend(40, fn() => 0) . ' '));
-for ($round = 1; $round <= 16; $round++) {
-    posix_kill(getmypid(), SIGUSR1);
+$hasProcessControl = extension_loaded('pcntl');
+if ($hasProcessControl) {
+    pcntl_async_signals(true);
+    pcntl_signal(SIGUSR1, fn() => print(descend(40, fn() => 0) . ' '));
+}
+for ($round = 1; $round <= 32; $round++) {
+    $hasProcessControl && posix_kill(getmypid(), SIGUSR1);
     echo implode(' ', [fibers($round), generators(), freshCode(), garbage($round)]);
-    echo $round % 4 ? '' : ' ' . child($round), "\n";
+    echo $hasProcessControl && $round % 4 == 0 ? ' ' . child($round) : '', "\n";
 }
