@@ -6,6 +6,13 @@
 
 enum { LOADER = SEAM_PLUMBING_FOLDS | SEAM_PLUMBING_LOADS };
 
+static const SeamPackageFolder package_folders[] = {
+    {"share/php", SEAM_PACKAGE_INSTALLED},
+    {"share/php/PHP", SEAM_PACKAGE_INSTALLED}, /* a category of PEAR's */
+    {"share/pear", SEAM_PACKAGE_INSTALLED},
+    {0},
+};
+
 static const SeamPlumbing plumbing[] = {
     {"*/ClassLoader.php", "Composer\\\\Autoload\\\\*", LOADER},
     {"*/share/php/*autoload.php", "{closure}", LOADER}, /* Debian's */
@@ -47,10 +54,7 @@ static bool find_package(const SeamCodeName *code, SeamPackage *package) {
 
 const SeamConventions php_conventions = {
     .size = sizeof(SeamConventions),
-    .package_folders = (const SeamPackageFolder[]){{"share/php", SEAM_PACKAGE_INSTALLED},
-                                                   {"share/php/PHP", SEAM_PACKAGE_INSTALLED}, /* a category of PEAR's */
-{"share/pear", SEAM_PACKAGE_INSTALLED},
-                                                   {0}},
+    .package_folders = package_folders,
     .find_package = find_package,
     .plumbing = plumbing,
     .launchers =

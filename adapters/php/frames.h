@@ -29,6 +29,15 @@ static inline bool call_enters_interpreter(const Call *call) {
            call->frame.flags & FRAME_IS_CALLED_BY_C;
 }
 
+/* An outer call's names are rarely in the processor's cache. This overlaps the waits for them. */
+static inline void call_prefetch(const Call *call) {
+    const Function *function = &call->function;
+    __builtin_prefetch((const void *)(call->frame.op + offsetof(Op, line)));
+    __builtin_prefetch((const void *)function->head.name);
+    __builtin_prefetch((const void *)function->head.class);
+    __builtin_prefetch((const void *)function->file);
+}
+
 /*
  * Gives the frames that a CALL_DELEGATION stands for, outermost first. Returns how many there are,
  * or `capacity` plus one if there are more than fit.

@@ -17,7 +17,8 @@ const SeamLanguage php_language = {
     .name = PHP_ADAPTER_NAME,
     .title = "PHP " PHP_RELEASES,
     .commands = (const char *const[]){"php", NULL},
-    .trial = (const char *const[]){"-r", "function f() { for ($i = 0; $i < 3e7; $i++); } f();", NULL},
+    .trial =
+        (const char *const[]){"-r", "function f() { for ($i = 0; $i < 3e7; $i++); } f();", NULL},
     .advice = "Install PHP (on Debian and Ubuntu: apt install php-cli).",
     .classify = classify,
 };

@@ -3,24 +3,17 @@
 #include "kit/cache.h"
 #include "kit/string_buffer.h"
 
-enum { LONGEST_WHOLE = 4096 }; /* in ops, for list_once */
+enum { LONGEST_WHOLE = 2048 }; /* in ops, for list_once */
 
 typedef struct Listing {
     const Vm *vm;
     const Function *function;
 } Listing;
 
-static void add_opcode(StringBuffer *buffer, unsigned code) {
-    const char *name =
+/* Letters and not pointers, which every process would have to relocate. */
+static const char opcodes[][32] = {
 #include "opcodes.inc"
-        ;
-    for (; *name && code > 0; code--) {
-        name += strcspn(name, " ") + 1;
-    }
-    for (; *name && *name != ' '; name++) {
-        buffer_add_letter(buffer, *name);
-    }
-}
+};
 
 static void add_constant(StringBuffer *buffer, const Vm *vm, uintptr_t address) {
     static const char *const words[] = {
@@ -55,8 +48,8 @@ static void add_operand(StringBuffer *buffer, const Listing *listing, uint32_t i
         op->kinds[which] & (KIND_CONSTANT | KIND_TEMPORARY | KIND_REFERENCE | KIND_VARIABLE);
     const intptr_t distance = op->operands[which];
     const size_t slot = (size_t)distance / sizeof(Value) - FRAME_HEADER_SLOTS;
-    const bool is_target = op->code >= OP_JUMP && op->code <= OP_LAST_BRANCH &&
-                           which == (op->code == OP_JUMP ? 0 : 1);
+    const bool is_target =
+        op->code >= OP_JUMP && op->code <= OP_LAST_BRANCH && which == (op->code == OP_JUMP ? 0 : 1);
     if (kind || is_target) {
         buffer_add(buffer, buffer->length > 0 ? separators[which] : which == 2 ? "-> " : "");
     }
@@ -76,13 +69,12 @@ static void add_operand(StringBuffer *buffer, const Listing *listing, uint32_t i
 static bool list_part(void *context, SeamFunction handle, CodePart part) {
     const Listing *listing = context;
     for (uint32_t index = part.first; index < part.end; index++) {
-        StringBuffer opcode = {0};
         StringBuffer operands = {0};
         Op op;
         if (!READ_AT(listing->vm->memory, listing->function->ops, index, &op)) {
             return false;
         }
-        add_opcode(&opcode, op.code);
+        const char *opcode = op.code < COUNT(opcodes) ? opcodes[op.code] : "?";
         for (size_t which = 0; which < COUNT(op.operands); which++) {
             add_operand(&operands, listing, index, &op, which);
         }
@@ -90,7 +82,7 @@ static bool list_part(void *context, SeamFunction handle, CodePart part) {
                                                         .function = handle,
                                                         .offset = index,
                                                         .line = op.line,
-                                                        .opcode = opcode.letters,
+                                                        .opcode = opcode,
                                                         .operands = operands.letters})) {
             return false;
         }

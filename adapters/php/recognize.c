@@ -59,7 +59,8 @@ bool php_identify(const Vm *vm) {
 
 static void mark_entry_points(const SeamModule *module) {
     static const char *const compilers[] = {"compile_file", "compile_string",
-                                            "zend_optimize_script", "zend_jit_script", "zend_jit_op_array"};
+                                            "zend_optimize_script", "zend_jit_script",
+                                            "zend_jit_op_array"};
     mark_function(module_address(module, "execute_ex"), SEAM_LAYER_SCRIPT);
     mark_function(module_address(module, "zend_gc_collect_cycles"), SEAM_LAYER_GC);
     for (size_t i = 0; i < COUNT(compilers); i++) {
@@ -80,9 +81,14 @@ static bool is_bundled_extension(const SeamModule *module) {
         "zip.so ";
     const char *file = path_base_name(module->path);
     const size_t length = strlen(file);
+    /* This runs in every process, and most modules are "libc.so.6" or the like. */
+    if (strncmp(file, "lib", 3) == 0) {
+        return false;
+    }
     for (const char *name = names; *name; name += strcspn(name, " ") + 1) {
         if (strncmp(name, file, length) == 0 && name[length] == ' ') {
-            return module_address(module, "get_module") || module_address(module, "zend_extension_entry");
+            return module_address(module, "get_module") ||
+                   module_address(module, "zend_extension_entry");
         }
     }
     return false;

@@ -32,9 +32,8 @@ typedef struct Walker {
 /* ---- Hosts ---- */
 
 static bool is_host(const Php *php, const SeamNativeFrame *frame) {
-    return frame->function
-               ? frame->function == php->execute || frame->function == php->execute_cold
-               : php_is_generated(frame);
+    return frame->function ? frame->function == php->execute || frame->function == php->execute_cold
+                           : php_is_generated(frame);
 }
 
 static size_t next_host(const Php *php, const SeamWalk *walk, size_t from) {
@@ -71,6 +70,7 @@ static size_t count_entries(const Vm *vm, uintptr_t innermost) {
     for (Call call = {.frame.caller = innermost};
          php_call_next(vm, &call) && call.kind != CALL_FIBER_START;) {
         count += call_enters_interpreter(&call);
+        call_prefetch(&call);
     }
     return count;
 }
