@@ -73,6 +73,15 @@ def pod2man(scratch: Path) -> Workload:
     return Workload("pod2man", ["pod2man", str(source), "long.1"])
 
 
+def composer(scratch: Path) -> Workload:
+    """It resolves packages that are all in its own composer.json. A dry run writes no lock file."""
+    catalog = subprocess.check_output(["php", FIELD / "catalog.php", "150"])
+    (scratch / "composer.json").write_bytes(catalog)
+    return Workload("Composer", ["env", "COMPOSER_DISABLE_NETWORK=1", "COMPOSER_ALLOW_SUPERUSER=1",
+                                 "COMPOSER_HOME=.", "composer", "update", "--dry-run", "--quiet",
+                                 "--no-audit", "--no-interaction", f"--working-dir={scratch}"])
+
+
 def shell_script(name: str, shell: str, script: str) -> Workload:
     """Its peer is a trace that has times and lines."""
     prompt = {"bash": "+$EPOCHREALTIME $BASH_SOURCE:$LINENO ", "zsh": "+%D{%s.%6.} %x:%I> "}[shell]

@@ -123,8 +123,8 @@ def test_the_example_jit_keeps_its_names_through_compactions():
 @pytest.mark.parametrize("name, is_mapped, warning", [
     ("beam.smp", False, "Erlang's functions have no names. Set ERL_FLAGS="),
     ("beam.smp", True, ""),
-    ("php8.2", True, "PHP has native stacks only"),
-    ("phpunit-helper", True, "")])
+    ("libR.so", True, "R has native stacks only"),
+    ("libRmath.so", True, "")])
 def test_a_runtime_that_has_no_adapter_is_named_with_what_to_do(name, is_mapped, warning):
     shutil.copy(GENERATOR, name)
     profile = record(f"./{name}", "reuse", "map" if is_mapped else "nothing")

@@ -88,6 +88,12 @@ def test_perl_agrees_with_its_headers(perl):
           "-D_GNU_SOURCE")
 
 
+@pytest.mark.parametrize("php", ["php", *others("php")])
+def test_php_agrees_with_its_headers(php):
+    includes = run(installed(f"{php}-config"), "--includes").stdout
+    check("php/php.offsets", *includes.split())
+
+
 @needs_x86_64
 @pytest.mark.parametrize("gcl", ["gcl", *others("gcl")])
 def test_gcl_agrees_with_its_header(gcl):

@@ -8,7 +8,6 @@ static const SeamUnreadRuntime runtimes[] = {
     {".NET", MODULES("libcoreclr.so"), .map_switch = "DOTNET_PerfMapEnabled=1"},
     {"Julia", MODULES("libjulia-internal.so*"), .map_switch = "ENABLE_JITPROFILING=1"},
     {"Ruby", MODULES("libruby*.so*", "ruby"), .profiler = "stackprof"},
-    {"PHP", MODULES("php", "php[0-9]*", "php-fpm*", "libphp*.so"), .profiler = "Xdebug's profiler"},
     {"R", MODULES("libR.so"), .profiler = "Rprof"},
     {"Tcl", MODULES("libtcl[0-9]*.so"), .profiler = "Tcllib's profiler"},
     {"Guile", MODULES("libguile-*"), .profiler = "statprof"},

@@ -80,6 +80,13 @@ PROGRAMS = [
     Program("pod2man", "pod2man --date 2024-01-01 long.pod long.1", debian="perl",
             prepare="for _ in 1 2 3 4 5 6; do cat /usr/share/perl/5.*.*/pod/perldiag.pod; done "
             ">long.pod", products="long.1", function="parse_lines", quick=True),
+    Program("composer", "env COMPOSER_DISABLE_NETWORK=1 COMPOSER_ALLOW_SUPERUSER=1 "
+            "composer update --no-audit --no-install --no-interaction", debian="composer",
+            prepare="php $WORKLOADS/catalog.php 60 >composer.json", products="composer.lock",
+            function="doUpdate"),
+    Program("php-fpm", "/usr/sbin/php-fpm8.2 -F -R -p . -y fpm.conf",
+            debian="php-fpm php-twig libfcgi-bin", prepare="cp $WORKLOADS/fpm/* .",
+            load="sh load.sh", function="invoice", attaches=True),
     Program("zsh", "zsh -i -c 'zprof >peer.zprof; print $$#_comps'", debian="zsh",
             prepare="cp $WORKLOADS/zshrc .zshrc", function="compinit", slow_line=".zshrc",
             peer=ZPROF, quick=True),
@@ -116,6 +123,7 @@ PROGRAMS = [
     planted("neovim", "nvim --headless --clean -n -c 'luafile settings.lua' -c qall!",
             "settings.lua", debian="neovim"),
     planted("pod2man", "perl manual.pl", "manual.pl", debian="perl"),
+    planted("composer", "php upgrades.php", "upgrades.php", debian="composer"),
     planted("maxima", "./release.bash maxima --very-quiet --batch $WORKLOADS/algebra.mac",
             "release.bash", debian="maxima"),
 
@@ -133,6 +141,5 @@ PROGRAMS = [
     unsupported("ghc", "./trees +RTS -N2", "ghc", is_native=True,
                 prepare="ghc -threaded -rtsopts -outputdir . -o trees $WORKLOADS/trees.hs"),
     unsupported("ruby", "ruby $WORKLOADS/trees.rb", "ruby"),
-    unsupported("php", "php $WORKLOADS/trees.php", "php-cli"),
     unsupported("prolog", "swipl $WORKLOADS/trees.prolog", "swi-prolog-core"),
 ]

@@ -123,7 +123,7 @@ class Trial:
             seen = reports[-1]["total"] + (0 if is_loss_in_total else recording.get("lost_time", 0))
             amounts = f"{seen // MILLISECOND} ms of {used // MILLISECOND} ms are accounted for"
             excuses = ["only be sampled from outside",
-                       *["user and system time is", "never started"] * may_miss]
+                       *["user and system time is", "never started", "get no memory"] * may_miss]
             is_told = any(excuse in warnings for excuse in excuses)
             expect(seen > 0.6 * used - 50 * MILLISECOND or is_told, f"only {amounts}: {warnings}")
             expect(seen < 1.15 * used + 50 * MILLISECOND or self.orphans, amounts)
