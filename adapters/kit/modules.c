@@ -3,7 +3,6 @@
 #include <elf.h>
 
 #include "byte_stream.h"
-#include "memory.h"
 
 enum { FIRST_PAGE = 4096 };
 
@@ -67,6 +66,71 @@ static Segments segments_of(const SeamModule *module) {
     return (Segments){0};
 }
 
+/* The last segment of a type, at its address in the process. It is all zeros if there is none. */
+static Elf64_Phdr find_segment(const Segments *segments, uint32_t type) {
+    Elf64_Phdr found = {0};
+    Elf64_Phdr segment;
+    for (size_t i = 0; read_segment(segments, i, &segment); i++) {
+        if (segment.p_type == type) {
+            found = segment;
+            found.p_vaddr += segments->bias;
+        }
+    }
+    return found;
+}
+
+Text module_pointer_constants(const SeamModule *module) {
+    const Segments segments = segments_of(module);
+    const Elf64_Phdr constants = find_segment(&segments, PT_GNU_RELRO);
+    return (Text){constants.p_vaddr, constants.p_filesz};
+}
+
+Text module_variables(const SeamModule *module) {
+    const Segments segments = segments_of(module);
+    const Elf64_Phdr writable = find_segment(&segments, PT_LOAD);
+    const Text constants = module_pointer_constants(module);
+    const uintptr_t after = constants.start + constants.length;
+    const uintptr_t start = after > writable.p_vaddr ? after : writable.p_vaddr;
+    const uintptr_t end = writable.p_vaddr + writable.p_filesz;
+    return (Text){start, end > start ? end - start : 0};
+}
+
+/* The table is sorted, and has two offsets from its header for each function: to it and its FDE. */
+uintptr_t module_function_at(const SeamModule *module, uintptr_t address) {
+    static const uint8_t usual_encodings[] = {0x01, 0x1b, 0x03, 0x3b};
+    const Segments segments = segments_of(module);
+    const uintptr_t table = find_segment(&segments, PT_GNU_EH_FRAME).p_vaddr;
+    struct {
+        uint8_t encodings[sizeof usual_encodings];
+        int32_t entries;
+        uint32_t count;
+    } header;
+    if (!table || address < module->start || address >= module->end ||
+        !READ(segments.memory, table, &header) ||
+        memcmp(header.encodings, usual_encodings, sizeof usual_encodings) != 0) {
+        return 0;
+    }
+    uintptr_t found = 0;
+    uintptr_t entry = 0;
+    for (size_t low = 0, high = header.count; low < high;) {
+        const size_t middle = (low + high) / 2;
+        int32_t row[2] = {0};
+        READ_AT(segments.memory, table + sizeof header, middle, &row);
+        if (table + row[0] <= address) {
+            found = table + row[0];
+            entry = table + row[1];
+            low = middle + 1;
+        } else {
+            high = middle;
+        }
+    }
+    struct {
+        uint32_t length, common_entry, start, size;
+    } fields;
+    return entry && READ(segments.memory, entry, &fields) && address - found < fields.size ? found
+                                                                                           : 0;
+}
+
 static uintptr_t find_in(const SeamMemory *memory, Text part, const char *text) {
     ByteStream bytes = stream_of(memory, part);
     size_t matched = 0;
@@ -122,13 +186,10 @@ static bool is_string(const SeamMemory *memory, uintptr_t address, const char *s
 bool module_imports_all(const SeamModule *module, const char *library, const char *const *names) {
     const Segments segments = segments_of(module);
     const SeamMemory *memory = segments.memory;
-    Elf64_Phdr segment = {0};
-    for (size_t i = 0; segment.p_type != PT_DYNAMIC; i++) {
-        if (!read_segment(&segments, i, &segment)) {
-            return false;
-        }
+    const uintptr_t dynamic = find_segment(&segments, PT_DYNAMIC).p_vaddr;
+    if (!dynamic) {
+        return false;
     }
-    const uintptr_t dynamic = segments.bias + segment.p_vaddr;
     const uintptr_t strings = dynamic_address(&segments, dynamic, DT_STRTAB);
     uintptr_t needed = 0;
     for (uintptr_t at = dynamic; (needed = next_dynamic(memory, &at, DT_NEEDED)) &&
@@ -147,4 +208,48 @@ bool module_imports_all(const SeamModule *module, const char *library, const cha
         }
     }
     return has_all;
+}
+
+static uintptr_t dynamic_value(const Segments *segments, uintptr_t dynamic, int64_t tag) {
+    return next_dynamic(segments->memory, &dynamic, tag);
+}
+
+/* The dynamic linker writes a library's own id where a relocation that has no symbol asks for it.
+ */
+static size_t read_module_id(const Segments *segments) {
+    const uintptr_t dynamic = find_segment(segments, PT_DYNAMIC).p_vaddr;
+    const uintptr_t table = dynamic ? dynamic_address(segments, dynamic, DT_RELA) : 0;
+    Elf64_Rela row;
+    const size_t count = table ? dynamic_value(segments, dynamic, DT_RELASZ) / sizeof row : 0;
+    for (size_t i = table ? dynamic_value(segments, dynamic, DT_RELACOUNT) : 0;
+         i < count && READ_AT(segments->memory, table, i, &row); i++) {
+        if (row.r_info == R_X86_64_DTPMOD64 || row.r_info == R_AARCH64_TLS_DTPMOD) {
+            return read_word(segments->memory, segments->bias + row.r_offset);
+        }
+    }
+    return 0;
+}
+
+ThreadLocals module_thread_locals(const SeamModule *module) {
+    enum { PROGRAMS_ID = 1 };
+    const Segments segments = segments_of(module);
+    const bool is_program = find_segment(&segments, PT_INTERP).p_type == PT_INTERP;
+    const size_t id = is_program ? PROGRAMS_ID : read_module_id(&segments);
+    return (ThreadLocals){id, id ? find_segment(&segments, PT_TLS).p_memsz : 0};
+}
+
+/* glibc gives each thread a vector of two words for each module, with its length before it. */
+uintptr_t walk_thread_locals(const SeamWalk *walk, const ThreadLocals *locals) {
+#if defined(__x86_64__)
+    enum { VECTOR_POINTER = 8, ENTRY_SIZE = 16 };
+#else
+    enum { VECTOR_POINTER = 0, ENTRY_SIZE = 16 };
+#endif
+    const uintptr_t thread = walk_thread_pointer(walk);
+    const uintptr_t vector = thread ? read_word(walk->memory, thread + VECTOR_POINTER) : 0;
+    if (!vector || locals->module_id > read_word(walk->memory, vector - ENTRY_SIZE)) {
+        return 0;
+    }
+    const uintptr_t block = read_word(walk->memory, vector + locals->module_id * ENTRY_SIZE);
+    return block == UINTPTR_MAX ? 0 : block; /* that stands for one that is not made yet */
 }

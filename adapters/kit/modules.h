@@ -4,6 +4,8 @@
 #include <seam/runtime.h>
 #include <string.h>
 
+#include "memory.h"
+
 /* What follows a path's last slash. */
 static inline const char *path_base_name(const char *path) {
     const char *slash = strrchr(path, '/');
@@ -19,6 +21,27 @@ uintptr_t module_find_text(const SeamModule *module, const char *text);
 /* Whether it needs a library, and imports each of some functions, which NULL ends. This is quick.
  */
 bool module_imports_all(const SeamModule *module, const char *library, const char *const *names);
+
+/* The module's relocated constants, which include its tables of pointers. It is empty if unknown.
+ */
+Text module_pointer_constants(const SeamModule *module);
+
+/* Its variables that have initial values. */
+Text module_variables(const SeamModule *module);
+
+/* Where the function that has this address starts, by the module's unwind table; or zero. */
+uintptr_t module_function_at(const SeamModule *module, uintptr_t address);
+
+/* A module's thread-local variables. `size` is zero if it has none, or they cannot be found. */
+typedef struct ThreadLocals {
+    size_t module_id; /* the dynamic linker's */
+    size_t size;
+} ThreadLocals;
+
+ThreadLocals module_thread_locals(const SeamModule *module);
+
+/* Where the walked thread has them, or zero. */
+uintptr_t walk_thread_locals(const SeamWalk *walk, const ThreadLocals *locals);
 
 static inline uintptr_t module_address(const SeamModule *module, const char *name) {
     return (uintptr_t)seam_module_symbol(module, name);
