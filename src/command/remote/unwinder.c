@@ -204,6 +204,13 @@ static Unwinder begin_walk(Remote *remote, const RemoteThread *thread) {
                       .context_return = UINTPTR_MAX /* unknown; zero would match a stack's end */};
 }
 
+/* Unwinding may have only just met the runtime, so this comes after it too. */
+static void find_thread_pointer(Remote *remote) {
+    if (!remote->walk.shown.thread_pointer && hosted_has_walker(&remote->process->hosted)) {
+        remote->walk.shown.thread_pointer = proc_thread_pointer(remote->memory.tid);
+    }
+}
+
 /* Takes what the thread's recorder knows, if it has one. */
 static void consult_recorder(Remote *remote, Unwinder *unwinder) {
     const RawThread *thread = capture_raw_thread(remote->all.capture, remote->thread);
@@ -214,9 +221,8 @@ static void consult_recorder(Remote *remote, Unwinder *unwinder) {
         unwinder->context_return = table.context_return;
         remote->walk.shown.thread_pointer = thread->pointer;
         hosted_copy_contexts(&remote->process->hosted, &table);
-    } else if (remote->process->hosted.capabilities & SEAM_NEEDS_STOP) {
-        remote->walk.shown.thread_pointer = proc_thread_pointer(remote->memory.tid);
     }
+    find_thread_pointer(remote);
 }
 
 bool remote_walk(Remote *remote, const RemoteThread *thread) {
@@ -258,6 +264,7 @@ void remote_walk_sample(Remote *remote, const RemoteThread *thread, const StackC
         follow_chain(remote, copy);
     }
     add_given_functions(remote);
+    find_thread_pointer(remote);
     remote_script_add_late(&remote->walk, &remote->process->hosted, copy, has_run_on);
     if (remote->memory.is_forbidden) {
         capture_warn(
@@ -276,6 +283,7 @@ void remote_walk_stopped(Remote *remote, const RemoteThread *thread, const Regis
     remote->walk.shown.weight = remote->all.header->period;
     unwind_stack(&unwinder, registers, &remote->walk.native);
     add_given_functions(remote);
+    find_thread_pointer(remote);
     remote_script_add_stopped(&remote->walk, &remote->process->hosted);
 }
 
