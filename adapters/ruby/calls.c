@@ -9,6 +9,7 @@
 
 #include "frames.h"
 #include "kit/hooks.h"
+#include "objects.h"
 
 /* There is one for each control frame, from the outermost on. */
 typedef struct OpenCall {
@@ -98,11 +99,20 @@ static void on_call(uintptr_t data, const uint32_t *event) {
     calls->fiber = fiber.address;
 }
 
+/* These searches try words that may be no pointers, which the hook's plain loads must never do. */
+static void search_ahead(SeamWalk *walk, void *context) {
+    const Vm *guarded = &(Vm){walk->memory, context};
+    Fiber fiber;
+    ruby_fiber_find_running(guarded, walk, &fiber);
+    ruby_id_text(guarded, '+');
+}
+
 void ruby_watch_calls(const SeamModule *module, Ruby *ruby) {
     void (*add_hook)(void (*hook)(uintptr_t, const uint32_t *), uint32_t events, uintptr_t data,
                      int flags) = seam_module_symbol(module, "rb_add_event_hook2");
     vm.ruby = ruby;
-    if (!add_hook || pthread_key_create(&exit_key, free_calls) != 0) {
+    seam_walk_here(search_ahead, ruby);
+    if (!add_hook || !ruby->context_slot || !ruby->symbol_table || pthread_key_create(&exit_key, free_calls) != 0) {
         seam_warn("Ruby's calls are not counted: this build refused Seam's hook.");
         return;
     }

@@ -66,16 +66,19 @@ static void begin_step(void) {
     start_time = seam_now();
 }
 
+/* Most collections go on in later steps, which mark or sweep a part of the heap. */
 static const char *name_step(void) {
+    enum { LARGEST_CONSTANT = 0xff }; /* such as nil, which differs between releases */
     const size_t before = collection_count;
     collection_count = api.count();
-    if (collection_count == before) {
-        return "incremental step";
-    }
+    const bool is_first = collection_count != before;
     if (!major_by) {
-        return "collection";
+        return is_first ? "collection" : "collection, later step";
     }
-    return api.latest_info(major_by) > UINT8_MAX ? "major collection" : "minor collection";
+    if (api.latest_info(major_by) > LARGEST_CONSTANT) {
+        return is_first ? "major" : "major, later step";
+    }
+    return is_first ? "minor" : "minor, later step";
 }
 
 static void end_step(void) {

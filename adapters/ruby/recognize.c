@@ -3,6 +3,23 @@
 #include "instructions.h"
 #include "kit/warnings.h"
 
+/* The parser's entry points end by jumping to a function that is not exported. */
+static void mark_jump_targets(const SeamModule *module, uintptr_t function, SeamLayer layer) {
+    enum { JUMP = 0xe9, LONGEST = 256 };
+    struct __attribute__((packed)) {
+        uint8_t opcode;
+        int32_t distance;
+    } jump;
+    for (uintptr_t at = function;
+         function && at < function + LONGEST && READ(module_memory(module), at, &jump); at++) {
+        const uintptr_t target = at + sizeof jump + jump.distance;
+        if (jump.opcode == JUMP && module_function_at(module, at) == function &&
+            module_function_at(module, target) == target) {
+            mark_function(target, layer);
+        }
+    }
+}
+
 static void mark_layers(const SeamModule *module, const Ruby *ruby) {
     static const char compilers[][32] = {
         "rb_parser_compile_file_path",  "rb_parser_compile_string_path",
@@ -13,6 +30,7 @@ static void mark_layers(const SeamModule *module, const Ruby *ruby) {
     for (size_t i = 0; i < COUNT(compilers); i++) {
         mark_function(module_address(module, compilers[i]), SEAM_LAYER_COMPILER);
     }
+    mark_jump_targets(module, module_address(module, compilers[0]), SEAM_LAYER_COMPILER);
 }
 
 /* A pre-release has the patch level -1, and the structs of no release. */
