@@ -2,8 +2,6 @@
 
 #include <elf.h>
 
-#include "byte_stream.h"
-
 enum { FIRST_PAGE = 4096 };
 
 static bool are_digits_of(const char *digits, const uint8_t *bytes, size_t length) {
@@ -131,13 +129,27 @@ uintptr_t module_function_at(const SeamModule *module, uintptr_t address) {
                                                                                            : 0;
 }
 
+/* By Horspool's method, since a program can have many megabytes of constants. */
 static uintptr_t find_in(const SeamMemory *memory, Text part, const char *text) {
-    ByteStream bytes = stream_of(memory, part);
-    size_t matched = 0;
-    for (uint8_t letter = 0; text[matched] && stream_next(&bytes, &letter);) {
-        matched = letter == (uint8_t)text[matched] ? matched + 1 : letter == (uint8_t)text[0];
+    const size_t length = strnlen(text, UINT8_MAX);
+    uint8_t steps[UINT8_MAX + 1]; /* by the byte that lies under the text's last */
+    memset(steps, (int)length, sizeof steps);
+    for (size_t i = 0; i + 1 < length; i++) {
+        steps[(uint8_t)text[i]] = length - 1 - i;
     }
-    return text[matched] ? 0 : bytes.at - matched;
+    uint8_t bytes[2048];
+    for (size_t done = 0, at = 0; length > 0 && done + length <= part.length; done += at) {
+        const size_t size = part.length - done < sizeof bytes ? part.length - done : sizeof bytes;
+        if (!memory->read(memory, part.start + done, bytes, size)) {
+            break;
+        }
+        for (at = 0; at + length <= size; at += steps[bytes[at + length - 1]]) {
+            if (bytes[at] == (uint8_t)text[0] && memcmp(bytes + at, text, length) == 0) {
+                return part.start + done + at;
+            }
+        }
+    }
+    return 0;
 }
 
 /* Constants have a segment of their own, or from an older linker share one with the code. */
