@@ -83,6 +83,17 @@ Text module_pointer_constants(const SeamModule *module) {
     return (Text){constants.p_vaddr, constants.p_filesz};
 }
 
+Text module_code(const SeamModule *module) {
+    const Segments segments = segments_of(module);
+    Elf64_Phdr segment;
+    for (size_t i = 0; read_segment(&segments, i, &segment); i++) {
+        if (segment.p_type == PT_LOAD && segment.p_flags & PF_X && segment.p_flags & PF_R) {
+            return (Text){segments.bias + segment.p_vaddr, segment.p_filesz};
+        }
+    }
+    return (Text){0};
+}
+
 Text module_variables(const SeamModule *module) {
     const Segments segments = segments_of(module);
     const Elf64_Phdr writable = find_segment(&segments, PT_LOAD);
@@ -226,15 +237,54 @@ static uintptr_t dynamic_value(const Segments *segments, uintptr_t dynamic, int6
     return next_dynamic(segments->memory, &dynamic, tag);
 }
 
-/* The dynamic linker writes a library's own id where a relocation that has no symbol asks for it.
- */
-static size_t read_module_id(const Segments *segments) {
+typedef struct Relocations {
+    const SeamMemory *memory;
+    uintptr_t at;
+    uintptr_t end;
+} Relocations;
+
+/* Those of data, without the many that only add the bias; or those of the PLT. */
+static Relocations relocations_of(const Segments *segments, bool is_for_plt) {
     const uintptr_t dynamic = find_segment(segments, PT_DYNAMIC).p_vaddr;
-    const uintptr_t table = dynamic ? dynamic_address(segments, dynamic, DT_RELA) : 0;
-    Elf64_Rela row;
-    const size_t count = table ? dynamic_value(segments, dynamic, DT_RELASZ) / sizeof row : 0;
-    for (size_t i = table ? dynamic_value(segments, dynamic, DT_RELACOUNT) : 0;
-         i < count && READ_AT(segments->memory, table, i, &row); i++) {
+    const uintptr_t table =
+        dynamic ? dynamic_address(segments, dynamic, is_for_plt ? DT_JMPREL : DT_RELA) : 0;
+    if (!table) {
+        return (Relocations){0};
+    }
+    const size_t skipped = is_for_plt ? 0 : dynamic_value(segments, dynamic, DT_RELACOUNT);
+    const size_t size = dynamic_value(segments, dynamic, is_for_plt ? DT_PLTRELSZ : DT_RELASZ);
+    return (Relocations){segments->memory, table + skipped * sizeof(Elf64_Rela), table + size};
+}
+
+static bool next_relocation(Relocations *all, Elf64_Rela *row) {
+    all->at += sizeof *row;
+    return all->at <= all->end && READ(all->memory, all->at - sizeof *row, row);
+}
+
+static uintptr_t find_slot(const Segments *segments, Relocations all, const char *name) {
+    const uintptr_t dynamic = find_segment(segments, PT_DYNAMIC).p_vaddr;
+    const uintptr_t symbols = dynamic ? dynamic_address(segments, dynamic, DT_SYMTAB) : 0;
+    const uintptr_t strings = dynamic ? dynamic_address(segments, dynamic, DT_STRTAB) : 0;
+    Elf64_Sym symbol;
+    for (Elf64_Rela row; symbols && strings && next_relocation(&all, &row);) {
+        if (READ_AT(all.memory, symbols, ELF64_R_SYM(row.r_info), &symbol) &&
+            symbol.st_shndx == SHN_UNDEF && is_string(all.memory, strings + symbol.st_name, name)) {
+            return segments->bias + row.r_offset;
+        }
+    }
+    return 0;
+}
+
+uintptr_t module_import_slot(const SeamModule *module, const char *name) {
+    const Segments segments = segments_of(module);
+    const uintptr_t slot = find_slot(&segments, relocations_of(&segments, true), name);
+    return slot ? slot : find_slot(&segments, relocations_of(&segments, false), name);
+}
+
+/* The dynamic linker writes a library's id where a relocation that has no symbol asks for it. */
+static size_t read_module_id(const Segments *segments) {
+    Relocations all = relocations_of(segments, false);
+    for (Elf64_Rela row; next_relocation(&all, &row);) {
         if (row.r_info == R_X86_64_DTPMOD64 || row.r_info == R_AARCH64_TLS_DTPMOD) {
             return read_word(segments->memory, segments->bias + row.r_offset);
         }

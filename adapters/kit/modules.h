@@ -22,8 +22,13 @@ uintptr_t module_find_text(const SeamModule *module, const char *text);
  */
 bool module_imports_all(const SeamModule *module, const char *library, const char *const *names);
 
-/* The module's relocated constants, which include its tables of pointers. It is empty if unknown.
- */
+/* The address of the pointer through which it calls an imported function, or zero. */
+uintptr_t module_import_slot(const SeamModule *module, const char *name);
+
+/* Its machine code. This and the next two are empty if they are unknown. */
+Text module_code(const SeamModule *module);
+
+/* Its relocated constants, which include its tables of pointers. */
 Text module_pointer_constants(const SeamModule *module);
 
 /* Its variables that have initial values. */

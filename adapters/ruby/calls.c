@@ -52,8 +52,7 @@ static uintptr_t subject_of(const Frame *frame) {
     return frame->kind == FRAME_C_METHOD ? frame->environment.method : frame->control.iseq;
 }
 
-/* A counted call that is still there has the callers that it had, or another would have come since.
- */
+/* If a counted call is still there, so are its callers: a new one would have been counted too. */
 static size_t count_still_open(const OpenCalls *calls, const Fiber *fiber) {
     const size_t callers = calls->fiber == fiber->address ? fiber->depth - 1 : 0;
     size_t open = callers < calls->count ? callers : calls->count;

@@ -45,8 +45,7 @@ static bool is_block_method(const Frame *frame) {
     return frame->environment.flags & FLAG_BLOCK_METHOD;
 }
 
-/* The method that a frame runs, or that its block is written in. It is all zeros if there is none.
- */
+/* The method that a frame runs, or that its block is written in; or all zeros. */
 static MethodEntry find_method(const Vm *vm, const Frame *frame) {
     enum { TAG = 3 };
     Environment environment = frame->environment;
@@ -86,8 +85,7 @@ define_c_method(const Vm *vm, const MethodEntry *method, uintptr_t function) {
                        function);
 }
 
-/* A block's label ends with its method's, as in "block in total". Its class goes between the two.
- */
+/* A block's label ends with its method's, as in "block in total". The class goes before that. */
 static void name_block(const Vm *vm, const Body *body, SeamFunctionInfo *info, StringBuffer *name) {
     const size_t length = strlen(info->name);
     const size_t method_length = ruby_string_text(vm, body->base_label).length;

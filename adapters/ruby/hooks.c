@@ -1,5 +1,4 @@
-/* The API can be called once the program has called ruby_init or ruby_setup, and that has returned.
- */
+/* Ruby's API can be called once the program's call of ruby_init or ruby_setup has returned. */
 #include "hooks.h"
 
 #include "calls.h"

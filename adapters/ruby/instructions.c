@@ -77,8 +77,7 @@ static Instruction instruction_before(const Vm *vm, const Code *code, uint32_t p
     return (Instruction){0};
 }
 
-/* The handler that starts nearest before an address. A compiler moves rare paths away from theirs.
- */
+/* The handler that starts nearest before an address. Rare paths may lie elsewhere. */
 static uintptr_t handler_before(const Vm *vm, uintptr_t address) {
     const Opcodes *opcodes = &vm->ruby->opcodes;
     uintptr_t nearest = 0;
@@ -89,8 +88,7 @@ static uintptr_t handler_before(const Vm *vm, uintptr_t address) {
     return nearest;
 }
 
-/* Before 3.3, an instruction that runs no Ruby code moves the pc only at its end. These never do.
- */
+/* Before 3.3, an instruction that cannot run Ruby code moves the pc only at its end. */
 static bool is_over_once_passed(const Vm *vm, const Instruction *instruction) {
     const Opcodes *opcodes = &vm->ruby->opcodes;
     char name[OPCODE_NAME_CAPACITY];

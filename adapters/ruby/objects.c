@@ -42,8 +42,7 @@ static Text look_up_serial(const Vm *vm, uintptr_t table, size_t serial) {
     return ruby_string_text(vm, ruby_array_item(vm, page, serial % PER_PAGE * 2));
 }
 
-/* No release exports it. An operator's ID is its character, and that tells the table from others.
- */
+/* No release exports it. An operator's ID is its character, which identifies the table. */
 static uintptr_t find_symbol_table(const Vm *vm) {
     const Text variables = vm->ruby->variables;
     for (size_t at = 0; !vm->ruby->symbol_table && at < variables.length; at += sizeof at) {

@@ -1,5 +1,4 @@
-/* Reads Ruby's strings, arrays, symbols and classes. Each function accepts any word as an object.
- */
+/* Reads Ruby's strings, arrays, symbols and classes. Any word will do as an object. */
 #pragma once
 
 #include "kit/string_buffer.h"

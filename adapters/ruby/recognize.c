@@ -2,36 +2,7 @@
 
 #include "instructions.h"
 #include "kit/warnings.h"
-
-/* The parser's entry points end by jumping to a function that is not exported. */
-static void mark_jump_targets(const SeamModule *module, uintptr_t function, SeamLayer layer) {
-    enum { JUMP = 0xe9, LONGEST = 256 };
-    struct __attribute__((packed)) {
-        uint8_t opcode;
-        int32_t distance;
-    } jump;
-    for (uintptr_t at = function;
-         function && at < function + LONGEST && READ(module_memory(module), at, &jump); at++) {
-        const uintptr_t target = at + sizeof jump + jump.distance;
-        if (jump.opcode == JUMP && module_function_at(module, at) == function &&
-            module_function_at(module, target) == target) {
-            mark_function(target, layer);
-        }
-    }
-}
-
-static void mark_layers(const SeamModule *module, const Ruby *ruby) {
-    static const char compilers[][32] = {
-        "rb_parser_compile_file_path",  "rb_parser_compile_string_path",
-        "rb_iseq_new_with_opt",         "rb_iseq_compile_node",
-        "rb_yjit_iseq_gen_entry_point", "rb_zjit_iseq_gen_entry_point"};
-    seam_code_mark(module->start, module->end, SEAM_LAYER_RUNTIME);
-    mark_function(ruby->interpreter, SEAM_LAYER_SCRIPT);
-    for (size_t i = 0; i < COUNT(compilers); i++) {
-        mark_function(module_address(module, compilers[i]), SEAM_LAYER_COMPILER);
-    }
-    mark_jump_targets(module, module_address(module, compilers[0]), SEAM_LAYER_COMPILER);
-}
+#include "layers.h"
 
 /* A pre-release has the patch level -1, and the structs of no release. */
 static const Layout *find_layout(const SeamModule *module) {
@@ -68,7 +39,7 @@ static const char *describe(Ruby *ruby, const SeamModule *module) {
     ruby->opcodes = opcodes;
     ruby->variables = module_variables(module);
     ruby->zjit_entry = module_address(module, "rb_zjit_entry");
-    mark_layers(module, ruby);
+    ruby_mark_layers(module, ruby);
     return NULL;
 }
 
