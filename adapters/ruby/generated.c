@@ -4,10 +4,14 @@
 
 enum { RBX = 0, RBP = 1, R12 = 2, R13 = 3 }; /* as seam_walk_register numbers them */
 
+static bool has_zjit(const Vm *vm) {
+    return field_of(vm, vm->ruby->zjit_entry, 0) != 0;
+}
+
 /* Neither JIT says where its code is, or which method it is for. So each page is one stub. */
 void ruby_name_generated(const Vm *vm, uintptr_t pc) {
     enum { PAGE = 4096 };
-    const bool is_zjit = field_of(vm, vm->ruby->zjit_entry, 0) != 0;
+    const bool is_zjit = has_zjit(vm);
     CACHED(KEY(pc / PAGE, 'j'),
            seam_code_load(&(SeamCodeInfo){.size = sizeof(SeamCodeInfo),
                                           .start = pc - pc % PAGE,
@@ -43,16 +47,19 @@ bool ruby_unwind(const SeamWalk *walk, SeamCaller *caller, void *context) {
     const Vm *vm = &(Vm){walk->memory, context};
     const size_t index = walk->native_count - 1;
     const SeamNativeFrame *frame = &walk->native[index];
+    if (has_zjit(vm) || vm_has_code(vm, frame->pc)) {
+        return false; /* ZJIT keeps a frame pointer */
+    }
     uintptr_t slot = frame->sp;
     for (; !is_return_to_vm(vm, read_word(vm->memory, slot)); slot += sizeof slot) {
         if (slot == frame->sp + MOST_WORDS * sizeof slot) {
             return false;
         }
     }
-    /* ZJIT keeps a frame pointer, and so does YJIT when it is asked to. */
+    /* YJIT keeps one only under --yjit-perf. */
     const bool has_frame_pointer =
         seam_walk_register(walk, index, RBP) - frame->sp < slot - frame->sp;
-    if (has_frame_pointer || vm_has_code(vm, frame->pc) || !may_be_rubys(vm, walk, index)) {
+    if (has_frame_pointer || !may_be_rubys(vm, walk, index)) {
         return false;
     }
     caller->sp = slot + sizeof slot;

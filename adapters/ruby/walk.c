@@ -44,17 +44,21 @@ static size_t next_executor(const Walker *walker, size_t from) {
     return executor && from < count ? host_running(walker->walk, from, count, executor) : count;
 }
 
+/* The executor or the interpreter may enter generated code through one more function. */
 static void go_to_activation(Walker *walker, size_t from) {
-    const SeamNativeFrame *frames = walker->walk->native;
+    const SeamWalk *walk = walker->walk;
     walker->runner = walker->executor = next_executor(walker, from);
-    while (walker->runner > from && walker->executor < walker->walk->native_count) {
-        const SeamNativeFrame *callee = &frames[walker->runner - 1];
+    for (size_t i = walker->executor;
+         i > from && i + 1 >= walker->runner && i < walk->native_count; i--) {
+        const SeamNativeFrame *callee = &walk->native[i - 1];
         if (is_generated(walker->vm, callee)) {
             ruby_name_generated(walker->vm, callee->pc);
-        } else if (callee->function != walker->vm->ruby->interpreter) {
+            walker->runner = i - 1;
+        } else if (callee->function == walker->vm->ruby->interpreter) {
+            walker->runner = i - 1;
+        } else if (!vm_has_code(walker->vm, callee->pc)) {
             break;
         }
-        walker->runner--;
     }
 }
 
