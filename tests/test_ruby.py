@@ -124,6 +124,17 @@ def test_bytecode_and_lines_are_those_of_rubys_disassembler(ruby):
     assert [(row["offset"], row["opcode"], row["line"]) for row in listing["rows"]] == expected
 
 
+@pytest.mark.parametrize("command", dict.fromkeys([RUBIES[0], RUBIES[-1]]))
+def test_shares_are_within_two_points_of_the_programs_own_clock(command, perf):
+    profile = record(supported(command, RELEASES), QUICKLY, CASES, "timing")
+    true = {name: float(time) for name, time in map(str.split, profile.result.stdout.splitlines())}
+    found = {name: profile.time(name) for name in true}
+    assert len(true) == 3
+    for name in true:
+        assert found[name] / sum(found.values()) == pytest.approx(
+            true[name] / sum(true.values()), abs=0.02)
+
+
 # ---- Layers ----
 
 
@@ -131,6 +142,15 @@ def test_the_compiler_and_the_collector_have_their_layers(profile):
     assert profile.layer_share("gc", "--focus", "GC.start") > 0.8
     layers = profile.json("--focus", "RubyVM::InstructionSequence.compile")["layers"]
     assert layers["compiler"] > 3 * layers.get("runtime", 0), layers
+
+
+@reads_memory
+def test_a_stripped_rubys_collector_has_the_time_that_ruby_measures_even_from_outside():
+    profile = attach(supported("ruby", RELEASES), QUICKLY, CASES, "waiting",
+                     "collecting_by_its_clock", options=["--hz", 1000], prefix=WITHOUT_PERF)
+    true = int(profile.result.stdout) / MILLISECOND
+    unsampled = profile.time("(unsampled)")
+    assert profile.time("(gc)") == Between(max(0.6 * true - unsampled, 0.2 * true), 1.5 * true + 20)
 
 
 def test_collections_are_counted_as_ruby_counts_them(profile):
@@ -150,25 +170,32 @@ def test_rubys_own_profiler_of_collections_causes_a_warning(newest):
 
 def assert_compiled(profile, tier):
     stacks = paths(profile, "Object#compiled")
-    right = profile.time("<main>", "Object#compiled", "Array#map", "Object#fibonacci")
+    right = profile.time("<main>", "Object#compiled", "Object#mapping", "Array#map",
+                         "Object#fibonacci")
     assert right > 0.6 * sum(stacks.values()) / MILLISECOND > 50
     assert profile.time("(unknown caller)") + profile.time("(generated code)") < 5
     assert profile.layer_share("jit", "--focus", "Object#fibonacci") > 0.5
     assert tier in profile.text("--view", "vm")
+    assert profile.whole_time(f"({tier} code)", "Object#mapping", "Array#map") > 0.3 * right
 
 
-@pytest.mark.parametrize("jit", ["YJIT", "ZJIT"])
-def test_generated_code_is_in_the_jit_layer_with_whole_stacks(ruby, jit):
-    if not has_jit(ruby, jit):
+def with_jit(ruby, name):
+    if not has_jit(ruby, name):
         pytest.skip("this Ruby was built without that JIT")
-    assert_compiled(record(ruby, QUICKLY, f"--{jit.lower()}", CASES, "compiled"), jit)
+    return ruby, QUICKLY, f"--{name.lower()}", CASES
+
+
+def test_yjits_code_is_in_the_jit_layer_with_whole_stacks(ruby):
+    assert_compiled(record(*with_jit(ruby, "YJIT"), "compiled"), "YJIT")
+
+
+def test_so_is_zjits(newest):
+    assert_compiled(record(*with_jit(newest, "ZJIT"), "compiled"), "ZJIT")
 
 
 @reads_memory
-def test_so_it_is_from_outside(newest):
-    if not has_jit(newest, "YJIT"):
-        pytest.skip("this Ruby was built without that JIT")
-    assert_compiled(attach(newest, QUICKLY, "--yjit", CASES, "waiting", "compiled",
+def test_so_is_yjits_from_outside(newest):
+    assert_compiled(attach(*with_jit(newest, "YJIT"), "waiting", "compiled",
                            options=["--hz", 1000], prefix=WITHOUT_PERF), "YJIT")
 
 
@@ -181,6 +208,7 @@ def assert_threads(profile):
     assert profile.time("Object#sleeping", "Kernel#sleep") > 200
     assert profile.time("Object#sleeping", "(waiting for the GVL)") < 0.2 * profile.time(
         "Object#sleeping")
+    assert profile.time("vm_exec_core") == 0 and "no script frames" not in profile.warnings
     names = {row["thread"] for row in profile.json("--view", "threads")["threads"]}
     assert {"a worker with a long name 0", "a worker with a long name 1"} <= names
 
@@ -193,6 +221,10 @@ def test_threads_have_their_names_and_their_waits_for_the_lock(ruby):
 def test_so_they_have_from_outside(newest):
     assert_threads(attach(newest, QUICKLY, CASES, "waiting", "threads",
                           options=["--clock", "wall"]))
+
+
+def test_each_ractor_has_its_frames(newest):
+    assert record(newest, QUICKLY, CASES, "ractors").time("Object#in_ractor") == about(120)
 
 
 # ---- Calls ----

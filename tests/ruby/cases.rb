@@ -130,8 +130,39 @@ end
 
 def fibonacci(number) = number < 2 ? number : fibonacci(number - 1) + fibonacci(number - 2)
 
+def mapping = [18].map { |number| fibonacci(number) }
+
+# It is called only once, so the interpreter runs it.
 def compiled
-  repeat(150) { [18].map { |number| fibonacci(number) } }
+  stop = clock + 200
+  mapping while clock < stop
+end
+
+def computing = 150.times { churn }
+def matching = 20_000.times { |number| "order #{number} of 7".sub(/(\d+) of (\d+)/, '\2/\1') }
+def sorting = 20.times { (1..5000).sort_by { |number| number * 7919 % 1009 } }
+
+def timing
+  %i[computing matching sorting].each do |name|
+    start = clock
+    4.times { send(name) }
+    puts "Object##{name} #{clock - start}"
+  end
+end
+
+def collecting_by_its_clock
+  before = GC.total_time
+  collecting
+  puts GC.total_time - before
+end
+
+def in_ractor = spin(60)
+
+def ractors
+  Warning[:experimental] = false
+  Array.new(2) { Ractor.new { in_ractor } }.each do |ractor|
+    ractor.respond_to?(:take) ? ractor.take : ractor.join
+  end
 end
 
 def waiting
