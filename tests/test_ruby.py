@@ -139,7 +139,7 @@ def test_shares_are_within_two_points_of_the_programs_own_clock(command, perf):
 
 
 def test_the_compiler_and_the_collector_have_their_layers(profile):
-    assert profile.layer_share("gc", "--focus", "GC.start") > 0.8
+    assert profile.time("GC.start", "(gc)") > 0.8 * profile.time("GC.start") > 0
     layers = profile.json("--focus", "RubyVM::InstructionSequence.compile")["layers"]
     assert layers["compiler"] > 3 * layers.get("runtime", 0), layers
 
@@ -159,7 +159,7 @@ def test_collections_are_counted_as_ruby_counts_them(profile):
     minor, major = map(int, profile.result.stdout.split())
     # The script prints them before its last case.
     assert counts["minor"] == Between(minor, minor + 1) and minor > 0
-    assert counts["major"] == Between(major, major + 1) and major >= 3
+    assert counts["major"] == Between(major, major + 1) and major >= 15
 
 
 def test_rubys_own_profiler_of_collections_causes_a_warning(newest):
@@ -238,6 +238,12 @@ def test_calls_are_counted_under_their_callers(ruby):
     assert paths(profile, "Object#attempt", "--metric", "calls") == {
         "Object#attempt": 100, "Object#attempt;Object#failing": 100,
         "Object#attempt;Object#leaf": 100}
+    assert "Ractor" not in profile.warnings
+
+
+def test_a_second_ractor_causes_a_warning(ruby):
+    profile = record(ruby, QUICKLY, CASES, "ractors", options=["--calls"])
+    assert "counted only in the main Ractor" in profile.warnings
 
 
 # ---- Packages and versions ----

@@ -9,6 +9,7 @@
 
 #include "frames.h"
 #include "kit/hooks.h"
+#include "kit/warnings.h"
 #include "objects.h"
 
 /* There is one for each control frame, from the outermost on. */
@@ -28,6 +29,7 @@ typedef struct OpenCalls {
 static Vm vm = {.memory = &own_memory};
 static THREAD_LOCAL OpenCalls open_calls;
 static pthread_key_t exit_key;
+static const uintptr_t *ractor_class;
 
 static void free_calls(void *unused) {
     (void)unused;
@@ -74,6 +76,15 @@ static OpenCall enter(const Frame *frame, bool is_counted) {
     return (OpenCall){subject_of(frame), function ? seam_enter(function, flags) : 0, is_counted};
 }
 
+/* Each Ractor has its own hooks. */
+static void notice_new_ractor(const Frame *callee) {
+    static atomic_bool has_warned;
+    if (ractor_class && callee->control.self == *ractor_class &&
+        ruby_text_is(&vm, ruby_string_text(&vm, ruby_frame_code(&vm, callee).body.label), "new")) {
+        warn_once(&has_warned, "Ruby's calls are counted only in the main Ractor.");
+    }
+}
+
 static void on_call(uintptr_t data, const uint32_t *event) {
     (void)data;
     OpenCalls *calls = &open_calls;
@@ -96,6 +107,7 @@ static void on_call(uintptr_t data, const uint32_t *event) {
     }
     calls->items[calls->count++] = enter(&callee, true);
     calls->fiber = fiber.address;
+    notice_new_ractor(&callee);
 }
 
 /* These searches try words that may be no pointers, which the hook's plain loads must never do. */
@@ -110,8 +122,10 @@ void ruby_watch_calls(const SeamModule *module, Ruby *ruby) {
     void (*add_hook)(void (*hook)(uintptr_t, const uint32_t *), uint32_t events, uintptr_t data,
                      int flags) = seam_module_symbol(module, "rb_add_event_hook2");
     vm.ruby = ruby;
+    ractor_class = seam_module_symbol(module, "rb_cRactor");
     seam_walk_here(search_ahead, ruby);
-    if (!add_hook || !ruby->context_slot || !ruby->symbol_table || pthread_key_create(&exit_key, free_calls) != 0) {
+    if (!add_hook || !ruby->context_slot || !ruby->symbol_table ||
+        pthread_key_create(&exit_key, free_calls) != 0) {
         seam_warn("Ruby's calls are not counted: this build refused Seam's hook.");
         return;
     }

@@ -22,7 +22,8 @@ static bool skip_past(ByteStream *code, uint8_t wanted) {
 
 static bool skip_bytes(const SeamMemory *memory, uintptr_t *at, const char *wanted, size_t length) {
     char bytes[8];
-    const bool is_there = memory->read(memory, *at, bytes, length) && !memcmp(bytes, wanted, length);
+    const bool is_there =
+        memory->read(memory, *at, bytes, length) && !memcmp(bytes, wanted, length);
     *at += is_there ? length : 0;
     return is_there;
 }
@@ -39,8 +40,8 @@ static uintptr_t slot_called_at(const SeamModule *module, Text code, uintptr_t a
     if (stub - code.start >= code.length) {
         return 0;
     }
-    SKIP(memory, &stub, "\xf3\x0f\x1e\xfa"); /* endbr64 */
-    SKIP(memory, &stub, "\xf2");             /* bnd */
+    SKIP(memory, &stub, "\xf3\x0f\x1e\xfa");                              /* endbr64 */
+    SKIP(memory, &stub, "\xf2");                                          /* bnd */
     return SKIP(memory, &stub, "\xff\x25") ? target_at(memory, stub) : 0; /* jmp *slot(%rip) */
 }
 

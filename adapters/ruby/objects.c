@@ -29,7 +29,7 @@ uintptr_t ruby_array_item(const Vm *vm, uintptr_t array, size_t index) {
     return index < fields.length ? field_of(vm, fields.items, index * sizeof array) : 0;
 }
 
-static bool is_text(const Vm *vm, Text text, const char *wanted) {
+bool ruby_text_is(const Vm *vm, Text text, const char *wanted) {
     char letters[16];
     return text.length == strlen(wanted) && text_copy(vm->memory, text, letters, sizeof letters) &&
            strcmp(letters, wanted) == 0;
@@ -47,8 +47,8 @@ static uintptr_t find_symbol_table(const Vm *vm) {
     const Text variables = vm->ruby->variables;
     for (size_t at = 0; !vm->ruby->symbol_table && at < variables.length; at += sizeof at) {
         const uintptr_t table = field_of(vm, variables.start, at);
-        if (!vm_has_code(vm, table) && is_text(vm, look_up_serial(vm, table, '+'), "+") &&
-            is_text(vm, look_up_serial(vm, table, '/'), "/")) {
+        if (!vm_has_code(vm, table) && ruby_text_is(vm, look_up_serial(vm, table, '+'), "+") &&
+            ruby_text_is(vm, look_up_serial(vm, table, '/'), "/")) {
             vm->ruby->symbol_table = variables.start + at;
         }
     }
@@ -76,7 +76,7 @@ static uintptr_t find_in_table(const Vm *vm, uintptr_t class, const char *name) 
     for (size_t i = rows.first; i < rows.end && i - rows.first < MAX_CLASS_VARIABLES &&
                                 READ_AT(vm->memory, rows.entries, i, &row);
          i++) {
-        if (is_text(vm, ruby_id_text(vm, row.id), name)) {
+        if (ruby_text_is(vm, ruby_id_text(vm, row.id), name)) {
             return row.value;
         }
     }
@@ -90,7 +90,7 @@ static uintptr_t find_by_shape(const Vm *vm, uintptr_t class, const char *name) 
     for (int i = 0; i < MAX_CLASS_VARIABLES && READ_AT(vm->memory, shapes, shape.parent, &shape) &&
                     shape.variable_count > 0;
          i++) {
-        if (is_text(vm, ruby_id_text(vm, shape.variable), name)) {
+        if (ruby_text_is(vm, ruby_id_text(vm, shape.variable), name)) {
             return field_of(vm, field_of(vm, class, CLASS_VARIABLES),
                             (shape.variable_count - 1) * sizeof class);
         }

@@ -13,6 +13,9 @@ Text ruby_string_text(const Vm *vm, uintptr_t string);
 uintptr_t ruby_array_item(const Vm *vm, uintptr_t array, size_t index);
 Text ruby_id_text(const Vm *vm, uintptr_t id);
 
+/* `wanted` has at most 15 bytes. */
+bool ruby_text_is(const Vm *vm, Text text, const char *wanted);
+
 /*
  * Copies the name of the class or module that owns a method, and returns what joins it to the
  * method's: "#", or "." for a singleton method. The name is empty if the owner has none.

@@ -48,8 +48,8 @@ static size_t next_executor(const Walker *walker, size_t from) {
 static void go_to_activation(Walker *walker, size_t from) {
     const SeamWalk *walk = walker->walk;
     walker->runner = walker->executor = next_executor(walker, from);
-    for (size_t i = walker->executor;
-         i > from && i + 1 >= walker->runner && i < walk->native_count; i--) {
+    for (size_t i = walker->executor; i > from && i + 1 >= walker->runner && i < walk->native_count;
+         i--) {
         const SeamNativeFrame *callee = &walk->native[i - 1];
         if (is_generated(walker->vm, callee)) {
             ruby_name_generated(walker->vm, callee->pc);

@@ -86,7 +86,7 @@ end
 def collecting
   kept = Array.new(50_000) { [] }
   repeat(100) { 1000.times { |index| kept[index] = "#{index} " * 3 } }
-  3.times { GC.start }
+  15.times { GC.start }
 end
 
 def compiling
