@@ -56,7 +56,8 @@ bool ruby_recognize(const SeamModule *module, void *context) {
                                              .name = "Ruby",
                                              .version = version,
                                              .address = address,
-                                             .language = problem ? NULL : RUBY_ADAPTER_NAME});
+                                             .language = problem ? NULL : RUBY_ADAPTER_NAME,
+                                             .capabilities = SEAM_READS_THREAD_LOCALS});
     if (problem) {
         warn_of_native_stacks("Ruby", version, problem);
     }

@@ -293,6 +293,11 @@ typedef enum SeamCapability {
      * From outside, Seam then stops the thread for each sample, and takes fewer of them.
      */
     SEAM_NEEDS_STOP = 128,
+    /*
+     * For an adapter: its walker reads thread-local variables. In a process that has no recorder,
+     * Seam then looks up `thread_pointer` for each walk.
+     */
+    SEAM_READS_THREAD_LOCALS = 256,
     SEAM_SHELL =
         SEAM_SCRIPT_FRAMES_ONLY | SEAM_RUNS_COMMANDS | SEAM_HAS_ONE_STACK | SEAM_REPLACES_FUNCTIONS
 } SeamCapability;

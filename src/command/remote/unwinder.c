@@ -206,7 +206,8 @@ static Unwinder begin_walk(Remote *remote, const RemoteThread *thread) {
 
 /* Unwinding may have only just met the runtime, so this comes after it too. */
 static void find_thread_pointer(Remote *remote) {
-    if (!remote->walk.shown.thread_pointer && hosted_has_walker(&remote->process->hosted)) {
+    if (!remote->walk.shown.thread_pointer &&
+        remote->process->hosted.capabilities & (SEAM_NEEDS_STOP | SEAM_READS_THREAD_LOCALS)) {
         remote->walk.shown.thread_pointer = proc_thread_pointer(remote->memory.tid);
     }
 }
