@@ -47,6 +47,7 @@ def real_programs(build: Path, scratch: Path) -> Iterator[tuple[str, Workload]]:
     yield "CPython", workloads.mypy()
     yield "Node.js", workloads.tsc()
     yield "Java", workloads.javac()
+    yield "Ruby", workloads.rdoc()
     yield "Lua", Workload("dkjson", ["lua5.4", report])
     yield "LuaJIT", Workload("dkjson", ["luajit", report])
     yield "Perl", workloads.pod2man(scratch)

@@ -44,6 +44,7 @@ def results(build: Path) -> Iterator[Result]:
     yield from slowdown(build, workloads.mypy(), target=1.20, pairs=7)
     with tempfile.TemporaryDirectory() as scratch:
         yield from slowdown(build, workloads.composer(Path(scratch)), target=1.06, pairs=7)
+    yield from slowdown(build, workloads.rdoc(), target=1.06, pairs=7)
     yield start_cost(build)
     for shell in ("bash", "zsh"):
         yield from slowdown(build, workloads.command_loop(shell, 2000), target=1.3, pairs=5)

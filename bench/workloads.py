@@ -82,6 +82,14 @@ def composer(scratch: Path) -> Workload:
                                  "--no-audit", "--no-interaction", f"--working-dir={scratch}"])
 
 
+def rdoc() -> Workload:
+    """Debian's Ruby documents a part of its own library."""
+    library = subprocess.check_output(
+        ["/usr/bin/ruby", "-e", "print RbConfig::CONFIG['rubylibdir']"], text=True)
+    sources = [f"{library}/{name}" for name in ("net", "csv", "csv.rb", "fileutils.rb", "set.rb")]
+    return Workload("RDoc", ["/usr/bin/rdoc", "--quiet", "--op", "out", *sources])
+
+
 def shell_script(name: str, shell: str, script: str) -> Workload:
     """Its peer is a trace that has times and lines."""
     prompt = {"bash": "+$EPOCHREALTIME $BASH_SOURCE:$LINENO ", "zsh": "+%D{%s.%6.} %x:%I> "}[shell]

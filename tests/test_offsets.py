@@ -102,6 +102,16 @@ def test_gcl_agrees_with_its_header(gcl):
 
 
 @needs_x86_64
+def test_ruby_agrees_with_the_header_of_its_jit():
+    """Only the system's Ruby: from 3.3 on, none installs its private headers."""
+    script = "puts RUBY_VERSION, RbConfig::CONFIG.values_at('rubyhdrdir', 'rubyarchhdrdir')"
+    version, public, own = run(installed("ruby"), "-e", script).stdout.splitlines()
+    header = Path(own, f"rb_mjit_min_header-{version}.h")
+    check("ruby/ruby.offsets", f'-DMJIT_HEADER="{header}"', f"-I{folder_of(header)}", f"-I{public}",
+          "-w", "-ffunction-sections", "-fdata-sections", "-Wl,--gc-sections")
+
+
+@needs_x86_64
 @pytest.mark.parametrize("node", ["node", *others("node")])
 def test_node_agrees_with_what_v8_publishes(node):
     major_of(node)  # skips a release that Seam does not read

@@ -7,7 +7,6 @@ static const SeamUnreadRuntime runtimes[] = {
     {"Mono", MODULES("mono-sgen", "libmonosgen-*"), .map_switch = "MONO_ENV_OPTIONS=--jitmap"},
     {".NET", MODULES("libcoreclr.so"), .map_switch = "DOTNET_PerfMapEnabled=1"},
     {"Julia", MODULES("libjulia-internal.so*"), .map_switch = "ENABLE_JITPROFILING=1"},
-    {"Ruby", MODULES("libruby*.so*", "ruby"), .profiler = "stackprof"},
     {"R", MODULES("libR.so"), .profiler = "Rprof"},
     {"Tcl", MODULES("libtcl[0-9]*.so"), .profiler = "Tcllib's profiler"},
     {"Guile", MODULES("libguile-*"), .profiler = "statprof"},

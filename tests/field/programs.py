@@ -7,6 +7,7 @@ from program import Expected, Program
 
 HTTP_LOAD = "python3 $WORKLOADS/http_load.py $PORT"
 IN_HOSTS = "cp $WORKLOADS/lua_hosts/*.lua ."
+RUBY_FILES = "cp /usr/lib/ruby/3*/fileutils.rb /usr/lib/ruby/3*/set.rb ."
 TYPESCRIPT = "typescript@5.9.3"
 COARSE_LINES = Expected("DebugNonSafepoints", only_attached=True)
 
@@ -87,6 +88,14 @@ PROGRAMS = [
     Program("php-fpm", "/usr/sbin/php-fpm8.2 -F -R -p . -y fpm.conf",
             debian="php-fpm php-twig libfcgi-bin", prepare="cp $WORKLOADS/fpm/* .",
             load="sh load.sh", function="invoice", attaches=True),
+    Program("rdoc", "rdoc --quiet --op out fileutils.rb set.rb", debian="ruby", prepare=RUBY_FILES,
+            products="out/*.html", function="document", quick=True),
+    Program("rdoc-yjit", "env RUBY_YJIT_ENABLE=1 rdoc --quiet --op out fileutils.rb set.rb",
+            debian="ruby", conda="ruby=4.0", prepare=RUBY_FILES, products="out/*.html",
+            function="document"),
+    Program("puma", "puma --silent --workers 2 --threads 2:2 --bind tcp://127.0.0.1:$PORT "
+            "$WORKLOADS/shop.ru", debian="puma", load=HTTP_LOAD, function="invoice",
+            attaches=True),
     Program("zsh", "zsh -i -c 'zprof >peer.zprof; print $$#_comps'", debian="zsh",
             prepare="cp $WORKLOADS/zshrc .zshrc", function="compinit", slow_line=".zshrc",
             peer=ZPROF, quick=True),
@@ -124,6 +133,8 @@ PROGRAMS = [
             "settings.lua", debian="neovim"),
     planted("pod2man", "perl manual.pl", "manual.pl", debian="perl"),
     planted("composer", "php upgrades.php", "upgrades.php", debian="composer"),
+    planted("rdoc", "ruby manual.rb $SOURCE/README.md $SOURCE/docs/guide/report.md", "manual.rb",
+            debian="ruby"),
     planted("maxima", "./release.bash maxima --very-quiet --batch $WORKLOADS/algebra.mac",
             "release.bash", debian="maxima"),
 
@@ -140,6 +151,5 @@ PROGRAMS = [
     unsupported("tcl", "tclsh $WORKLOADS/trees.tcl", "tcl"),
     unsupported("ghc", "./trees +RTS -N2", "ghc", is_native=True,
                 prepare="ghc -threaded -rtsopts -outputdir . -o trees $WORKLOADS/trees.hs"),
-    unsupported("ruby", "ruby $WORKLOADS/trees.rb", "ruby"),
     unsupported("prolog", "swipl $WORKLOADS/trees.prolog", "swi-prolog-core"),
 ]

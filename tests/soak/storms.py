@@ -65,6 +65,8 @@ def prepare(build, folder):
         *on_each("php", "php", SOURCES / "storm.php"),
         *on_each("php", "php", "-dopcache.enable_cli=1", "-dopcache.jit_buffer_size=16M",
                  "-dopcache.jit=tracing", SOURCES / "storm.php", variant="-jit"),
+        *on_each("ruby", "ruby", SOURCES / "storm.rb"),
+        *on_each("ruby", "ruby", "--yjit", SOURCES / "storm.rb", variant="-yjit"),
         *on_each("gcl", "gcl", "-f", SOURCES / "storm.lisp"),
         *on_each("perl", "/usr/bin/perl", SOURCES / "storm.pl"),
         *on_each("bash", "bash", SOURCES / "storm.sh"),
