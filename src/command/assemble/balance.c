@@ -185,7 +185,8 @@ static int64_t longest_ending(const Profile *profile) {
 
 static const char *why_unsampled(const RawExec *last_exec) {
     if (!last_exec) {
-        return "probably in threads that did not start through libc, or that block Seam's signal. "
+        return "probably in threads that did not start through libc, that block Seam's signal, or "
+               "that worked in brief spells and were still alive at the end. "
                "To see those, sample it from outside with --pid.";
     }
     return last_exec->wire.obstacle
