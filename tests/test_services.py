@@ -96,13 +96,15 @@ def test_a_service_that_keeps_making_functions_keeps_the_names_of_its_old_ones()
         local function rare() spin(0.05) end
         rare()
         for number = 1, 8000 do
-            load('local s = 0 for i = 1, 20000 do s = s + i end return ' .. number)()
+            load('local s = 0 for i = 1, 20000 do s = s + i end', '@made ' .. number)()
         end
         os.execute('%s')
         rare()""" % LINGER)
     periods = rotate("lua5.4", "service.lua", options=["--hz", "10000"])
     assert sum(period.time("rare", "spin") for period in periods) == Between(80, 190)
     assert not any("unreadable" in period.text("--view", "flat") for period in periods[-3:])
+    last = next(period for period in reversed(periods) if period.time("rare"))
+    assert "spin(0.05)" in seam("annotate", last.path, "rare").stdout
 
 
 def test_only_the_newest_are_kept_and_they_are_handed_on_in_order():

@@ -19,17 +19,14 @@ typedef struct NameUse {
     unsigned count;
 } NameUse;
 
-void sources_init(Sources *sources) {
-    char *directory = getcwd(NULL, 0);
-    *sources = (Sources){.directory = directory ? directory : memory_format("%s", ""),
-                         .by_key = INTERNER_OF(Source),
-                         .real_paths = INTERNER_OF(const char *),
-                         .by_name = INTERNER_OF(NameUse),
-                         .origins = INTERNER_OF(Origin),
-                         .absolute = INTERNER_OF(Source *)};
+static void init_texts(Sources *sources) {
+    sources->by_key = INTERNER_OF(Source);
+    sources->real_paths = INTERNER_OF(const char *);
+    sources->by_name = INTERNER_OF(NameUse);
+    sources->strings = (Interner){0};
 }
 
-void sources_free(Sources *sources) {
+static void free_texts(Sources *sources) {
     INTERNER_EACH(id, &sources->by_key) {
         Source *source = interner_value(&sources->by_key, id);
         ARRAY_FREE(&source->text);
@@ -38,10 +35,22 @@ void sources_free(Sources *sources) {
     interner_free(&sources->by_key);
     interner_free(&sources->real_paths);
     interner_free(&sources->by_name);
+    interner_free(&sources->strings);
+}
+
+void sources_init(Sources *sources) {
+    char *directory = getcwd(NULL, 0);
+    *sources = (Sources){.directory = directory ? directory : memory_format("%s", ""),
+                         .origins = INTERNER_OF(Origin),
+                         .absolute = INTERNER_OF(Source *)};
+    init_texts(sources);
+}
+
+void sources_free(Sources *sources) {
+    free_texts(sources);
     interner_free(&sources->folders);
     interner_free(&sources->origins);
     interner_free(&sources->absolute);
-    interner_free(&sources->strings);
     free(sources->directory);
     ARRAY_EACH(root, &sources->roots)
         root_close(*root);
@@ -70,12 +79,19 @@ static const char *keep(Sources *sources, const char *text) {
     return interner_format(&sources->strings, "%s", text ? text : "");
 }
 
-static void give_name(Sources *sources, Source *source, const char *name) {
-    NameUse *use = interner_put(&sources->by_name, name, strlen(name));
-    OWNED_STRING unique =
-        ++use->count == 1 ? memory_format("%s", name) : memory_format("%s #%u", name, use->count);
-    ((NameUse *)interner_put(&sources->by_name, unique, strlen(unique)))->source = source;
-    source->name = keep(sources, unique);
+/* `key` is the source's in `by_key`. A name may be taken by a source from an earlier period. */
+static void give_name(Sources *sources, Source *source, const char *key, const char *name) {
+    NameUse *base = interner_put(&sources->by_name, name, strlen(name));
+    while (!source->name) {
+        OWNED_STRING unique = ++base->count == 1 ? memory_format("%s", name)
+                                                 : memory_format("%s #%u", name, base->count);
+        NameUse *use = interner_put(&sources->by_name, unique, strlen(unique));
+        if (!use->source) {
+            use->source = source;
+            source->name = keep(sources, unique);
+        }
+    }
+    source->key = interner_key(&sources->by_key, interner_add_string(&sources->by_key, key));
 }
 
 /* Only the first line counts, since an installer is a script with an archive after it. */
@@ -115,7 +131,7 @@ Source *sources_file(Sources *sources, const char *directory, const char *path) 
 
     OWNED_STRING short_path = path_join("", path);
     /* The folders before a ".." would mislead as to whose the file is. */
-    give_name(sources, source,
+    give_name(sources, source, key,
               real_path && strstr(full_path, "/../")                  ? real_path
               : !exists || strcmp(directory, sources->directory) == 0 ? short_path
                                                                       : full_path);
@@ -198,9 +214,41 @@ static void keep_rows(Interner *table, const Interner *ids) {
     interner_free(&old);
 }
 
+/* Moves a source from the old tables to the new, unless it is there already. */
+static Source *move_source(Sources *sources, Source *old) {
+    Source *source = interner_put(&sources->by_key, old->key, strlen(old->key));
+    if (!source->name) {
+        *source = (Source){.text = old->text, .modified = old->modified, .is_stale = old->is_stale};
+        old->text = (Bytes){0};
+        give_name(sources, source, old->key, old->name);
+    }
+    return source;
+}
+
+static void drop_unused_texts(Sources *sources) {
+    Sources old = *sources;
+    init_texts(sources);
+    INTERNER_EACH(index, &sources->absolute) {
+        Source **source = interner_at(&sources->absolute, index);
+        *source = move_source(sources, *source);
+    }
+    INTERNER_EACH(index, &sources->origins) {
+        Origin *origin = interner_at(&sources->origins, index);
+        for (size_t i = 0; i < origin->wire.count; i++) {
+            origin->directories[i] = keep(sources, origin->directories[i]);
+            origin->sources[i] = move_source(sources, origin->sources[i]);
+        }
+    }
+    free_texts(&old);
+}
+
 void sources_keep_functions(Sources *sources, const Interner *functions) {
+    enum { FEWEST_TEXTS = 1024 };
     keep_rows(&sources->origins, functions);
     keep_rows(&sources->absolute, functions);
+    if (interner_count(&sources->by_key) > FEWEST_TEXTS) {
+        drop_unused_texts(sources);
+    }
 }
 
 Source *sources_ambiguous(Sources *sources, const char *path) {
@@ -242,7 +290,7 @@ Source *sources_text(Sources *sources, const char *name, const Bytes *text) {
         "text %llx %s", (unsigned long long)XXH3_64bits(text->items, text->count), name);
     Source *source = interner_put(&sources->by_key, key, strlen(key));
     if (!source->name) {
-        give_name(sources, source, name);
+        give_name(sources, source, key, name);
         if (text->items) {
             bytes_append(&source->text, text->items, text->count);
         }

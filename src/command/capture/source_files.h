@@ -19,7 +19,8 @@ typedef struct Definition {
 
 typedef struct Source {
     const char *name; /* as the profile shows it */
-    Bytes text;       /* `items` is NULL if it could not be read */
+    const char *key;
+    Bytes text; /* `items` is NULL if it could not be read */
     int64_t modified;
     bool is_stale;     /* it is not the text that was running */
     bool is_ambiguous; /* it stands for any of several files of its name */
@@ -57,7 +58,7 @@ void sources_free(Sources *sources);
 /* The root of a running process. It lasts until sources_free. */
 Root sources_add_root(Sources *sources, pid_t pid);
 
-/* A file, by its path from `directory`. A Source lasts until sources_free. */
+/* A file, by its path from `directory`. A Source lasts until the end of a period. */
 Source *sources_file(Sources *sources, const char *directory, const char *path);
 
 bool sources_has_file(const Sources *sources, const char *path);
@@ -74,7 +75,7 @@ static inline const Origin *sources_origin(const Sources *sources, WireId functi
     return interner_get(&sources->origins, &function, sizeof function);
 }
 
-/* Forgets where the functions are whose ids are not in this set. */
+/* Forgets the functions whose ids are not in this set. It may move or drop any Source. */
 void sources_keep_functions(Sources *sources, const Interner *functions);
 
 /* For the functions of a relative path that cannot be told to be from one file. It has no text. */
