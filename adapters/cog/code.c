@@ -114,10 +114,22 @@ static bool map_advance(Map *map) {
     return false;
 }
 
+/* A return has no place in the map, but its code always ends in the same way. */
+static uintptr_t end_of_return(const CogVm *vm, const CogCode *code, uintptr_t from) {
+    enum { EPILOGUE = 0x4889ec5d, RET_SIZE = 3 }; /* mov rsp, rbp; pop rbp; and then ret N */
+    ByteStream bytes = stream_of(vm->memory, (Text){code->home, code->header.size});
+    uint32_t latest = 0;
+    bytes.at = from;
+    for (uint8_t byte = 0; latest != EPILOGUE && stream_next(&bytes, &byte);) {
+        latest = latest << 8 | byte;
+    }
+    return bytes.at + RET_SIZE;
+}
+
 /*
  * After the stack check's, the map's places belong to the mapped bytecodes, one each and in order.
  * All of them are paired, so that a JIT that maps other bytecodes gets no offsets, and not wrong
- * ones. Returns the position of the first whose code ends after `pc`, or else of the next return.
+ * ones. Returns the position of the first mapped bytecode or return whose code ends after `pc`.
  */
 static uint32_t find_position(const CogVm *vm, const CogCode *code, uintptr_t pc) {
     CogBytecodes method;
@@ -125,28 +137,28 @@ static uint32_t find_position(const CogVm *vm, const CogCode *code, uintptr_t pc
         return 0;
     }
     CogDecoder decoder = cog_decoder(vm, &method, code->block);
-    const uintptr_t stack_check = code->start + code->stack_check;
-    if (!code->stack_check || pc < stack_check) {
+    uintptr_t end = code->start + code->stack_check;
+    if (!code->stack_check || pc < end) {
         return decoder.position;
     }
     Map map = map_of(vm, code);
-    while (map.place < stack_check && map_advance(&map)) {
+    while (map.place < end && map_advance(&map)) {
     }
-    bool agrees = map.place == stack_check;
+    bool agrees = map.place == end;
     uint32_t found = 0;
-    uint32_t next_return = 0;
     for (CogInstruction each; agrees && cog_decode(&decoder, &each);) {
         if (each.flags & COG_MAPPED) {
             agrees = map_advance(&map) && (map.kind != MAP_SEND || each.flags & COG_SENDS);
-            found = found || map.place <= pc ? found : each.position;
-            next_return = 0;
+            end = map.place;
+        } else if (each.flags & COG_RETURNS && !found) {
+            end = end_of_return(vm, code, end);
         }
-        next_return = next_return || !(each.flags & COG_RETURNS) ? next_return : each.position;
+        found = found || end <= pc ? found : each.position;
     }
     /* What is left of the map must be for the blocks that follow. */
     agrees = agrees && (!map_advance(&map) || (code->header.block_dispatch &&
                                                find_block(vm, code->home, map.place) > code->start));
-    return !agrees ? 0 : found ? found : next_return;
+    return agrees ? found : 0;
 }
 
 static SeamFunction define(const CogVm *vm, const CogCode *code) {

@@ -191,10 +191,12 @@ CogInnermost cog_innermost(const CogVm *vm, const SeamWalk *walk, size_t host) {
                              .ip = cog_word(vm, at->instruction_pointer)};
     const SeamNativeFrame *code = &walk->native[host - (host > 0)];
     if (!cog_is_in_code(vm, code->pc)) {
-        const bool is_interpreting = walk->native[host].sp < vm->c_stack;
-        CogInnermost found = {.rest = is_interpreting ? from_interpreter(vm, walk, host, saved)
-                                                      : saved};
+        CogInnermost found = {.rest = saved};
         add_running_primitive(vm, walk, host, &found);
+        /* The interpreter saves its pointers before it calls a primitive. */
+        if (found.frameless_count == 0 && walk->native[host].sp < vm->c_stack) {
+            found.rest = from_interpreter(vm, walk, host, saved);
+        }
         return found;
     }
     if (code->sp <= vm->c_stack) {

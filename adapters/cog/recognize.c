@@ -14,18 +14,15 @@ typedef struct Export {
 
 #define AT(field) offsetof(CogVariables, field)
 
-/* Rows for the same field are alternatives. The first has the name that the VM of 2020 has. */
 static const Export exports[] = {
     {AT(frame_pointer), BY_ADDRESS_GETTER, "framePointerAddress"},
     {AT(stack_pointer), BY_ADDRESS_GETTER, "stackPointerAddress"},
     {AT(instruction_pointer), BY_ADDRESS_GETTER, "instructionPointerAddress"},
     {AT(c_stack_pointer), BY_NAME, "CStackPointer"},
-    {AT(c_stack_pointer), BY_ADDRESS_GETTER, "cStackPointerAddress"},
     {AT(new_method), BY_ADDRESS_GETTER, "newMethodAddress"},
     {AT(primitive), BY_ADDRESS_GETTER, "primitiveFunctionPointerAddress"},
     {AT(nil), BY_VALUE_GETTER, "nilObject"},
     {AT(special_objects), BY_ADDRESS_GETTER, "specialObjectsArrayAddress"},
-    {AT(special_objects), BY_ADDRESS_GETTER, "specialObjectsOopAddress"},
     {AT(first_trampoline), BY_VALUE_GETTER, "cogCodeBase"},
     {AT(first_method), BY_VALUE_GETTER, "minCogMethodAddress"},
     {AT(code_end), BY_VALUE_GETTER, "maxCogMethodAddress"},
@@ -66,32 +63,25 @@ static uintptr_t variable_of_getter(const SeamMemory *memory, uintptr_t getter, 
     return skip(&code, has_frame ? "\x5d\xc3" : "\xc3") ? base + (uintptr_t)operand : 0;
 }
 
-static uintptr_t *field_of(CogVariables *variables, const Export *row) {
-    return (uintptr_t *)((char *)variables + row->field);
-}
-
-/* Returns the name of one that is missing, or NULL. */
+/* This and the next return the name of an export that is missing, or NULL. */
 static const char *find_variables(const SeamModule *module, CogVariables *variables) {
     for (const Export *row = exports; row < exports + COUNT(exports); row++) {
         uintptr_t address = module_address(module, row->name);
         if (row->access != BY_NAME) {
             address = variable_of_getter(module_memory(module), address, row->access);
         }
-        if (address >= module->start && address < module->end) {
-            *field_of(variables, row) = address;
-        }
-    }
-    for (const Export *row = exports; row < exports + COUNT(exports); row++) {
-        if (!*field_of(variables, row)) {
+        if (address < module->start || address >= module->end) {
             return row->name;
         }
+        memcpy((char *)variables + row->field, &address, sizeof address);
     }
     return NULL;
 }
 
 static const char *find_functions(const SeamModule *module, CogProcess *process) {
-    const char *const names[] = {"interpret", "fullGC", "markAndTrace"};
-    uintptr_t *const fields[] = {&process->interpret, &process->full_collection, &process->marking};
+    const char *const names[] = {"interpret", "fullGC", "markAndTrace", "compactCogCompiledCode"};
+    uintptr_t *const fields[] = {&process->interpret, &process->full_collection, &process->marking,
+                                 &process->code_compaction};
     const char *missing = NULL;
     for (size_t i = 0; i < COUNT(names); i++) {
         *fields[i] = module_address(module, names[i]);
@@ -112,13 +102,16 @@ static void read_version(const SeamModule *module, CogProcess *process) {
               sizeof process->version);
 }
 
+/* Plugins are built on this function, so it is the name least likely to change. */
+bool cog_is_vm(const SeamModule *module) {
+    return module_address(module, "sqGetInterpreterProxy");
+}
+
 bool cog_recognize(const SeamModule *module, void *context) {
     CogProcess *process = context;
-    const uintptr_t code_compaction = module_address(module, "compactCogCompiledCode");
-    if (!code_compaction) {
+    if (!cog_is_vm(module)) {
         return false;
     }
-    process->code_compaction = code_compaction;
     process->has_read_only_objects = module_address(module, "ceCannotAssignTowithIndexvalueToAssign");
     read_version(module, process);
     const char *missing = find_functions(module, process);

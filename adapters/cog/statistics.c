@@ -2,25 +2,41 @@
 
 #include "kit/memory.h"
 
-#define PHASE(name, layer, count, time) {name, SEAM_MEASURE_PHASE, layer, {count, time}}
-#define OTHER(name, kind, ...) {name, SEAM_MEASURE_##kind, SEAM_LAYER_NATIVE, {__VA_ARGS__}}
+/* clang-format off */
+#define PHASE(name, layer, count, time) {name, SEAM_MEASURE_PHASE, layer, {{count, 0}, {time, 0}}}
+#define EVENT(name, count) {name, SEAM_MEASURE_EVENT, SEAM_LAYER_NATIVE, {{count, 0}}}
+#define SIZE(name, kind, ...) {name, SEAM_MEASURE_##kind, SEAM_LAYER_NATIVE, {__VA_ARGS__}}
+/* clang-format on */
+
+enum { SPACE_START = 0, SPACE_LIMIT = 8 };
 
 const CogStatistic cog_statistics[COG_STATISTICS] = {
     PHASE("scavenge", SEAM_LAYER_GC, "statScavenges", "statScavengeGCUsecs"),
     PHASE("full collection", SEAM_LAYER_GC, "statFullGCs", "statFullGCUsecs"),
     PHASE("code compaction", SEAM_LAYER_COMPILER, "statCodeCompactionCount",
           "statCodeCompactionUsecs"),
-    OTHER("tenured objects", EVENT, "statTenures"),
-    OTHER("process switches", EVENT, "statProcessSwitch"),
-    OTHER("stack page overflows", EVENT, "statStackOverflow"),
-    OTHER("stack page divorces", EVENT, "statStackPageDivorce"),
-    OTHER("eden bytes", FACT, "eden+", "eden"),
-    OTHER("code zone bytes", FACT, "cogCodeSize"),
-    OTHER("stack pages", FACT, "numStackPages"),
-    OTHER("code zone used bytes", GAUGE, "mzFreeStart", "codeBase"),
-    OTHER("old space bytes", GAUGE, "totalHeapSizeIncludingBridges"),
-    OTHER("old space used bytes", GAUGE, "totalHeapSizeIncludingBridges", "totalFreeOldSpace"),
+    EVENT("tenured objects", "statTenures"),
+    EVENT("process switches", "statProcessSwitch"),
+    EVENT("stack page overflows", "statStackOverflow"),
+    EVENT("stack page divorces", "statStackPageDivorce"),
+    SIZE("eden bytes", FACT, {"eden", SPACE_LIMIT}, {"eden", SPACE_START}),
+    SIZE("code zone bytes", FACT, {"cogCodeSize", 0}),
+    SIZE("stack pages", FACT, {"numStackPages", 0}),
+    SIZE("code zone used bytes", GAUGE, {"mzFreeStart", 0}, {"codeBase", 0}),
+    SIZE("old space bytes", GAUGE, {"totalHeapSizeIncludingBridges", 0}),
+    SIZE("old space used bytes", GAUGE, {"totalHeapSizeIncludingBridges", 0},
+         {"totalFreeOldSpace", 0}),
 };
+
+static bool read_words(const SeamMemory *memory, const CogStatistic *row,
+                       const uintptr_t *addresses, int64_t *values) {
+    for (size_t i = 0; i < COG_STATISTIC_WORDS && row->words[i].variable[0]; i++) {
+        if (!addresses[i] || !READ(memory, addresses[i], &values[i])) {
+            return false;
+        }
+    }
+    return true;
+}
 
 /* Returns whether `now` is accounted for. */
 static bool report(const CogStatistic *row, const int64_t *before, const int64_t *now, bool is_last) {
@@ -52,12 +68,10 @@ void cog_statistics_report(CogStatistics *statistics, const SeamMemory *memory, 
     const bool is_full = is_last || statistics->samples++ % SAMPLES_PER_FULL_REPORT == 0;
     for (size_t i = 0; i < COG_STATISTICS; i++) {
         const CogStatistic *row = &cog_statistics[i];
-        const uintptr_t *addresses = statistics->addresses[i];
         int64_t *reported = statistics->reported[i];
-        int64_t now[2] = {0};
-        if ((is_full || row->kind == SEAM_MEASURE_PHASE) && addresses[0] &&
-            READ(memory, addresses[0], &now[0]) &&
-            (!row->variables[1][0] || (addresses[1] && READ(memory, addresses[1], &now[1]))) &&
+        int64_t now[COG_STATISTIC_WORDS] = {0};
+        if ((is_full || row->kind == SEAM_MEASURE_PHASE) &&
+            read_words(memory, row, statistics->addresses[i], now) &&
             memcmp(now, reported, sizeof now) != 0 && report(row, reported, now, is_last)) {
             memcpy(reported, now, sizeof now);
         }

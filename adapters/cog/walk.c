@@ -59,15 +59,15 @@ static bool push_stack(const CogVm *vm, const Output *output) {
 static void push_in_full_collection(const CogVm *vm, Output output, bool is_marking) {
     CogTables *tables = vm->process->tables;
     const uintptr_t frame = cog_word(vm, vm->process->at.frame_pointer);
-    if (tables->kept_count > 0 && tables->kept_frame == frame) {
-        for (size_t i = 0; i < tables->kept_count; i++) {
-            push(&output, tables->kept[i]);
-        }
-    } else if (is_marking && cog_check_image(vm)) {
+    if (is_marking && cog_check_image(vm)) {
         tables->kept_frame = frame;
         tables->kept_count = 0;
         output.keeper = tables;
         push_stack(vm, &output);
+    } else if (tables->kept_count > 0 && tables->kept_frame == frame) {
+        for (size_t i = 0; i < tables->kept_count; i++) {
+            push(&output, tables->kept[i]);
+        }
     } else {
         push_unreadable(output.walk, output.host);
     }

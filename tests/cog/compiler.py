@@ -8,7 +8,8 @@ import re
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from cog.image import ARRAY, BYTE_ARRAY, FIXED, FULL_BLOCK_CLASS, Image, integer
+from cog.image import (BYTE_ARRAY, FIXED, FULL_BLOCK_CLASS, SISTA_SPECIAL_SEND, V3_SPECIAL_SEND,
+                       Image, integer)
 from cog.syntax import Node, Parser
 
 SPECIAL_SELECTORS = r"+ - < > <= >= = ~= * / \\ @ bitShift: // bitAnd: bitOr: at: at:put:".split()
@@ -26,8 +27,8 @@ class Encoding(NamedTuple):
     primitive: int
 
 
-V3 = Encoding(112, 16, b"\x81\x40", 135, 124, 176, 139)
-SISTA = Encoding(76, 64, b"\xf5\x00", 216, 92, 96, 248)
+V3 = Encoding(112, 16, b"\x81\x40", 135, 124, V3_SPECIAL_SEND, 139)
+SISTA = Encoding(76, 64, b"\xf5\x00", 216, 92, SISTA_SPECIAL_SEND, 248)
 
 
 @dataclass
@@ -119,6 +120,8 @@ class Compiler:
         kind, value, *rest = node
         if kind == "literal":
             return self.push(integer(value) if isinstance(value, int) else self.image.string(value))
+        if kind == "symbol":
+            return self.push(self.image.symbol(value))
         if kind == "assign":
             opcode, operand = self.codes.store
             return self.expression(rest[0]) + bytes([opcode, operand + self.names.index(value)])
@@ -135,7 +138,7 @@ class Compiler:
         method = self.image.method(header - (self.is_sista << 60), self.literals + last,
                                    call + code + bytes(4))
         for block in self.blocks:
-            self.image.put(block, self.image.slots(block)[0] >> 3 & 0x7fff, method)
+            self.image.put(block, len(self.image.literals(block)), method)
         return method
 
     def method(self, selector: str, pragmas: list[list[str]], body: Node, owner: int) -> int:
@@ -165,8 +168,8 @@ def install(image: Image, source: str, is_sista: bool, main: str, second: str | 
     shop, block = image.new_class("Shop"), image.new_class("FullBlock", FULL_BLOCK_INDEX)
     image.put(block, 2, integer(3 << 16 | 4))  # four fields, and then the copied values
     image.put(image.specials, FULL_BLOCK_CLASS, block)
-    known = {"Shop": shop, "Shop class": image.class_at(image.class_index(shop)),
-             "FullBlock": block, "Array": image.special(ARRAY), "Bytes": image.special(BYTE_ARRAY)}
+    known = {**image.classes(), "Shop class": image.class_at(image.class_index(shop)),
+             "Bytes": image.special(BYTE_ARRAY)}
     methods: dict[str, dict[str, int]] = {}
     _, *parts = re.split(r"^(\w+(?: class)?) >> ", source, flags=re.MULTILINE)
     for owner, text in zip(parts[::2], parts[1::2]):

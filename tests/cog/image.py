@@ -7,11 +7,13 @@ WORD = 8
 BRIDGE = 2 * WORD  # it ends a segment
 FIXED, INDEXED, CONTEXT, BYTES, METHOD = 1, 2, 3, 16, 24  # formats
 CLASS_INDEX_MASK = (1 << 22) - 1
+LITERAL_COUNT_MASK = (1 << 15) - 1
 CLASSES_PER_PAGE = 1024
 CONTEXT_SLOTS = 62
+V3_SPECIAL_SEND, SISTA_SPECIAL_SEND = 176, 96
 # Indexes in the array of special objects.
 SCHEDULER, STRING, ARRAY, CONTEXT_CLASS, POINT, METHOD_CLASS = 3, 6, 7, 10, 12, 16
-NOT_UNDERSTOOD, BYTE_ARRAY, FULL_BLOCK_CLASS = 20, 26, 37
+NOT_UNDERSTOOD, SPECIAL_SELECTORS, BYTE_ARRAY, FULL_BLOCK_CLASS = 20, 23, 26, 37
 
 
 def integer(value: int) -> int:
@@ -31,6 +33,8 @@ class Image:
         self.symbol_index = self.class_index(self.special(NOT_UNDERSTOOD))
         self.symbols = {self.text(each): each for each in objects
                         if self.class_index(each) == self.symbol_index}
+        self.name_slot = next(index for index, slot in enumerate(self.slots(self.special(POINT)))
+                              if self.is_text(slot) and self.text(slot).endswith("Point"))
 
     def word(self, address: int) -> int:
         return int.from_bytes(self.heap[address - self.nil:address - self.nil + WORD], "little")
@@ -51,6 +55,16 @@ class Image:
     def hash(self, oop: int) -> int:
         """A class's is the class index of its instances."""
         return self.word(oop) >> 32 & CLASS_INDEX_MASK
+
+    def kind(self, oop: int) -> int:
+        """Its format, or zero for an integer or a character."""
+        return 0 if oop % WORD else self.word(oop) >> 24 & 31
+
+    def is_text(self, oop: int) -> bool:
+        return BYTES <= self.kind(oop) < METHOD
+
+    def is_method(self, oop: int) -> bool:
+        return self.kind(oop) >= METHOD
 
     def text(self, oop: int) -> str:
         start = oop - self.nil + WORD
@@ -118,11 +132,45 @@ class Image:
         metaclass = self.copy_class(model, self.class_index(model))
         made = self.copy_class(point, self.hash(metaclass), index)
         self.put(metaclass, self.slots(model).index(point), made)
-        names = [oop for text, oop in self.symbols.items() if text.endswith("Point")]
-        place = next(i for i, slot in enumerate(self.slots(point)) if slot in names
-                     or (slot % WORD == 0 and self.text(slot).endswith("Point")))
-        self.put(made, place, self.symbol(name))
+        self.put(made, self.name_slot, self.symbol(name))
         return made
+
+    def classes(self) -> dict[str, int]:
+        """By name, without the "PC" that a bootstrapped image puts before each."""
+        found = [self.slots(self.class_at(index)) for index in range(2 * CLASSES_PER_PAGE)]
+        return {self.text(slots[self.name_slot]).removeprefix("PC"): self.class_at(index)
+                for index, slots in enumerate(found)
+                if len(slots) > self.name_slot and self.is_text(slots[self.name_slot])}
+
+    def literals(self, method: int) -> list[int]:
+        header, *rest = self.slots(method)
+        return rest[:header >> 3 & LITERAL_COUNT_MASK]
+
+    def special_sends(self, method: int) -> list[int]:
+        """Each of these selectors has a bytecode of its own. An operand may be taken for one."""
+        selectors = self.slots(self.special(SPECIAL_SELECTORS))[::2]
+        first = SISTA_SPECIAL_SEND if self.slots(method)[0] >> 63 else V3_SPECIAL_SEND
+        bytecodes = self.text(method)[(len(self.literals(method)) + 1) * WORD:]
+        return [each for code, each in enumerate(selectors, first) if chr(code) in bytecodes]
+
+    def symbols_in(self, method: int) -> set[str]:
+        """Those among its literals and its blocks' literals, without its own selector."""
+        literals = self.literals(method)
+        is_block = self.is_method(literals[-1])
+        own = literals[:-1] if is_block else literals[:-2]
+        return {self.text(each) for each in own + self.special_sends(method)
+                if self.is_text(each)}.union(
+            *(self.symbols_in(each) for each in own if self.is_method(each)))
+
+    def sends(self) -> dict[str, set[str]]:
+        """For each selector, the symbols that its methods in any class can send."""
+        found: dict[str, set[str]] = {}
+        for method in filter(self.is_method, self.objects()):
+            *_, name, owner = [self.nil, *self.literals(method)]
+            if not self.is_method(owner):
+                selector = self.text(name if self.is_text(name) else self.slots(name)[1])
+                found.setdefault(selector, set()).update(self.symbols_in(method))
+        return found
 
     def set_methods(self, behavior: int, methods: dict[str, int]) -> None:
         size = 1 << (2 * len(methods) + 16).bit_length()
@@ -137,8 +185,8 @@ class Image:
                  self.add(kind, CONTEXT, [integer(len(methods)), self.array(values), *keys]))
 
     def context(self, method: int, receiver: int) -> int:
-        header = self.slots(method)[0] >> 3
-        first_pc, temporaries = ((header & 0x7fff) + 1) * WORD + 1, header >> 18 & 63
+        first_pc = (len(self.literals(method)) + 1) * WORD + 1
+        temporaries = self.slots(method)[0] >> 21 & 63
         slots = [self.nil, integer(first_pc), integer(temporaries), method, self.nil, receiver]
         return self.add(self.hash(self.special(CONTEXT_CLASS)), CONTEXT,
                         slots + [self.nil] * (CONTEXT_SLOTS - len(slots)))
@@ -155,7 +203,9 @@ class Image:
             self.put(ready, 0, other)
             self.put(ready, 1, other)
 
-    def save(self, path: Path, stack_pages: int, code_kilobytes: int, eden_bytes: int) -> None:
+    def save(self, path: Path, stack_pages: int = 0, code_kilobytes: int = 0,
+             eden_bytes: int = 0) -> None:
+        """A size of zero is the VM's default."""
         for place in (8, 72):
             struct.pack_into("<Q", self.header, place, len(self.heap) + BRIDGE)
         struct.pack_into("<HHI", self.header, 60, stack_pages, code_kilobytes, eden_bytes)

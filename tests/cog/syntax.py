@@ -73,6 +73,8 @@ class Parser:
             return node
         if token == "[":
             return self.block([name[1:] for name in self.until("|")] if self.sees(r":\w+") else [])
+        if token == "#":
+            return "symbol", self.take()
         if token.isdigit() or token[0] == "'":
             return "literal", int(token) if token.isdigit() else token[1:-1]
         return "variable", token
