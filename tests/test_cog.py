@@ -27,9 +27,9 @@ FAST = ["--hz", "10000"]
 TIGHT = {"stack_pages": 8, "code_kilobytes": 64, "eden_bytes": 1 << 20}
 # Indexes of the VM's parameters.
 SWITCHES, DIVORCES, COMPACTIONS = 56, 61, 62
-COUNTERS = {"full collection": 7, "scavenge": 9, "tenured objects": 11, "process switches": SWITCHES,
-            "stack page overflows": 60, "stack page divorces": DIVORCES,
-            "code compaction": COMPACTIONS}
+COUNTERS = {"full collection": 7, "scavenge": 9, "tenured objects": 11,
+            "process switches": SWITCHES, "stack page overflows": 60,
+            "stack page divorces": DIVORCES, "code compaction": COMPACTIONS}
 both_sets = pytest.mark.parametrize("is_sista", [False, True], ids=["V3", "Sista"])
 
 
@@ -97,14 +97,17 @@ def assert_stacks_are_true(profile, image, *roots):
     wrong = [stack for stack in readable if not is_possible(stack[0], roots, sends)]
     total = time_in(stacks, [])
     assert time_in(wrong, []) < 0.005 * total, wrong
-    # A compaction of code has no Smalltalk frames.
-    assert time_in(stacks, [UNREADABLE]) - time_in(stacks, [UNREADABLE, "(compiler)"]) < 0.05 * total
+    in_compactions = time_in(stacks, [UNREADABLE, "(compiler)"])
+    assert time_in(stacks, [UNREADABLE]) - in_compactions < 0.05 * total
 
 
 def bytecodes_of(profile, function):
     result = seam("annotate", profile.path, function, "--level", "bytecode", "--format", "json")
-    (listing,) = json.loads(result.stdout)["listings"]
-    return listing["rows"]
+    (listing,) = (each for each in json.loads(result.stdout)["listings"]
+                  if not each["label"].startswith("[] in "))
+    rows = [row for row in listing["rows"] if "offset" in row]
+    assert sum(row["total"] for row in rows) > 0.95 * listing["total"]
+    return rows
 
 
 def share_of(rows, is_chosen):
@@ -190,8 +193,11 @@ def test_the_images_own_methods_have_true_stacks(vm):
     profile = profile_of(vm, *FAST)
     selectors = {method.split(">>")[1] for frames, _ in profile.stacks
                  for method in methods_of(frames)}
+    assert not any("(no class)" in frame for frames, _ in profile.stacks for frame in frames)
     assert selectors >= {"benchmark", "benchFib", "sort:", "printString", "at:put:"}
     assert_stacks_are_true(profile, image, "Shop>>library")
+    for function in ("Integer>>benchmark", "Integer>>benchFib"):
+        assert share_of(bytecodes_of(profile, function), lambda row: row["opcode"] == "send") > 0.3
 
 
 # ---- Bytecodes ----
@@ -305,6 +311,20 @@ def test_a_vm_that_lacks_an_export_gets_native_stacks_and_a_message(vm):
     assert "native stacks only: it does not export newMethodAddress" in profile.warnings
     assert profile.time("primitiveStringHash") > 0
     assert not any(methods_of(frames) for frames, _ in profile.stacks)
+
+
+def test_a_vm_whose_frames_are_elsewhere_gets_native_stacks_and_a_message(vm):
+    build("kinds")
+    exports = {name: struct.pack("<QQ", int(address, 16), 8) for address, name in
+               re.findall(r"(\w+) \w (\w+)", run("nm", "-D", "--defined-only", vm).stdout)}
+    if "CStackPointer" not in exports:
+        pytest.skip("a library uses its own exports, so they cannot be changed")
+    _, environment = changed_copy(vm, exports["CStackPointer"], exports["cmEntryOffset"])
+    profile = record_copy(vm, environment)
+    assert "native stacks only: its frames or its methods are not laid out" in profile.warnings
+    # Only the first samples, which show the fault, have any Smalltalk.
+    assert profile.time(UNREADABLE) < 0.2 * profile.time()
+    assert all(UNREADABLE in frames for frames, _ in profile.stacks if methods_of(frames))
 
 
 def test_an_image_whose_classes_have_no_names_gets_native_stacks_and_a_message(vm):

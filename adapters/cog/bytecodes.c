@@ -180,7 +180,8 @@ bool cog_decode(CogDecoder *decoder, CogInstruction *instruction) {
     if (instruction->target > decoder->furthest_target) {
         decoder->furthest_target = instruction->target;
     }
-    const bool skips_block = row->flags & COG_MAKES_BLOCK && instruction->target > instruction->next;
+    const bool skips_block =
+        row->flags & COG_MAKES_BLOCK && instruction->target > instruction->next;
     decoder->position = skips_block ? instruction->target : instruction->next;
     decoder->has_ended = row->flags & COG_RETURNS && instruction->next > decoder->furthest_target;
     return true;
@@ -192,7 +193,8 @@ static void add_operands(StringBuffer *text, const CogVm *vm, const CogBytecodes
     if (row_of(method, opcode)->operand == SPECIAL_SELECTOR) {
         const CogObject specials = cog_object(vm, cog_word(vm, vm->process->at.special_objects));
         const size_t index = opcode - (method->is_sista ? SISTA_FIRST_SPECIAL : V3_FIRST_SPECIAL);
-        cog_add_text(text, vm, cog_field(vm, cog_field(vm, specials, SPECIAL_SELECTORS), 2 * index));
+        cog_add_text(text, vm,
+                     cog_field(vm, cog_field(vm, specials, SPECIAL_SELECTORS), 2 * index));
     } else if (instruction->selector >= 0) {
         cog_add_text(text, vm, cog_field(vm, method->object, (size_t)instruction->selector + 1));
     } else if (instruction->target) {

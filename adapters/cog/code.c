@@ -6,7 +6,8 @@
 
 enum {
     LONGEST_SEARCH = 1 << 17, /* twice the largest method */
-    MARKED = 1 << 23, /* the high half of a method's first word, which makes it look like an object */
+    MARKED =
+        1 << 23, /* the high half of a method's first word, which makes it look like an object */
     /* A byte of a map has a kind, and then a distance from the place of the byte before. */
     MAP_DISTANCE_BITS = 5,
     MAP_FAR = 0, /* its distance is in units of 32 */
@@ -156,8 +157,9 @@ static uint32_t find_position(const CogVm *vm, const CogCode *code, uintptr_t pc
         found = found || end <= pc ? found : each.position;
     }
     /* What is left of the map must be for the blocks that follow. */
-    agrees = agrees && (!map_advance(&map) || (code->header.block_dispatch &&
-                                               find_block(vm, code->home, map.place) > code->start));
+    agrees = agrees &&
+             (!map_advance(&map) ||
+              (code->header.block_dispatch && find_block(vm, code->home, map.place) > code->start));
     return agrees ? found : 0;
 }
 

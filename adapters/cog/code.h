@@ -32,7 +32,7 @@ typedef struct CogCodeHeader {
 /* A compiled method or block. */
 typedef struct CogCode {
     uintptr_t start;
-    uintptr_t home; /* the method that it lies in, or `start` */
+    uintptr_t home;       /* the method that it lies in, or `start` */
     CogCodeHeader header; /* of `home` */
     uint32_t block;       /* the position of its first bytecode, if it lies in a method */
     uint32_t stack_check;

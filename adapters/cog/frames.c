@@ -56,9 +56,9 @@ CogCall cog_interpreted_call(const CogVm *vm, const CogBytecodes *method, uint32
     const uint64_t key = KEY(cog_method_key(vm, method), block);
     const SeamFunction function = CACHED(key, cog_function(vm, method, block));
     const bool has_offset = function && position + 1 >= method->first && position < method->end;
-    return (CogCall){function, has_offset ? CACHED(KEY(key, position),
-                                                   find_offset(vm, method, block, position))
-                                          : SEAM_NO_OFFSET};
+    return (CogCall){
+        function, has_offset ? CACHED(KEY(key, position), find_offset(vm, method, block, position))
+                             : SEAM_NO_OFFSET};
 }
 
 static CogCall call_of_frame(const CogVm *vm, const CogCursor *cursor, const CogFrame *frame) {
@@ -75,7 +75,8 @@ static CogCall call_of_frame(const CogVm *vm, const CogCursor *cursor, const Cog
     /* A closure is where a method has its receiver: above the return address and the arguments. */
     const uintptr_t closure = cursor->frame + (uintptr_t)WORD * (2 + frame->argument_count);
     const uintptr_t ip = cog_is_in_code(vm, cursor->ip) ? frame->saved_ip : cursor->ip;
-    return cog_interpreted_call(vm, &method, frame->is_block ? block_of(vm, cog_word(vm, closure)) : 0,
+    return cog_interpreted_call(vm, &method,
+                                frame->is_block ? block_of(vm, cog_word(vm, closure)) : 0,
                                 ip - frame->method - WORD);
 }
 

@@ -19,7 +19,8 @@ static bool find_statistics(const CogSymbolTable *table, CogProcess *process) {
     for (size_t i = 0; i < COG_STATISTICS; i++) {
         const CogWord *words = cog_statistics[i].words;
         for (size_t k = 0; k < COG_STATISTIC_WORDS && words[k].variable[0]; k++) {
-            const uintptr_t start = cog_symbols_find(table, words[k].variable, words[k].offset + WORD);
+            const uintptr_t start =
+                cog_symbols_find(table, words[k].variable, words[k].offset + WORD);
             process->statistics.addresses[i][k] = start ? bias + start + words[k].offset : 0;
             has_all = has_all && start;
         }
@@ -47,8 +48,9 @@ void cog_hook(const SeamModule *module, void *context) {
     const int saved_errno = errno;
     const CogSymbolTable table = cog_symbols_open(module->path);
     if (!find_statistics(&table, process)) {
-        seam_warn("Cog's counters are missing from its symbol table, so the VM report lacks some or "
-                  "all of its collections, events and sizes. Use a VM that is not stripped.");
+        seam_warn(
+            "Cog's counters are missing from its symbol table, so the VM report lacks some or "
+            "all of its collections, events and sizes. Use a VM that is not stripped.");
     }
     cog_symbols_close(&table);
     if (seam_wants_calls()) {

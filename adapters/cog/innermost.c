@@ -114,7 +114,8 @@ static uintptr_t local_within(const Locals *locals, uintptr_t start, size_t size
     return 0;
 }
 
-/* How well a frame fits the other two pointers. Some of the locals are left over from other calls. */
+/* How well a frame fits the other two pointers. Some of the locals are left over from other calls.
+ */
 static int rate_frame(const CogVm *vm, const Locals *locals, CogCursor *cursor) {
     CogFrame frame;
     CogBytecodes method;
@@ -129,8 +130,8 @@ static int rate_frame(const CogVm *vm, const Locals *locals, CogCursor *cursor) 
     if (!cog_read_bytecodes(vm, frame.method, &method)) {
         return 0;
     }
-    cursor->ip = local_within(locals, frame.method + WORD + method.first - 1,
-                              method.end - method.first + 1);
+    cursor->ip =
+        local_within(locals, frame.method + WORD + method.first - 1, method.end - method.first + 1);
     return has_sp + 2 * (cursor->ip != 0);
 }
 
@@ -142,7 +143,8 @@ static CogCursor from_interpreter(const CogVm *vm, const SeamWalk *walk, size_t 
     for (size_t i = 0; i < locals.count; i++) {
         CogCursor cursor = {.frame = locals.values[i]};
         const int rating = rate_frame(vm, &locals, &cursor);
-        if (rating > best_rating || (rating && rating == best_rating && cursor.frame < best.frame)) {
+        if (rating > best_rating ||
+            (rating && rating == best_rating && cursor.frame < best.frame)) {
             best = cursor;
             best_rating = rating;
         }

@@ -6,7 +6,8 @@
 enum { COG_MOST_FRAMELESS = 3 };
 
 typedef struct CogInnermost {
-    CogCall frameless[COG_MOST_FRAMELESS]; /* primitives, short methods, and those that start or end */
+    CogCall
+        frameless[COG_MOST_FRAMELESS]; /* primitives, short methods, and those that start or end */
     size_t frameless_count;
     CogCursor rest;
 } CogInnermost;

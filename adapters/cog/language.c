@@ -4,15 +4,16 @@
 
 #define GLOBS(...) ((const char *const[]){__VA_ARGS__, NULL})
 
-/* Those that call a method or a block fold away, because they end under the frame that they make. */
+/* Those that call a method or a block fold away, because they end under the frame that they make.
+ */
 static bool is_primitive(const char *function) {
     return matches_any(GLOBS("primitive[A-Z]*", "prim[A-Z]*", "mcprim[A-Z]*"), function) &&
-           !matches_any(GLOBS("primitive*ClosureValue*", "primitivePerform*",
-                              "primitiveExecuteMethod*"),
-                        function) &&
-           !matches_any(GLOBS("primitiveFail*", "primitiveIndexOf*", "primitivePropertyFlags*",
-                              "*Address"),
-                        function);
+           !matches_any(
+               GLOBS("primitive*ClosureValue*", "primitivePerform*", "primitiveExecuteMethod*"),
+               function) &&
+           !matches_any(
+               GLOBS("primitiveFail*", "primitiveIndexOf*", "primitivePropertyFlags*", "*Address"),
+               function);
 }
 
 /* The C name of a Smalltalk method is its selector without the colons. */

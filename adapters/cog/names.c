@@ -3,9 +3,9 @@
 #include "bytecodes.h"
 #include "kit/cache.h"
 
-enum { DEEPEST_BLOCK = 64, VALUE_SLOT = 1, STATE_SELECTOR_SLOT = 1 };
+enum { DEEPEST_BLOCK = 64, VALUE_SLOT = 1, STATE_SELECTOR_SLOT = 1, FORMAT_SLOT = 2 };
 
-/* A metaclass has no name, but has its only instance in one of its slots. */
+/* A metaclass has no name. Its only instance is the one class that it has besides its superclass. */
 static bool add_class_name(StringBuffer *name, const CogVm *vm, CogObject class) {
     const uint32_t name_slot = vm->process->class_name_slot;
     if (cog_add_text(name, vm, cog_field(vm, class, name_slot))) {
@@ -13,7 +13,7 @@ static bool add_class_name(StringBuffer *name, const CogVm *vm, CogObject class)
     }
     for (size_t slot = COG_BEHAVIOR_SLOTS; slot < class.slots && slot < UINT8_MAX; slot++) {
         const CogObject instance = cog_field(vm, class, slot);
-        if (instance.class_index == class.hash &&
+        if (cog_is_integer(cog_slot(vm, instance, FORMAT_SLOT)) &&
             cog_add_text(name, vm, cog_field(vm, instance, name_slot))) {
             buffer_add(name, " class");
             return true;
@@ -24,8 +24,8 @@ static bool add_class_name(StringBuffer *name, const CogVm *vm, CogObject class)
 
 /* A method with pragmas has an AdditionalMethodState in place of its selector. */
 static bool add_selector(StringBuffer *name, const CogVm *vm, const CogBytecodes *method) {
-    const CogObject literal =
-        method->literal_count > 1 ? cog_field(vm, method->object, method->literal_count - 1)
+    const CogObject literal = method->literal_count > 1
+                                  ? cog_field(vm, method->object, method->literal_count - 1)
                                   : (CogObject){0};
     return cog_add_text(name, vm, literal) ||
            (cog_field(vm, literal, 0).address == method->object.address &&
@@ -49,7 +49,9 @@ static uint64_t go_to_home(const CogVm *vm, CogBytecodes *method) {
          depth < DEEPEST_BLOCK &&
          cog_read_bytecodes(vm, cog_slot(vm, method->object, method->literal_count), &outer);
          depth++) {
-        path = path >> 8 | (uint64_t)(index_among_literals(vm, &outer, method->object.address) % UINT8_MAX + 1) << 56;
+        path = path >> 8 |
+               (uint64_t)(index_among_literals(vm, &outer, method->object.address) % UINT8_MAX + 1)
+                   << 56;
         *method = outer;
     }
     return path;
@@ -69,20 +71,19 @@ __attribute__((noinline)) static SeamFunction define(const CogVm *vm, const CogB
         return 0;
     }
     buffer_add(&class, has_class ? "" : "(no class)");
-    /* A method that was compiled again with other bytecodes has other offsets, and so its own row. */
+    /* A method that was compiled again with other bytecodes has other offsets, and so its own row.
+     */
     const Text bytecodes = {method->object.address + WORD + method->first,
                             method->end - method->first};
     const uint16_t contents = text_key(vm->memory, KEY(path, method->first), bytecodes);
     const uint32_t order = block ? block : path >> 48; /* as in the source */
-    return define_once(
-        &(SeamFunctionInfo){
-            .size = sizeof(SeamFunctionInfo),
-            .name = selector.length ? selector.letters : NULL,
-            .prefix = class.letters,
-            .separator = ">>",
-            .language = "cog",
-            .variant = order << 16 | contents},
-        0);
+    return define_once(&(SeamFunctionInfo){.size = sizeof(SeamFunctionInfo),
+                                           .name = selector.length ? selector.letters : NULL,
+                                           .prefix = class.letters,
+                                           .separator = ">>",
+                                           .language = "cog",
+                                           .variant = order << 16 | contents},
+                       0);
 }
 
 SeamFunction cog_function(const CogVm *vm, const CogBytecodes *method, uint32_t block) {

@@ -26,12 +26,12 @@ CogObject cog_object(const CogVm *vm, uintptr_t address) {
             continue;
         }
         const size_t slots = header >> 56;
-        return (CogObject){
-            .address = header & INDEX_MASK ? address : 0,
-            .slots = slots == SIZE_IS_BEFORE ? (uint32_t)cog_word(vm, address - WORD) : slots,
-            .class_index = header & INDEX_MASK,
-            .hash = header >> 32 & INDEX_MASK,
-            .format = header >> 24 & FORMAT_MASK};
+        return (CogObject){.address = header & INDEX_MASK ? address : 0,
+                           .slots = slots == SIZE_IS_BEFORE ? (uint32_t)cog_word(vm, address - WORD)
+                                                            : slots,
+                           .class_index = header & INDEX_MASK,
+                           .hash = header >> 32 & INDEX_MASK,
+                           .format = header >> 24 & FORMAT_MASK};
     }
     return (CogObject){0};
 }

@@ -47,9 +47,9 @@ static uintptr_t variable_of_getter(const SeamMemory *memory, uintptr_t getter, 
     if (!getter || !READ(memory, getter, &bytes)) {
         return 0;
     }
-    skip(&code, "\xf3\x0f\x1e\xfa");                           /* endbr64 */
-    const bool has_frame = skip(&code, "\x55");                /* push rbp */
-    skip(&code, "\x48\x89\xe5");                               /* mov rbp, rsp */
+    skip(&code, "\xf3\x0f\x1e\xfa");            /* endbr64 */
+    const bool has_frame = skip(&code, "\x55"); /* push rbp */
+    skip(&code, "\x48\x89\xe5");                /* mov rbp, rsp */
     const bool is_address = access == BY_ADDRESS_GETTER;
     const bool is_absolute = is_address && skip(&code, "\xb8"); /* mov eax, ADDRESS */
     if (!is_absolute && !skip(&code, is_address ? "\x48\x8d\x05" : "\x48\x8b\x05")) {
@@ -90,7 +90,8 @@ static const char *find_functions(const SeamModule *module, CogProcess *process)
     return missing;
 }
 
-/* The last word of a text such as "Cog[Spur] VM [CoInterpreterPrimitives VMMaker.oscog-eem.3172]". */
+/* The last word of a text such as "Cog[Spur] VM [CoInterpreterPrimitives VMMaker.oscog-eem.3172]".
+ */
 static void read_version(const SeamModule *module, CogProcess *process) {
     const SeamMemory *memory = module_memory(module);
     char text[256];
@@ -112,7 +113,8 @@ bool cog_recognize(const SeamModule *module, void *context) {
     if (!cog_is_vm(module)) {
         return false;
     }
-    process->has_read_only_objects = module_address(module, "ceCannotAssignTowithIndexvalueToAssign");
+    process->has_read_only_objects =
+        module_address(module, "ceCannotAssignTowithIndexvalueToAssign");
     read_version(module, process);
     const char *missing = find_functions(module, process);
     missing = missing ? missing : find_variables(module, &process->at);

@@ -39,7 +39,8 @@ static bool read_words(const SeamMemory *memory, const CogStatistic *row,
 }
 
 /* Returns whether `now` is accounted for. */
-static bool report(const CogStatistic *row, const int64_t *before, const int64_t *now, bool is_last) {
+static bool report(const CogStatistic *row, const int64_t *before, const int64_t *now,
+                   bool is_last) {
     enum { MICROSECOND = 1000 };
     SeamMeasure measure = {
         .size = sizeof measure, .name = row->name, .kind = row->kind, .layer = row->layer};

@@ -1,4 +1,5 @@
-/* Reports the VM's own counters and sizes, which are the ones that `Smalltalk vm parameterAt:` gives. */
+/* Reports the VM's own counters and sizes, which are the ones that `Smalltalk vm parameterAt:`
+ * gives. */
 #pragma once
 
 #include <seam/runtime.h>
@@ -23,7 +24,8 @@ typedef struct CogStatistic {
 extern const CogStatistic cog_statistics[COG_STATISTICS];
 
 typedef struct CogStatistics {
-    uintptr_t addresses[COG_STATISTICS][COG_STATISTIC_WORDS]; /* zero for a variable that was not found */
+    uintptr_t addresses[COG_STATISTICS]
+                       [COG_STATISTIC_WORDS]; /* zero for a variable that was not found */
     int64_t reported[COG_STATISTICS][COG_STATISTIC_WORDS];
     uint32_t samples;
     atomic_bool is_busy;

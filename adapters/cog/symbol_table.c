@@ -39,7 +39,8 @@ CogSymbolTable cog_symbols_open(const char *path) {
         const Elf64_Shdr *symbols = &sections[i];
         if (symbols->sh_type == SHT_SYMTAB && symbols->sh_link < header->e_shnum) {
             const Elf64_Shdr *names = &sections[symbols->sh_link];
-            table.symbols = part_of(&table, symbols->sh_offset, symbols->sh_size, alignof(Elf64_Sym));
+            table.symbols =
+                part_of(&table, symbols->sh_offset, symbols->sh_size, alignof(Elf64_Sym));
             table.names = part_of(&table, names->sh_offset, names->sh_size, 1);
             table.names_size = names->sh_size;
             table.count = table.symbols && table.names ? symbols->sh_size / sizeof(Elf64_Sym) : 0;

@@ -79,9 +79,11 @@ static bool is_running(const SeamWalk *walk, uintptr_t function) {
 
 void cog_walk(SeamWalk *walk, void *context) {
     CogProcess *process = context;
-    const Output output = {walk, host_running(walk, 0, walk->native_count, process->interpret), NULL};
+    const Output output = {walk, host_running(walk, 0, walk->native_count, process->interpret),
+                           NULL};
     CogVm vm;
-    if (output.host == walk->native_count || walk->is_late || !cog_open(&vm, walk->memory, process)) {
+    if (output.host == walk->native_count || walk->is_late ||
+        !cog_open(&vm, walk->memory, process)) {
         return;
     }
     process->tables = process->tables ? process->tables : seam_reserve(sizeof(CogTables));

@@ -155,7 +155,8 @@ class Compiler:
             code += bytes([self.codes.pop]) + self.expression(("return", ("variable", "self")))
         padding = [image.nil] * MOST_LITERALS_FOR_THE_JIT * (["interpreted"] in pragmas)
         # As in real images, a method with a pragma has an object in place of its selector.
-        name = image.array([image.nil, image.symbol(selector)]) if pragmas else image.symbol(selector)
+        symbol = image.symbol(selector)
+        name = image.array([image.nil, symbol]) if pragmas else symbol
         method = self.finish(len(body[1]), primitive, code,
                              [*padding, name, image.association(owner)])
         if pragmas:
