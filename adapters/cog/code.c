@@ -172,8 +172,9 @@ static SeamFunction define(const CogVm *vm, const CogCode *code) {
 
 CogCall cog_code_call(const CogVm *vm, const CogCode *code, uintptr_t pc) {
     const CogCodeHeader *header = &code->header;
-    const uint64_t key =
-        KEY(code->start, header->size, header->method, header->method_header, header->selector);
+    /* A compaction may move a method to where one of its own blocks was. */
+    const uint64_t key = KEY(code->start, code->block, header->size, header->method,
+                             header->method_header, header->selector);
     const SeamFunction function = CACHED(key, define(vm, code));
     const uint32_t offset = function && pc - code->home < header->size
                                 ? CACHED(KEY(key, pc), find_position(vm, code, pc) + 1)

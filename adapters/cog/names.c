@@ -5,7 +5,8 @@
 
 enum { DEEPEST_BLOCK = 64, VALUE_SLOT = 1, STATE_SELECTOR_SLOT = 1, FORMAT_SLOT = 2 };
 
-/* A metaclass has no name. Its only instance is the one class that it has besides its superclass. */
+/* A metaclass has no name. Its only instance is the one class that it has besides its superclass.
+ */
 static bool add_class_name(StringBuffer *name, const CogVm *vm, CogObject class) {
     const uint32_t name_slot = vm->process->class_name_slot;
     if (cog_add_text(name, vm, cog_field(vm, class, name_slot))) {
