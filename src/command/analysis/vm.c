@@ -103,7 +103,8 @@ static bool is_continued(const Profile *profile, FunctionId function, const VmRa
     const Instruction *from = instructions_find(profile, function, range->last - 1);
     const Instruction *to = instructions_find(profile, function, next->first - 1);
     if (!from || !to || !from->line) {
-        return next->first - range->last <= WIDEST_GUESSED_GAP;
+        /* With no lines to end a range, a listed bytecode that has no samples does. */
+        return next->first - range->last <= WIDEST_GUESSED_GAP && (!from || !to || to - from <= 1);
     }
     while (from < to && from->line == to->line) {
         from++;

@@ -188,7 +188,7 @@ static int run(char **operands, Error *error) {
     const bool has_posix = check_timer(TIMER_POSIX);
     check_attaching(collect_try_perf() == 0);
     for (const SeamAdapter *const *adapter = built_adapters; *adapter; adapter++) {
-        if ((*adapter)->language) {
+        if ((*adapter)->language && (*adapter)->language->commands) {
             check_language((*adapter)->language);
         }
     }
