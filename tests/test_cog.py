@@ -245,6 +245,8 @@ def test_a_storm_is_unharmed_and_its_report_has_the_vms_own_figures(vm, is_sista
         assert counted[name]["count"] == Between(max(own[index], 1), 1.01 * own[index] + 2), name
     for name, index in [("scavenge", 10), ("full collection", 8), ("code compaction", 63)]:
         assert counted[name]["total"] / MILLISECOND > own[index] - 1
+    memory = by_name(tree["memory"])
+    assert 0 < memory["old space used bytes"]["largest"] < memory["old space bytes"]["largest"]
     facts = by_name(tree["general"]["facts"])
     assert [facts[name]["value"] for name in ("stack pages", "eden bytes", "code zone bytes")] == [
         own[42], own[44], own[46]]
@@ -261,8 +263,11 @@ def test_a_storm_is_unharmed_and_its_report_has_the_vms_own_figures(vm, is_sista
 def test_a_wait_on_the_wall_clock_is_under_its_method(vm):
     build("napping")
     profile = profile_of(vm, "--clock", "wall")
-    assert profile.time("Shop>>napping", "Shop>>nap", "Shop>>sleep:") > 0.8 * profile.time(
-        "Shop>>napping") > 0
+    waits = [stack for stack in profile.stacks if "wait:clock_nanosleep" in stack[0]
+             and methods_of(stack[0])]
+    assert time_in(waits, []) > 400
+    assert {tuple(frames[:3]) for frames, _ in waits} == {
+        ("Shop>>napping", "Shop>>nap", "Shop>>sleep:")}
 
 
 @reads_memory

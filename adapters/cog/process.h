@@ -49,7 +49,8 @@ typedef struct CogProcess {
     uint32_t trial_walks;
     uint32_t failed_walks;
     CogStatistics statistics;
-    CogTables *tables;
+    CogTables *tables; /* the fields from here on are not copied from the program */
+    bool has_overridden;
 } CogProcess;
 
 /* The VM as one walk sees it. */

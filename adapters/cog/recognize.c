@@ -135,5 +135,6 @@ bool cog_recognize(const SeamModule *module, void *context) {
         return false;
     }
     seam_unwind_override(process->interpret);
+    process->has_overridden = true;
     return true;
 }

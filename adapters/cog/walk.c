@@ -12,6 +12,11 @@ bool cog_unwind(const SeamWalk *walk, SeamCaller *caller, void *context) {
     if (!cog_open(&vm, walk->memory, process)) {
         return false;
     }
+    /* The command does not hear of the program's overrides, but unwinds its blocked threads. */
+    if (!process->has_overridden) {
+        seam_unwind_override(process->interpret);
+        process->has_overridden = true;
+    }
     caller->is_outermost = frame->function == process->interpret;
     caller->sp = (frame->sp > vm.c_stack ? frame->sp : vm.c_stack) + WORD;
     caller->return_address = process->interpret + 1;
@@ -86,13 +91,11 @@ void cog_walk(SeamWalk *walk, void *context) {
         !cog_open(&vm, walk->memory, process)) {
         return;
     }
+    seam_walk_end(walk, output.host);
     process->tables = process->tables ? process->tables : seam_reserve(sizeof(CogTables));
     if (!process->tables) {
         push_unreadable(walk, output.host);
         return;
-    }
-    if (walk->weight > 0 && !walk->thread) {
-        cog_statistics_report(&process->statistics, walk->memory, false);
     }
     if (output.host > 0 && cog_is_in_code(&vm, walk->native[output.host - 1].pc)) {
         cog_code_load(&vm, walk->native[output.host - 1].pc);
@@ -102,6 +105,10 @@ void cog_walk(SeamWalk *walk, void *context) {
         return;
     }
     process->tables->kept_count = 0;
+    /* Not during a full collection, which counts the free space again from zero. */
+    if (walk->weight > 0 && !walk->thread) {
+        cog_statistics_report(&process->statistics, walk->memory, false);
+    }
     if (is_running(walk, process->code_compaction)) {
         push_unreadable(walk, output.host); /* frames point to where their code will be */
     } else if (cog_check_image(&vm)) {
