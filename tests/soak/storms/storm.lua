@@ -1,5 +1,6 @@
 -- For Lua and LuaJIT: coroutines, errors, collections, code that comes and goes, and children.
 local has_jit, jit = pcall(require, "jit")
+local load = rawget(_G, "loadstring") or load -- Lua 5.1's takes no string
 
 local function descend(depth, leaf)
   if depth == 0 then return leaf() end
