@@ -148,3 +148,7 @@ def test_a_programs_own_walker_or_locator_runs_on_a_thread_in_it(case):
     assert profile.result.stdout == "2\n"
     assert profile.time("script", "napping") == THE_WAIT
     assert hottest_line(profile, "script") == 7
+
+
+def test_a_thread_that_waits_in_vfork_has_its_callers():
+    assert record(BLOCKED, "spawner", options=WALL).time("main", "spawner", "vfork") == THE_WAIT

@@ -176,6 +176,7 @@ int main(void) {
     luaL_openlibs(state);
     luaL_loadbuffer(state, SPIN("first"), strlen(SPIN("first")), "=block(site.conf:8)");
     (*(int (*)())lua_load)(state, read_line, &piecewise, "@archive/second.lua", NULL);
+    luaL_loadbuffer(state, SPIN("fixed"), strlen(SPIN("fixed")), "@host/built_in.lua");
     luaL_loadbuffer(state, SPIN("third"), strlen(SPIN("third")), "=twice");
     luaL_loadbuffer(state, SPIN("other"), strlen(SPIN("other")), "=twice");
     while (lua_gettop(state) > 0) lua_call(state, 0, 0);

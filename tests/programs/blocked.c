@@ -84,9 +84,20 @@ static void pauses(char **argv) {
     await_success(child);
 }
 
+static void spawner(char **argv) {
+    (void)argv;
+    /* NOLINTBEGIN(clang-analyzer-security.insecureAPI.vfork, clang-analyzer-unix.Vfork) */
+    const pid_t child = vfork();
+    if (child == 0) {
+        _exit(usleep(300000));
+    }
+    /* NOLINTEND(clang-analyzer-security.insecureAPI.vfork, clang-analyzer-unix.Vfork) */
+    await_success(child);
+}
+
 int main(int argc, char **argv) {
-    static const Case cases[] = {CASE(scopes), CASE(context), CASE(locator), CASE(walker),
-                                 CASE(pauses)};
+    static const Case cases[] = {CASE(scopes), CASE(context), CASE(locator),
+                                 CASE(walker), CASE(pauses),  CASE(spawner)};
     (void)argc;
     script = seam_function_define(&(SeamFunctionInfo){
         .size = sizeof(SeamFunctionInfo), .name = "script", .file = "a.script", .line = 1});

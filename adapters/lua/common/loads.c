@@ -52,8 +52,16 @@ static bool is_no_file(const char *name) {
     return name && (name[0] == '=' || seam_file_size(name + (name[0] == '@')) < 0);
 }
 
+/* A file that was compiled into the host, as neovim's are. With its text it would seem the user's.
+ */
+static bool is_built_in(const char *name, const char *text) {
+    return name[0] != '=' && strchr(name, '/') &&
+           _dl_find_object((void *)text, &(struct dl_find_object){0}) == 0;
+}
+
 static void note_text(const char *name, const char *text, size_t size) {
-    if (text != name && size > 0 && size <= LARGEST_TEXT && text[0] != '\033' && is_no_file(name)) {
+    if (text != name && size > 0 && size <= LARGEST_TEXT && text[0] != '\033' && is_no_file(name) &&
+        !is_built_in(name, text)) {
         add_text(chunk_text_key(&own_memory, (Text){(uintptr_t)name, strlen(name)}),
                  (Text){(uintptr_t)text, size});
     }

@@ -231,13 +231,17 @@ bool remote_walk(Remote *remote, const RemoteThread *thread) {
     if (!unwinder.memory->read(unwinder.memory, thread->sp, &(char){0}, 1)) {
         return false;
     }
+    Registers registers = {0};
+    registers_set(&registers, ARCH_PC, thread->pc);
+    registers_set(&registers, ARCH_SP, thread->sp);
+    registers_set(&registers, ARCH_FIRST_ARGUMENT, thread->argument);
     /* A blocked thread's walk is not made again, so it has to know the runtime from its start. */
     if (remote->process->space.is_followed && !hosted_has_walker(&remote->process->hosted)) {
-        unwind_blocked(&unwinder, thread->pc, thread->sp, &remote->walk.native);
+        unwind_blocked(&unwinder, registers, &remote->walk.native);
         unwinder = begin_walk(remote, thread);
     }
     consult_recorder(remote, &unwinder);
-    unwind_blocked(&unwinder, thread->pc, thread->sp, &remote->walk.native);
+    unwind_blocked(&unwinder, registers, &remote->walk.native);
     add_given_functions(remote);
     remote_script_add(&remote->walk, &remote->process->hosted);
     return true;

@@ -15,8 +15,9 @@ typedef struct RemoteThread {
     WireId thread;
     pid_t pid;
     pid_t tid;
-    uintptr_t sp; /* these two are for a blocked thread */
+    uintptr_t sp; /* these three are for a blocked thread */
     uintptr_t pc;
+    uintptr_t argument; /* its system call's first. vfork keeps its return address there */
 } RemoteThread;
 
 /*

@@ -93,8 +93,9 @@ static void find_stack(WallSampler *sampler, WallThread *watched, const Wait *wa
         samples_find(&sampler->capture->samples, wait->stack)) {
         return;
     }
-    const RemoteThread thread = {watched->process,   watched->thread, watched->files.pid,
-                                 watched->files.tid, wait->sp,        wait->pc};
+    const RemoteThread thread = {watched->process,       watched->thread, watched->files.pid,
+                                 watched->files.tid,     wait->sp,        wait->pc,
+                                 watched->files.argument};
     if (process->walker_thread.is_running && watched->progress.turns > 0) {
         ask_walker_thread(sampler, watched, wait);
     } else if (now - process->wire.time < YOUNGEST_UNWOUND) {

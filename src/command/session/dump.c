@@ -31,6 +31,7 @@ static bool walk_if_blocked(Session *session, SampledThread *sampled, Interner *
     RemoteThread thread = outside_remote_thread(&session->outside, sampled);
     thread.sp = wait.sp;
     thread.pc = wait.pc;
+    thread.argument = sampled->files.argument;
     if (!remote_walk(session->remote, &thread) ||
         proc_thread_read_progress(&sampled->files).turns != before.turns) {
         return true;

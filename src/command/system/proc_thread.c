@@ -210,6 +210,7 @@ ThreadState proc_thread_read_state(ProcThread *files, Wait *wait) {
     for (size_t i = 0; wait->syscall >= 0 && i < ARGUMENT_COUNT; i++) {
         arguments[i] = strtoull(rest, &rest, 16);
     }
+    files->argument = arguments[0];
     wait->sp = strtoull(rest, &rest, 16);
     wait->pc = strtoull(rest, &rest, 16);
     wait->is_stopped = means_stopped(read_letter(files));

@@ -12,6 +12,7 @@ typedef struct ProcThread {
     int schedstat;
     int syscall;
     int stat;
+    uint64_t argument; /* the first of its system call, when its state was last read */
 } ProcThread;
 
 /* It changes whenever the thread has run. All are zero where the kernel does not count them. */
@@ -29,7 +30,7 @@ typedef enum ThreadState {
 } ThreadState;
 
 static inline ProcThread proc_thread_of(pid_t pid, pid_t tid) {
-    return (ProcThread){pid, tid, -1, -1, -1};
+    return (ProcThread){pid, tid, -1, -1, -1, 0};
 }
 
 void proc_thread_close(ProcThread *files);

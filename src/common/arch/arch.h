@@ -11,6 +11,7 @@
  *   ARCH_REGISTER_COUNT   how many DWARF register numbers unwinding tracks
  *   ARCH_SP, ARCH_PC      the DWARF numbers of the stack pointer and the return address
  *   ARCH_LINK             that of the link register, or ARCH_REGISTER_COUNT if calls push
+ *   ARCH_FIRST_ARGUMENT   that of a system call's first argument
  *   ARCH_CODE_ALIGNMENT   what the address of each instruction is a multiple of
  *   ARCH_RED_ZONE         how many bytes below the stack pointer a function may use
  *   ARCH_MIN_SIGNAL_STACK the size of the smallest alternate stack that the kernel accepts

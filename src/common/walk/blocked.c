@@ -15,11 +15,8 @@ static void unwind_with(const Unwinder *unwinder, Registers registers, uintptr_t
  * that. It points just below the frame's return address, which lies above the frame's locals.
  * It also gets stuck at once if the return address is in the link register.
  */
-void unwind_blocked(const Unwinder *unwinder, uintptr_t pc, uintptr_t sp, NativeStack *stack) {
+void unwind_blocked(const Unwinder *unwinder, Registers registers, NativeStack *stack) {
     const SeamMemory *memory = unwinder->memory;
-    Registers registers = {0};
-    registers_set(&registers, ARCH_PC, pc);
-    registers_set(&registers, ARCH_SP, sp);
     unwind_with(unwinder, registers, 0, stack);
     if (stack->is_whole || unwind_register(memory, stack, stack->count - 1, ARCH_KEPT_FP)) {
         return;

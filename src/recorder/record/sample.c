@@ -56,8 +56,7 @@ static void unwind(Walk *walk, Reach reach, const SeamMemory *memory, const Regi
     walk->script = NULL;
     if (reach == REACH_BLOCKED) {
         unwinder.is_local = false; /* the thread may wake and end meanwhile */
-        unwind_blocked(&unwinder, registers->values[ARCH_PC], registers->values[ARCH_SP],
-                       &walk->native);
+        unwind_blocked(&unwinder, *registers, &walk->native);
     } else if (reach == REACH_SCRIPT) {
         walk->native.frames[0] = (SeamNativeFrame){.sp = registers->values[ARCH_SP]};
         walk->native = (NativeStack){.frames = walk->native.frames, .count = 1, .is_whole = true};

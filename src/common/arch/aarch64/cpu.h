@@ -11,6 +11,7 @@ enum {
     ARCH_SP = 31,
     ARCH_PC = 32,
     ARCH_LINK = 30,
+    ARCH_FIRST_ARGUMENT = 0,
     ARCH_KEPT_FP = 10,
     ARCH_CODE_ALIGNMENT = 4,
     ARCH_RED_ZONE = 0,
