@@ -175,7 +175,7 @@ def attach_once(trial, way):
         ending = random.choice([signal.SIGINT, signal.SIGKILL])
         seam.send_signal(ending)
         errors = seam.communicate(timeout=LONGEST_SECONDS)[1]
-    has_ended = seam.returncode == 2 and processes.has_ended(trial.pid)
+    has_ended = seam.returncode == 2 and processes.is_ending(trial.pid)
     expect(seam.returncode in (0, -ending) or has_ended,
            f"seam {' '.join(map(str, words))} ends with {seam.returncode}: {errors}")
 

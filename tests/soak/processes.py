@@ -39,6 +39,11 @@ def has_ended(child):
     return os.waitid(os.P_PID, child, os.WEXITED | os.WNOHANG | os.WNOWAIT) is not None
 
 
+def is_ending(child):
+    """Its first thread has let go of its memory. It can be waited for only once all have."""
+    return not Path(f"/proc/{child}/maps").read_text()
+
+
 def send(pid, number):
     with suppress(ProcessLookupError):
         os.kill(pid, number)

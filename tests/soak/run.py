@@ -130,7 +130,7 @@ def main():
     for kind in ("storms", "hazards"):
         print(f"{kind.title()}:", ", ".join(
             f"{name} {count}" for (group, name), count in sorted(counts.items()) if group == kind))
-    print(f"{totals['trials']} trials, {totals['faults']} faults; {totals['samples']:,} samples, "
+    print(f"{totals['trials']} trials, {totals['faults']:d} faults; {totals['samples']:,} samples, "
           f"and {totals['lost']:,} counted as lost")
     return 1 if totals["faults"] or not totals["trials"] else 0
 

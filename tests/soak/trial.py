@@ -122,7 +122,7 @@ class Trial:
             is_loss_in_total = "samples from outside" in warnings  # under (unsampled)
             seen = reports[-1]["total"] + (0 if is_loss_in_total else recording.get("lost_time", 0))
             amounts = f"{seen // MILLISECOND} ms of {used // MILLISECOND} ms are accounted for"
-            excuses = ["only be sampled from outside",
+            excuses = ["only be sampled from outside", "too brief for ptrace",
                        *["user and system time is", "never started", "get no memory"] * may_miss]
             is_told = any(excuse in warnings for excuse in excuses)
             expect(seen > 0.6 * used - 50 * MILLISECOND or is_told, f"only {amounts}: {warnings}")

@@ -18,6 +18,7 @@ typedef struct AssembleOptions {
     bool is_wall_assumed; /* because the command is a shell, which may only launch a program */
     const Usage *usage;   /* NULL if the kernel was not asked */
     bool is_from_outside; /* some of the samples are */
+    bool is_by_stops;     /* those are taken by ptrace, of the threads that polling finds */
 } AssembleOptions;
 
 /* Fills a new profile with all that the capture knows: threads, stacks, samples and warnings. */

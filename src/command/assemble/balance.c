@@ -210,7 +210,11 @@ static void blame_shortfall(const Audit *audit, Balance *balance, const Gap *mis
     if (amount <= balance->noise) {
         return; /* lost samples have a warning of their own */
     }
-    if (2 * missing->total >= amount) {
+    if (audit->assembly->options->is_by_stops) {
+        BLAME(audit, balance,
+              "The rest probably went to threads and processes that were too brief for ptrace to "
+              "find. Perf events see those: `seam doctor` says how to get them.");
+    } else if (2 * missing->total >= amount) {
         const ProcessUsage *process = &audit->usage->processes.items[missing->index - 1];
         BLAME(audit, balance, "Most of the rest was used by %s (process %d), %s", process->name,
               process->pid, why_unsampled(audit->processes[missing->index].last_exec));

@@ -97,7 +97,8 @@ void session_assemble(Session *session, int64_t end, const Losses *losses, Profi
         .waits = session->is_by_wall ? &session->wall_sampler.waits : NULL,
         .is_wall_assumed = options->clock == CLOCK_CHOICE_USUAL,
         .usage = &session->usage,
-        .is_from_outside = session->outside.sampled_time > 0};
+        .is_from_outside = session->outside.sampled_time > 0,
+        .is_by_stops = session->outside.is_polling && session->outside.sampled_time > 0};
     jit_files_finish(&session->jit_files, &session->capture,
                      &(TickClock){session->first_tick, session->start, assembly.tick_length});
     describe_period(session, end, losses, profile);
