@@ -71,8 +71,10 @@ static const char *judge(const Registers *registers) {
 
 /* As if the thread were in the kernel, which tells only its pc and its stack pointer. */
 static const char *judge_blocked(const Registers *registers) {
+    Registers told = *registers;
+    told.known = UINT64_C(1) << ARCH_PC | UINT64_C(1) << ARCH_SP;
     blocked.reach = REACH_BLOCKED;
-    sample_take(&blocked, &breakpoints_memory, registers);
+    sample_take(&blocked, &breakpoints_memory, &told);
     const size_t missing = sample.walk.native.count - blocked.walk.native.count;
     for (size_t i = 1; i < blocked.walk.native.count && missing <= 1; i++) {
         if (blocked.native_frames[i].pc != sample.native_frames[i + missing].pc) {
