@@ -147,7 +147,13 @@ test("a bytecode of a Java method leads to its own machine code", async () => {
       );
       const address = await currentRow(page, "Machine code").locator("code .faint").textContent();
       assert.equal(rows.find((row) => row.address === `0x${address}`).bytecode, offset);
-      await grid(page, "Machine code").getByText("; bytecode ").first().waitFor();
+      /* The table draws only the rows in view, and the remark may be some way above this one. */
+      const code = grid(page, "Machine code");
+      const remark = code.getByText(new RegExp(`; bytecode ${offset}\\b`));
+      for (let left = rows.length; left > 0 && (await remark.count()) === 0; left--) {
+        await code.press("ArrowUp");
+      }
+      await remark.first().waitFor();
     }
   });
 });
