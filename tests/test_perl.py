@@ -188,7 +188,7 @@ def test_each_thread_has_its_own_interpreters_frames(perl):
 
 def test_a_very_deep_stack_keeps_both_ends(perl):
     profile = record_cases(perl, "deep")
-    assert profile.time(TOP, "main::deep", "main::descend", "(frames cut)", "main::descend",
+    assert profile.time("main::deep", "main::descend", "(frames cut)", "main::descend",
                         "main::spin") == spins()
 
 

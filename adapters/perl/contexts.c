@@ -151,7 +151,10 @@ static bool leave_context(FrameCursor *cursor, const Context *context, Frame *fr
         return leave_series(cursor, context, frame);
     }
     if (type == CONTEXT_EVAL && !(context->type & EVAL_IS_BLOCK)) {
-        return leave_eval(cursor, context, frame);
+        /* A context that is being pushed has whatever its memory held, for as long as a fault. */
+        const uintptr_t file = perl_statement_file(cursor->vm, context->statement);
+        return (cursor->contexts_read > 1 || READ(cursor->vm->memory, file, &(char){0})) &&
+               leave_eval(cursor, context, frame);
     }
     if (type != CONTEXT_SUBSTITUTION && !cursor->site.block &&
         is_statement_at(cursor->vm, context->statement)) {
