@@ -20,6 +20,7 @@ demo:
 	build/seam view -o profile.html
 	@echo "To explore the profile, open file://$(CURDIR)/profile.html"
 
+# Many tests wait for their programs, so three keep two cores busy.
 # STRICT=1 fails on a skip that tests/expected-skips.txt does not list.
 test:
 	@scripts/install-packages build demo test
@@ -29,7 +30,7 @@ test:
 	@$(call build,build)
 	@$(call build,build/test,-DSEAM_TESTS=ON -DSEAM_SANITIZE=ON)
 	@rm -rf build/test/results && mkdir build/test/results
-	@cd build/test && ctest --output-on-failure --parallel 2 --output-junit results/ctest.xml; \
+	@cd build/test && ctest --output-on-failure --parallel 3 --output-junit results/ctest.xml; \
 		status=$$?; python3 ../../tests/skips.py results $(if $(STRICT),--strict) && exit $$status
 
 test-aarch64:

@@ -72,3 +72,5 @@ foreach(suite ${suites})
                                 --junitxml ${PROJECT_BINARY_DIR}/results/${name}.xml ${suite})
   set_tests_properties(${name} PROPERTIES ENVIRONMENT "SEAM_BUILD=${PROJECT_BINARY_DIR};PYTHONDONTWRITEBYTECODE=1")
 endforeach()
+# The longest start first, so that none is left to run alone at the end.
+set_tests_properties(test_conformance test_node test_hotspot test_python PROPERTIES COST 100)

@@ -217,9 +217,9 @@ work(0.4) io.read() work(0.5) print() io.stdout:flush() io.read()
     with subprocess.Popen([SEAM, "record", "-q", "--clock", "cpu", "--rotate", "2s", "--on-profile",
                            "echo", "--", "sh", "-c", command], text=True, stdin=subprocess.PIPE,
                           stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
-        earlier = 0
-        while earlier < 380:
-            earlier += Profile(process.stderr.readline().strip()).time("work")
+        times = []
+        while not any(times) or times[-1]:  # until a whole period has found it waiting
+            times.append(Profile(process.stderr.readline().strip()).time("work"))
         print(file=process.stdin, flush=True)
         process.stdout.readline()
         process.kill()

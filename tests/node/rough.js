@@ -36,6 +36,7 @@ function assembled() {
   return traps;
 }
 
+churning(); // After deep stacks, Seam takes fewer samples for a while.
 overflowing();
 churning();
 console.log(assembled(), "traps");
