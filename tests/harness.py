@@ -40,6 +40,11 @@ def line_of(path, text):
     return next(number for number, line in enumerate(lines, 1) if text in line)
 
 
+def instructions(listing):
+    """A sample as a function starts or ends may have no offset, and then a row of its own."""
+    return [row for row in listing["rows"] if "offset" in row]
+
+
 def time_in(stacks, names):
     """A stray sample in a namesake makes a frame say where it is, which a name need not."""
     def holds(frames):

@@ -9,7 +9,8 @@ from pathlib import Path
 
 import pytest
 
-from harness import BUILD, SCRIPTS, TESTS, Profile, about, error_of, line_of, record, run, seam
+from harness import (BUILD, SCRIPTS, TESTS, Profile, about, error_of, instructions, line_of, record,
+                     run, seam)
 
 SAVED = Profile(TESTS / "profiles/version-1.seam")
 INLINED = TESTS / "programs/inlined.c"
@@ -76,7 +77,8 @@ def test_luas_listing_is_the_one_that_luac_gives():
     text = run("luac5.4", "-l", "-p", script).stdout.split("\nfunction <")[1]
     expected = re.findall(r"^\t(\d+)\t\[(\d+)\]\t(\w+) *\t([^\t\n]*)(?:\t; (.*))?", text, re.M)
     assert len({row[2] for row in expected}) > 65
-    for row, (number, line, opcode, operands, note) in zip(listing["rows"], expected, strict=True):
+    rows = instructions(listing)
+    for row, (number, line, opcode, operands, note) in zip(rows, expected, strict=True):
         ours, _, our_note = row.get("operands", "").partition(" ; ")
         assert (row["offset"], row["line"], row["opcode"], ours) == \
             (int(number) - 1, int(line), opcode, operands.strip())
@@ -84,13 +86,13 @@ def test_luas_listing_is_the_one_that_luac_gives():
             assert int(our_note.split()[-1]) == int(note.split()[-1]) - 1
         elif our_note and opcode != "MMBINK":
             assert our_note == re.sub(r'"([^"]{32})[^"]+"', r'"\1..."', note).replace("e+", "e")
-    assert not any(row["total"] for row in listing["rows"] if row["opcode"] == "EXTRAARG")
+    assert not any(row["total"] for row in rows if row["opcode"] == "EXTRAARG")
 
 
 def test_lua_arithmetic_gives_no_time_to_the_metamethod_calls_that_it_skips():
     loop = "local s = 0 repeat for i = 1, 1e6 do s = s + i * 3 - 1 end until os.clock() > 0.3"
     (listing,) = listings(record("lua5.4", "-e", loop), "(main chunk)", "--level", "bytecode")
-    times = {row["opcode"]: row["self"] for row in listing["rows"] if row["self"]}
+    times = {row["opcode"]: row["self"] for row in instructions(listing) if row["self"]}
     assert {"ADD", "MULK"} & set(times)
     assert sum(times[name] for name in times if "MMBIN" in name) < 0.02 * sum(times.values())
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import TESTS, about, line_of, record, run, seam, time_in
+from harness import TESTS, about, instructions, line_of, record, run, seam, time_in
 from runtimes import others
 from truth import check_truth
 
@@ -113,9 +113,9 @@ def test_the_bytecode_is_what_javap_lists(java, classes, jdk):
     profile = java(jdk, "Opcodes")
     (listing,) = json.loads(seam("annotate", profile.path, "Opcodes.mixture", "--level", "bytecode",
                                  "--format", "json").stdout)["listings"]
-    assert [(str(row["offset"]), row["opcode"]) for row in listing["rows"]] == re.findall(
+    assert [(str(row["offset"]), row["opcode"]) for row in instructions(listing)] == re.findall(
         r"^ +(\d+): ([a-z]\w+)", code, re.MULTILINE)
-    assert {f"{row['opcode']} {row.get('operands')}" for row in listing["rows"]} >= {
+    assert {f"{row['opcode']} {row.get('operands')}" for row in instructions(listing)} >= {
         "getfield Opcodes.count", "putfield Opcodes.count", "ldc 100000", "ldc2_w 5000000000",
         "ldc Opcodes", "bipush 100", "sipush 3000", "tableswitch 3 cases", "lookupswitch 2 cases",
         "instanceof java.lang.String", "invokeinterface java.lang.CharSequence.length",

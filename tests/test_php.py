@@ -13,7 +13,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import SEAM, TESTS, Profile, about, line_of, record, run, seam
+from harness import SEAM, TESTS, Profile, about, instructions, line_of, record, run, seam
 from runtimes import others
 from test_attach import UNREADABLE, attach, attached, installed, reads_memory, started
 from test_conformance import program_under
@@ -156,8 +156,8 @@ def test_annotate_lists_the_opcodes_that_opcache_dumps(php):
     record(*php, *script)
     annotated = seam("annotate", "spin", "--level", "bytecode", "--format", "json").stdout
     (listing,) = json.loads(annotated)["listings"]
-    assert [row["opcode"] for row in listing["rows"]] == opcodes
-    remainder = next(row for row in listing["rows"] if row["opcode"] == "MOD")
+    assert [row["opcode"] for row in instructions(listing)] == opcodes
+    remainder = next(row for row in instructions(listing) if row["opcode"] == "MOD")
     assert remainder["line"] == line_of(SCRIPTS / "spin.php", "// the loop")
     assert ", 1009 -> T" in remainder["operands"] and remainder["self"] > 0
 

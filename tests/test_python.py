@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import TESTS, about, line_of, record, run, seam
+from harness import TESTS, about, instructions, line_of, record, run, seam
 from runtimes import others
 
 CASES = TESTS / "python/cases.py"
@@ -83,7 +83,7 @@ def test_bytecode_is_listed_as_dis_lists_it(python, options):
     profile = record(python, CASES, "listed", options=options)
     (listing,) = json.loads(
         seam("annotate", "spin", "--level", "bytecode", "--format", "json").stdout)["listings"]
-    rows = listing["rows"]
+    rows = instructions(listing)
     assert [[row["offset"], row["opcode"], row.get("line")] for row in rows] == json.loads(
         profile.result.stdout)
     assert any(row.get("operands", "").endswith("; thread_time") for row in rows)

@@ -9,7 +9,8 @@ from pathlib import Path
 
 import pytest
 
-from harness import MILLISECOND, TESTS, Between, Profile, about, line_of, record, run, seam
+from harness import (MILLISECOND, TESTS, Between, Profile, about, instructions, line_of, record,
+                     run, seam)
 from runtimes import others
 from test_attach import WITHOUT_PERF, attach, reads_memory, supported
 
@@ -121,7 +122,8 @@ def test_bytecode_and_lines_are_those_of_rubys_disassembler(ruby):
     (listing,) = json.loads(seam("annotate", "Object#long", "--level", "bytecode",
                                  "--format", "json").stdout)["listings"]
     assert len(expected) > 600
-    assert [(row["offset"], row["opcode"], row["line"]) for row in listing["rows"]] == expected
+    rows = instructions(listing)
+    assert [(row["offset"], row["opcode"], row["line"]) for row in rows] == expected
 
 
 @pytest.mark.parametrize("command", dict.fromkeys([RUBIES[0], RUBIES[-1]]))
