@@ -111,14 +111,37 @@ static void warn_of_old_total(const Profile *profile, Strings *warnings) {
     }
 }
 
+/* Other time that no sample has seen, such as a thread's last moments, is on a sample's stack. */
+static bool is_stackless(const Profile *profile, StackId stack) {
+    for (int frames = 0; frames < 2; frames++) { /* (kernel) may be under it */
+        const Function *function =
+            &profile->functions.items[profile_leaf(profile, stack)->function];
+        const char *name = profile_string(profile, function->name);
+        if (strcmp(name, "(startup)") == 0 || strcmp(name, "(exit)") == 0 ||
+            strcmp(name, "(unsampled)") == 0) {
+            return true;
+        }
+        stack = profile->stacks.items[stack].parent;
+    }
+    return false;
+}
+
 static void warn_of_stackless_time(const Selection *selection, Strings *warnings) {
     const ClockTimes times = clocks_sum(selection->dataset);
     const int64_t total = times.sampled + times.measured;
-    if (times.measured > noticeable_part(total)) {
+    if (times.measured <= noticeable_part(total)) {
+        return;
+    }
+    int64_t stackless = 0;
+    ARRAY_EACH(entry, &selection->dataset->entries) {
+        stackless +=
+            !entry->samples && is_stackless(selection->profile, entry->stack) ? entry->value : 0;
+    }
+    if (stackless > noticeable_part(total)) {
         WARN(warnings,
              "%s of the time has no stack. It is under (startup) and (exit), where processes "
              "begin and end, or under (unsampled), where threads end or keep signals blocked.",
-             number_percent(fraction_of(times.measured, total)).text);
+             number_percent(fraction_of(stackless, total)).text);
     }
 }
 
