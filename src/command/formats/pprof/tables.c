@@ -74,10 +74,6 @@ bool pprof_read_mapping(Pprof *reader, const void *message, Error *error) {
     return true;
 }
 
-static uint32_t line_number(int64_t line) {
-    return line > 0 && line <= UINT32_MAX ? (uint32_t)line : 0;
-}
-
 bool pprof_read_function(Pprof *reader, const void *message, Error *error) {
     const Pprof__Function *source = message;
     Function *function = add_row(&reader->functions, source->id, "function", error);
@@ -90,7 +86,7 @@ bool pprof_read_function(Pprof *reader, const void *message, Error *error) {
     }
     *function = (Function){.name = import_string(reader->import, name),
                            .file = import_string(reader->import, file),
-                           .line = line_number(source->start_line),
+                           .line = import_line(source->start_line),
                            .layer = import_layer_of_file(file)};
     return true;
 }
@@ -106,7 +102,7 @@ static bool add_line(Pprof *reader, const Pprof__Line *line, const Mapping *mapp
     function.module = mapping->module;
     function.layer = mapping->is_kernel ? SEAM_LAYER_KERNEL : function.layer;
     Location location =
-        import_location(import, import_function(import, function), line_number(line->line));
+        import_location(import, import_function(import, function), import_line(line->line));
     location.is_inlined = is_inlined;
     ARRAY_PUSH(&reader->frames, builder_location(&import->builder, &location));
     return true;
