@@ -83,6 +83,12 @@ class Profile:
     def warnings(self):
         return " ".join(self.report["warnings"])
 
+    @property
+    def steady_warnings(self):
+        """Without those of accounts and of time with no stack, which a stalled machine can earn."""
+        return [text for text in self.report["warnings"]
+                if not text.startswith("The profile has ") and "time has no stack" not in text]
+
     def function(self, label):
         (found,) = (row for row in self.report["functions"] if row["label"] == label)
         return found

@@ -21,6 +21,18 @@ def imported(contents):
     return Profile("input")
 
 
+def costs(report, key="self"):
+    return {row["label"]: row.get(key) for row in report["functions"]}
+
+
+def stacks(profile, *options):
+    return {";".join(frames): value for frames, value in profile.folded(*options)}
+
+
+def view(profile, name, *options):
+    return profile.json("--view", name, *options)[name]
+
+
 def varint(number):
     return bytes([number]) if number < 128 else bytes([number & 127 | 128]) + varint(number >> 7)
 

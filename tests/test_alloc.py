@@ -38,7 +38,7 @@ def under(profile, metric, *names):
 def test_each_of_mallocs_family_counts_once():
     profile = record_allocations(ALLOCATING, "family")
     assert profile.report["metric"] == {"name": "alloc", "unit": "bytes"}
-    assert profile.warnings == ""
+    assert profile.steady_warnings == []
     totals = {row["name"]: row["total"] for row in profile.report["functions"]
               if row["name"].startswith("by_")}
     assert len(totals) == 10 and totals == approx(dict.fromkeys(totals, SHARE), rel=0.3)

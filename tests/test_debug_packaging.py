@@ -30,7 +30,7 @@ def check_lines(profile):
         assert Path(function["file"]).name == "inlined.c"
         assert function["line"] == line_of(INLINED, f"{name} starts")
         assert hottest["line"] == line_of(INLINED, f"{name} calls")
-    assert profile.warnings == ""
+    assert profile.steady_warnings == []
 
 
 PACKAGINGS = {
@@ -129,7 +129,7 @@ def test_a_stripped_program_has_the_names_in_its_gnu_debugdata():
     build("cc; objcopy --only-keep-debug a.out mini; objcopy --strip-debug mini; xz mini; "
           "objcopy --strip-all --add-section .gnu_debugdata=mini.xz a.out")
     profile = record("./a.out")
-    assert profile.time("main", "outer") == about(200) and profile.warnings == ""
+    assert profile.time("main", "outer") == about(200) and profile.steady_warnings == []
 
 
 def test_a_warning_about_many_files_is_said_once():

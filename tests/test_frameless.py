@@ -26,7 +26,7 @@ def test_numbas_code_is_in_the_jit_layer_under_its_caller():
     assert profile.time("repeat", "(generated code)", "hypot") > 0
     assert jit_time(profile, "--focus", "repeat") > 0.2 * generated
     assert profile.layer_share("script", "--focus", "repeat") < 0.05
-    assert profile.warnings == ""
+    assert profile.steady_warnings == []
 
 
 def test_a_callback_is_under_the_generated_code_that_calls_it():

@@ -33,7 +33,7 @@ def check_phases(profile):
     assert profile.time("runtime.goexit", "main.worker", "main.burn", "main.step") == about(200)
     assert profile.time("runtime.main", "main.main", "main.descend", "main.step") == about(100)
     assert profile.time("(unknown caller)") < 10
-    assert profile.warnings == ""
+    assert profile.steady_warnings == []
 
 
 @pytest.mark.parametrize("options", [[], [STRIPPED], [STRIPPED, "-buildmode=pie"]],

@@ -7,13 +7,9 @@ from pathlib import Path
 import pytest
 
 from harness import Profile, run, seam
-from samples import SAMPLES, imported, sample
+from samples import SAMPLES, imported, sample, stacks
 
 STACKS = {"main;parse;sys_read": 1, "main;parse": 2, "main;poll": 5}
-
-
-def stacks(profile, *options):
-    return {";".join(frames): value for frames, value in profile.folded(*options)}
 
 
 def processed():

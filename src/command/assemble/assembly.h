@@ -46,8 +46,6 @@ typedef struct Assembly {
 
 ThreadSummary *assembly_thread(Assembly *assembly, WireId thread);
 
-#define UNSAMPLED "(unsampled)"
-
 /* Where a thread's time goes if it has no stack. */
 StackId assembly_unsampled(Assembly *assembly, const ThreadSummary *summary);
 

@@ -118,7 +118,8 @@ static void add_to_process(const Audit *audit, const Entry *entry) {
 
 static void sum_entries(Audit *audit, const Dataset *cpu) {
     const Profile *profile = audit->profile;
-    const StringId unsampled = interner_find(&profile->strings, UNSAMPLED, strlen(UNSAMPLED));
+    const StringId unsampled =
+        interner_find(&profile->strings, PROFILE_UNSAMPLED, strlen(PROFILE_UNSAMPLED));
     ARRAY_EACH(entry, &cpu->entries) {
         const Location *leaf = profile_leaf(profile, entry->stack);
         audit->measured += entry->value;
@@ -319,7 +320,8 @@ static void balance_sampled(const Audit *audit) {
                                              .noise = cpu_noise(audit, audit->measured, 1)});
     if (!balance_holds(balance) && silence.total - profile->recording.lost_time > balance->noise) {
         const ProfileThread *thread = &profile->threads.items[silence.index];
-        BLAME(audit, balance, "The rest is under " UNSAMPLED ", most of it in %s (thread %u). %s",
+        BLAME(audit, balance,
+              "The rest is under " PROFILE_UNSAMPLED ", most of it in %s (thread %u). %s",
               profile_string(profile, thread->name), thread->tid,
               strstr(profile_string(profile, profile->recording.timer), "ptrace")
                   ? "It ran too briefly at a time for Seam to stop it. Raise --hz, or allow perf "

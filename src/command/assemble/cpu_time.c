@@ -77,7 +77,7 @@ StackId assembly_unsampled(Assembly *assembly, const ThreadSummary *summary) {
                                                        execution ? execution->base : 0, &routine)
                              : execution ? execution->home
                                          : 0;
-    return push_unseen(assembly, summary, stack, UNSAMPLED, SEAM_LAYER_NATIVE);
+    return push_unseen(assembly, summary, stack, PROFILE_UNSAMPLED, SEAM_LAYER_NATIVE);
 }
 
 static StackId push_kernel(Assembly *assembly, StackId stack) {
@@ -186,7 +186,7 @@ static void add_startups(Assembly *assembly) {
                 : wire->cpu_clock - (wire->origin == WIRE_BY_EXEC ? *charged : 0);
         const StackId stack = summary->startup_stack =
             push_unseen(assembly, summary, summary->execution ? summary->execution->home : 0,
-                        "(startup)", SEAM_LAYER_NATIVE);
+                        PROFILE_STARTUP, SEAM_LAYER_NATIVE);
         assembly_add_entry(assembly, summary,
                            (Entry){.time = wire->time, .value = startup, .stack = stack});
         summary->cpu_time = summary->cpu_clock - wire->cpu_clock - summary->earlier_cpu_time +
@@ -203,8 +203,8 @@ static void add_exits(Assembly *assembly) {
     INTERNER_EACH(id, &assembly->summaries) {
         ThreadSummary *summary = interner_at(&assembly->summaries, id);
         if (summary->exit_cost > 0) {
-            summary->exit_stack = push_unseen(assembly, summary, summary->execution->home, "(exit)",
-                                              SEAM_LAYER_KERNEL);
+            summary->exit_stack = push_unseen(assembly, summary, summary->execution->home,
+                                              PROFILE_EXIT, SEAM_LAYER_KERNEL);
             summary->cpu_time += summary->exit_cost;
             assembly_add_entry(assembly, summary,
                                (Entry){.time = summary->exit_start + summary->exit_cost,

@@ -125,6 +125,11 @@ typedef struct SourceLine {
     StringId text;
 } SourceLine;
 
+/* The frames that stand for CPU time which has no stack. */
+#define PROFILE_STARTUP "(startup)"
+#define PROFILE_EXIT "(exit)"
+#define PROFILE_UNSAMPLED "(unsampled)"
+
 /* In the metric `task`, the hidden last frame of a task that has only idled. */
 #define PROFILE_IDLE_TASK "(idle)"
 

@@ -117,8 +117,8 @@ static bool is_stackless(const Profile *profile, StackId stack) {
         const Function *function =
             &profile->functions.items[profile_leaf(profile, stack)->function];
         const char *name = profile_string(profile, function->name);
-        if (strcmp(name, "(startup)") == 0 || strcmp(name, "(exit)") == 0 ||
-            strcmp(name, "(unsampled)") == 0) {
+        if (strcmp(name, PROFILE_STARTUP) == 0 || strcmp(name, PROFILE_EXIT) == 0 ||
+            strcmp(name, PROFILE_UNSAMPLED) == 0) {
             return true;
         }
         stack = profile->stacks.items[stack].parent;

@@ -142,8 +142,8 @@ LocationId call_graph_place(CallGraph *graph, const GraphPlace *place) {
 
 bool call_graph_call(CallGraph *graph, LocationId site, const GraphTarget *target, uint64_t calls,
                      uint32_t *edge, Error *error) {
-    if (__builtin_add_overflow(graph->calls, calls, &graph->calls)) {
-        return FAIL(error, "the calls add up to more than the limit of 2^63 - 1");
+    if (!import_count_calls(graph->import, calls, error)) {
+        return false;
     }
     const GraphCall key = {site, *target};
     uint32_t none = 0;

@@ -95,7 +95,6 @@ typedef struct CallGraph {
     Interner repeated_places;              /* to a LocationId */
     Interner repeated_edges;               /* from a GraphCall to an index of `edges` */
     GraphFolding folding;
-    int64_t calls;
     /* By dataset, and then by place or by edge. Those past the end are zero. */
     Sums self[IMPORT_MAX_METRICS];
     Sums inclusive[IMPORT_MAX_METRICS];

@@ -151,8 +151,7 @@ bool import_edge(Import *import, size_t dataset, FunctionId caller, Edge edge, E
     const Location site = import_location(import, caller, 0);
     edge.site = builder_location(&import->builder, &site);
     ARRAY_PUSH(&import->profile->datasets.items[dataset].edges, edge);
-    return !__builtin_add_overflow(import->calls, edge.calls, &import->calls) ||
-           FAIL(error, "the calls add up to more than the limit of 2^63 - 1");
+    return import_count_calls(import, (uint64_t)edge.calls, error);
 }
 
 _Static_assert(offsetof(Entry, time) == 0 && offsetof(Moment, time) == 0,

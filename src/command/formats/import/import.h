@@ -103,6 +103,12 @@ static inline bool import_count(Import *import, size_t dataset, int64_t value, E
 bool import_self_cost(Import *import, size_t dataset, const Location *location, Entry entry,
                       Error *error);
 
+/* Keeps every sum of calls from overflowing. */
+static inline bool import_count_calls(Import *import, uint64_t calls, Error *error) {
+    return !__builtin_add_overflow(import->calls, calls, &import->calls) ||
+           FAIL(error, "the calls add up to more than the limit of 2^63 - 1");
+}
+
 /* The calls of one function by another, on a line that is not known. `edge` needs no site. */
 bool import_edge(Import *import, size_t dataset, FunctionId caller, Edge edge, Error *error);
 
