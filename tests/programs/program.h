@@ -29,23 +29,34 @@ static inline void check(int holds, const char *text, int line) {
     }
 }
 
-static inline int64_t cpu_now(void) {
+static inline int64_t time_on(clockid_t clock) {
     struct timespec now;
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+    clock_gettime(clock, &now);
     return now.tv_sec * INT64_C(1000000000) + now.tv_nsec;
+}
+
+static inline int64_t cpu_now(void) {
+    return time_on(CLOCK_THREAD_CPUTIME_ID);
 }
 
 /*
  * Spends CPU time in the caller's own code. It goes by the thread's clock, so load cannot skew it.
+ * It seldom reads that clock: each reading lets the scheduler switch threads between its ticks, and
+ * on a busy machine the thread would then miss many ticks in a row.
  */
 __attribute__((always_inline)) static inline void burn(int milliseconds) {
-    const int64_t end = cpu_now() + milliseconds * INT64_C(1000000);
+    int64_t left = milliseconds * INT64_C(1000000);
+    const int64_t end = cpu_now() + left;
     uint64_t state = 1;
     do {
-        for (int i = 0; i < 50000; i++) {
-            state = (state ^ state >> 29) * 6364136223846793005U + 1;
-        }
-    } while (cpu_now() < end);
+        const int64_t earliest_end = time_on(CLOCK_MONOTONIC) + left;
+        do {
+            for (int i = 0; i < 50000; i++) {
+                state = (state ^ state >> 29) * 6364136223846793005U + 1;
+            }
+        } while (time_on(CLOCK_MONOTONIC) < earliest_end);
+        left = end - cpu_now();
+    } while (left > 0);
     sink = state;
 }
 

@@ -58,6 +58,16 @@ TEST(weights_add_up_to_the_clock_and_split_as_the_time_did) {
     }
 }
 
+TEST(without_perf_an_end_that_no_tick_saw_is_kept_to_within_a_jiffy) {
+    for (int64_t now = 0; now < 8 * JIFFY; now += JIFFY / 3) {
+        SampleWeights weights = {.period = PERIOD, .jiffy = JIFFY};
+        int64_t user = 0;
+        int64_t kernel = 0;
+        sample_weights_settle(&weights, now, &user, &kernel);
+        assert_in_range(now - user - kernel, 0, JIFFY);
+    }
+}
+
 TEST(a_halved_rate_gives_fewer_samples_and_the_same_times) {
     for (int has_perf = 0; has_perf <= 1; has_perf++) {
         const Outcome outcome = simulate(has_perf, 4, 300, 100);
@@ -107,6 +117,7 @@ TEST(dear_samples_come_less_often_and_weigh_more) {
 }
 
 RUN_TESTS(T(weights_add_up_to_the_clock_and_split_as_the_time_did),
+          T(without_perf_an_end_that_no_tick_saw_is_kept_to_within_a_jiffy),
           T(a_halved_rate_gives_fewer_samples_and_the_same_times),
           T(ticks_that_the_kernel_throttles_are_not_its_time),
           T(a_stall_stays_with_the_code_that_it_ends_in),

@@ -146,6 +146,9 @@ void sample_weights_settle(SampleWeights *weights, int64_t now, int64_t *user, i
         book_user(weights, elapsed);
     } else if (weights->has_perf) {
         book_kernel(weights, elapsed);
+    } else {
+        /* On a busy machine, a thread can run between the kernel's ticks for some time. */
+        book_without_perf(weights, &(Tick){.now = now}, &weights->user);
     }
     *user = take(&weights->user);
     *kernel = take(&weights->kernel);
