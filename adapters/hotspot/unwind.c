@@ -107,21 +107,35 @@ static bool leave_by_search(const Frame *frame, size_t smallest) {
     return false;
 }
 
+/* Zero if the thread was not interrupted here. */
+static uintptr_t rax_of(const Frame *frame) {
+    const ucontext_t *context = frame->walk->interrupted;
+    return context ? context->uc_mcontext.gregs[REG_RAX] : 0;
+}
+
+/* Whether the next instruction puts rax on top of the stack, where the word is stale until then. */
+static bool is_about_to_store_rax(const Frame *frame) {
+    enum { PUSH_RAX = 0x50, STORE_RAX = 0x24048948 };
+    const uint32_t code = hotspot_get(frame->vm, frame->pc, (JvmField){.size = 4});
+    return (uint8_t)code == PUSH_RAX || code == STORE_RAX;
+}
+
 /*
  * Between a call and the interpreted frame that it makes, r13 has the caller's stack pointer. The
  * return address is on top, or in rax while arguments and locals are laid out under it.
  */
 static bool leave_unbuilt(const Frame *frame) {
     const uintptr_t sp = seam_walk_register(frame->walk, frame->index, JVM_R13);
-    const ucontext_t *context = frame->walk->interrupted;
     if (frame->index > 0 || sp - frame->sp > LARGEST_FRAME) {
         return false;
     }
     if (frame->fp - frame->sp < sp - frame->sp) {
         return return_to(frame, hotspot_word(frame->vm, frame->fp, 1), sp, frame->fp);
     }
-    return return_to(frame, hotspot_word(frame->vm, frame->sp, 0), sp, 0) ||
-           (context && return_to(frame, context->uc_mcontext.gregs[REG_RAX], sp, 0)) ||
+    const uintptr_t rax = rax_of(frame);
+    return (is_about_to_store_rax(frame) && return_to(frame, rax, sp, 0)) ||
+           return_to(frame, hotspot_word(frame->vm, frame->sp, 0), sp, 0) ||
+           return_to(frame, rax, sp, 0) ||
            return_to(frame, hotspot_word(frame->vm, frame->sp, 1), sp, 0);
 }
 
@@ -203,23 +217,36 @@ static bool leave_call_stub(const Frame *frame) {
     return frame->fp - frame->sp <= LARGEST_FRAME;
 }
 
-/* On the way from compiled code to the interpreter, r13 is stale until one of these has set it. */
+enum { COPY_RSP_TO_R13 = 0xec8b4c, ADDRESS_TO_R13 = 0x6c8d4c, COPY_R13_TO_RSP = 0xe58b49 };
+
+/*
+ * On the way from compiled code to the interpreter, r13 is stale until it is set from rsp. A slow
+ * path, which most calls jump over, also sets it, and ends by copying it back.
+ */
 static bool has_set_sender(const Frame *frame, const JvmBlob *adapter) {
-    enum { COPY_RSP_TO_R13 = 0xec8b4c, ADDRESS_TO_R13 = 0x6c8d4c };
     ByteStream bytes = stream_from(frame->vm->memory, adapter->code.start);
+    bool is_set = false;
     for (uint32_t code = 0; bytes.at < frame->pc;) {
         code = code >> 8 | (uint32_t)stream_byte(&bytes) << 16;
-        if (code == COPY_RSP_TO_R13 || code == ADDRESS_TO_R13) {
-            return true;
-        }
+        is_set = code == COPY_RSP_TO_R13 || code == ADDRESS_TO_R13 ||
+                 (is_set && code != COPY_R13_TO_RSP);
     }
-    return false;
+    return is_set;
+}
+
+/* Older releases pop the return address before they set r13. */
+static bool leave_popped(const Frame *frame) {
+    enum { POP_RAX = 0x58 };
+    return hotspot_get(frame->vm, frame->pc - 1, (JvmField){.size = 4}) ==
+               ((uint32_t)COPY_RSP_TO_R13 << 8 | POP_RAX) &&
+           return_to(frame, rax_of(frame), frame->sp, 0);
 }
 
 /* An adapter moves arguments between the interpreter's stack and compiled code's registers. */
 static bool leave_adapter(const Frame *frame, const JvmBlob *blob) {
     return hotspot_blob_name_starts(frame->vm, blob, "I2C/C2I") &&
-           ((!has_set_sender(frame, blob) && leave_sized(frame, JVM_WORD, false)) ||
+           (leave_popped(frame) ||
+            (!has_set_sender(frame, blob) && leave_sized(frame, JVM_WORD, false)) ||
             leave_unbuilt(frame));
 }
 
@@ -229,10 +256,19 @@ static bool returns_to_native(const Frame *frame, uintptr_t slot) {
            follows_call(frame, address);
 }
 
+/* A stub with no frame, such as C1's for unwinding, pads the stack by a word to call C++. */
+static bool leave_padded_call(const Frame *frame) {
+    enum { DROP_WORD = 0x08c48348 };
+    const uintptr_t next = frame->pc + (frame->index > 0);
+    return hotspot_get(frame->vm, next, (JvmField){.size = 4}) == DROP_WORD &&
+           leave_sized(frame, 2 * JVM_WORD, false);
+}
+
 static bool leave_stub(const Frame *frame, const JvmBlob *blob) {
-    if (frame->index == 0 &&
-        (leave_adapter(frame, blob) || leave_sized(frame, JVM_WORD, false) ||
-         (has_only_pushed_fp(frame) && leave_sized(frame, 2 * JVM_WORD, true)))) {
+    if (leave_padded_call(frame) ||
+        (frame->index == 0 &&
+         (leave_adapter(frame, blob) || leave_sized(frame, JVM_WORD, false) ||
+          (has_only_pushed_fp(frame) && leave_sized(frame, 2 * JVM_WORD, true))))) {
         return true;
     }
     /* One that C++ has called is left to Seam. */
