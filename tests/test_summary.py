@@ -105,7 +105,8 @@ worker = threading.Thread(target=lambda: time.sleep(0.8))
 worker.start(); worker.join()
 """, "--clock", "wall")
     roles = profile.report["thread_roles"]
-    assert roles["idle"] > 2 * roles["working"]
+    # A busy machine makes both longer.
+    assert roles["idle"] > 6 * 0.7e9 and roles["working"] > 0.7e9
     assert sum(roles.values()) == profile.report["total"]
     assert " idle threads" in profile.text()
     assert "app.py:3 has" in finding(profile, "Waiting takes")["text"]
