@@ -1,5 +1,6 @@
 #include "analysis/calls.h"
 
+#include "base/arithmetic.h"
 #include "base/memory.h"
 
 static int compare_calls(const void *left, const void *right, void *context) {
@@ -76,9 +77,7 @@ static Call *call_of(Interner *calls, const Location *site, FunctionId callee) {
 static void add_edges(const Selection *selection, Interner *calls) {
     ARRAY_EACH(edge, &selection->graph.edges) {
         Call *call = call_of(calls, &selection->profile->locations.items[edge->site], edge->callee);
-        if (__builtin_add_overflow(call->cost.value, edge->value, &call->cost.value)) {
-            call->cost.value = INT64_MAX;
-        }
+        call->cost.value = sum_up_to(call->cost.value, edge->value, INT64_MAX);
         call->seen = call->cost;
         call->count.calls += edge->calls;
         call->count.is_known = counts_of_function(&selection->counts, edge->callee).is_known;

@@ -1,9 +1,10 @@
 #include "analysis/command_costs.h"
 
+#include "base/arithmetic.h"
 #include "base/memory.h"
 
 static void add_up(int64_t *sum, int64_t value) {
-    *sum = value <= INT64_MAX - *sum ? *sum + value : INT64_MAX;
+    *sum = sum_up_to(*sum, value, INT64_MAX);
 }
 
 static void add_cost(CommandCost *sum, const CommandCost *part) {

@@ -1,5 +1,6 @@
 #include "analysis/flat.h"
 
+#include "base/arithmetic.h"
 #include "base/memory.h"
 #include "base/ranking.h"
 
@@ -82,9 +83,9 @@ static void rank_stacks(FunctionRanking *functions) {
     }
     int64_t *cut = selection_cut_costs(functions->selection);
     for (FunctionId id = 1; id < count; id++) {
-        const int64_t room = functions->selection->total.value - totals[id].cost.value;
         rows[id].total = totals[id].cost;
-        rows[id].total.value += cut[id] < room ? cut[id] : room;
+        rows[id].total.value =
+            sum_up_to(totals[id].cost.value, cut[id], functions->selection->total.value);
         rank(functions, id, &rows[id]);
     }
     free(cut);

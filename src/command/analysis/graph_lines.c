@@ -1,5 +1,6 @@
 #include "analysis/graph_lines.h"
 
+#include "base/arithmetic.h"
 #include "base/memory.h"
 
 enum { QUICK_LINES = 1024 };
@@ -58,8 +59,7 @@ static void add_function(const Selection *selection, const Leaves *leaves, Funct
         const Edge *edge = &selection->graph.edges.items[i];
         if (profile->locations.items[edge->site].line && edge->value > 0) {
             LineCost *line = line_of(sums, &profile->locations.items[edge->site]);
-            const int64_t room = node->total - line->total;
-            line->total += edge->value < room ? edge->value : room;
+            line->total = sum_up_to(line->total, edge->value, node->total);
         }
     }
 }

@@ -1,6 +1,7 @@
 #include "analysis/hot_spots.h"
 
 #include "analysis/addresses.h"
+#include "base/arithmetic.h"
 
 typedef struct Finder {
     const Selection *selection;
@@ -59,8 +60,7 @@ static void add_edges(Finder *finder, Level level) {
         const Location *site = &finder->selection->profile->locations.items[edge->site];
         Spot *spot = edge->value > 0 ? spot_of(finder, key_of(site, level), site) : NULL;
         if (spot) {
-            const int64_t room = graph->nodes[site->function].total - spot->total;
-            spot->total += edge->value < room ? edge->value : room;
+            spot->total = sum_up_to(spot->total, edge->value, graph->nodes[site->function].total);
         }
     }
 }

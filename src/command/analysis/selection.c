@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "analysis/patterns.h"
+#include "base/arithmetic.h"
 #include "base/memory.h"
 
 double cost_margin(const Cost *part, const Cost *whole) {
@@ -111,9 +112,9 @@ int64_t *selection_cut_costs(const Selection *selection) {
         return costs;
     }
     ARRAY_EACH(edge, &selection->dataset->edges) {
-        const int64_t room = selection->total.value - costs[edge->callee];
         if (!selection->has_thread || selection->has_thread[edge->thread]) {
-            costs[edge->callee] += edge->value < room ? edge->value : room;
+            costs[edge->callee] =
+                sum_up_to(costs[edge->callee], edge->value, selection->total.value);
         }
     }
     return costs;

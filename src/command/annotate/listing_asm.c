@@ -1,5 +1,6 @@
 /* The rows of a listing of machine code. */
 #include "annotate/listing.h"
+#include "base/arithmetic.h"
 #include "symbolize/disassemble.h"
 
 typedef struct Reader {
@@ -20,8 +21,7 @@ static ListingRow *add_row(Reader *reader, uint32_t size) {
          reader->spot++) {
         cost_add(&row.self, &reader->spot->self);
         /* A recursive stack can be in several calls of a stretch that is left out. */
-        const int64_t room = reader->listing->total - row.total;
-        row.total += reader->spot->total < room ? reader->spot->total : room;
+        row.total = sum_up_to(row.total, reader->spot->total, reader->listing->total);
     }
     ARRAY_PUSH(&reader->listing->rows, row);
     return ARRAY_LAST(&reader->listing->rows);

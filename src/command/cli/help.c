@@ -1,7 +1,6 @@
 #include "cli/help.h"
 
-#include <sys/param.h>
-
+#include "base/arithmetic.h"
 #include "base/memory.h"
 
 enum {

@@ -3,6 +3,7 @@
 
 #include "analysis/calls.h"
 #include "analysis/flat.h"
+#include "base/arithmetic.h"
 #include "base/memory.h"
 #include "export/export.h"
 #include "export/markup.h"
@@ -44,10 +45,8 @@ static void add_edges(Drawing *drawing) {
     ARRAY_EACH(call, &calls) {
         const FunctionId pair[] = {call->key.caller.function, call->key.callee};
         Arrow *edge = interner_put(&drawing->edges, pair, sizeof pair);
-        int64_t cost = 0;
-        if (__builtin_add_overflow(edge->cost, call->cost.value, &cost)) {
-            cost = INT64_MAX; /* a graph's recursive calls count one cost many times */
-        }
+        /* A graph's recursive calls count one cost many times. */
+        const int64_t cost = sum_up_to(edge->cost, call->cost.value, INT64_MAX);
         *edge = (Arrow){pair[0], pair[1], cost, edge->calls + call->count.calls};
     }
     INTERNER_EACH(id, &drawing->edges) {

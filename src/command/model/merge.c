@@ -1,5 +1,6 @@
 #include "model/merge.h"
 
+#include "base/arithmetic.h"
 #include "base/memory.h"
 #include "model/merge_ids.h"
 #include "model/numbers.h"
@@ -8,10 +9,6 @@ static int64_t plus(const Addition *addition, int64_t left, int64_t right) {
     int64_t sum = 0;
     addition->merger->has_overflowed |= __builtin_add_overflow(left, right, &sum);
     return sum;
-}
-
-static int64_t larger(int64_t left, int64_t right) {
-    return left > right ? left : right;
 }
 
 static int64_t shifted(const Addition *addition, int64_t time) {
@@ -55,9 +52,11 @@ static bool check_metrics(const Profile *sum, const Profile *profile, Error *err
 /* Gives the time at which it ends. */
 static int64_t add_dataset(const Addition *addition, Dataset *sum, const Dataset *dataset) {
     int64_t end = 0;
-    ARRAY_EACH(entry, &dataset->entries)
-        end = larger(
-            end, entry->time ? plus(addition, entry->time, entry->samples ? 0 : entry->value) : 0);
+    ARRAY_EACH(entry, &dataset->entries) {
+        const int64_t span = entry->samples ? 0 : entry->value;
+        const int64_t own_end = entry->time ? plus(addition, entry->time, span) : 0;
+        end = MAX(end, own_end);
+    }
     ARRAY_EACH(own, &dataset->entries) {
         Entry entry = *own;
         entry.time = end > 0 ? shifted(addition, entry.time) : 0;
@@ -92,7 +91,7 @@ static uint32_t add_measure(const Addition *addition, Measure measure) {
     Measure *known = &sum->measures.items[index];
     known->count = plus(addition, known->count, measure.count);
     known->total = plus(addition, known->total, measure.total);
-    known->largest = larger(known->largest, measure.largest);
+    known->largest = MAX(known->largest, measure.largest);
     known->last = measure.last;
     return index;
 }
@@ -204,10 +203,10 @@ static void add_figures(const Addition *addition) {
     sum->major_faults = plus(addition, sum->major_faults, own->major_faults);
     sum->voluntary_switches = plus(addition, sum->voluntary_switches, own->voluntary_switches);
     sum->forced_switches = plus(addition, sum->forced_switches, own->forced_switches);
-    sum->queue_ratio = larger(sum->queue_ratio, own->queue_ratio);
-    sum->peak_memory = larger(sum->peak_memory, own->peak_memory);
-    sum->counted_probe_cost = larger(sum->counted_probe_cost, own->counted_probe_cost);
-    sum->timed_probe_cost = larger(sum->timed_probe_cost, own->timed_probe_cost);
+    sum->queue_ratio = MAX(sum->queue_ratio, own->queue_ratio);
+    sum->peak_memory = MAX(sum->peak_memory, own->peak_memory);
+    sum->counted_probe_cost = MAX(sum->counted_probe_cost, own->counted_probe_cost);
+    sum->timed_probe_cost = MAX(sum->timed_probe_cost, own->timed_probe_cost);
 }
 
 void merger_init(Merger *merger, Profile *sum) {
@@ -220,14 +219,16 @@ bool merger_add(Merger *merger, const Profile *profile, Error *error) {
         return false;
     }
     Addition addition = addition_begin(merger, profile);
-    int64_t end = larger(profile->recording.duration, add_measures(&addition));
+    int64_t end = add_measures(&addition);
+    end = MAX(end, profile->recording.duration);
     ARRAY_EACH(dataset, &profile->datasets) {
         if (!counterpart(sum, profile, dataset)) {
             ARRAY_PUSH(&sum->datasets, (Dataset){.metric = addition.strings[dataset->metric],
                                                  .unit = addition.strings[dataset->unit],
                                                  .shape = dataset->shape});
         }
-        end = larger(end, add_dataset(&addition, counterpart(sum, profile, dataset), dataset));
+        const int64_t own_end = add_dataset(&addition, counterpart(sum, profile, dataset), dataset);
+        end = MAX(end, own_end);
     }
     addition_add_listings(&addition);
     add_programs(&addition);

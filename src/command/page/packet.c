@@ -4,6 +4,7 @@
 #include <resolv.h>
 #include <zlib.h>
 
+#include "base/arithmetic.h"
 #include "base/memory.h"
 #include "base/text.h"
 
@@ -27,15 +28,6 @@ void put_warnings(Packet *packet, Strings warnings) {
     strings_free(&warnings);
 }
 
-static uint64_t common_factor(uint64_t a, uint64_t b) {
-    while (b) {
-        const uint64_t rest = a % b;
-        a = b;
-        b = rest;
-    }
-    return a;
-}
-
 /* 0, -1, 1, -2 and so on become 0, 1, 2, 3. */
 static uint64_t zigzag(int64_t value) {
     return value < 0 ? ~((uint64_t)value << 1) : (uint64_t)value << 1;
@@ -49,7 +41,7 @@ void put_column(Packet *packet, const char *key, bool as_steps) {
     uint64_t bits = 0;
     for (size_t i = count; i-- > 0;) {
         values[i] = (int64_t)((uint64_t)values[i] - (as_steps && i > 0 ? values[i - 1] : 0));
-        factor = common_factor(values[i] < 0 ? -(uint64_t)values[i] : (uint64_t)values[i], factor);
+        factor = common_divisor(values[i] < 0 ? -(uint64_t)values[i] : (uint64_t)values[i], factor);
     }
     factor = factor > 0 && factor <= INT64_MAX ? factor : 1;
     for (size_t i = 0; i < count; i++) {

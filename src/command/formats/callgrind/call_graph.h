@@ -1,6 +1,7 @@
 /* Sums the costs and calls that a callgrind file lists, into graph-shaped datasets. */
 #pragma once
 
+#include "base/arithmetic.h"
 #include "base/ranking.h"
 #include "formats/import/import.h"
 
@@ -123,9 +124,7 @@ static inline void sums_add(Sums *sums, size_t index, int64_t cost) {
         return;
     }
     int64_t *sum = ARRAY_AT(sums, index);
-    if (__builtin_add_overflow(*sum, cost, sum)) {
-        *sum = INT64_MAX;
-    }
+    *sum = sum_up_to(*sum, cost, INT64_MAX);
 }
 
 /* These two take costs that are not negative. */

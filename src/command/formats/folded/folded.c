@@ -1,4 +1,5 @@
 /* Folded stacks: "main;parse;lex 1200", a stack from its root and then its value. */
+#include "base/arithmetic.h"
 #include "formats/folded/readers.h"
 #include "formats/import/line_reader.h"
 #include "formats/json/detect.h"
@@ -165,15 +166,6 @@ static bool read_line(Folded *folded, Span line, Error *error) {
     return import_entry(folded->import, 0, entry, error);
 }
 
-static int64_t common_divisor(int64_t left, int64_t right) {
-    while (right != 0) {
-        const int64_t rest = left % right;
-        left = right;
-        right = rest;
-    }
-    return left;
-}
-
 /*
  * The format does not say whether it counts samples, or weighs stacks by time or size. Counts of
  * samples are small, and have no common factor; among many stacks, some were hardly ever seen.
@@ -183,7 +175,7 @@ static bool has_weights(const Dataset *dataset, int64_t total) {
     enum { LARGE_TOTAL = 1000000, LARGE_VALUE = 1000, MANY_STACKS = 16, RARE_STACK = 50 };
     const int64_t count = (int64_t)dataset->entries.count;
     int64_t smallest = INT64_MAX;
-    int64_t divisor = 0;
+    uint64_t divisor = 0;
     ARRAY_EACH(entry, &dataset->entries) {
         smallest = entry->value < smallest ? entry->value : smallest;
         divisor = common_divisor(entry->value, divisor);
