@@ -1,6 +1,5 @@
 #include "analysis/calls.h"
 
-#include "base/arithmetic.h"
 #include "base/memory.h"
 
 static int compare_calls(const void *left, const void *right, void *context) {

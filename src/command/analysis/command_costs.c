@@ -1,6 +1,5 @@
 #include "analysis/command_costs.h"
 
-#include "base/arithmetic.h"
 #include "base/memory.h"
 
 static void add_up(int64_t *sum, int64_t value) {
@@ -12,7 +11,7 @@ static void add_cost(CommandCost *sum, const CommandCost *part) {
     add_up(&sum->wall, part->wall);
     add_up(&sum->own_wall, part->own_wall);
     add_up(&sum->cpu, part->cpu);
-    sum->longest = part->longest > sum->longest ? part->longest : sum->longest;
+    sum->longest = MAX(sum->longest, part->longest);
     if (!sum->dearest || part->dearest->cpu_time > sum->dearest->cpu_time) {
         sum->dearest = part->dearest;
     }
@@ -67,7 +66,7 @@ CommandCosts command_costs_compute(const Profile *profile, SortKey key) {
             process->command != profile->processes.items->command && !strstr(sum->name, " (");
         add_cost(sum, &(CommandCost){.runs = 1,
                                      .wall = process->duration,
-                                     .own_wall = own > 0 ? own : 0,
+                                     .own_wall = MAX(own, 0),
                                      .longest = process->duration,
                                      .cpu = process->cpu_time,
                                      .dearest = process});

@@ -1,6 +1,5 @@
 #include "analysis/flat.h"
 
-#include "base/arithmetic.h"
 #include "base/memory.h"
 #include "base/ranking.h"
 

@@ -147,8 +147,8 @@ typedef struct Cycle {
 } Cycle;
 
 static EdgeSum clamp(EdgeSum value, EdgeSum least, EdgeSum most) {
-    value = value < least ? least : value;
-    return value > most ? most : value;
+    value = MAX(value, least);
+    return MIN(value, most);
 }
 
 static void find_totals(Graph *graph, const Profile *profile, int64_t whole) {

@@ -1,6 +1,5 @@
 #include "analysis/graph_lines.h"
 
-#include "base/arithmetic.h"
 #include "base/memory.h"
 
 enum { QUICK_LINES = 1024 };

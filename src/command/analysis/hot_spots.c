@@ -1,7 +1,6 @@
 #include "analysis/hot_spots.h"
 
 #include "analysis/addresses.h"
-#include "base/arithmetic.h"
 
 typedef struct Finder {
     const Selection *selection;

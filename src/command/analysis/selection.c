@@ -3,7 +3,6 @@
 #include <math.h>
 
 #include "analysis/patterns.h"
-#include "base/arithmetic.h"
 #include "base/memory.h"
 
 double cost_margin(const Cost *part, const Cost *whole) {

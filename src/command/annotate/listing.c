@@ -37,8 +37,8 @@ Listings listings_group(const Selection *selection, const Spots *spots, Level le
         }
         Listing *listing = ARRAY_LAST(&listings);
         listing->spot_count++;
-        listing->total = spot->total > listing->total ? spot->total : listing->total;
-        listing->heaviest = spot->total > listing->heaviest ? spot->total : listing->heaviest;
+        listing->total = MAX(listing->total, spot->total);
+        listing->heaviest = MAX(listing->heaviest, spot->total);
         cost_add(&listing->self, &spot->self);
     }
     ARRAY_SORT(&listings, compare_listings, NULL);

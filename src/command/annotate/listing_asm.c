@@ -1,6 +1,5 @@
 /* The rows of a listing of machine code. */
 #include "annotate/listing.h"
-#include "base/arithmetic.h"
 #include "symbolize/disassemble.h"
 
 typedef struct Reader {
@@ -38,7 +37,7 @@ static uint32_t find_sure_start(const Reader *reader, uint32_t size) {
     for (const Spot *spot = reader->spot; spot < reader->end; spot++) {
         const uint32_t distance = spot->key.position - 1 - reader->offset;
         if (distance >= size || spot->self.value > 0) {
-            return distance < size ? distance : size;
+            return MIN(distance, size);
         }
     }
     return size;
@@ -67,7 +66,7 @@ static void add_notes(const Reader *reader, ListingRow *row) {
 static void add_instruction(Reader *reader, const char *bytes, uint32_t size) {
     enum { LONGEST_INSTRUCTION = 15 };
     Interner *strings = &reader->listing->strings;
-    size = size < LONGEST_INSTRUCTION ? size : LONGEST_INSTRUCTION;
+    size = MIN(size, LONGEST_INSTRUCTION);
     const uint32_t sure = reader->is_lost ? find_sure_start(reader, size) : size;
     const uint64_t address = reader->profile->codes.items[reader->listing->code].address;
     const MachineInstruction decoded = disassembler_decode(

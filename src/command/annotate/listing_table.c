@@ -198,7 +198,7 @@ static void introduce(const Writer *writer, const ListingRow *row) {
 static bool *choose_rows(const Listing *listing, size_t context) {
     const size_t count = listing->rows.count;
     bool *is_shown = memory_allocate(count, sizeof *is_shown);
-    context = context < count ? context : count;
+    context = MIN(context, count);
     for (size_t i = 0, next = 0; i < count; i++) {
         if (listing->rows.items[i].total == 0) {
             continue;
@@ -217,7 +217,7 @@ static int measure_opcodes(const Listing *listing) {
     size_t widest = 0;
     ARRAY_EACH(row, &listing->rows) {
         const size_t width = row->opcode ? strnlen(row->opcode, limit) : 0;
-        widest = width > widest ? width : widest;
+        widest = MAX(widest, width);
     }
     return (int)widest;
 }

@@ -75,7 +75,7 @@ static void list_addresses(History *history, const ProcessSamples *sampled) {
                 address->pc = frame->pc;
                 address->first_seen =
                     is_new || time < address->first_seen ? time : address->first_seen;
-                address->last_seen = time > address->last_seen ? time : address->last_seen;
+                address->last_seen = MAX(address->last_seen, time);
             }
         }
     }

@@ -46,7 +46,7 @@ static void subtract_late_samples(Assembly *assembly, const Interner *by_process
                       : NULL;
         if (ending && sample->time > ending->exit->time) {
             ending->sampled += sample->weight;
-            ending->start = sample->time > ending->start ? sample->time : ending->start;
+            ending->start = MAX(ending->start, sample->time);
         }
     }
 }
@@ -70,9 +70,9 @@ void assembly_find_exits(Assembly *assembly) {
         ThreadSummary *summary = assembly_thread(assembly, ending->exit->thread);
         if (cost > 0 && room > 0) {
             summary->exit_start = ending->start;
-            summary->exit_cost = cost < room ? cost : room;
+            summary->exit_cost = MIN(cost, room);
             const int64_t end = summary->exit_start + summary->exit_cost;
-            summary->last_seen = end > summary->last_seen ? end : summary->last_seen;
+            summary->last_seen = MAX(summary->last_seen, end);
         }
     }
     interner_free(&by_process);

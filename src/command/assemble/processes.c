@@ -120,7 +120,7 @@ void assembly_add_processes(Assembly *assembly) {
         }
         Process *process = &profile->processes.items[row];
         const int64_t duration = within(thread_summary_end(summary) - origin) - process->start;
-        process->duration = duration > process->duration ? duration : process->duration;
+        process->duration = MAX(process->duration, duration);
         process->cpu_time = within(process->cpu_time + within(summary->cpu_time));
     }
     interner_free(&rows);

@@ -257,7 +257,7 @@ static void share_all(Wall *wall) {
     const size_t count = options->waits->ticks.count;
     const int64_t length = count > 0 ? ticks[count - 1] - options->start : 0;
     const int64_t part = length / (int64_t)(count + FEWEST_STEPS) + 1;
-    const int64_t step = part > options->period ? part : options->period;
+    const int64_t step = MAX(part, options->period);
     for (; wall->by_start.count > 0 && wall->tick < count; wall->tick++) {
         while (ticks[wall->tick] - wall->time > FEWEST_MISSED * step) {
             share_tick(wall, wall->time + step, true);
@@ -306,7 +306,7 @@ static void prepare(Wall *wall, ThreadHistory *histories) {
     for (size_t id = 1; id < assembly->profile->threads.count; id++) {
         if (histories[id].end > 0) {
             LiveProcess *process = process_of(wall, histories[id].summary->execution);
-            process->end = histories[id].end > process->end ? histories[id].end : process->end;
+            process->end = MAX(process->end, histories[id].end);
             note_own_ending(wall, process, &histories[id]);
             ARRAY_PUSH(&wall->by_start, &histories[id]);
         }

@@ -1,8 +1,11 @@
-/* Arithmetic on costs. MIN and MAX come with it. */
+/* Small arithmetic. MIN and MAX come from <sys/param.h>. */
 #pragma once
 
 #include <stdint.h>
 #include <sys/param.h>
+
+/* -1, 0 or 1, for comparisons. */
+#define COMPARE(left, right) (((left) > (right)) - ((left) < (right)))
 
 /* `sum` plus `value`, but at most `limit`. Neither `sum` nor `limit` may be negative. */
 static inline int64_t sum_up_to(int64_t sum, int64_t value, int64_t limit) {

@@ -7,6 +7,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/arithmetic.h"
+
 #define ARRAY(Type)      \
     struct {             \
         Type *items;     \
@@ -98,9 +100,6 @@ size_t array_count_up_to(const void *items, size_t count, size_t item_size, cons
 
 #define ARRAY_FREE(array) \
     (free((array)->items), (array)->items = NULL, (array)->count = (array)->capacity = 0)
-
-/* -1, 0 or 1, for comparisons. */
-#define COMPARE(left, right) (((left) > (right)) - ((left) < (right)))
 
 typedef ARRAY(char) Bytes;
 typedef ARRAY(char *) Strings; /* owns them */

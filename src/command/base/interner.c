@@ -46,7 +46,7 @@ static char *take_zeroed(Interner *interner, size_t size) {
     if (size > interner->free_size) {
         const size_t count = interner->blocks.count;
         const size_t usual = (size_t)FIRST_BLOCK_SIZE << (count < DOUBLINGS ? count : DOUBLINGS);
-        interner->free_size = size > usual ? size : usual;
+        interner->free_size = MAX(size, usual);
         interner->free_space = memory_allocate(interner->free_size, 1);
         ARRAY_PUSH(&interner->blocks, interner->free_space);
     }

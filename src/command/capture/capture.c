@@ -67,7 +67,7 @@ void capture_add_open_trees(Capture *capture, const Bytes *records, int64_t tick
 
 void capture_note_alive(Capture *capture, WireId id, int64_t time) {
     RawThread *thread = ids_put(&capture->processes.threads, id);
-    thread->last_seen = time > thread->last_seen ? time : thread->last_seen;
+    thread->last_seen = MAX(thread->last_seen, time);
 }
 
 static void notice_unknown_code(Capture *capture, WireId id) {

@@ -16,7 +16,7 @@
 enum { TAIL_SIZE = 64 << 10 }; /* the end of a file has its section headers and symbols' names */
 
 static size_t tail_size(const ElfFile *file) {
-    return file->size < TAIL_SIZE ? file->size : TAIL_SIZE;
+    return MIN(file->size, TAIL_SIZE);
 }
 
 static uint32_t checksum(const char *bytes, size_t size) {

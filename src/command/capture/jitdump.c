@@ -93,7 +93,7 @@ static bool read_table(Reader *reader, const LineTable *table) {
     }
     if (table->count > 0 && table->head.size >= sizeof *table + sizeof(LineEntry)) {
         const uint64_t offset = ((const LineEntry *)(table + 1))->address - table->start;
-        reader->lowest_line = offset < reader->lowest_line ? offset : reader->lowest_line;
+        reader->lowest_line = MIN(reader->lowest_line, offset);
     }
     *(const char **)interner_put(&reader->tables, &(uint64_t){table->start}, sizeof(uint64_t)) =
         (const char *)table;

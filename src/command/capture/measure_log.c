@@ -46,7 +46,7 @@ static void add_part(Sum *sum, const Measure *part, int64_t when) {
     }
     whole->count += part->count <= INT64_MAX - whole->count ? part->count : 0;
     whole->total = (int64_t)((uint64_t)whole->total + (uint64_t)part->total);
-    whole->largest = part->largest > whole->largest ? part->largest : whole->largest;
+    whole->largest = MAX(whole->largest, part->largest);
     if (when >= sum->last_time) {
         sum->last_time = when;
         whole->last = part->last;

@@ -188,7 +188,7 @@ static void carry_remainders(Handover *handover, Interner *times) {
             const int64_t used =
                 remainder.cpu_clock - thread->wire.cpu_clock - thread->earlier.cpu_time;
             int64_t *time = ids_put(times, remainder.thread);
-            *time = used > *time ? used : *time;
+            *time = MAX(*time, used);
             remainder.user = remainder.kernel = 0;
         }
         if (ids_have(&handover->needed.threads, remainder.thread)) {

@@ -26,7 +26,7 @@ enum {
 
 /* Pages are reserved before use, because a write to a full tmpfs would kill the program. */
 static int reserve(SharedMemory *shared, uint32_t lanes) {
-    lanes = lanes < shared->lane_limit ? lanes : shared->lane_limit;
+    lanes = MIN(lanes, shared->lane_limit);
     if (lanes <= shared->lane_count) {
         return 0;
     }
@@ -90,7 +90,7 @@ bool shared_memory_claim(SharedMemory *shared, const char *path, bool waits_for_
     shared->path = memory_format("%s", path);
     if (fstat(shared->fd, &status) == 0 && status.st_size >= WIRE_LANE_SIZE) {
         const off_t lanes = status.st_size / WIRE_LANE_SIZE - 1;
-        shared->lane_count = lanes < WIRE_MAX_LANES ? lanes : WIRE_MAX_LANES;
+        shared->lane_count = MIN(lanes, WIRE_MAX_LANES);
         map(shared);
     }
     return true;
@@ -130,7 +130,7 @@ static size_t empty_lanes(SharedMemory *shared, bool even_if_held, LaneSink *sin
 
 void shared_memory_drain(SharedMemory *shared, LaneSink *sink, void *context) {
     const size_t wanted = HEADROOM * empty_lanes(shared, false, sink, context) / WIRE_LANE_SIZE;
-    reserve(shared, wanted > USUAL_LANES ? wanted : USUAL_LANES);
+    reserve(shared, MAX(wanted, USUAL_LANES));
     shared->header->lane_count = shared->lane_count;
 }
 

@@ -360,7 +360,7 @@ static const char *find_line(const Bytes *text, uint64_t line) {
 
 /* A name that is no word of the language, such as <lambda>, only needs its lines to exist. */
 static bool has_name_in_lines(const Bytes *text, const Definition *running) {
-    const uint64_t last = running->last_line > running->line ? running->last_line : running->line;
+    const uint64_t last = MAX(running->last_line, running->line);
     const char *start = find_line(text, running->line);
     const size_t length = (size_t)(find_line(text, last + 1) - start);
     const bool is_word = isalpha((uint8_t)running->name[0]) || running->name[0] == '_';

@@ -1,6 +1,5 @@
 #include "cli/help.h"
 
-#include "base/arithmetic.h"
 #include "base/memory.h"
 
 enum {

@@ -53,7 +53,7 @@ static StackId push_line(Grouper *grouper, LineKey key) {
 static void add_other_lines(Grouper *grouper, FunctionId id, uint32_t last_sampled) {
     const Profile *profile = grouper->from->profile;
     const Function *function = &profile->functions.items[id];
-    const uint32_t last = function->last_line > last_sampled ? function->last_line : last_sampled;
+    const uint32_t last = MAX(function->last_line, last_sampled);
     size_t row = ARRAY_COUNT_UP_TO(&profile->source, (&(SourceLine){function->file, last, 0}),
                                    source_line_compare);
     for (; row > 0 && profile->source.items[row - 1].file == function->file &&

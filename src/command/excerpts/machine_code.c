@@ -189,7 +189,7 @@ static void copy_kept(const Chooser *chooser, CodeCopier *copier, const Candidat
 /* A sample or a stack takes three to five bytes of the file, so a large one grows by a fifth. */
 static int64_t choose_budget(const Profile *profile, const Dataset *dataset) {
     const size_t rows = dataset->entries.count + profile->stacks.count;
-    return rows < LEAST_BUDGET ? LEAST_BUDGET : rows < MOST_BUDGET ? (int64_t)rows : MOST_BUDGET;
+    return (int64_t)MIN(MAX(rows, LEAST_BUDGET), MOST_BUDGET);
 }
 
 /* A file that libseam saved may come from another processor. */

@@ -78,8 +78,7 @@ static void copy_range(Profile *profile, Reader *reader, const Range *range) {
         if (line.line < range->first) {
             continue;
         }
-        OWNED_STRING text =
-            memory_checked(strndup(start, length < LONGEST_LINE ? length : LONGEST_LINE));
+        OWNED_STRING text = memory_checked(strndup(start, MIN(length, LONGEST_LINE)));
         ARRAY_PUSH(&profile->source, line);
         ARRAY_LAST(&profile->source)->text = profile_add_string(profile, text);
     }

@@ -3,7 +3,6 @@
 
 #include "analysis/calls.h"
 #include "analysis/flat.h"
-#include "base/arithmetic.h"
 #include "base/memory.h"
 #include "export/export.h"
 #include "export/markup.h"

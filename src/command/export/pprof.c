@@ -258,7 +258,7 @@ static void write_gzipped(const Bytes *bytes, FILE *stream) {
     for (bool is_done = false; !is_done;) {
         Bytef block[BLOCK_SIZE];
         const size_t left = bytes->count - zlib.total_in;
-        zlib.avail_in = left < BLOCK_SIZE ? left : BLOCK_SIZE;
+        zlib.avail_in = MIN(left, BLOCK_SIZE);
         zlib.next_out = block;
         zlib.avail_out = BLOCK_SIZE;
         is_done = deflate(&zlib, left <= BLOCK_SIZE ? Z_FINISH : Z_NO_FLUSH) == Z_STREAM_END;
@@ -299,8 +299,7 @@ void pprof_write(const Selection *selection, const PprofOptions *options, FILE *
     while (options->max_size && packed.count > options->max_size && count > PPROF_LEAST_LIMIT) {
         const double share = 0.9 * (double)options->max_size / (double)packed.count;
         const size_t limit = (size_t)(share * (double)count);
-        count = pack(selection, options, limit > PPROF_LEAST_LIMIT ? limit : PPROF_LEAST_LIMIT,
-                     &packed);
+        count = pack(selection, options, MAX(limit, PPROF_LEAST_LIMIT), &packed);
     }
     write_gzipped(&packed, stream);
     ARRAY_FREE(&packed);

@@ -1,6 +1,5 @@
 #include "model/merge.h"
 
-#include "base/arithmetic.h"
 #include "base/memory.h"
 #include "model/merge_ids.h"
 #include "model/numbers.h"

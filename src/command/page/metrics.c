@@ -12,7 +12,7 @@ static int64_t choose_tick(const Profile *profile) {
     int64_t end = profile->recording.duration;
     ARRAY_EACH(dataset, &profile->datasets) {
         ARRAY_EACH(entry, &dataset->entries)
-            end = entry->time > end ? entry->time : end;
+            end = MAX(end, entry->time);
     }
     int64_t tick = 1;
     while (end / tick >= MOST_TICKS) {
@@ -55,8 +55,8 @@ static Entries list_entries(const Selection *selection, int64_t tick) {
             continue;
         }
         const int64_t room = splits && !entry->samples ? tick - entry->time % tick : value;
-        const Entry first = {entry->time / tick, value < room ? value : room, entry->thread,
-                             entry->stack, entry->samples};
+        const Entry first = {entry->time / tick, MIN(value, room), entry->thread, entry->stack,
+                             entry->samples};
         ARRAY_PUSH(&entries, first);
         if (value > room) {
             ARRAY_PUSH(&entries,

@@ -4,7 +4,6 @@
 #include <resolv.h>
 #include <zlib.h>
 
-#include "base/arithmetic.h"
 #include "base/memory.h"
 #include "base/text.h"
 

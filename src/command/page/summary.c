@@ -33,7 +33,7 @@ static void put_hot_path(Packet *packet, const Selection *working) {
 
 static void put_lines(Packet *packet, const Selection *working) {
     Mine mine = mine_compute(working, NULL);
-    mine.lines.count = mine.lines.count < SUMMARY_LINE_ROWS ? mine.lines.count : SUMMARY_LINE_ROWS;
+    mine.lines.count = MIN(mine.lines.count, SUMMARY_LINE_ROWS);
     json_open_map(packet->json, "lines");
     PUT_NUMBERS(packet, "function", &mine.lines, row->key.function);
     PUT_NUMBERS(packet, "file", &mine.lines, row->key.file);

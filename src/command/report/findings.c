@@ -79,9 +79,7 @@ static void find_layers(Finder *finder) {
 static void find_unseen_waits(Finder *finder) {
     const Profile *profile = finder->whole->profile;
     const int64_t elapsed = profile->recording.duration;
-    const int64_t running = finder->whole->unfiltered.value > profile->recording.cpu_time
-                                ? finder->whole->unfiltered.value
-                                : profile->recording.cpu_time;
+    const int64_t running = MAX(finder->whole->unfiltered.value, profile->recording.cpu_time);
     /* On a busy machine, the rest of the time may have gone to other programs. */
     const double ready = (double)running * (1 + (double)profile->recording.queue_ratio / 1000);
     if (profile->recording.origin || strcmp(finder->whole->metric, "cpu") != 0 ||

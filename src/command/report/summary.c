@@ -131,7 +131,7 @@ static void add_idle_tasks(const Workload *workload, Strings *lines) {
 static void write_remarks(const SummaryWriter *writer) {
     enum { WIDEST = 120 };
     Terminal narrowed = *writer->terminal;
-    narrowed.width = narrowed.width < WIDEST ? narrowed.width : WIDEST;
+    narrowed.width = MIN(narrowed.width, WIDEST);
     Strings lines = {0};
     add_layers(&writer->workload.working, &lines);
     add_threads(&writer->workload, THREAD_HELPER, "VM helper", &lines);

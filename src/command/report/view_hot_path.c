@@ -65,11 +65,11 @@ static size_t measure_room(const Selection *selection, const ViewOptions *option
     size_t places = 0;
     ARRAY_EACH(chain, path) {
         const size_t own = text_width(place_of(selection, options, &chain->last));
-        places = own > places ? own : places;
+        places = MAX(places, own);
     }
     const size_t used = FIGURES + (places < width / 2 ? places : width / 2);
     const size_t room = width > used ? width - used : 0;
-    return room < WIDEST ? room : WIDEST;
+    return MIN(room, WIDEST);
 }
 
 static void add_chain(Table *table, const Selection *selection, const ViewOptions *options,

@@ -54,8 +54,8 @@ static void measure_nodes(TreeWriter *writer) {
         const NodeLayout *own = &writer->layouts[i + 1];
         NodeLayout *parent = &writer->layouts[tree->nodes.items[i].parent];
         const size_t height = own->height + tree->nodes.items[i].has_siblings;
-        parent->height = height > parent->height ? height : parent->height;
-        parent->end = own->end > parent->end ? own->end : parent->end;
+        parent->height = MAX(parent->height, height);
+        parent->end = MAX(parent->end, own->end);
     }
 }
 

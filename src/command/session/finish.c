@@ -9,7 +9,7 @@
 #include "syscall/perf_timer.h"
 
 static int64_t not_negative(int64_t value) {
-    return value < 0 ? 0 : value;
+    return MAX(value, 0);
 }
 
 static void warn_of_ending(Capture *capture, const char *path, const Child *child) {

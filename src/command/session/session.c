@@ -57,7 +57,7 @@ static void tick(Session *session, int64_t now) {
     const int64_t cpu_before = clock_now(CLOCK_THREAD_CPUTIME_ID);
     wall_sampler_tick(&session->wall_sampler, now);
     const int64_t least = TIME_PER_WORK * (clock_now(CLOCK_THREAD_CPUTIME_ID) - cpu_before);
-    session->next_tick = now + (least > period ? least : period);
+    session->next_tick = now + MAX(least, period);
 }
 
 /* Returns false if the recording is over. */
@@ -67,7 +67,7 @@ static bool rest_for(Session *session, int64_t pause) {
     if (options->pid) {
         const int64_t left =
             options->duration ? options->duration - (now - session->start) : INT64_MAX;
-        outside_wait(&session->outside, now + (left < pause ? left : pause), options->pid);
+        outside_wait(&session->outside, now + MIN(left, pause), options->pid);
         return left > 0 && !running_process_is_over(&session->target);
     }
     /* Samples from outside are read as they come, and the child's signals then wait their turn. */
@@ -96,7 +96,7 @@ static void poll_queue_ratio(Session *session, int64_t now) {
 /* The first samples say which files to read, and for a short program that is most of the wait. */
 static int64_t drain_interval(const Session *session, int64_t now) {
     const int64_t early = MILLISECOND + (now - session->start) / 4;
-    return early < DRAIN_INTERVAL ? early : DRAIN_INTERVAL;
+    return MIN(early, DRAIN_INTERVAL);
 }
 
 bool session_step(Session *session) {
@@ -117,7 +117,7 @@ bool session_step(Session *session) {
     const int64_t interval = drain_interval(session, now);
     const int64_t left =
         session->is_by_wall ? session->next_tick - clock_now(CLOCK_MONOTONIC) : interval;
-    return rest_for(session, left < 0 ? 0 : left < interval ? left : interval);
+    return rest_for(session, MIN(MAX(left, 0), interval));
 }
 
 void session_finish(Session *session, Profile *profile) {

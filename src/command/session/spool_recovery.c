@@ -137,7 +137,7 @@ static void replay_page(Replay *replay, const Page *page, Recovered *recovered) 
 static size_t measure_page(const Page *page, size_t room) {
     size_t size = sizeof *page;
     for (Section section = 0; section < SECTION_COUNT && size <= room; section++) {
-        size += page->sizes[section] < room ? page->sizes[section] : room;
+        size += MIN(page->sizes[section], room);
     }
     return size <= room && page->checksum == spool_checksum(page, size) ? size : 0;
 }
@@ -193,7 +193,7 @@ static int64_t find_last_time(Replay *replay) {
     INTERNER_EACH(id, &replay->capture.processes.threads) {
         const RawThread *thread = interner_at(&replay->capture.processes.threads, id);
 
-        end = thread->last_seen > end ? thread->last_seen : end;
+        end = MAX(end, thread->last_seen);
     }
     return end;
 }
@@ -202,8 +202,8 @@ static void describe_run(Replay *replay, Recording *recording) {
     recording->start_time = replay->run.start_time;
     recording->duration = find_last_time(replay) - replay->run.start;
     recording->requested_rate = replay->run.rate;
-    recording->lost_samples = replay->last.lost_samples > 0 ? replay->last.lost_samples : 0;
-    recording->lost_time = replay->last.lost_time > 0 ? replay->last.lost_time : 0;
+    recording->lost_samples = MAX(replay->last.lost_samples, 0);
+    recording->lost_time = MAX(replay->last.lost_time, 0);
     recording->is_unfinished = true;
     replay->capture.period.allocations.is_wanted = replay->run.with_allocations;
     replay->capture.period.allocations.has_lost_records = replay->last.lost_allocations > 0;

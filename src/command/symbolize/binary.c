@@ -189,7 +189,7 @@ const char *binary_function_code(Binary *binary, uint64_t start, size_t *size) {
         length = symbol->size;
     }
     const char *bytes = contents_at(binary->file.elf, start, size);
-    *size = length < *size ? length : *size;
+    *size = MIN(*size, length);
     return *size > 0 ? bytes : NULL;
 }
 

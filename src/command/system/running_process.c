@@ -113,7 +113,7 @@ int64_t process_start_time(pid_t pid) {
     const int64_t now = clock_now(CLOCK_MONOTONIC); /* first, so that a delay makes it earlier */
     const int64_t start = since_boot - clock_now(CLOCK_BOOTTIME) + now;
     ARRAY_FREE(&stat);
-    return start > 0 ? start : 0;
+    return MAX(start, 0);
 }
 
 bool process_is_alive(pid_t pid) {

@@ -74,10 +74,10 @@ static size_t natural_width(const Table *table, size_t index) {
     for (size_t row = 0; column->title && row < table_row_count(table); row++) {
         OWNED_STRING text = cell_as_text(table, column, &table_row(table, row)[index]);
         const size_t width = guides_width(&table_row(table, row)[index]) + text_width(text);
-        widest = width > widest ? width : widest;
+        widest = MAX(widest, width);
     }
     widest = widest > 0 && strlen(column->title) > widest ? strlen(column->title) : widest;
-    return widest < WIDEST_TEXT ? widest : WIDEST_TEXT;
+    return MIN(widest, WIDEST_TEXT);
 }
 
 typedef struct Layout {
@@ -123,7 +123,7 @@ static void fit_widths(const Table *table, size_t *widths, size_t available) {
     for (size_t row = 0; row < table_row_count(table); row++) {
         for (size_t i = 0; i < table->column_count; i++) {
             const size_t width = guides_width(&table_row(table, row)[i]);
-            layout.guides[i] = width > layout.guides[i] ? width : layout.guides[i];
+            layout.guides[i] = MAX(layout.guides[i], width);
         }
     }
     while (line_width(table, &layout, READABLE_WIDTH) > available &&
@@ -194,7 +194,7 @@ size_t table_spare_width(const Table *table, size_t width) {
         used += column ? column + GAP : 0;
     }
     const size_t spare = width > used + READABLE_WIDTH ? width - used : READABLE_WIDTH;
-    return spare < WIDEST_TEXT ? spare : WIDEST_TEXT;
+    return MIN(spare, WIDEST_TEXT);
 }
 
 void table_write_text(const Table *table, const Terminal *terminal) {

@@ -105,7 +105,7 @@ static void draw_tabs(const Top *top) {
 static void draw_output(Top *top) {
     const size_t height = LINES > BODY_ROW + 1 ? (size_t)(LINES - BODY_ROW - 1) : 0;
     Strings tail = console_tail(&top->console, top->output_size, top->output_scroll + height);
-    const size_t count = tail.count < height ? tail.count : height;
+    const size_t count = MIN(tail.count, height);
     top->output_scroll = tail.count - count;
     for (size_t i = 0; i < count; i++) {
         RowWriter writer = row_writer_start(BODY_ROW + (int)i, A_NORMAL);

@@ -137,7 +137,7 @@ void draw_table(Top *top, int row) {
     }
     const Row *rows = table->rows.items + page->first_row;
     const size_t left = table->rows.count - page->first_row;
-    const size_t count = left < height ? left : height;
+    const size_t count = MIN(left, height);
     const Layout layout = lay_out(top, rows, count);
     draw_headings(top, &layout, row);
     for (size_t i = 0; i < count; i++) {

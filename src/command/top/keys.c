@@ -48,7 +48,7 @@ static void move_cursor(Top *top, long steps) {
         return;
     }
     long cursor = (long)page->cursor + steps;
-    cursor = cursor < last ? cursor : last;
+    cursor = MIN(cursor, last);
     while (cursor > 0 && top->table.rows.items[cursor].kind == ROW_HEADING) {
         cursor += steps > 0 ? 1 : -1; /* a heading is never last */
     }

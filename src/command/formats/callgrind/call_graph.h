@@ -1,7 +1,6 @@
 /* Sums the costs and calls that a callgrind file lists, into graph-shaped datasets. */
 #pragma once
 
-#include "base/arithmetic.h"
 #include "base/ranking.h"
 #include "formats/import/import.h"
 

@@ -103,7 +103,7 @@ static bool read_time(Firefox *reader, Samples *samples, int64_t *time, Error *e
         __builtin_add_overflow(reader->process_start, samples->time, time)) {
         return FAIL(error, "a sample has no valid time");
     }
-    reader->end = *time > reader->end ? *time : reader->end;
+    reader->end = MAX(reader->end, *time);
     return true;
 }
 
@@ -256,8 +256,8 @@ static bool order_timeline(const Firefox *reader, Error *error) {
         return FAIL(error, "has no samples");
     }
     ARRAY_EACH(entry, &profile->datasets.items[0].entries)
-        start = entry->time < start ? entry->time : start;
-    start = start > 0 ? start : 0;
+        start = MIN(start, entry->time);
+    start = MAX(start, 0);
     import_order_timeline(reader->import, start);
     profile->recording.duration = reader->end - start;
     return true;

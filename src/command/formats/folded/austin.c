@@ -199,7 +199,7 @@ static bool add_values(Austin *reader, Entry entry, const Values *values, Error 
            ((mode != MODE_CPU && mode != MODE_FULL) ||
             add(import, "cpu", "nanoseconds", entry, values->is_idle ? 0 : values->time, error)) &&
            ((mode != MODE_MEMORY && mode != MODE_FULL) ||
-            (add(import, "allocated", "bytes", entry, memory > 0 ? memory : 0, error) &&
+            (add(import, "allocated", "bytes", entry, MAX(memory, 0), error) &&
              add(import, "released", "bytes", entry, memory < 0 ? -memory : 0, error)));
 }
 

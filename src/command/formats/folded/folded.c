@@ -1,5 +1,4 @@
 /* Folded stacks: "main;parse;lex 1200", a stack from its root and then its value. */
-#include "base/arithmetic.h"
 #include "formats/folded/readers.h"
 #include "formats/import/line_reader.h"
 #include "formats/json/detect.h"
@@ -83,7 +82,7 @@ static int count_decimals(LineReader lines) {
         Span line = lines.line;
         const Span value = span_take_last_word(&line);
         const int needed = is_remark(lines.line) ? 0 : import_decimals(value);
-        decimals = needed > decimals ? needed : decimals;
+        decimals = MAX(decimals, needed);
     } while (decimals < 6 && line_reader_next(&lines));
     return decimals;
 }
@@ -177,7 +176,7 @@ static bool has_weights(const Dataset *dataset, int64_t total) {
     int64_t smallest = INT64_MAX;
     uint64_t divisor = 0;
     ARRAY_EACH(entry, &dataset->entries) {
-        smallest = entry->value < smallest ? entry->value : smallest;
+        smallest = MIN(smallest, entry->value);
         divisor = common_divisor(entry->value, divisor);
     }
     return total > most_samples || (total > LARGE_TOTAL && total / count > LARGE_VALUE) ||

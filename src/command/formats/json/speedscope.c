@@ -179,7 +179,7 @@ static bool read_profile(Speedscope *reader, const Json *source, Error *error) {
     }
     json_decimal(tape, json_member(tape, source, "startValue"), reader->decimals,
                  &reader->entry.time);
-    reader->entry.time = reader->entry.time > 0 ? reader->entry.time : 0;
+    reader->entry.time = MAX(reader->entry.time, 0);
     if (reader->is_time && reader->entry.time < reader->start) {
         reader->start = reader->entry.time;
     }
@@ -191,7 +191,7 @@ static bool read_profile(Speedscope *reader, const Json *source, Error *error) {
 
 static void need_decimals(Speedscope *reader, const Json *value) {
     const int needed = import_decimals(json_span(&reader->tape, value));
-    reader->count_decimals = needed > reader->count_decimals ? needed : reader->count_decimals;
+    reader->count_decimals = MAX(reader->count_decimals, needed);
 }
 
 static void find_count_decimals(Speedscope *reader, const Json *profile) {

@@ -111,7 +111,7 @@ static void sum_moments(Profile *profile) {
         if (__builtin_add_overflow(measure->total, moment->value, &measure->total)) {
             measure->total = moment->value > 0 ? INT64_MAX : INT64_MIN;
         }
-        measure->largest = moment->value > measure->largest ? moment->value : measure->largest;
+        measure->largest = MAX(measure->largest, moment->value);
         measure->last = moment->value;
         if (measure->kind != SEAM_MEASURE_EVENT) {
             profile->moments.items[kept++] = *moment;
@@ -192,8 +192,8 @@ static bool read_times(Trace *trace, TraceSpan *event, Error *error) {
     /* A span that was still open when the trace was written has no duration, or one of -1. */
     event->role = duration && length >= 0 ? TRACE_WHOLE : TRACE_BEGIN;
     event->end = event->start + (length > 0 ? length : 0);
-    trace->start = event->start < trace->start ? event->start : trace->start;
-    trace->end = event->end > trace->end ? event->end : trace->end;
+    trace->start = MIN(trace->start, event->start);
+    trace->end = MAX(trace->end, event->end);
     return true;
 }
 

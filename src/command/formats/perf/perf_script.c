@@ -152,8 +152,8 @@ static bool finish_sample(PerfScript *reader, Error *error) {
     entry.stack = import_rooted(import, entry.stack);
     entry.thread =
         import_thread(import, header->pid, header->tid, import_string(import, header->command));
-    reader->first_time = entry.time < reader->first_time ? entry.time : reader->first_time;
-    reader->last_time = entry.time > reader->last_time ? entry.time : reader->last_time;
+    reader->first_time = MIN(reader->first_time, entry.time);
+    reader->last_time = MAX(reader->last_time, entry.time);
     return add_entries(reader, entry, error);
 }
 

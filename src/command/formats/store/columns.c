@@ -220,7 +220,7 @@ static size_t count_rows(void *message, const Column *columns) {
     size_t count = 0;
     for (const Column *column = columns; message && column->name; column++) {
         const size_t length = *find_repeated(message, column).count;
-        count = length > count ? length : count;
+        count = MAX(count, length);
     }
     return count;
 }
