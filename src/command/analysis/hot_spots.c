@@ -91,9 +91,8 @@ static int compare_with_sought(const void *id, const void *key, void *context) {
 static CodeId find_native_code(const Finder *finder, const Location *frame) {
     const Code *codes = finder->selection->profile->codes.items;
     const Sought sought = {codes, {.function = frame->function, .address = frame->address}};
-    const size_t count = ARRAY_COUNT_UP_TO(&finder->native_codes, &sought, compare_with_sought);
-    const CodeId id = count > 0 ? finder->native_codes.items[count - 1] : 0;
-    return codes[id].function == frame->function ? id : 0;
+    const CodeId *id = ARRAY_LAST_UP_TO(&finder->native_codes, &sought, compare_with_sought);
+    return id && codes[*id].function == frame->function ? *id : 0;
 }
 
 /* The code and the position of a frame that is not inlined. The code is zero if none is known. */

@@ -167,7 +167,6 @@ Bytecodes bytecodes_compute(const Selection *selection) {
 
 const Instruction *instructions_find(const Profile *profile, FunctionId function, uint32_t offset) {
     const Instruction key = {.function = function, .offset = offset};
-    const size_t count = ARRAY_COUNT_UP_TO(&profile->instructions, &key, instruction_compare);
-    const Instruction *last = count > 0 ? &profile->instructions.items[count - 1] : NULL;
+    const Instruction *last = ARRAY_LAST_UP_TO(&profile->instructions, &key, instruction_compare);
     return last && instruction_compare(last, &key, NULL) == 0 ? last : NULL;
 }

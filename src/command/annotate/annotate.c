@@ -27,9 +27,9 @@ typedef struct Annotation {
 /* ---- Choosing the level ---- */
 
 static bool has_excerpt(const Profile *profile, CodeId code) {
-    const CodeExcerpt last = {.code = code, .offset = UINT32_MAX};
-    const size_t count = ARRAY_COUNT_UP_TO(&profile->code_excerpts, &last, code_offset_compare);
-    return count > 0 && profile->code_excerpts.items[count - 1].code == code;
+    const CodeExcerpt end = {.code = code, .offset = UINT32_MAX};
+    const CodeExcerpt *last = ARRAY_LAST_UP_TO(&profile->code_excerpts, &end, code_offset_compare);
+    return last && last->code == code;
 }
 
 static bool has_level(const Profile *profile, const Spots *spots, Level level) {

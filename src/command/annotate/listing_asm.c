@@ -47,10 +47,8 @@ static void add_notes(const Reader *reader, ListingRow *row) {
     const Profile *profile = reader->profile;
     const CodeId code = reader->listing->code;
     const CodeTarget key = {.code = code, .offset = row->position - 1};
-    const size_t origins = ARRAY_COUNT_UP_TO(&profile->code_places, &key, code_offset_compare);
-    const size_t targets = ARRAY_COUNT_UP_TO(&profile->code_targets, &key, code_offset_compare);
-    const CodeOrigin *origin = origins > 0 ? &profile->code_places.items[origins - 1] : NULL;
-    const CodeTarget *target = targets > 0 ? &profile->code_targets.items[targets - 1] : NULL;
+    const CodeOrigin *origin = ARRAY_LAST_UP_TO(&profile->code_places, &key, code_offset_compare);
+    const CodeTarget *target = ARRAY_LAST_UP_TO(&profile->code_targets, &key, code_offset_compare);
     if (origin && origin->code == code) {
         row->file = origin->file;
         row->line = origin->line;

@@ -98,6 +98,16 @@ void array_sort_by_key(void *items, size_t count, size_t item_size, size_t key_o
 size_t array_count_up_to(const void *items, size_t count, size_t item_size, const void *key,
                          ArrayComparison *compare);
 
+/* The last of those items, or NULL. */
+#define ARRAY_LAST_UP_TO(array, key, compare)                                     \
+    ((__typeof__((array)->items))array_last_up_to((array)->items, (array)->count, \
+                                                  sizeof *(array)->items, key, compare))
+static inline void *array_last_up_to(void *items, size_t count, size_t item_size, const void *key,
+                                     ArrayComparison *compare) {
+    const size_t before = array_count_up_to(items, count, item_size, key, compare);
+    return before > 0 ? (char *)items + (before - 1) * item_size : NULL;
+}
+
 #define ARRAY_FREE(array) \
     (free((array)->items), (array)->items = NULL, (array)->count = (array)->capacity = 0)
 

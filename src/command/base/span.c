@@ -5,6 +5,12 @@
 /* Any larger one gives zero or an overflow. */
 enum { LARGEST_EXPONENT = 1000 };
 
+Span text_of(const Bytes *bytes) {
+    Span text = span_of_bytes(bytes);
+    span_take(&text, "\xef\xbb\xbf");
+    return text;
+}
+
 bool span_take_hexadecimal(Span *span, uint64_t *number) {
     const char *next = span->start;
     uint64_t value = 0;

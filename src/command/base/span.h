@@ -5,6 +5,8 @@
 #include <stdint.h>
 #include <string.h>
 
+#include "base/array.h"
+
 typedef struct Span {
     const char *start;
     const char *end;
@@ -13,6 +15,13 @@ typedef struct Span {
 static inline Span span_of(const char *text) {
     return (Span){text, text + strlen(text)};
 }
+
+static inline Span span_of_bytes(const Bytes *bytes) {
+    return (Span){bytes->items, bytes->items + bytes->count};
+}
+
+/* The same, without the byte order mark that a file of UTF-8 may start with. */
+Span text_of(const Bytes *bytes);
 
 static inline size_t span_size(Span span) {
     return (size_t)(span.end - span.start);
@@ -36,11 +45,16 @@ static inline bool span_ends_with(Span span, const char *text) {
 
 static inline bool span_same(Span left, Span right) {
     return span_size(left) == span_size(right) &&
-           memcmp(left.start, right.start, span_size(left)) == 0;
+           (span_is_empty(left) || memcmp(left.start, right.start, span_size(left)) == 0);
 }
 
 static inline bool span_equals(Span span, const char *text) {
     return span_same(span, span_of(text));
+}
+
+/* Where `text` first is in the span, or NULL. */
+static inline const char *span_find(Span span, const char *text) {
+    return memmem(span.start, span_size(span), text, strlen(text));
 }
 
 static inline bool is_blank(char letter) {

@@ -5,6 +5,8 @@
 #include <seam/runtime.h>
 #include <string.h>
 
+#include "base/span.h"
+
 /* Reads a number and the blanks after it. */
 static bool read_number(char **text, uint64_t *number) {
     char *end = NULL;
@@ -28,13 +30,11 @@ static bool read_line(char *line, RawCode *code) {
 
 bool perf_map_read(Bytes *contents, const MapGrowths *growths, CodeLog *log, CodeEvents *events,
                    Error *error) {
-    static const char mark[] = "\xef\xbb\xbf";
     const char *const end = contents->items + contents->count;
     size_t growth = 0;
     size_t number = 1;
     size_t malformed_line = 0;
-    char *line =
-        contents->items + (strncmp(contents->items, mark, strlen(mark)) ? 0 : strlen(mark));
+    char *line = (char *)text_of(contents).start;
     for (char *next = NULL; (next = memchr(line, '\n', (size_t)(end - line)));
          line = next + 1, number++) {
         while (growth + 1 < growths->count &&

@@ -43,15 +43,14 @@ static const RawCode *find_only_code(CodeCopier *copier, uint64_t address) {
     if (copier->arrivals.count == 0) {
         list_arrivals(copier);
     }
-    const size_t count =
-        ARRAY_COUNT_UP_TO(&copier->arrivals, (&(Arrival){address, UINT32_MAX}), compare_arrivals);
-    const Arrival *last = count > 0 ? &copier->arrivals.items[count - 1] : NULL;
+    const Arrival *last =
+        ARRAY_LAST_UP_TO(&copier->arrivals, (&(Arrival){address, UINT32_MAX}), compare_arrivals);
     if (!last || !last->code) {
         return NULL;
     }
     const CodeLog *log = &copier->naming->capture->definitions.code;
     const RawCode *code = code_log_at(log, last->code);
-    const Arrival *before = count > 1 ? last - 1 : NULL;
+    const Arrival *before = last > copier->arrivals.items ? last - 1 : NULL;
     const bool is_shared =
         before &&
         address - before->address < (before->code ? code_log_at(log, before->code)->length : 1);

@@ -4,6 +4,7 @@
 
 #include "base/clock.h"
 #include "base/memory.h"
+#include "base/span.h"
 
 enum {
     CONTEXT_LINES = 2, /* around a sampled line, for where the function's bounds are unknown */
@@ -52,9 +53,8 @@ static Range range_around(const Profile *profile, const Location *location) {
 }
 
 static Reader open_reader(const Bytes *text) {
-    static const char mark[] = "\xef\xbb\xbf";
-    const size_t skipped = strncmp(text->items, mark, strlen(mark)) == 0 ? strlen(mark) : 0;
-    return (Reader){.at = text->items + skipped, .end = text->items + text->count, .line = 1};
+    const Span lines = text_of(text);
+    return (Reader){.at = lines.start, .end = lines.end, .line = 1};
 }
 
 /* Returns the length of the line that it steps over. Compilers and Lua take a lone CR as an end. */

@@ -184,8 +184,7 @@ static void write_source(const Profile *profile, StringId file, yajl_gen json) {
         for (; last < line->line; last++) {
             bytes_append(&text, "\n", 1);
         }
-        const char *words = profile_string(profile, line->text);
-        bytes_append_text(&text, words);
+        bytes_append_text(&text, profile_string(profile, line->text));
     }
     if (text.count > 0) {
         json_text(json, text.items);

@@ -57,8 +57,7 @@ static void add_metrics(Bytes *list, const ExportFormat *format, const Selection
         }
     }
     if (names.count > 0) {
-        OWNED_STRING item = memory_format("other metrics (%s)", names.items);
-        add_item(list, item);
+        bytes_format(list, "%sother metrics (%s)", list->count ? ", " : "", names.items);
     }
     ARRAY_FREE(&names);
 }

@@ -81,11 +81,9 @@ int instruction_compare(const void *left, const void *right, void *context) {
 
 const char *profile_source(const Profile *profile, StringId file, uint32_t line) {
     const SourceLine wanted = {.file = file, .line = line};
-    const size_t count = ARRAY_COUNT_UP_TO(&profile->source, &wanted, source_line_compare);
-    if (count == 0 || source_line_compare(&profile->source.items[count - 1], &wanted, NULL) != 0) {
-        return NULL;
-    }
-    return profile_string(profile, profile->source.items[count - 1].text);
+    const SourceLine *last = ARRAY_LAST_UP_TO(&profile->source, &wanted, source_line_compare);
+    return last && last->file == file && last->line == line ? profile_string(profile, last->text)
+                                                            : NULL;
 }
 
 const char *layer_name(uint32_t layer) {

@@ -21,14 +21,8 @@ struct ScriptText {
     Original *originals; /* by the map's sources */
 };
 
-static Span without_mark(const Bytes *text) {
-    Span span = {text->items, text->items + text->count};
-    span_take(&span, "\xef\xbb\xbf");
-    return span;
-}
-
 static Bytes to_utf8(const Bytes *blob) {
-    Span span = {blob->items, blob->items + blob->count};
+    Span span = span_of_bytes(blob);
     const char *encoding = span_take(&span, WIRE_TEXT_IN_LATIN1)  ? "ISO-8859-1"
                            : span_take(&span, WIRE_TEXT_IN_UTF16) ? "UTF-16LE"
                                                                   : NULL;
@@ -66,7 +60,7 @@ ScriptText *script_texts_find(ScriptTexts *texts, const RawFunction *function) {
         if (blob) {
             text->text = to_utf8(blob);
         } else {
-            const Span span = without_mark(&file->text);
+            const Span span = text_of(&file->text);
             bytes_append(&text->text, span.start, span_size(span));
         }
     }
@@ -95,8 +89,8 @@ Source *script_text_source(ScriptTexts *texts, ScriptText *text) {
     Sources *sources = &texts->capture->files->sources;
     if (!text->source) {
         Source *file = text->path[0] == '/' ? find_file(sources, text->path) : NULL;
-        const bool is_other = file && file->text.items &&
-                              !has_same_lines(without_mark(&file->text), text->text.items);
+        const bool is_other =
+            file && file->text.items && !has_same_lines(text_of(&file->text), text->text.items);
         OWNED_STRING name = memory_format("%s%s", text->path, is_other ? " (as it ran)" : "");
         text->source =
             file && file->text.items && !is_other ? file : sources_text(sources, name, &text->text);
@@ -140,7 +134,7 @@ static Source *find_original(ScriptTexts *texts, ScriptText *text, size_t index)
         Source *file = find_file(sources, path);
         const bool is_current =
             file && file->text.items &&
-            (!content || strcmp(without_mark(&file->text).start, without_mark(&copy).start) == 0);
+            (!content || strcmp(text_of(&file->text).start, text_of(&copy).start) == 0);
         OWNED_STRING name = memory_format("%s%s", path, file ? " (as it was compiled)" : "");
         *original = (Original){is_current ? file
                                : content  ? sources_text(sources, name, &copy)

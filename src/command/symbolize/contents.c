@@ -3,6 +3,8 @@
 #include <dwarf.h>
 #include <string.h>
 
+#include "symbolize/elf_file.h"
+
 const char *contents_at(Elf *elf, uint64_t address, size_t *size) {
     size_t file_size = 0;
     const char *file = elf_rawfile(elf, &file_size);
@@ -129,19 +131,16 @@ Imports contents_imports(Elf *elf) {
 }
 
 const char *contents_import(Elf *elf, const Imports *imports, uint64_t slot) {
-    const size_t count = ARRAY_COUNT_UP_TO(imports, &(Import){.slot = slot}, compare_imports);
-    const Import *last = count > 0 ? &imports->items[count - 1] : NULL;
+    const Import *last = ARRAY_LAST_UP_TO(imports, &(Import){.slot = slot}, compare_imports);
     return last && last->slot == slot ? symbol_in(elf, last->table, last->symbol) : NULL;
 }
 
 bool contents_is_plt(Elf *elf, uint64_t address) {
-    size_t names = 0;
     GElf_Shdr header;
-    elf_getshdrstrndx(elf, &names);
     for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
         if (gelf_getshdr(section, &header) && (header.sh_flags & SHF_EXECINSTR) &&
             address - header.sh_addr < header.sh_size) {
-            const char *name = elf_strptr(elf, names, header.sh_name);
+            const char *name = elf_section_name(elf, section);
             return name && strncmp(name, ".plt", strlen(".plt")) == 0;
         }
     }

@@ -121,13 +121,12 @@ static char *qualified_name(DebugFrames *debug, Dwarf_Die *function, const char 
     debug_index_scopes(&debug->index, &declaration, &scopes);
     ARRAY_EACH(scope, &scopes) {
         const char *part = scope_name(scope);
-        if (!part) {
-            continue;
+        if (part) {
+            bytes_append_text(&qualified, part);
+            bytes_append_text(&qualified, "::");
         }
-        bytes_append(&qualified, part, strlen(part));
-        bytes_append(&qualified, "::", 2);
     }
-    bytes_append(&qualified, name, strlen(name));
+    bytes_append_text(&qualified, name);
     ARRAY_FREE(&scopes);
     return qualified.items;
 }

@@ -51,8 +51,7 @@ static void add_ranges(DebugRanges *ranges, Dwarf_Die *die) {
 }
 
 static DebugRange *find_range(const DebugRanges *ranges, uint64_t address) {
-    const size_t count = ARRAY_COUNT_UP_TO(ranges, &(DebugRange){.start = address}, compare_ranges);
-    DebugRange *last = count > 0 && ranges->items ? &ranges->items[count - 1] : NULL;
+    DebugRange *last = ARRAY_LAST_UP_TO(ranges, &(DebugRange){.start = address}, compare_ranges);
     return last && address < last->end ? last : NULL;
 }
 
@@ -234,10 +233,10 @@ void debug_index_scopes(DebugIndex *index, Dwarf_Die *die, Dies *scopes) {
     /* Entries are stored in preorder, so the last child that starts before `die` holds it. */
     for (bool is_found = dwarf_diecu(die, &outer, NULL, NULL); is_found;) {
         const Scope *scope = list_children(index, &outer);
-        const size_t count = ARRAY_COUNT_UP_TO(&scope->children, &die->addr, compare_entries);
-        is_found = count > 0 && scope->children.items[count - 1] != die->addr;
+        void **child = ARRAY_LAST_UP_TO(&scope->children, &die->addr, compare_entries);
+        is_found = child && *child != die->addr;
         if (is_found) {
-            outer = entry_in(die, scope->children.items[count - 1]);
+            outer = entry_in(die, *child);
             ARRAY_PUSH(scopes, outer);
         }
     }

@@ -80,7 +80,7 @@ static void add_strings(DebugSections *sections, const ElfFile *package, char *o
         bytes_append(&own, "", 1);
         memcpy(offsets + i * CELL, &moved, CELL);
     }
-    debug_sections_add(sections, ".debug_str.dwo", (Span){own.items, own.items + own.count});
+    debug_sections_add(sections, ".debug_str.dwo", span_of_bytes(&own));
     ARRAY_FREE(&own);
 }
 

@@ -103,12 +103,11 @@ LineRow line_program_find(LineProgram *program, uint64_t address) {
     if (!program->is_indexed) {
         index_program(program);
     }
-    const size_t count = ARRAY_COUNT_UP_TO(
+    const LineCheckpoint *checkpoint = ARRAY_LAST_UP_TO(
         &program->checkpoints, &(LineCheckpoint){.row.address = address}, compare_checkpoints);
-    if (count == 0) {
+    if (!checkpoint) {
         return (LineRow){0};
     }
-    const LineCheckpoint *checkpoint = &program->checkpoints.items[count - 1];
     DwarfReader reader = {.rest = {checkpoint->next, program->opcodes.end}};
     for (LineRow next = checkpoint->row;;) {
         const LineRow row = next;

@@ -7,9 +7,8 @@
 /* GNU ld cannot. */
 static bool can_linker_merge(const ElfFile *file) {
     const Span comment = elf_file_section(file, ".comment");
-    return elf_file_find_section(file, ".note.gnu.gold-version") ||
-           memmem(comment.start, span_size(comment), "LLD ", strlen("LLD ")) ||
-           memmem(comment.start, span_size(comment), "mold ", strlen("mold "));
+    return elf_file_find_section(file, ".note.gnu.gold-version") || span_find(comment, "LLD ") ||
+           span_find(comment, "mold ");
 }
 
 /*

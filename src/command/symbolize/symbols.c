@@ -143,9 +143,7 @@ void symbols_free(Symbols *symbols) {
 }
 
 static Symbol *last_at_or_before(const Symbols *symbols, uint64_t address) {
-    const size_t count =
-        ARRAY_COUNT_UP_TO(&symbols->sorted, &(Symbol){.start = address}, compare_starts);
-    return count > 0 ? &symbols->sorted.items[count - 1] : NULL;
+    return ARRAY_LAST_UP_TO(&symbols->sorted, &(Symbol){.start = address}, compare_starts);
 }
 
 const Symbol *symbols_find(const Symbols *symbols, uint64_t address, uint64_t function_start) {

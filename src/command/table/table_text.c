@@ -20,8 +20,7 @@ static char *format_bar(double fraction) {
     Bytes bar = {0};
     bytes_append_text(&bar, "");
     for (long left = lround(fraction * BAR_WIDTH * 8); left > 0; left -= 8) {
-        const char *piece = eighths[left < 8 ? left : 8];
-        bytes_append_text(&bar, piece);
+        bytes_append_text(&bar, eighths[MIN(left, 8)]);
     }
     return bar.items;
 }

@@ -1,6 +1,7 @@
 #include "top/live_table.h"
 
 #include "analysis/calls.h"
+#include "base/memory.h"
 #include "top/snapshots.h"
 
 typedef struct Maker {
@@ -156,7 +157,7 @@ static int compare_rows(const void *left, const void *right, void *context) {
     const Row *b = right;
     const Order order = *(const Order *)context;
     const Order keys[] = {order, BY_SELF, BY_TOTAL};
-    for (size_t i = 0; order != BY_NAME && i < sizeof keys / sizeof *keys; i++) {
+    for (size_t i = 0; order != BY_NAME && i < COUNT_OF(keys); i++) {
         if (a->values[keys[i]] != b->values[keys[i]]) {
             return COMPARE(b->values[keys[i]], a->values[keys[i]]);
         }
@@ -217,20 +218,18 @@ static void add_details(const Maker *maker, const char *key) {
     ARRAY_FREE(&calls);
 }
 
+static bool is_wanted(const Row *row, const Question *question) {
+    /* A line that only leads on, and cannot even be read, would crowd out the others. */
+    const bool says_little = question->is_by_line && !row->values[BY_SELF] && !row->text[0];
+    return row->values[BY_TOTAL] > 0 && !says_little &&
+           (strcasestr(row->name, question->search) || strcasestr(row->place, question->search) ||
+            strcasestr(row->text, question->search));
+}
+
 static void add_list(const Maker *maker, const Question *question) {
     LiveTable *table = maker->table;
     (question->is_by_line ? add_lines : add_functions)(maker);
-    size_t kept = 0;
-    ARRAY_EACH(row, &table->rows) {
-        /* A line that only leads on, and cannot even be read, would crowd out the others. */
-        const bool says_little = question->is_by_line && !row->values[BY_SELF] && !row->text[0];
-        if (row->values[BY_TOTAL] > 0 && !says_little &&
-            (strcasestr(row->name, question->search) || strcasestr(row->place, question->search) ||
-             strcasestr(row->text, question->search))) {
-            table->rows.items[kept++] = *row;
-        }
-    }
-    table->rows.count = kept;
+    ARRAY_KEEP_IF(row, &table->rows, is_wanted(row, question));
     ARRAY_SORT(&table->rows, compare_rows, &question->order);
 }
 

@@ -40,7 +40,7 @@ static bool expand(CallgrindNames *names, Span *text, Error *error) {
         bytes_append(&names->expanded, part.start, span_size(part));
         bytes_append(&names->expanded, "'", !span_is_empty(*text));
     }
-    *text = (Span){names->expanded.items, names->expanded.items + names->expanded.count};
+    *text = span_of_bytes(&names->expanded);
     return true;
 }
 

@@ -11,8 +11,7 @@ static int compare_start(const void *library, const void *address, void *context
 
 /* The libraries are listed in the order of their addresses. */
 static void place_address(const FirefoxFrames *frames, uint64_t address, Function *function) {
-    const size_t count = ARRAY_COUNT_UP_TO(&frames->libraries, &address, compare_start);
-    const FirefoxLibrary *library = count > 0 ? &frames->libraries.items[count - 1] : NULL;
+    const FirefoxLibrary *library = ARRAY_LAST_UP_TO(&frames->libraries, &address, compare_start);
     if (library && address < library->end) {
         function->module = library->module;
         function->address = address - library->start + library->offset;
@@ -44,15 +43,11 @@ static bool read_script_place(Import *import, Span place, Function *function) {
     return true;
 }
 
-static const char *find(Span text, const char *part) {
-    return memmem(text.start, span_size(text), part, strlen(part));
-}
-
 Function gecko_function(const FirefoxFrames *frames, Span location) {
     Import *import = frames->import;
     Function function = {.layer = SEAM_LAYER_NATIVE};
-    const char *library = find(location, " (in ");
-    const char *open = find(location, " (");
+    const char *library = span_find(location, " (in ");
+    const char *open = span_find(location, " (");
     const char *close = memrchr(location.start, ')', span_size(location));
     Span name = location;
     uint64_t address = 0;

@@ -102,7 +102,7 @@ static bool take_thread(Import *import, Span *stack, ThreadId *thread) {
 static bool parse_line_number(Span text, uint32_t *line) {
     int64_t number = 0;
     const bool is_number = span_take_decimal(&text, 0, &number) && span_is_empty(text);
-    *line = is_number && number > 0 && number <= UINT32_MAX ? (uint32_t)number : 0;
+    *line = is_number ? import_line(number) : 0;
     return is_number;
 }
 
@@ -121,8 +121,8 @@ static Span take_file(Span *frame) {
 }
 
 static SeamLayer layer_of(Span file) {
-    const bool is_native = span_starts_with(file, "native@") || span_ends_with(file, ".so") ||
-                           memmem(file.start, span_size(file), ".so.", 4);
+    const bool is_native =
+        span_starts_with(file, "native@") || span_ends_with(file, ".so") || span_find(file, ".so.");
     return span_equals(file, "kernel") ? SEAM_LAYER_KERNEL
            : is_native                 ? SEAM_LAYER_NATIVE
                                        : SEAM_LAYER_SCRIPT;

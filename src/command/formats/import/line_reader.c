@@ -3,12 +3,6 @@
 /* Room for the longest headers, such as perf's on a machine with many processors. */
 enum { PEEK_SIZE = 1 << 20 };
 
-Span text_of(const Bytes *contents) {
-    Span text = {contents->items, contents->items + contents->count};
-    span_take(&text, "\xef\xbb\xbf");
-    return text;
-}
-
 bool text_has_only_returns(const Bytes *contents) {
     const Span text = span_trim(text_of(contents));
     return !memchr(text.start, '\n', span_size(text)) &&

@@ -16,9 +16,6 @@ typedef struct LineReader {
     const char *start;
 } LineReader;
 
-/* The contents, without a byte order mark. */
-Span text_of(const Bytes *contents);
-
 /* Whether its lines end in CR alone. It would pass for one long line, so no format takes it. */
 bool text_has_only_returns(const Bytes *contents);
 

@@ -34,8 +34,8 @@ static const Json *member(const Trace *trace, const Json *object, const char *ke
     return json_member(&trace->tape, object, key);
 }
 
-static Span text_of(const Trace *trace, const Json *object, const char *key) {
-    return json_span(&trace->tape, member(trace, object, key));
+static Span member_text(const Trace *trace, const Json *object, const char *key) {
+    return json_text_of(&trace->tape, object, key);
 }
 
 /* It lasts until the next call. */
@@ -44,14 +44,14 @@ static Span join(Trace *trace, Span first, const char *separator, Span second) {
     bytes_append(&trace->key, first.start, span_size(first));
     bytes_append_text(&trace->key, separator);
     bytes_append(&trace->key, second.start, span_size(second));
-    return (Span){trace->key.items, trace->key.items + trace->key.count};
+    return span_of_bytes(&trace->key);
 }
 
 /* An id may be any text, which then names the thread. */
 static ThreadId thread_of(Trace *trace, const Json *event) {
     Profile *profile = trace->import->profile;
-    const Span tid = text_of(trace, event, "tid");
-    const Span key = join(trace, text_of(trace, event, "pid"), "\n", tid);
+    const Span tid = member_text(trace, event, "tid");
+    const Span key = join(trace, member_text(trace, event, "pid"), "\n", tid);
     const ThreadId id = interner_add(&trace->threads, key.start, span_size(key));
     if (id == profile->threads.count) {
         const int64_t number = json_integer_or(&trace->tape, event, "tid", -1);
@@ -64,10 +64,10 @@ static ThreadId thread_of(Trace *trace, const Json *event) {
 }
 
 static void read_metadata(Trace *trace, const Json *event) {
-    const Span kind = text_of(trace, event, "name");
-    const Span pid = text_of(trace, event, "pid");
+    const Span kind = member_text(trace, event, "name");
+    const Span pid = member_text(trace, event, "pid");
     const StringId name =
-        import_string(trace->import, text_of(trace, member(trace, event, "args"), "name"));
+        import_string(trace->import, member_text(trace, member(trace, event, "args"), "name"));
     if (span_equals(kind, "thread_name")) {
         const ThreadId thread = thread_of(trace, event);
         trace->import->profile->threads.items[thread].name = name;
@@ -102,7 +102,6 @@ static void add_moment(Trace *trace, StringId name, SeamMeasureKind kind, Moment
 
 /* The moments are in order. The model keeps no timeline of events. */
 static void sum_moments(Profile *profile) {
-    size_t kept = 0;
     ARRAY_EACH(moment, &profile->moments) {
         Measure *measure = &profile->measures.items[moment->measure];
         if (measure->count++ == 0) {
@@ -113,11 +112,9 @@ static void sum_moments(Profile *profile) {
         }
         measure->largest = MAX(measure->largest, moment->value);
         measure->last = moment->value;
-        if (measure->kind != SEAM_MEASURE_EVENT) {
-            profile->moments.items[kept++] = *moment;
-        }
     }
-    profile->moments.count = kept;
+    ARRAY_KEEP_IF(moment, &profile->moments,
+                  profile->measures.items[moment->measure].kind != SEAM_MEASURE_EVENT);
 }
 
 /* Each argument is a series. */
@@ -138,8 +135,8 @@ static void read_counter(Trace *trace, const TraceSpan *event) {
 static void read_phase(Trace *trace, TraceSpan event, TraceRole role) {
     const Json *second_id = json_first(member(trace, event.source, "id2"), JSON_OBJECT);
     const Span id =
-        second_id ? json_span(&trace->tape, second_id + 1) : text_of(trace, event.source, "id");
-    const Span key = join(trace, text_of(trace, event.source, "cat"), "\n", id);
+        second_id ? json_span(&trace->tape, second_id + 1) : member_text(trace, event.source, "id");
+    const Span key = join(trace, member_text(trace, event.source, "cat"), "\n", id);
     event.track = interner_add(&trace->tracks, key.start, span_size(key));
     event.role = role;
     ARRAY_PUSH(&trace->phases, event);
@@ -161,8 +158,8 @@ static void add_phases(Trace *trace) {
 
 /* "Profile" comes from the thread that is sampled, and "ProfileChunk" from the sampler. */
 static bool read_samples(Trace *trace, const TraceSpan *event, Error *error) {
-    const Span key = join(trace, text_of(trace, event->source, "pid"), "\n",
-                          text_of(trace, event->source, "id"));
+    const Span key = join(trace, member_text(trace, event->source, "pid"), "\n",
+                          member_text(trace, event->source, "id"));
     const Json *data = member(trace, member(trace, event->source, "args"), "data");
     const Json *chunk = member(trace, data, "cpuProfile");
     const Json *start = member(trace, data, "startTime");
@@ -200,9 +197,9 @@ static bool read_times(Trace *trace, TraceSpan *event, Error *error) {
 static bool read_timed(Trace *trace, const Json *source, char phase, Error *error) {
     TraceSpan event = {.source = source,
                        .track = thread_of(trace, source),
-                       .name = import_string(trace->import, text_of(trace, source, "name")),
+                       .name = import_string(trace->import, member_text(trace, source, "name")),
                        .layer = SEAM_LAYER_NATIVE};
-    import_layer_named(text_of(trace, source, "cat"), &event.layer);
+    import_layer_named(member_text(trace, source, "cat"), &event.layer);
     if (!read_times(trace, &event, error)) {
         return false;
     }
@@ -221,7 +218,7 @@ static bool read_timed(Trace *trace, const Json *source, char phase, Error *erro
 }
 
 static bool read_event(Trace *trace, const Json *event, Error *error) {
-    const Span phase = text_of(trace, event, "ph");
+    const Span phase = member_text(trace, event, "ph");
     /* Some writers end the list with an empty object, to spare themselves a last comma. */
     if (json_is(event, JSON_OBJECT) && event->size == 0) {
         return true;

@@ -67,14 +67,9 @@ void trace_spans_pair(TraceSpans *spans, int64_t trace_end, TraceFaults *faults)
         }
         faults->unopened += span->role == TRACE_END && !close_span(&chains, span);
     }
-    size_t kept = 0;
-    ARRAY_EACH(span, spans) {
+    ARRAY_EACH(span, spans)
         faults->unclosed += span->role == TRACE_BEGIN;
-        if (span->role != TRACE_END) {
-            spans->items[kept++] = *span;
-        }
-    }
-    spans->count = kept;
+    ARRAY_KEEP_IF(span, spans, span->role != TRACE_END);
     interner_free(&chains.innermost);
     free(chains.outer);
 }

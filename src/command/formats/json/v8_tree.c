@@ -109,8 +109,8 @@ static SeamLayer layer_of(Span name, bool has_source) {
 static Function function_of(const V8Tree *tree, const Json *node) {
     const Json *call_frame = json_member(tree->tape, node, "callFrame");
     const Json *frame = call_frame ? call_frame : node;
-    const Span name = json_span(tree->tape, json_member(tree->tape, frame, "functionName"));
-    Span url = json_span(tree->tape, json_member(tree->tape, frame, "url"));
+    const Span name = json_text_of(tree->tape, frame, "functionName");
+    Span url = json_text_of(tree->tape, frame, "url");
     const int64_t number = json_integer_or(tree->tape, frame, "lineNumber", -1);
     const uint32_t line = number >= 0 && number < UINT32_MAX ? number + (call_frame != NULL) : 0;
     span_take(&url, "file://");

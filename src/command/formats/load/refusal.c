@@ -87,7 +87,7 @@ bool refusal_explain(const Bytes *contents, Error *error) {
         {"BZh", "is packed with bzip2: unpack it first"},
         {"PK\3\4", "is a zip archive: unpack it first"},
     };
-    const Span text = {contents->items, contents->items + contents->count};
+    const Span text = span_of_bytes(contents);
     for (size_t i = 0; i < COUNT_OF(lookalikes); i++) {
         if (span_starts_with(text, lookalikes[i].magic)) {
             return FAIL(error, "%s", lookalikes[i].advice);

@@ -3,6 +3,7 @@
 #include "formats/import/line_reader.h"
 #include "formats/perf/lines.h"
 #include "formats/perf/readers.h"
+#include "model/numbers.h"
 
 #define KERNEL_ADDRESSES UINT64_C(0xffff800000000000)
 
@@ -66,12 +67,11 @@ bool perf_script_recognize(const Bytes *contents) {
 static SeamLayer layer_of(const PerfFrame *frame) {
     const Span module = frame->module;
     if (frame->address >= KERNEL_ADDRESSES || span_starts_with(module, "[kernel.") ||
-        span_ends_with(module, ".ko") || memmem(module.start, span_size(module), "/vmlinux", 8)) {
+        span_ends_with(module, ".ko") || span_find(module, "/vmlinux")) {
         return SEAM_LAYER_KERNEL;
     }
-    return span_ends_with(module, ".map") || memmem(module.start, span_size(module), "/jitted-", 8)
-               ? SEAM_LAYER_JIT
-               : SEAM_LAYER_NATIVE;
+    return span_ends_with(module, ".map") || span_find(module, "/jitted-") ? SEAM_LAYER_JIT
+                                                                           : SEAM_LAYER_NATIVE;
 }
 
 static LocationId add_frame(PerfScript *reader, const PerfFrame *frame) {
@@ -243,7 +243,7 @@ static bool read_all(PerfScript *reader, LineReader *lines, Error *error) {
     }
     if (reader->losses > 0) {
         import_warn(reader->import, "perf lost samples %zu time%s while it recorded.",
-                    reader->losses, reader->losses == 1 ? "" : "s");
+                    reader->losses, plural((int64_t)reader->losses));
     }
     warn_of_periods(reader);
     import_order_timeline(reader->import, reader->first_time);

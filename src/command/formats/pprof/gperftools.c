@@ -109,9 +109,8 @@ static void read_mappings(Gperftools *reader, Span text) {
 static LocationId location_of(Gperftools *reader, uint64_t address) {
     LocationId *id = interner_put(&reader->locations, &address, sizeof address);
     if (!*id) {
-        const size_t below =
-            ARRAY_COUNT_UP_TO(&reader->mappings, &(Mapping){.start = address}, compare_mappings);
-        const Mapping *mapping = below ? &reader->mappings.items[below - 1] : NULL;
+        const Mapping *mapping =
+            ARRAY_LAST_UP_TO(&reader->mappings, &(Mapping){.start = address}, compare_mappings);
         const bool is_mapped = mapping && address < mapping->end;
         *id = import_address(reader->import, address, is_mapped ? mapping->module : 0,
                              is_mapped ? address - mapping->start + mapping->offset : 0);

@@ -47,7 +47,7 @@ static bool read_label(Pprof *reader, const Pprof__Label *label, Labeled *labele
     } else if (span_equals(key, "tid") || span_equals(key, "thread_id") ||
                span_equals(key, "thread id")) {
         labeled->thread.tid = (uint32_t)label->num;
-    } else if (!memmem(key.start, span_size(key), "timestamp", strlen("timestamp"))) {
+    } else if (!span_find(key, "timestamp")) {
         char number[sizeof "-9223372036854775808"];
         snprintf(number, sizeof number, "%" PRId64, label->num);
         append_label(&reader->labels, key, span_of(number));

@@ -185,10 +185,9 @@ static bool read_functions(Pstats *reader, Error *error) {
 }
 
 bool pstats_import(const Bytes *contents, Import *import, Error *error) {
-    Pstats reader = {
-        .import = import,
-        .marshal = {.import = import, .rest = {contents->items, contents->items + contents->count}},
-        .thread = import_only_thread(import)};
+    Pstats reader = {.import = import,
+                     .marshal = {.import = import, .rest = span_of_bytes(contents)},
+                     .thread = import_only_thread(import)};
     const bool is_read = import_dataset(import, span_of("duration"), span_of("nanoseconds"),
                                         &reader.dataset, error) &&
                          read_functions(&reader, error);

@@ -68,8 +68,7 @@ bool xtrace_paths_agree(Span left, Span right) {
     const Span longer = span_size(left) > span_size(right) ? left : right;
     const Span shorter = span_size(left) > span_size(right) ? right : left;
     const Span tail = {longer.end - span_size(shorter), longer.end};
-    return (tail.start == longer.start || tail.start[-1] == '/') &&
-           xtrace_text_equals(tail, shorter);
+    return (tail.start == longer.start || tail.start[-1] == '/') && span_same(tail, shorter);
 }
 
 Span xtrace_path_base(Span path) {

@@ -3,11 +3,6 @@
 
 #include "base/span.h"
 
-static inline bool xtrace_text_equals(Span left, Span right) {
-    return span_size(left) == span_size(right) &&
-           (span_is_empty(left) || memcmp(left.start, right.start, span_size(left)) == 0);
-}
-
 /* `strings` ends with NULL. */
 bool xtrace_text_is_among(Span text, const char *const *strings);
 

@@ -51,8 +51,7 @@ bool xtrace_has_true_functions(const XtraceRecords *records, bool may_be_empty) 
         if (span_size(name) && interner_add(&functions, name.start, span_size(name)) > known) {
             are_likely = are_likely && is_likely_function(name);
             explained += interner_find(&commands, name.start, span_size(name)) ||
-                         xtrace_text_is_among(name, top_level) ||
-                         xtrace_text_equals(name, place_of(record));
+                         xtrace_text_is_among(name, top_level) || span_same(name, place_of(record));
         }
         const Span command = xtrace_command_name(record->command);
         interner_add(&commands, command.start, span_size(command));
@@ -81,8 +80,8 @@ bool xtrace_number_is_depth(const XtraceRecords *records) {
     size_t changes = 0;
     for (size_t i = 1; i < records->count; i++) {
         const XtraceRecord *record = &records->items[i];
-        if (!xtrace_text_equals(place_of(record), place_of(record - 1)) ||
-            !xtrace_text_equals(record->function, record[-1].function)) {
+        if (!span_same(place_of(record), place_of(record - 1)) ||
+            !span_same(record->function, record[-1].function)) {
             moves++;
             changes += record->pid != record[-1].pid;
         }

@@ -20,18 +20,17 @@ bool xtrace_name_is_called_by(const XtraceName *name, Span command) {
     if (name->kind == XTRACE_FILE) {
         return xtrace_paths_agree(xtrace_command_sources(command), name->text);
     }
-    return xtrace_text_equals(xtrace_command_name(command),
-                              name->kind == XTRACE_EVAL ? span_of("eval") : name->text);
+    return span_same(xtrace_command_name(command),
+                     name->kind == XTRACE_EVAL ? span_of("eval") : name->text);
 }
 
 /* zsh's %N is a file or a function, and functions have dots and slashes too. */
 static bool is_function(Span name, Span previous) {
     if (!previous.start || span_is_empty(name) || span_starts_with(name, "/") ||
-        memmem(name.start, span_size(name), "./", 2) ||
-        xtrace_paths_agree(xtrace_command_sources(previous), name)) {
+        span_find(name, "./") || xtrace_paths_agree(xtrace_command_sources(previous), name)) {
         return false;
     }
-    return xtrace_text_equals(xtrace_command_name(previous), name) ||
+    return span_same(xtrace_command_name(previous), name) ||
            (!memchr(name.start, '.', span_size(name)) && !memchr(name.start, '/', span_size(name)));
 }
 
@@ -46,7 +45,7 @@ static void define(XtraceNames *names, XtraceName *name, const XtraceRecord *rec
     } else if (span_equals(function, "main")) {
         name->as_main = xtrace_add_function(names->import, function, file);
         function = span_of("");
-    } else if (span_equals(function, "source") || xtrace_text_equals(function, file)) {
+    } else if (span_equals(function, "source") || span_same(function, file)) {
         function = span_of("");
     }
     name->first_line = record->line;
@@ -64,9 +63,8 @@ static void define(XtraceNames *names, XtraceName *name, const XtraceRecord *rec
 
 XtraceName *xtrace_names_find(XtraceNames *names, const XtraceRecord *record, Span previous) {
     const XtraceRecord *last = &names->last_record;
-    if (!names->last || !xtrace_text_equals(record->either, last->either) ||
-        !xtrace_text_equals(record->function, last->function) ||
-        !xtrace_text_equals(record->file, last->file)) {
+    if (!names->last || !span_same(record->either, last->either) ||
+        !span_same(record->function, last->function) || !span_same(record->file, last->file)) {
         const StringId key[] = {import_string(names->import, record->file),
                                 import_string(names->import, record->function),
                                 import_string(names->import, record->either)};
