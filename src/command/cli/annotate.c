@@ -12,28 +12,18 @@
 
 static AnnotateOptions options;
 
-static bool parse_level(const char *text, void *level, Error *error) {
-    size_t index = 0;
-    options.has_level = PARSE_CHOICE(text, level_names, &index, error);
-    *(Level *)level = (Level)index;
-    return options.has_level;
-}
-
-static bool parse_top(const char *text, void *top, Error *error) {
-    return options.has_top = parse_rows(text, top, error);
-}
-
 static bool parse_context(const char *text, void *rows, Error *error) {
     *(size_t *)rows = SIZE_MAX;
-    return options.has_context = strcmp(text, "all") == 0 || parse_count(text, rows, error);
+    return strcmp(text, "all") == 0 || parse_count(text, rows, error);
 }
 
 static const Option annotate_options[] = {
-    {"level", 0, "LEVEL", "source, bytecode or asm; by default the first that there is",
-     parse_level, &options.level, CHOICES(level_names)},
-    {"top", 0, "N", "show N functions or compilations; 0 shows all", parse_top, &options.top},
+    {"level", 0, "LEVEL", "source, bytecode or asm; by default the first that there is", NULL,
+     &options.level, CHOICES(level_names), &options.has_level},
+    {"top", 0, "N", "show N functions or compilations; 0 shows all", parse_rows, &options.top,
+     .is_given = &options.has_top},
     {"context", 0, "N", "show N rows around each that has a cost; `all` shows all", parse_context,
-     &options.context},
+     &options.context, .is_given = &options.has_context},
     {0},
 };
 

@@ -1,10 +1,13 @@
 #include "cli/command.h"
 
 #include <getopt.h>
+#include <stdio.h>
 
 #include "base/memory.h"
+#include "base/text.h"
 #include "cli/help.h"
 #include "cli/suggestions.h"
+#include "cli/values.h"
 
 enum { FIRST_LONG_OPTION = 256 }; /* getopt_long's values for options that have no letter */
 
@@ -13,6 +16,15 @@ typedef struct Parser {
     ARRAY(struct option) long_options;
     Bytes letters;
 } Parser;
+
+void command_say(const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    OWNED_STRING message = memory_vformat(format, arguments);
+    va_end(arguments);
+    OWNED_STRING escaped = text_escape(message, "");
+    fprintf(stderr, "seam: %s\n", escaped);
+}
 
 Options command_options(const Command *command) {
     Options options = {0};
@@ -36,8 +48,7 @@ const char *choices_name(const Choices *choices, size_t index) {
 char *choices_list(const Choices *choices) {
     Bytes list = {0};
     for (size_t i = 0; choices_name(choices, i); i++) {
-        bytes_append(&list, ", ", i ? 2 : 0);
-        bytes_append(&list, choices_name(choices, i), strlen(choices_name(choices, i)));
+        bytes_format(&list, "%s%s", i ? ", " : "", choices_name(choices, i));
     }
     return list.items;
 }
@@ -94,6 +105,14 @@ static int refuse(const Command *command, const Parser *parser, int value, const
     return suggest_for_option(command, optopt ? letter : word, error);
 }
 
+static bool store(const Option *option, const char *text, Error *error) {
+    if (option->is_given) {
+        *option->is_given = true;
+    }
+    return option->parse ? option->parse(text, option->target, error)
+                         : parse_choice(text, option->choices, option->target, error);
+}
+
 static int parse_and_run(const Command *command, const Parser *parser, int argc, char **argv,
                          Error *error) {
     opterr = 0;
@@ -103,11 +122,11 @@ static int parse_and_run(const Command *command, const Parser *parser, int argc,
         if (!option) {
             return refuse(command, parser, value, argv[optind - 1], error);
         }
-        if (!option->parse) {
+        if (!option->target) {
             help_print_command(command);
             return EXIT_SUCCESS;
         }
-        if (!option->parse(optarg, option->target, error)) {
+        if (!store(option, optarg, error)) {
             return COMMAND_FAIL(error, "--%s: %s", option->name, error->message);
         }
     }

@@ -40,10 +40,13 @@ typedef struct Option {
     const char *help;
     /*
      * Stores `text`, which is NULL for a flag, in `target`. The message need not name the option.
+     * Without it, `target` is an enum or an unsigned, and gets the index of one of `choices`.
      */
     bool (*parse)(const char *text, void *target, Error *error);
     void *target;
-    const Choices *choices; /* may be left out */
+    /* These may be left out. */
+    const Choices *choices;
+    bool *is_given;
 } Option;
 
 typedef struct Command {
@@ -75,6 +78,9 @@ extern const Command *const commands[]; /* NULL ends them */
 
 /* Sets the message and gives the status, for `return COMMAND_FAIL(error, ...)`. */
 #define COMMAND_FAIL(error, ...) (error_format(error, __VA_ARGS__), EXIT_ERROR)
+
+/* Prints "seam: " and a message on standard error, with any control characters escaped. */
+__attribute__((format(printf, 1, 2))) void command_say(const char *format, ...);
 
 typedef ARRAY(Option) Options;
 

@@ -33,54 +33,29 @@ static const Term views[] = {
     {0},
 };
 
-static size_t view;
+static Grouping view;
 static Diff diff;
-static const Format *format;
+static unsigned sort;
+static unsigned format;
+static bool has_format;
 static const char *output_path = "-";
 
-static bool parse_format(const char *text, void *target, Error *error) {
-    size_t index = 0;
-    const bool is_valid = PARSE_CHOICE(text, formats, &index, error);
-    *(const Format **)target = &formats[index];
-    return is_valid;
-}
-
-static bool parse_sort(const char *text, void *key, Error *error) {
-    size_t index = 0;
-    const bool is_valid = PARSE_CHOICE(text, sort_keys, &index, error);
-    *(SortKey *)key = sort_keys[index].key;
-    return is_valid;
-}
-
-static bool parse_view(const char *text, void *index, Error *error) {
-    return PARSE_CHOICE(text, views, index, error);
-}
-
-static bool parse_top(const char *text, void *top, Error *error) {
-    return diff.has_top = parse_rows(text, top, error);
-}
-
-static bool parse_threshold(const char *text, void *fraction, Error *error) {
-    return diff.has_gate = parse_percent(text, fraction, error);
-}
-
 static const Option diff_options[] = {
-    {"view", 0, "VIEW", "what to compare: one of the views below", parse_view, &view,
+    {"view", 0, "VIEW", "what to compare: one of the views below", NULL, &view,
      CHOICES(views, .title = "views", .describe = term_describe)},
     {"fail-above", 0, "PERCENT",
      "exit with 1 if the whole, or a large function, has surely grown by more than this, such as "
      "5%",
-     parse_threshold, &diff.gate.threshold},
+     parse_percent, &diff.gate.threshold, .is_given = &diff.has_gate},
     {"shares", 0, NULL, "compare shares of the whole, for runs of unequal length", parse_flag,
      &diff.by_shares},
     {"format", 0, "FORMAT",
-     "text, json or markdown; by default as the output is named, or else text", parse_format,
-     &format, CHOICES(formats)},
+     "text, json or markdown; by default as the output is named, or else text", NULL, &format,
+     CHOICES(formats), &has_format},
     {"output", 'o', "FILE", "where to write; standard output by default", parse_string,
      &output_path},
-    {"top", 0, "N", "show N rows; 0 shows all", parse_top, &diff.top},
-    {"sort", 0, "KEY", "self (the default), total or calls", parse_sort, &diff.sort,
-     CHOICES(sort_keys)},
+    {"top", 0, "N", "show N rows; 0 shows all", parse_rows, &diff.top, .is_given = &diff.has_top},
+    {"sort", 0, "KEY", "self (the default), total or calls", NULL, &sort, CHOICES(sort_keys)},
     {0},
 };
 
@@ -104,14 +79,6 @@ static bool list_runs(char **operands, Runs *runs, Error *error) {
     return true;
 }
 
-static bool choose_format(Error *error) {
-    size_t index = 0;
-    const bool is_known =
-        format || operands_imply_format(output_path, CHOICES(formats), &index, error);
-    format = format ? format : &formats[index];
-    return is_known;
-}
-
 static int compare(const Runs *runs, Error *error) {
     Output output;
     if (!output_open(&output, output_path, error)) {
@@ -119,11 +86,11 @@ static int compare(const Runs *runs, Error *error) {
     }
     diff.paths = runs->paths.items;
     comparison_init_grouped(&diff.comparison, runs->selections, runs->base_count, runs->paths.count,
-                            diff.by_shares, (Grouping)view);
+                            diff.by_shares, view);
     if (diff.has_gate) {
         diff.gate = comparison_gate(&diff.comparison, diff.gate.threshold);
     }
-    format->write(&diff, output.stream);
+    formats[format].write(&diff, output.stream);
     comparison_free(&diff.comparison);
     if (!output_close(&output, error)) {
         return EXIT_ERROR;
@@ -135,13 +102,15 @@ static int compare(const Runs *runs, Error *error) {
 }
 
 static int run(char **operands, Error *error) {
+    diff.sort = sort_keys[sort].key;
     if (view != GROUPING_FUNCTIONS && diff.sort == SORT_CALLS) {
         return COMMAND_FAIL(error, "--sort calls needs --view functions; try --metric calls");
     }
     Runs runs = {0};
     Filter filter;
     const bool is_ready =
-        reading_filter(true, &filter, error) && choose_format(error) &&
+        reading_filter(true, &filter, error) &&
+        (has_format || operands_imply_format(output_path, CHOICES(formats), &format, error)) &&
         list_runs(operands, &runs, error) &&
         operands_check_output(output_path, runs.paths.items, runs.paths.count, error) &&
         runs_load(&runs, filter, view != GROUPING_FUNCTIONS, error);

@@ -14,16 +14,12 @@ static const struct {
 } formats[] = {{"text", dump_write_text}, {"json", dump_write_json}, {0}};
 
 static pid_t pid;
-static size_t format;
+static unsigned format;
 static bool with_internal;
-
-static bool parse_format(const char *text, void *index, Error *error) {
-    return PARSE_CHOICE(text, formats, index, error);
-}
 
 static const Option options[] = {
     {"pid", 'p', "PID", "the process to look into", parse_pid, &pid},
-    {"format", 0, "FORMAT", "text (the default) or json", parse_format, &format, CHOICES(formats)},
+    {"format", 0, "FORMAT", "text (the default) or json", NULL, &format, CHOICES(formats)},
     {"vm", 0, NULL, "show the VM's own frames too", parse_flag, &with_internal},
     {0},
 };

@@ -2,25 +2,19 @@
 
 #include "analysis/estimate.h"
 #include "base/memory.h"
-#include "base/text.h"
 #include "cli/operands.h"
 #include "cli/reading.h"
 #include "cli/values.h"
 #include "export/pprof.h"
 
 static Reading reading;
+static unsigned named_format;
+static bool is_format_named;
 static const ExportFormat *format;
 static int64_t max_samples;
 static bool is_quiet;
 static char *omissions;
 static bool is_estimate;
-
-static bool parse_format(const char *text, void *target, Error *error) {
-    size_t index = 0;
-    const bool is_valid = PARSE_CHOICE(text, export_formats, &index, error);
-    *(const ExportFormat **)target = &export_formats[index];
-    return is_valid;
-}
 
 static bool parse_max_samples(const char *text, void *count, Error *error) {
     return parse_integer(text, PPROF_LEAST_LIMIT, INT32_MAX, count, error);
@@ -32,9 +26,9 @@ static char *describe_format(const void *row) {
 }
 
 static const Option export_options[] = {
-    {"format", 0, "FORMAT", "one of the formats below; by default as the output is named",
-     parse_format, &format,
-     CHOICES(export_formats, .title = "formats", .describe = describe_format)},
+    {"format", 0, "FORMAT", "one of the formats below; by default as the output is named", NULL,
+     &named_format, CHOICES(export_formats, .title = "formats", .describe = describe_format),
+     &is_format_named},
     {"output", 'o', "FILE", "where to write; standard output by default", parse_string,
      &reading.output},
     {"max-samples", 0, "N", "for pprof: join the smallest calls, to write at most N samples",
@@ -56,7 +50,9 @@ static void write_export(const Selection *selection, FILE *stream) {
 
 static bool choose_format(Error *error) {
     const bool is_to_file = reading.output && strcmp(reading.output, "-") != 0;
-    format = format || !is_to_file ? format : export_format_of(reading.output);
+    format = is_format_named ? &export_formats[named_format]
+             : is_to_file    ? export_format_of(reading.output)
+                             : NULL;
     if (!format && is_to_file) {
         return FAIL(error,
                     "the name %s implies no one format, so export needs --format; `seam export "
@@ -81,11 +77,10 @@ static int run(char **operands, Error *error) {
     reading.takes_graph = format->contents & CONTENT_GRAPH;
     const int status = reading_run(&reading, error);
     if (status == EXIT_SUCCESS && omissions && omissions[0]) {
-        OWNED_STRING escaped = text_escape(omissions, "");
-        fprintf(stderr, "seam: %s leaves out %s\n", format->name, escaped);
+        command_say("%s leaves out %s", format->name, omissions);
     }
     if (status == EXIT_SUCCESS && is_estimate && !is_quiet) {
-        fputs("seam: " ESTIMATE_NOTICE "\n", stderr);
+        command_say(ESTIMATE_NOTICE);
     }
     free(omissions);
     return status;

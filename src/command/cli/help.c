@@ -36,9 +36,8 @@ char *help_usage(const Command *command, const char *separator) {
     OWNED_STRING forms = memory_format("%s", command->operands);
     for (char *rest = forms; rest;) {
         const char *form = strsep(&rest, "\n");
-        OWNED_STRING line = memory_format("seam %s%s%s%s", command->name, form[0] ? " " : "", form,
-                                          rest ? separator : "");
-        bytes_append(&usage, line, strlen(line));
+        bytes_format(&usage, "seam %s%s%s%s", command->name, form[0] ? " " : "", form,
+                     rest ? separator : "");
     }
     return usage.items;
 }

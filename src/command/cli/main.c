@@ -3,7 +3,6 @@
 #include <unistd.h>
 
 #include "base/memory.h"
-#include "base/text.h"
 #include "cli/command.h"
 #include "cli/help.h"
 #include "cli/main_thread.h"
@@ -51,8 +50,7 @@ static int run(int argc, char **argv) {
         status = COMMAND_FAIL(&error, "cannot write standard output: %s", strerror(errno));
     }
     if (error.message[0]) {
-        OWNED_STRING message = text_escape(error.message, "");
-        fprintf(stderr, "seam: %s\n", message);
+        command_say("%s", error.message);
     }
     return status;
 }

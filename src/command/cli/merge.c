@@ -2,13 +2,12 @@
 
 #include <limits.h>
 
-#include "base/file.h"
 #include "base/memory.h"
 #include "cli/operands.h"
 #include "cli/reading.h"
 #include "cli/values.h"
 #include "export/export.h"
-#include "formats/store/seam_file.h"
+#include "formats/load/load.h"
 
 static const char *output_path;
 static const char *metric;
@@ -58,15 +57,6 @@ static bool merge(const Strings *paths, Profile *sum, Error *error) {
     return is_done;
 }
 
-static bool save(const Profile *sum, Error *error) {
-    Output output;
-    if (!output_open(&output, output_path, error)) {
-        return false;
-    }
-    seam_file_write(sum, output.stream);
-    return output_close(&output, error);
-}
-
 static int run(char **operands, Error *error) {
     if (!operands[0] || !output_path) {
         return COMMAND_FAIL(error, "merge needs the profiles to add, and --output");
@@ -80,13 +70,11 @@ static int run(char **operands, Error *error) {
     }
     Strings paths = {0};
     Profile sum;
-    bool is_done = operands_check_binary(output_path, "seam", error);
     profile_init(&sum);
-    for (char **operand = operands; is_done && *operand; operand++) {
-        is_done = operands_expand(*operand, &paths, error);
-    }
-    is_done = is_done && operands_check_output(output_path, paths.items, paths.count, error) &&
-              merge(&paths, &sum, error) && save(&sum, error);
+    const bool is_done = operands_check_binary(output_path, "seam", error) &&
+                         operands_expand_all(operands, &paths, error) &&
+                         operands_check_output(output_path, paths.items, paths.count, error) &&
+                         merge(&paths, &sum, error) && profile_save(&sum, output_path, error);
     profile_free(&sum);
     strings_free(&paths);
     return is_done ? EXIT_SUCCESS : EXIT_ERROR;

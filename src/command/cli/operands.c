@@ -39,6 +39,13 @@ bool operands_expand(const char *operand, Strings *paths, Error *error) {
     return paths->count > before || FAIL(error, "the directory %s has no profiles", operand);
 }
 
+bool operands_expand_all(char *const *operands, Strings *paths, Error *error) {
+    while (*operands && operands_expand(*operands, paths, error)) {
+        operands++;
+    }
+    return !*operands;
+}
+
 bool operands_check_output(const char *output, char *const *inputs, size_t count, Error *error) {
     for (size_t i = 0; output && i < count; i++) {
         if (file_is_same(inputs[i], output)) {
@@ -61,7 +68,7 @@ bool operands_check_not_export(const char *output, Error *error) {
                            output, format->name);
 }
 
-bool operands_imply_format(const char *output, const Choices *formats, size_t *index,
+bool operands_imply_format(const char *output, const Choices *formats, unsigned *index,
                            Error *error) {
     const char *dot = strrchr(output, '.');
     const char *ending = dot ? dot + 1 : "";

@@ -8,6 +8,9 @@ bool operands_is_directory(const char *path);
 /* Adds a file's path, or those of the files in a directory, by name and without the hidden ones. */
 bool operands_expand(const char *operand, Strings *paths, Error *error);
 
+/* Likewise, for a list that NULL ends. */
+bool operands_expand_all(char *const *operands, Strings *paths, Error *error);
+
 /* Whether `output` may be written: it is none of the `inputs`, and its place can be written to. */
 bool operands_check_output(const char *output, char *const *inputs, size_t count, Error *error);
 
@@ -21,4 +24,5 @@ bool operands_check_not_export(const char *output, Error *error);
  * Which of a text's `formats` the output's name asks for, or else the first. It refuses a name that
  * asks for what another command writes.
  */
-bool operands_imply_format(const char *output, const Choices *formats, size_t *index, Error *error);
+bool operands_imply_format(const char *output, const Choices *formats, unsigned *index,
+                           Error *error);

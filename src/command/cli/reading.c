@@ -49,8 +49,8 @@ static const Term layer_terms[LAYER_COUNT + 1] = {
 static bool parse_layers(const char *text, void *layers, Error *error) {
     OWNED_STRING copy = memory_format("%s", text);
     for (char *rest = copy; rest;) {
-        size_t layer = 0;
-        if (!PARSE_CHOICE(strsep(&rest, ","), layer_terms, &layer, error)) {
+        unsigned layer = 0;
+        if (!parse_choice(strsep(&rest, ","), CHOICES(layer_terms), &layer, error)) {
             return false;
         }
         *(unsigned *)layers |= 1U << layer;

@@ -44,16 +44,9 @@ static bool parse_buffer(const char *text, void *size, Error *error) {
     return is_valid;
 }
 
-static bool parse_timer(const char *text, void *timer, Error *error) {
-    size_t index = 0;
-    const bool is_valid = PARSE_CHOICE(text, timers, &index, error);
-    *(TimerChoice *)timer = (TimerChoice)index;
-    return is_valid;
-}
-
 static bool parse_clock(const char *text, void *clock, Error *error) {
-    size_t index = 0;
-    const bool is_valid = PARSE_CHOICE(text, clocks, &index, error);
+    unsigned index = 0;
+    const bool is_valid = parse_choice(text, CHOICES(clocks), &index, error);
     *(ClockChoice *)clock = index == 0 ? CLOCK_CHOICE_CPU : CLOCK_CHOICE_WALL;
     return is_valid;
 }
@@ -97,7 +90,7 @@ const Option recording_options[] = {
     {"clock", 0, "CLOCK", "cpu, or wall to see waits too; wall is the default for a shell",
      parse_clock, &recording_settings.collect.clock, CHOICES(clocks)},
     {"label", 0, "KEY=VALUE", "note this in the profile; it can be repeated", parse_label, &labels},
-    {"timer", 0, "TIMER", "auto (the default), perf, posix, or with --pid ptrace", parse_timer,
+    {"timer", 0, "TIMER", "auto (the default), perf, posix, or with --pid ptrace", NULL,
      &recording_settings.collect.timer, CHOICES(timers)},
     {"no-source", 0, NULL,
      "leave out source, machine code, bytecode operands and children's arguments", parse_flag,

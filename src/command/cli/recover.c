@@ -53,17 +53,15 @@ static bool recover(const char *spool, bool waits_for_maker, char **saved, Error
 }
 
 void recover_parents(bool is_quiet) {
-    const Terminal terminal = {stderr, SIZE_MAX, false};
     spool_sweep(temp_files_token(), true);
     Strings spools = spool_list(temp_files_token());
     ARRAY_EACH(spool, &spools) {
         OWNED_STRING saved = NULL;
         Error error;
         if (!recover(*spool, true, &saved, &error)) {
-            terminal_say(&terminal, NULL, "seam: %s", error.message);
+            command_say("%s", error.message);
         } else if (saved && !is_quiet) {
-            terminal_say(&terminal, NULL,
-                         "seam: the recording was cut off; %s has what it gathered", saved);
+            command_say("the recording was cut off; %s has what it gathered", saved);
         }
     }
     strings_free(&spools);
@@ -81,7 +79,7 @@ static int run(char **operands, Error *error) {
         OWNED_STRING saved = NULL;
         Error failure;
         if (!recover(spools.items[i], false, &saved, &failure)) {
-            terminal_say(&terminal, NULL, "seam: %s", failure.message);
+            command_say("%s", failure.message);
             has_failed = true;
         } else if (saved) {
             terminal_say(&terminal, NULL, "Saved %s", saved);

@@ -9,11 +9,13 @@
 #include "cli/reading.h"
 #include "cli/values.h"
 
-static ReportOptions options = {.view = &report_views[0]};
+static ReportOptions options;
+static unsigned chosen_view;
 
 static const char *const formats[] = {
     [REPORT_TEXT] = "text", [REPORT_JSON] = "json", [REPORT_CSV] = "csv", NULL};
-static const char *const *chosen_format;
+static unsigned chosen_format;
+static bool has_format;
 static const char *output_path = "-";
 
 static const char *const sort_keys[] = {[SORT_SELF] = "self",
@@ -24,33 +26,8 @@ static const char *const sort_keys[] = {[SORT_SELF] = "self",
                                         [SORT_VOLUME] = "volume",
                                         NULL};
 
-static bool parse_view(const char *text, void *view, Error *error) {
-    size_t index = 0;
-    const bool is_valid = PARSE_CHOICE(text, report_views, &index, error);
-    *(const View **)view = &report_views[index];
-    return is_valid;
-}
-
 static char *describe_view(const void *view) {
     return memory_format("%s", ((const View *)view)->description);
-}
-
-static bool parse_format(const char *text, void *row, Error *error) {
-    size_t index = 0;
-    const bool is_valid = PARSE_CHOICE(text, formats, &index, error);
-    *(const char *const **)row = &formats[index];
-    return is_valid;
-}
-
-static bool parse_sort(const char *text, void *key, Error *error) {
-    size_t index = 0;
-    options.has_sort = PARSE_CHOICE(text, sort_keys, &index, error);
-    *(SortKey *)key = (SortKey)index;
-    return options.has_sort;
-}
-
-static bool parse_top(const char *text, void *top, Error *error) {
-    return options.has_top = parse_rows(text, top, error);
 }
 
 /* Returns where the number ends, or NULL if there is none. */
@@ -78,11 +55,12 @@ static bool parse_bucket(const char *text, void *size, Error *error) {
 }
 
 static const Option report_options[] = {
-    {"view", 0, "VIEW", "one of the views below; the summary by default", parse_view, &options.view,
+    {"view", 0, "VIEW", "one of the views below; the summary by default", NULL, &chosen_view,
      CHOICES(report_views, .title = "views", .describe = describe_view)},
-    {"top", 0, "N", "show N rows; 0 shows all", parse_top, &options.top},
-    {"sort", 0, "KEY", "self, total, name, file, calls or volume", parse_sort, &options.sort,
-     CHOICES(sort_keys)},
+    {"top", 0, "N", "show N rows; 0 shows all", parse_rows, &options.top,
+     .is_given = &options.has_top},
+    {"sort", 0, "KEY", "self, total, name, file, calls or volume", NULL, &options.sort,
+     CHOICES(sort_keys), &options.has_sort},
     {"details", 0, NULL, "list each run in the processes view, and hot bytecode in the vm view",
      parse_flag, &options.has_details},
     {"range", 0, "START-END", "in the addresses view, keep these hexadecimal addresses",
@@ -94,17 +72,16 @@ static const Option report_options[] = {
 
 const Option report_output_options[] = {
     {"format", 0, "FORMAT", "text, json or csv; by default as the output is named, or else text",
-     parse_format, &chosen_format, CHOICES(formats)},
+     NULL, &chosen_format, CHOICES(formats), &has_format},
     {"output", 'o', "FILE", "where to write; standard output by default", parse_string,
      &output_path},
     {0},
 };
 
 const char *report_output(ReportFormat *format, Error *error) {
-    size_t index = chosen_format ? (size_t)(chosen_format - formats) : 0;
     const bool is_known =
-        chosen_format || operands_imply_format(output_path, CHOICES(formats), &index, error);
-    *format = (ReportFormat)index;
+        has_format || operands_imply_format(output_path, CHOICES(formats), &chosen_format, error);
+    *format = (ReportFormat)chosen_format;
     return is_known ? output_path : NULL;
 }
 
@@ -113,6 +90,7 @@ static void write_report(const Selection *selection, FILE *stream) {
 }
 
 static int run(char **operands, Error *error) {
+    options.view = &report_views[chosen_view];
     if (options.has_details && strcmp(options.view->name, "vm") != 0 &&
         options.view->build != view_processes) {
         return COMMAND_FAIL(error, "--details needs --view vm or --view processes");

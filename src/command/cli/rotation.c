@@ -1,3 +1,4 @@
+/* A failure here is only reported: it stops neither the program nor its recording. */
 #include "cli/rotation.h"
 
 #include <fcntl.h>
@@ -8,12 +9,9 @@
 
 #include "base/clock.h"
 #include "base/memory.h"
+#include "cli/command.h"
 #include "cli/period_name.h"
 #include "formats/load/load.h"
-#include "table/terminal.h"
-
-/* Nothing here stops the program, or its recording. */
-#define COMPLAIN(...) terminal_say(&(Terminal){stderr, SIZE_MAX, false}, NULL, "seam: " __VA_ARGS__)
 
 char *rotation_path(const Rotation *rotation, Session *session) {
     return rotation->period ? period_name(rotation->output, session_period(session).start_time)
@@ -24,7 +22,7 @@ static bool write_period(Profile *profile, void *path) {
     Error error;
     const bool is_saved = profile_save(profile, path, &error);
     if (!is_saved) {
-        COMPLAIN("%s; that period is lost", error.message);
+        command_say("%s; that period is lost", error.message);
     }
     return is_saved;
 }
@@ -45,8 +43,8 @@ static void await_writer(Rotation *rotation, int flags) {
         return;
     }
     if (WIFSIGNALED(status)) {
-        COMPLAIN("the process that was writing %s died: %s", rotation->writing,
-                 strsignal(WTERMSIG(status)));
+        command_say("the process that was writing %s died: %s", rotation->writing,
+                    strsignal(WTERMSIG(status)));
     }
     if (status == 0) {
         ARRAY_PUSH(&rotation->files, rotation->writing);
@@ -80,7 +78,7 @@ static void start_handler(Rotation *rotation, const char *path) {
                     (char *[]){"sh", "-c", script, "sh", store, operand, NULL}, environ);
     if (cause != 0) {
         rotation->handler = 0;
-        COMPLAIN("cannot run --on-profile for %s: %s", path, strerror(cause));
+        command_say("cannot run --on-profile for %s: %s", path, strerror(cause));
     }
     posix_spawn_file_actions_destroy(&actions);
     posix_spawnattr_destroy(&attributes);
@@ -90,10 +88,10 @@ static void start_handler(Rotation *rotation, const char *path) {
 static void hand_on(Rotation *rotation, int flags) {
     int status = 0;
     if (reap(&rotation->handler, flags, &status) && status != 0) {
-        COMPLAIN("--on-profile failed for %s: %s %d",
-                 rotation->files.items[rotation->handed_on - 1],
-                 WIFSIGNALED(status) ? "signal" : "status",
-                 WIFSIGNALED(status) ? WTERMSIG(status) : WEXITSTATUS(status));
+        command_say("--on-profile failed for %s: %s %d",
+                    rotation->files.items[rotation->handed_on - 1],
+                    WIFSIGNALED(status) ? "signal" : "status",
+                    WIFSIGNALED(status) ? WTERMSIG(status) : WEXITSTATUS(status));
     }
     while (!rotation->handler && rotation->handed_on < rotation->files.count) {
         const char *path = rotation->files.items[rotation->handed_on++];
@@ -117,8 +115,8 @@ static void prune(Rotation *rotation) {
             continue;
         }
         if (keep && unlink(path) == 0 && i >= handed_on) {
-            COMPLAIN("%s is too slow, and --keep has deleted %s before its turn",
-                     rotation->command ? "--on-profile" : "--upload", path);
+            command_say("%s is too slow, and --keep has deleted %s before its turn",
+                        rotation->command ? "--on-profile" : "--upload", path);
         }
         rotation->handed_on -= i < handed_on;
         free(path);

@@ -31,8 +31,7 @@ __attribute__((format(printf, 2, 3))) static void add_guess(Bytes *guesses, cons
     va_start(arguments, format);
     OWNED_STRING guess = memory_vformat(format, arguments);
     va_end(arguments);
-    OWNED_STRING text = memory_format("%s`%s`", guesses->count ? " or " : "", guess);
-    bytes_append(guesses, text, strlen(text));
+    bytes_format(guesses, "%s`%s`", guesses->count ? " or " : "", guess);
 }
 
 static int refuse(const char *mistake, Bytes *guesses, const char *help, Error *error) {

@@ -44,11 +44,9 @@ static int run(char **operands, Error *error) {
         return COMMAND_FAIL(error, "upload needs the profiles to send, and --url");
     }
     Strings paths = {0};
-    bool is_done = pyroscope_check_address(address, error);
+    bool is_done =
+        pyroscope_check_address(address, error) && operands_expand_all(operands, &paths, error);
     signal(SIGCHLD, SIG_DFL); /* or curl's status would be thrown away */
-    for (char **operand = operands; is_done && *operand; operand++) {
-        is_done = operands_expand(*operand, &paths, error);
-    }
     for (size_t i = 0; is_done && i < paths.count; i++) {
         Profile profile;
         is_done = reading_load(paths.items[i], &profile, error) &&

@@ -53,7 +53,7 @@ bool parse_integer(const char *text, int64_t lowest, int64_t highest, int64_t *v
                 highest);
 }
 
-bool parse_choice(const char *text, const Choices *choices, size_t *index, Error *error) {
+bool parse_choice(const char *text, const Choices *choices, unsigned *index, Error *error) {
     for (*index = 0; choices_name(choices, *index); ++*index) {
         if (strcmp(choices_name(choices, *index), text) == 0) {
             return true;

@@ -20,10 +20,7 @@ bool parse_percent(const char *text, void *fraction, Error *error);
 
 bool parse_integer(const char *text, int64_t lowest, int64_t highest, int64_t *value, Error *error);
 
-/* Finds `text` in a table whose rows start with their name, and which a NULL name ends. */
-#define PARSE_CHOICE(text, table, index, error) parse_choice(text, CHOICES(table), index, error)
-
-bool parse_choice(const char *text, const Choices *choices, size_t *index, Error *error);
+bool parse_choice(const char *text, const Choices *choices, unsigned *index, Error *error);
 
 /* Into a pid_t. */
 bool parse_pid(const char *text, void *pid, Error *error);
