@@ -1,11 +1,8 @@
 #include "cli/watchdog.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <signal.h>
-#include <sys/prctl.h>
 #include <sys/stat.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include "base/memory.h"
@@ -14,39 +11,21 @@
 #include "session/launch.h"
 #include "session/spool.h"
 #include "system/temp_files.h"
+#include "system/watcher.h"
 
 static Spool *spool;
-static pid_t watchdog;
-static int lifeline; /* a pipe's end, which only our death closes */
+static Watcher watchdog;
 
-static _Noreturn void keep_watch(int pipe, bool is_quiet) {
-    sigset_t all;
-    sigfillset(&all);
-    sigprocmask(SIG_BLOCK, &all, NULL);
-    prctl(PR_SET_NAME, "spool watchdog"); /* so that `killall seam` misses it */
-    while (read(pipe, &(char){0}, 1) > 0) {
-    }
-    recover_parents(is_quiet);
-    _exit(EXIT_SUCCESS);
+static void recover_spools(const void *is_quiet) {
+    recover_parents(*(const bool *)is_quiet);
 }
 
 static void start_process(bool is_quiet) {
-    int ends[2];
-    if (pipe2(ends, O_CLOEXEC) != 0) {
-        return;
+    temp_files_token(); /* so that the watchdog has ours */
+    watchdog = watcher_start("spool watchdog", recover_spools, &is_quiet);
+    if (watchdog.pid) {
+        setpgid(watchdog.pid, watchdog.pid);
     }
-    temp_files_token();
-    watchdog = fork();
-    close(ends[watchdog == 0]);
-    if (watchdog == 0) {
-        keep_watch(ends[0], is_quiet);
-    }
-    if (watchdog < 0) {
-        close(ends[1]);
-        return;
-    }
-    setpgid(watchdog, watchdog);
-    lifeline = ends[1];
 }
 
 /* Our caller must not go on while the program runs. The watchdog then saves what there is. */
@@ -92,7 +71,7 @@ static void check_exit(int status, void *unused) {
     (void)unused;
     if (status == EXIT_ERROR) {
         watchdog_stop();
-    } else if (watchdog > 0) {
+    } else if (watchdog.pid) {
         give_up();
     }
 }
@@ -116,10 +95,5 @@ Spool *watchdog_start(const char *output, bool is_in_periods, bool is_quiet) {
 void watchdog_stop(void) {
     spool_destroy(spool);
     spool = NULL;
-    if (watchdog > 0) {
-        kill(watchdog, SIGKILL);
-        waitpid(watchdog, NULL, 0);
-        close(lifeline);
-    }
-    watchdog = 0;
+    watcher_stop(&watchdog);
 }

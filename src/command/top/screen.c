@@ -76,7 +76,7 @@ void screen_give_back(Screen *screen) {
         return;
     }
     endwin();
-    guard_stop(&screen->guard);
+    watcher_stop(&screen->guard);
     for (size_t i = 0; i < COUNT_OF(handled_by_curses); i++) {
         signal(handled_by_curses[i], SIG_DFL);
     }

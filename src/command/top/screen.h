@@ -10,7 +10,7 @@ typedef struct Screen {
     FILE *terminal; /* the controlling one, wherever the standard streams lead */
     char *undo;
     struct screen *curses;
-    Guard guard;
+    Watcher guard;
 } Screen;
 
 /* Finds out whether there is a terminal that will do, and changes nothing. */

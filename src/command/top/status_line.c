@@ -63,7 +63,7 @@ static void hide(StatusLine *line, bool is_resized) {
     if (line->is_shown) {
         fputs(is_resized ? SAVE WHOLE_REGION RESTORE ERASE_BELOW : REMOVE, stderr);
         line->is_shown = false;
-        guard_stop(&line->guard);
+        watcher_stop(&line->guard);
         sigprocmask(SIG_SETMASK, &line->mask, NULL);
     }
 }

@@ -18,7 +18,7 @@ typedef struct StatusLine {
     int64_t next_draw;
     bool is_shown;
     struct winsize size;
-    Guard guard;
+    Watcher guard;
     sigset_t mask; /* as it was before the line was shown */
     /* At the last draw. */
     Period period;
