@@ -64,7 +64,8 @@ static void simulate_run(Profile *profile, const Trial *trial, bool is_new, uint
 static void judge(const Trial *trial, const Selection *runs, Rates *rates) {
     Comparison comparison;
     bool has_finding = false;
-    comparison_init(&comparison, runs, trial->base_runs, trial->base_runs + trial->new_runs, false);
+    comparison_init(&comparison, runs, trial->base_runs, trial->base_runs + trial->new_runs, false,
+                    GROUPING_FUNCTIONS);
     ARRAY_EACH(function, &comparison.functions)
         has_finding |= verdict_is_real(change_verdict(&function->self, comparison.tolerance));
     rates->trips += comparison_gate(&comparison, 0.05).trips;

@@ -112,7 +112,8 @@ static int64_t sum_working(const Profile *profile, const Activity *activities,
     return sum;
 }
 
-ThreadRole *thread_roles_compute(const Selection *selection) {
+/* If any thread has a cost, one that has is working. */
+static ThreadRole *choose_roles(const Selection *selection) {
     const Profile *profile = selection->profile;
     ThreadRole *roles = memory_allocate(profile->threads.count, sizeof *roles);
     if (profile->threads.count <= 2 || selection->filter.thread || selection->filter.layers ||
@@ -139,7 +140,7 @@ ThreadRole *thread_roles_compute(const Selection *selection) {
 void workload_init(Workload *workload, const Selection *whole) {
     const size_t count = whole->profile->threads.count;
     *workload = (Workload){.whole = whole,
-                           .roles = thread_roles_compute(whole),
+                           .roles = choose_roles(whole),
                            .is_working = memory_allocate(count, sizeof(bool))};
     for (ThreadId id = 1; id < count; id++) {
         workload->is_working[id] =

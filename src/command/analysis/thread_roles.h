@@ -10,13 +10,10 @@ typedef enum ThreadRole {
     THREAD_ROLE_COUNT
 } ThreadRole;
 
-/* By ThreadId. If any thread has a cost, one that has is working. The caller frees the array. */
-ThreadRole *thread_roles_compute(const Selection *selection);
-
 /* A selection, and the part of it that the summary shows. */
 typedef struct Workload {
     const Selection *whole;
-    ThreadRole *roles;
+    ThreadRole *roles;  /* by ThreadId */
     Selection working;  /* without the threads and tasks that are set apart */
     bool *is_working;   /* by ThreadId */
     bool *is_idle_task; /* by StackId, or NULL */

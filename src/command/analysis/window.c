@@ -19,12 +19,19 @@ static void split_spans(Dataset *dataset, int64_t time) {
     ARRAY_FREE(&whole);
 }
 
+bool dataset_has_times(const Dataset *dataset) {
+    ARRAY_EACH(entry, &dataset->entries) {
+        if (entry->time > 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static bool has_timeline(const Profile *profile) {
     ARRAY_EACH(dataset, &profile->datasets) {
-        ARRAY_EACH(entry, &dataset->entries) {
-            if (entry->time > 0) {
-                return true;
-            }
+        if (dataset_has_times(dataset)) {
+            return true;
         }
     }
     /* A trace may be one span, from its very start. */

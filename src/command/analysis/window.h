@@ -3,6 +3,9 @@
 
 #include "model/profile.h"
 
+/* Whether any entry is later than the start. */
+bool dataset_has_times(const Dataset *dataset);
+
 /*
  * Splits the spans that cross either time, so that each part falls on one side. Zero is no time.
  * It fails if the profile has no timeline.

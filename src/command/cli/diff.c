@@ -85,8 +85,8 @@ static int compare(const Runs *runs, Error *error) {
         return EXIT_ERROR;
     }
     diff.paths = runs->paths.items;
-    comparison_init_grouped(&diff.comparison, runs->selections, runs->base_count, runs->paths.count,
-                            diff.by_shares, view);
+    comparison_init(&diff.comparison, runs->selections, runs->base_count, runs->paths.count,
+                    diff.by_shares, view);
     if (diff.has_gate) {
         diff.gate = comparison_gate(&diff.comparison, diff.gate.threshold);
     }

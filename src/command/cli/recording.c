@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "adapters.h"
+#include "base/environment.h"
 #include "base/file.h"
 #include "base/memory.h"
 #include "base/progress.h"
@@ -172,18 +173,16 @@ static bool save(const Profile *profile, const char *output, Error *error) {
     if (profile_save(profile, output, error)) {
         return true;
     }
-    const char *directory = getenv("TMPDIR");
-    OWNED_STRING rescue =
-        memory_format("%s/profile-XXXXXX.seam", directory && directory[0] ? directory : P_tmpdir);
-    const int fd = mkstemps(rescue, strlen(".seam"));
+    OWNED_STRING fallback = memory_format("%s/profile-XXXXXX.seam", environment_temporary_folder());
+    const int fd = mkstemps(fallback, strlen(".seam"));
     if (fd < 0) {
         return false;
     }
     close(fd);
-    if (profile_save(profile, rescue, &ignored)) {
-        return FAIL(error, "%s; the profile is in %s instead", error->message, rescue);
+    if (profile_save(profile, fallback, &ignored)) {
+        return FAIL(error, "%s; the profile is in %s instead", error->message, fallback);
     }
-    unlink(rescue);
+    unlink(fallback);
     return false;
 }
 

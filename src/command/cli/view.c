@@ -3,6 +3,7 @@
 #include <spawn.h>
 #include <unistd.h>
 
+#include "base/environment.h"
 #include "base/file.h"
 #include "base/memory.h"
 #include "cli/operands.h"
@@ -55,10 +56,8 @@ static bool write_page(const Runs *runs, const char *path, Error *error) {
 
 /* It does not wait for the browser, which must outlast the terminal and keep out of it. */
 static bool start_browser(char *path) {
-    char *browser = getenv("BROWSER");
-    if (!browser || !browser[0]) {
-        browser = getenv("DISPLAY") || getenv("WAYLAND_DISPLAY") ? "xdg-open" : NULL;
-    }
+    const bool has_display = getenv("DISPLAY") || getenv("WAYLAND_DISPLAY");
+    char *browser = (char *)environment_or("BROWSER", has_display ? "xdg-open" : NULL);
     posix_spawn_file_actions_t actions;
     posix_spawnattr_t attributes;
     posix_spawn_file_actions_init(&actions);
@@ -75,8 +74,7 @@ static bool start_browser(char *path) {
 }
 
 static bool show_page(const Runs *runs, Error *error) {
-    const char *folder = getenv("TMPDIR");
-    folder = folder && folder[0] ? folder : P_tmpdir;
+    const char *folder = environment_temporary_folder();
     OWNED_STRING path = path_join(folder, "seam-XXXXXX" PAGE_ENDING);
     const int descriptor = mkstemps(path, sizeof PAGE_ENDING - 1);
     if (descriptor < 0) {

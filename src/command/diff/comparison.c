@@ -154,12 +154,7 @@ static void group_runs(Comparison *comparison) {
 }
 
 void comparison_init(Comparison *comparison, const Selection *runs, size_t base_count,
-                     size_t run_count, bool by_shares) {
-    comparison_init_grouped(comparison, runs, base_count, run_count, by_shares, GROUPING_FUNCTIONS);
-}
-
-void comparison_init_grouped(Comparison *comparison, const Selection *runs, size_t base_count,
-                             size_t run_count, bool by_shares, Grouping grouping) {
+                     size_t run_count, bool by_shares, Grouping grouping) {
     *comparison = (Comparison){.runs = runs,
                                .grouping = grouping,
                                .base_count = base_count,

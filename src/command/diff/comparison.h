@@ -52,14 +52,10 @@ typedef struct Comparison {
 
 /*
  * The runs have one metric and outlast the comparison, and each side has one at least. `by_shares`
- * scales each run to the base's mean total.
+ * scales each run to the base's mean total. `grouping` may make its "functions" lines or packages.
  */
 void comparison_init(Comparison *comparison, const Selection *runs, size_t base_count,
-                     size_t run_count, bool by_shares);
-
-/* The same, but its "functions" are lines or packages. */
-void comparison_init_grouped(Comparison *comparison, const Selection *runs, size_t base_count,
-                             size_t run_count, bool by_shares, Grouping grouping);
+                     size_t run_count, bool by_shares, Grouping grouping);
 
 void comparison_free(Comparison *comparison);
 

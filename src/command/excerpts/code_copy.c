@@ -3,6 +3,7 @@
 #include "arch/arch.h"
 #include "arch/code.h"
 #include "base/memory.h"
+#include "packages/conventions.h"
 
 CodeCopier code_copy_open(Naming *naming) {
     Profile *profile = naming->builder->profile;
@@ -60,12 +61,8 @@ static const RawCode *find_only_code(CodeCopier *copier, uint64_t address) {
 static StringId name_generated(CodeCopier *copier, const RawCode *code) {
     const FunctionId id =
         code->function ? naming_script(copier->naming, code->function)->counted : 0;
-    const Profile *profile = copier->profile;
-    const Function *function = &profile->functions.items[id];
-    OWNED_STRING name = memory_format("%s%s%s", profile_string(profile, function->prefix),
-                                      profile_string(profile, function->separator),
-                                      id ? profile_string(profile, function->name) : code->name);
-    return naming_string(copier->naming, name);
+    OWNED_STRING name = function_whole_name(copier->profile, &copier->profile->functions.items[id]);
+    return naming_string(copier->naming, id ? name : code->name);
 }
 
 /* It looks only in modules that samples have had loaded. */
@@ -138,13 +135,11 @@ static void add_notes(CodeCopier *copier, const CodeBytes *code, CodeId id, uint
 }
 
 static CodeId add_native_code(const CodeCopier *copier, const CodeBytes *code) {
-    const Module module = {.path = naming_string(copier->naming, code->image->path),
-                           .build_id = naming_string(copier->naming, code->image->build_id)};
     ARRAY_PUSH(&copier->profile->codes,
                (Code){.address = code->address,
                       .size = code->size,
                       .function = code->function,
-                      .module = builder_module(copier->naming->builder, &module)});
+                      .module = naming_module(copier->naming, code->image)});
     return copier->profile->codes.count - 1;
 }
 

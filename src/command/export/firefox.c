@@ -1,7 +1,7 @@
 /* Firefox Profiler's processed format. It upgrades a file of any earlier version as it loads it. */
-#include <fnmatch.h>
 
 #include "analysis/timeline.h"
+#include "analysis/vm.h"
 #include "base/clock.h"
 #include "base/memory.h"
 #include "export/export.h"
@@ -199,7 +199,7 @@ static void write_gauge(const Writer *writer, const GaugeKey *key, const MomentL
         {"time", .kind = CELL_MILLISECONDS}, {.name = "count"}, {0}};
     const Profile *profile = writer->selection->profile;
     const char *name = profile_string(profile, profile->measures.items[key->measure].name);
-    const bool is_size = fnmatch("*bytes", name, 0) == 0;
+    const bool is_size = measure_is_size(name);
     OWNED_STRING pid = memory_format("%u", profile->threads.items[key->main_thread].pid);
     yajl_gen json = writer->json;
     JsonCells cells = {0};

@@ -118,9 +118,7 @@ void bare_addresses_name(Profile *profile, const char *path) {
         function->address =
             profile->modules.items[function->module].is_relative ? 0 : function->address;
     for (ModuleId id = 1; id < profile->modules.count; id++) {
-        if (modules[id].binary) {
-            binary_close(modules[id].binary);
-        }
+        binary_close(modules[id].binary);
         ARRAY_FREE(&modules[id].segments);
     }
     interner_free(&named);

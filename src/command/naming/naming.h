@@ -110,6 +110,8 @@ static inline StringId naming_string(const Naming *naming, const char *text) {
     return profile_add_string(naming->builder->profile, text);
 }
 
+ModuleId naming_module(const Naming *naming, const Image *image);
+
 /* A function with this name, and nothing else yet. */
 Function naming_function(const Naming *naming, const Definition *definition);
 

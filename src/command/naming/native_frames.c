@@ -19,10 +19,6 @@ typedef struct NativeKey {
     uint64_t function_offset;
 } NativeKey;
 
-static const RawModule *find_module(const Naming *naming, WireId id) {
-    return capture_module(naming->capture, id);
-}
-
 static SeamLayer marked_layer(const Naming *naming, const Image *image, uint64_t address) {
     const Mark *narrowest = NULL;
     INTERNER_EACH(id, &naming->marks) {
@@ -35,7 +31,7 @@ static SeamLayer marked_layer(const Naming *naming, const Image *image, uint64_t
     return narrowest ? (SeamLayer)narrowest->layer : SEAM_LAYER_NATIVE;
 }
 
-static ModuleId add_module(const Naming *naming, const Image *image) {
+ModuleId naming_module(const Naming *naming, const Image *image) {
     return builder_module(naming->builder,
                           &(Module){.path = naming_string(naming, image->path),
                                     .build_id = naming_string(naming, image->build_id)});
@@ -87,7 +83,7 @@ static void add_native_frame(Naming *naming, NativeSite *site, uint64_t address,
         .file = frame->function_line ? naming_native_file(naming, site->image, frame->function_file)
                                      : naming_string(naming, frame->function_file),
         .line = frame->function_line,
-        .module = add_module(naming, site->image),
+        .module = naming_module(naming, site->image),
         .address = frame->name ? 0 : site->function_start,
         .layer = site->layer == SEAM_LAYER_NATIVE ? SEAM_LAYER_NATIVE : SEAM_LAYER_RUNTIME};
     const FunctionId scope = find_namesake_scope(naming, &function);
@@ -150,7 +146,7 @@ static SeamRole classify(Naming *naming, const char *function, NativeSite *site)
 /* The name that a runtime gave stands in for the outermost of the site's frames. */
 static void apply_symbol(Naming *naming, NativeSite *site, const RawSymbol *symbol) {
     Function function = naming_function(naming, &symbol->definition);
-    function.module = add_module(naming, site->image);
+    function.module = naming_module(naming, site->image);
     function.layer = site->layer == SEAM_LAYER_NATIVE ? SEAM_LAYER_NATIVE : SEAM_LAYER_RUNTIME;
     site->frames.items[0].function = builder_function(naming->builder, &function);
     site->is_builtin = symbol->wire.is_builtin;
@@ -203,7 +199,7 @@ static void name_native(Naming *naming, const NativeKey *key, NativeSite *site) 
 }
 
 const NativeSite *naming_native(Naming *naming, const RawFrame *frame) {
-    const RawModule *module = find_module(naming, frame->id);
+    const RawModule *module = capture_module(naming->capture, frame->id);
     const bool is_signal = frame->offset == WIRE_SIGNAL_FRAME;
     /* Code in no module keeps the address at which it ran. */
     NativeKey key = {.address = is_signal ? 0 : frame->pc, .function_offset = is_signal};
@@ -231,7 +227,7 @@ const NativeSite *naming_native(Naming *naming, const RawFrame *frame) {
 void naming_prepare_native(Naming *naming) {
     const Capture *capture = naming->capture;
     ARRAY_EACH(wire, &capture->definitions.marks) {
-        const RawModule *module = find_module(naming, wire->module);
+        const RawModule *module = capture_module(naming->capture, wire->module);
         if (module) {
             interner_add(&naming->marks,
                          &(Mark){module->image, wire->start - module->bias,
@@ -240,14 +236,14 @@ void naming_prepare_native(Naming *naming) {
         }
     }
     ARRAY_EACH(symbol, &capture->definitions.symbols) {
-        const RawModule *module = find_module(naming, symbol->wire.module);
+        const RawModule *module = capture_module(naming->capture, symbol->wire.module);
         if (module) {
             const NativeKey key = {module->image, symbol->wire.start - module->bias, 0};
             *(RawSymbol *)interner_put(&naming->symbols, &key, sizeof key) = *symbol;
         }
     }
     ARRAY_EACH(runtime, &capture->processes.runtimes) {
-        const RawModule *module = find_module(naming, runtime->wire.module);
+        const RawModule *module = capture_module(naming->capture, runtime->wire.module);
         const SeamLanguage *language = naming_language(naming, runtime->language);
         const SeamLanguage **classifier =
             module ? interner_put(&naming->classifiers, &module->image, sizeof(Image *)) : NULL;

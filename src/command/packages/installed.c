@@ -173,7 +173,6 @@ Installations installations_of(const Profile *profile, Adapters adapters) {
     free(is_seen);
     /* What was found without the environments may be wrong. */
     interner_free(&installations.by_folder);
-    installations.by_folder = INTERNER_OF(KnownFolder);
     return installations;
 }
 

@@ -63,7 +63,8 @@ static void put_function(Packet *packet, const Page *page, const Comparison *com
 static void put_comparison(Packet *packet, const Page *page, const Selection *runs) {
     Diff diff = {.paths = page->paths};
     const Comparison *comparison = &diff.comparison;
-    comparison_init(&diff.comparison, runs, page->base_count, page->run_count, false);
+    comparison_init(&diff.comparison, runs, page->base_count, page->run_count, false,
+                    GROUPING_FUNCTIONS);
     yajl_gen_map_open(packet->json);
     put_named(packet, "metric", runs->metric);
     json_boolean(packet->json, "withVm", runs->filter.with_internal);

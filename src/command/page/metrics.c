@@ -1,4 +1,5 @@
 /* Each metric's entries, summed over short ticks of time. */
+#include "analysis/window.h"
 #include "page/parts.h"
 #include "report/overview.h"
 
@@ -30,18 +31,9 @@ static int compare_entries(const void *left, const void *right, void *context) {
     return order ? order : COMPARE(a->stack, b->stack);
 }
 
-static bool has_times(const Dataset *dataset) {
-    ARRAY_EACH(entry, &dataset->entries) {
-        if (entry->time > 0) {
-            return true;
-        }
-    }
-    return false;
-}
-
 /* Whether entries without samples are spans, which a range cuts as window_prepare does. */
 static bool has_spans(const Selection *selection) {
-    return has_times(selection->dataset) && selection->profile->recording.origin &&
+    return dataset_has_times(selection->dataset) && selection->profile->recording.origin &&
            unit_is_time(selection->unit);
 }
 
@@ -50,8 +42,8 @@ static Entries list_entries(const Selection *selection, int64_t tick) {
     const bool splits = has_spans(selection);
     Entries entries = {0};
     ARRAY_EACH(entry, &selection->dataset->entries) {
-        const int64_t value = selection->counts_samples ? entry->samples : entry->value;
-        if (value == 0 || !selection_keeps(selection, entry)) {
+        const int64_t value = selection_value(selection, entry);
+        if (value == 0) {
             continue;
         }
         const int64_t room = splits && !entry->samples ? tick - entry->time % tick : value;
@@ -110,7 +102,8 @@ static void put_metric(Packet *packet, const Selection *selection, int64_t tick,
     put_named(packet, "name", selection->metric);
     put_named(packet, "unit", selection->unit);
     put_named(packet, "description", description);
-    json_boolean(packet->json, "isTimed", entries.count > 0 && has_times(selection->dataset));
+    json_boolean(packet->json, "isTimed",
+                 entries.count > 0 && dataset_has_times(selection->dataset));
     json_boolean(packet->json, "hasSpans", has_spans(selection));
     json_integer(packet->json, "unfiltered", selection->unfiltered.value);
     json_integer(packet->json, "decimals", unit_decimals(selection->unit));

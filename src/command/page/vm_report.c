@@ -10,15 +10,6 @@ typedef struct PlacedStack {
     Location frame;
 } PlacedStack;
 
-static bool is_column_shown(const Table *table, size_t column) {
-    for (size_t row = 0; table->columns[column].title && row < table_row_count(table); row++) {
-        if (table_row(table, row)[column].is_known) {
-            return true;
-        }
-    }
-    return false;
-}
-
 static void put_table_column(Packet *packet, const Table *table, size_t index) {
     const TableColumn *column = &table->columns[index];
     yajl_gen_map_open(packet->json);
@@ -40,7 +31,7 @@ static void put_section(Packet *packet, const char *title, Table table) {
         json_string(packet->json, "title", title);
         json_open_array(packet->json, "columns");
         for (size_t column = 0; column < table.column_count; column++) {
-            if (is_column_shown(&table, column)) {
+            if (table.columns[column].title && table_uses_column(&table, column)) {
                 put_table_column(packet, &table, column);
             }
         }

@@ -35,10 +35,7 @@ static bool write_section(const SummaryWriter *writer, ViewBuilder *build, size_
 static size_t append_layers(Bytes *line, int64_t values[LAYER_COUNT], int64_t total) {
     size_t count = 0;
     for (;; count++) {
-        uint32_t largest = 0;
-        for (uint32_t layer = 0; layer < LAYER_COUNT; layer++) {
-            largest = values[layer] > values[largest] ? layer : largest;
-        }
+        const uint32_t largest = main_layer(values);
         if (values[largest] <= total / LEAST_PART_OF_LAYER) {
             return count;
         }

@@ -41,11 +41,16 @@ void cells_for_rest(Cell *cells, Table *table, size_t count, const char *noun) {
     cells[FUNCTION_SHOWN].is_remark = true;
 }
 
-Cell cell_main_layer(const int64_t layers[LAYER_COUNT]) {
+uint32_t main_layer(const int64_t layers[LAYER_COUNT]) {
     uint32_t largest = 0;
     for (uint32_t layer = 0; layer < LAYER_COUNT; layer++) {
         largest = layers[layer] > layers[largest] ? layer : largest;
     }
+    return largest;
+}
+
+Cell cell_main_layer(const int64_t layers[LAYER_COUNT]) {
+    const uint32_t largest = main_layer(layers);
     return layers[largest] > 0 ? cell_styled(layer_name(largest), terminal_layer_style(largest))
                                : (Cell){0};
 }

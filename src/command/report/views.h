@@ -49,7 +49,8 @@ static inline bool view_is_cramped(const ViewOptions *options) {
     return options->is_brief && options->width < ROOMY_WIDTH;
 }
 
-/* The layer that has most of a cost, or nothing if there is no cost. */
+/* The layer that has most of a cost. The cell is unknown if there is no cost. */
+uint32_t main_layer(const int64_t layers[LAYER_COUNT]);
 Cell cell_main_layer(const int64_t layers[LAYER_COUNT]);
 
 /* A measure's value for people: a time, a size or a count. */

@@ -3,6 +3,7 @@
 
 #include "arch/arch.h"
 #include "base/clock.h"
+#include "base/environment.h"
 #include "base/file.h"
 #include "base/memory.h"
 #include "session/spool_file.h"
@@ -31,11 +32,6 @@ struct Spool {
     Bytes page;
     Page earlier; /* the losses of earlier periods */
 };
-
-const char *spool_folder(void) {
-    const char *folder = getenv("TMPDIR");
-    return folder && folder[0] ? folder : P_tmpdir;
-}
 
 Spool *spool_create(const char *output, bool is_in_periods) {
     Spool *spool = memory_allocate(1, sizeof *spool);
@@ -206,7 +202,7 @@ void spool_write(Spool *spool) {
 
 static void open_file(Spool *spool) {
     const CollectOptions *options = spool->spooled.options;
-    spool->fd = temp_files_create(spool_folder(), SPOOL_ENDING, &spool->path);
+    spool->fd = temp_files_create(environment_temporary_folder(), SPOOL_ENDING, &spool->path);
     spool->run = (SpoolRun){.first_time = clock_now(CLOCK_MONOTONIC),
                             .first_tick = arch_ticks(),
                             .rate = options->rate,

@@ -72,5 +72,3 @@ static inline uint64_t spool_layout(void) {
 static inline uint64_t spool_checksum(const Page *page, size_t size) {
     return XXH3_64bits(page->sizes, size - offsetof(Page, sizes));
 }
-
-const char *spool_folder(void);

@@ -5,6 +5,7 @@
 
 #include "assemble/assemble.h"
 #include "base/clock.h"
+#include "base/environment.h"
 #include "base/file.h"
 #include "base/memory.h"
 #include "capture/jit_files.h"
@@ -21,7 +22,7 @@ typedef struct Replay {
 } Replay;
 
 Strings spool_list(const char *token) {
-    return temp_files_list(spool_folder(), token, SPOOL_ENDING);
+    return temp_files_list(environment_temporary_folder(), token, SPOOL_ENDING);
 }
 
 void spool_remove(const char *path) {

@@ -24,10 +24,8 @@ static void write_row(const Table *table, const bool *is_used, const Cell *cells
 
 void markdown_write_table(const Table *table, FILE *stream) {
     bool *is_used = memory_allocate(table->column_count, sizeof *is_used);
-    for (size_t row = 0; row < table_row_count(table); row++) {
-        for (size_t i = 0; i < table->column_count; i++) {
-            is_used[i] |= table_row(table, row)[i].is_known;
-        }
+    for (size_t i = 0; i < table->column_count; i++) {
+        is_used[i] = table_uses_column(table, i);
     }
     write_row(table, is_used, NULL, stream);
     for (size_t i = 0; i < table->column_count; i++) {

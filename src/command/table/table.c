@@ -12,6 +12,15 @@ Cell *table_add_row(Table *table) {
     return &table->cells.items[table->cells.count - table->column_count];
 }
 
+bool table_uses_column(const Table *table, size_t column) {
+    for (size_t row = 0; row < table_row_count(table); row++) {
+        if (table_row(table, row)[column].is_known) {
+            return true;
+        }
+    }
+    return false;
+}
+
 void table_free(Table *table) {
     ARRAY_FREE(&table->cells);
     interner_free(&table->strings);

@@ -75,6 +75,9 @@ static inline bool column_is_name(const TableColumn *column) {
     return column_is_text(column) && column->kind != COLUMN_WORD;
 }
 
+/* Whether any cell of a column is known. */
+bool table_uses_column(const Table *table, size_t column);
+
 void table_free(Table *table);
 
 static inline Cell cell_styled(const char *text, Style style) {

@@ -3,6 +3,7 @@
 #include <string.h>
 #include <sys/ioctl.h>
 
+#include "base/environment.h"
 #include "base/memory.h"
 #include "base/shell_words.h"
 #include "base/text.h"
@@ -16,20 +17,15 @@ Style terminal_layer_style(uint32_t layer) {
     return styles[layer];
 }
 
-static const char *variable(const char *name) {
-    const char *value = getenv(name);
-    return value ? value : "";
-}
-
 Terminal terminal_open(FILE *stream) {
     struct winsize size = {0};
     const bool is_terminal = ioctl(fileno(stream), TIOCGWINSZ, &size) == 0;
-    const long columns = strtol(variable("COLUMNS"), NULL, 10);
+    const long columns = strtol(environment_or("COLUMNS", ""), NULL, 10);
     const size_t width = columns > 0 ? (size_t)columns : size.ws_col;
     return (Terminal){.stream = stream,
                       .width = width ? width : SIZE_MAX,
-                      .has_color = is_terminal && !variable("NO_COLOR")[0] &&
-                                   strcmp(variable("TERM"), "dumb") != 0};
+                      .has_color = is_terminal && !environment_or("NO_COLOR", "")[0] &&
+                                   strcmp(environment_or("TERM", ""), "dumb") != 0};
 }
 
 void terminal_write(const Terminal *terminal, Style style, const char *escaped) {

@@ -4,6 +4,7 @@
 #include <signal.h>
 #include <term.h>
 
+#include "base/environment.h"
 #include "base/memory.h"
 #include "model/profile.h"
 #include "table/terminal.h"
@@ -30,10 +31,9 @@ bool screen_open(Screen *screen, Error *error) {
     if (screen->undo) {
         return true;
     }
-    const char *type = getenv("TERM");
     screen_close(screen);
     return FAIL(error, "cannot draw on a terminal of type \"%s\"; set TERM, or use `seam record`",
-                type ? type : "");
+                environment_or("TERM", ""));
 }
 
 /* The colours are the reports'. SGR numbers them from 30, and their bright forms from 90. */

@@ -2,6 +2,7 @@
 
 #include <push.pb-c.h>
 
+#include "base/environment.h"
 #include "base/file.h"
 #include "base/memory.h"
 #include "base/text.h"
@@ -171,24 +172,19 @@ static ProtobufCBinaryData write_pprof(const Selection *selection, const StoreTy
     return (ProtobufCBinaryData){size, memory_checked(bytes)};
 }
 
-static const char *setting(const char *name) {
-    const char *value = getenv(name);
-    return value && value[0] ? value : NULL;
-}
-
 /* The variables are those of Pyroscope's own clients. */
 static bool post(const char *address, const Bytes *body, Error *error) {
     const size_t size = strlen(address) - span_ends_with(span_of(address), "/");
-    const char *tenant = setting("PYROSCOPE_TENANT_ID");
+    const char *tenant = environment_or("PYROSCOPE_TENANT_ID", NULL);
     OWNED_STRING url = memory_format("%.*s" PUSH_PATH, (int)size, address);
     OWNED_STRING tenant_header = tenant ? memory_format("X-Scope-OrgID: %s", tenant) : NULL;
     const HttpRequest request = {.url = url,
                                  .headers = (const char *[]){"Content-Type: application/proto",
                                                              "Connect-Protocol-Version: 1",
                                                              tenant_header, NULL},
-                                 .user = setting("PYROSCOPE_BASIC_AUTH_USER"),
-                                 .password = setting("PYROSCOPE_BASIC_AUTH_PASSWORD"),
-                                 .token = setting("PYROSCOPE_AUTH_TOKEN"),
+                                 .user = environment_or("PYROSCOPE_BASIC_AUTH_USER", NULL),
+                                 .password = environment_or("PYROSCOPE_BASIC_AUTH_PASSWORD", NULL),
+                                 .token = environment_or("PYROSCOPE_AUTH_TOKEN", NULL),
                                  .body = body};
     return http_post(&request, error);
 }
