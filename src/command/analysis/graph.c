@@ -104,28 +104,28 @@ static void search_from(Search *search, FunctionId root) {
     }
 }
 
-typedef struct Root {
+typedef struct SearchRoot {
     EdgeSum uncalled;
     FunctionId function;
     bool is_called;
-} Root;
+} SearchRoot;
 
 /* Functions that nothing calls come first, and then those that most cost starts in. */
 static int compare_roots(const void *left, const void *right, void *context) {
     (void)context;
-    const Root *a = left;
-    const Root *b = right;
+    const SearchRoot *a = left;
+    const SearchRoot *b = right;
     return a->is_called != b->is_called ? COMPARE(a->is_called, b->is_called)
                                         : COMPARE(b->uncalled, a->uncalled);
 }
 
 static void find_cycles(Graph *graph, size_t function_count) {
     Search search = {.graph = graph, .visits = memory_allocate(function_count, sizeof(Visit))};
-    ARRAY(Root) roots = {0};
+    ARRAY(SearchRoot) roots = {0};
     for (FunctionId id = 1; id < function_count; id++) {
         const GraphNode *node = &graph->nodes[id];
         if (graph_uncalled(node) > 0) {
-            ARRAY_PUSH(&roots, (Root){graph_uncalled(node), id, node->incoming > 0});
+            ARRAY_PUSH(&roots, (SearchRoot){graph_uncalled(node), id, node->incoming > 0});
         }
     }
     ARRAY_SORT(&roots, compare_roots, NULL);

@@ -14,7 +14,7 @@ static const char *const metrics[DATASET_COUNT][2] = {[BYTES] = {"alloc", "bytes
                                                       [PEAK_BYTES] = {"peak", "bytes"}};
 
 /* Seam's wrappers and C++'s new only pass a request on, so it is their caller's. */
-static StackId find_asker(const Assembly *assembly, StackId stack) {
+static StackId find_requester(const Assembly *assembly, StackId stack) {
     const Profile *profile = assembly->profile;
     for (; stack; stack = profile->stacks.items[stack].parent) {
         const Function *function =
@@ -32,7 +32,7 @@ static Block weigh(Assembly *assembly, const WireAllocation *wire, const WireFre
     const ThreadSummary *summary = assembly_thread(assembly, wire->thread);
     const RawSample *raw = samples_find(&assembly->naming.samples, wire->id);
     const StackId stack =
-        raw ? find_asker(assembly, layering_stack(&assembly->layering, raw->stack)) : 0;
+        raw ? find_requester(assembly, layering_stack(&assembly->layering, raw->stack)) : 0;
     const double objects = -1 / expm1(-(double)wire->size / (double)wire->interval);
     const int64_t time = raw ? raw->time - assembly->options->start : 0;
     return (Block){.entry = {.time = time > 0 ? time - time % MICROSECOND : 0,

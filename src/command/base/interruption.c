@@ -6,7 +6,7 @@
 #include "base/clock.h"
 #include "base/memory.h"
 
-#define DEAF_TIME (100 * MILLISECOND)
+#define IGNORED_TIME (100 * MILLISECOND)
 
 static const int signals[] = {SIGINT, SIGTERM};
 static struct sigaction earlier_actions[COUNT_OF(signals)];
@@ -16,7 +16,7 @@ static atomic_bool has_come;
 
 static void note_signal(int number) {
     (void)number;
-    if (clock_now(CLOCK_MONOTONIC) - start >= DEAF_TIME) {
+    if (clock_now(CLOCK_MONOTONIC) - start >= IGNORED_TIME) {
         has_come = true;
     }
 }

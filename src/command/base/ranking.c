@@ -10,7 +10,7 @@ void *ranking_settle(Ranking *ranking) {
 
 void ranking_offer(Ranking *ranking, const void *item) {
     if (ranking->is_full &&
-        ranking->compare(item, ranking_bar(ranking), (void *)ranking->context) >= 0) {
+        ranking->compare(item, ranking_threshold(ranking), (void *)ranking->context) >= 0) {
         return;
     }
     ranking->items =

@@ -21,7 +21,7 @@ typedef struct Ranking {
 void ranking_offer(Ranking *ranking, const void *item);
 
 /* An item that all of the first `limit` will equal or come before, or NULL while there are few. */
-static inline const void *ranking_bar(const Ranking *ranking) {
+static inline const void *ranking_threshold(const Ranking *ranking) {
     return ranking->is_full ? ranking->items + (ranking->limit - 1) * ranking->item_size : NULL;
 }
 

@@ -104,8 +104,8 @@ static bool load(const char *path, const Reading *reading, Profile *profile, Err
         return FAIL(error, "cannot read %s: %s; `seam merge` makes one profile of those in it",
                     path, strerror(EISDIR));
     }
-    if (!profile_load_needed(path, &(ProfileReader){library_file_recognize, read_saved}, needs,
-                             profile, error)) {
+    if (!profile_load(path, &(ProfileReader){library_file_recognize, read_saved}, needs, profile,
+                      error)) {
         return false;
     }
     progress_step("analyzing", 0);

@@ -5,13 +5,13 @@
 #define SMALLEST_SHARE 1e-4
 
 /* One run's stack, on its way down the tree. */
-typedef struct Trail {
+typedef struct Cursor {
     size_t run;
     size_t next; /* in Builder.numbers, where a zero ends it */
     Cost cost;
-} Trail;
+} Cursor;
 
-/* The trails that pass through one node. */
+/* The cursors that pass through one node. */
 typedef struct Group {
     size_t first;
     size_t end;
@@ -20,7 +20,7 @@ typedef struct Group {
 typedef struct Builder {
     const Comparison *comparison;
     ARRAY(uint32_t) numbers;
-    ARRAY(Trail) trails;
+    ARRAY(Cursor) cursors;
     ARRAY(Group) groups; /* by node */
     ChangeTree tree;
     Cost *costs;            /* by run */
@@ -61,14 +61,14 @@ static size_t count_startup_frames(const Builder *builder, const Selection *run,
     return count;
 }
 
-static void add_trails(Builder *builder, size_t run, bool is_inverted) {
+static void add_cursors(Builder *builder, size_t run, bool is_inverted) {
     const uint32_t *numbers = builder->comparison->matching.numbers[run];
     const Selection *selection = &builder->comparison->runs[run];
     const bool is_marked = marks_startup(selection);
     SELECTION_EACH(path, selection) {
         const size_t skipped = is_marked ? 0 : count_startup_frames(builder, selection, &path);
         uint32_t previous = 0;
-        ARRAY_PUSH(&builder->trails, (Trail){run, builder->numbers.count, path.cost});
+        ARRAY_PUSH(&builder->cursors, (Cursor){run, builder->numbers.count, path.cost});
         for (size_t i = skipped; i < path.frames.count; i++) {
             const Location *frame =
                 &path.frames.items[is_inverted ? path.frames.count - 1 - (i - skipped) : i];
@@ -80,28 +80,29 @@ static void add_trails(Builder *builder, size_t run, bool is_inverted) {
     }
 }
 
-static int compare_trails(const void *left, const void *right, void *numbers) {
-    return COMPARE(((const uint32_t *)numbers)[((const Trail *)left)->next],
-                   ((const uint32_t *)numbers)[((const Trail *)right)->next]);
+static int compare_cursors(const void *left, const void *right, void *numbers) {
+    return COMPARE(((const uint32_t *)numbers)[((const Cursor *)left)->next],
+                   ((const uint32_t *)numbers)[((const Cursor *)right)->next]);
 }
 
-static long double breadth(const Change *change) {
+static long double sum_of_means(const Change *change) {
     return change->before.mean + change->after.mean;
 }
 
-/* Adds the child that the trail at `first` goes to, and returns the next child's first trail. */
+/* Adds the child that the cursor at `first` goes to, and returns the next child's first cursor. */
 static size_t add_child(Builder *builder, uint32_t parent, size_t first) {
     const uint32_t *numbers = builder->numbers.items;
-    Trail *trails = builder->trails.items;
-    const uint32_t number = numbers[trails[first].next];
+    Cursor *cursors = builder->cursors.items;
+    const uint32_t number = numbers[cursors[first].next];
     size_t end = first;
     memset(builder->costs, 0, builder->comparison->run_count * sizeof(Cost));
-    for (; end < builder->groups.items[parent].end && numbers[trails[end].next] == number; end++) {
-        cost_add(&builder->costs[trails[end].run], &trails[end].cost);
-        trails[end].next += number != 0;
+    for (; end < builder->groups.items[parent].end && numbers[cursors[end].next] == number; end++) {
+        cost_add(&builder->costs[cursors[end].run], &cursors[end].cost);
+        cursors[end].next += number != 0;
     }
     const Change total = comparison_change(builder->comparison, builder->costs);
-    if (number && breadth(&total) >= SMALLEST_SHARE * breadth(&builder->comparison->whole)) {
+    if (number &&
+        sum_of_means(&total) >= SMALLEST_SHARE * sum_of_means(&builder->comparison->whole)) {
         ARRAY_PUSH(&builder->tree, (ChangeNode){parent, number, total});
         ARRAY_PUSH(&builder->groups, (Group){first, end});
     }
@@ -114,20 +115,20 @@ ChangeTree change_tree_compute(const Comparison *comparison, bool is_inverted) {
         add_startup_names(&builder, &comparison->runs[run]);
     }
     for (size_t run = 0; run < comparison->run_count; run++) {
-        add_trails(&builder, run, is_inverted);
+        add_cursors(&builder, run, is_inverted);
     }
     ARRAY_PUSH(&builder.tree, (ChangeNode){.total = comparison->whole});
-    ARRAY_PUSH(&builder.groups, (Group){0, builder.trails.count});
-    for (uint32_t node = 0; builder.trails.count > 0 && node < builder.tree.count; node++) {
+    ARRAY_PUSH(&builder.groups, (Group){0, builder.cursors.count});
+    for (uint32_t node = 0; builder.cursors.count > 0 && node < builder.tree.count; node++) {
         const Group group = builder.groups.items[node];
-        array_sort(builder.trails.items + group.first, group.end - group.first, sizeof(Trail),
-                   compare_trails, builder.numbers.items);
+        array_sort(builder.cursors.items + group.first, group.end - group.first, sizeof(Cursor),
+                   compare_cursors, builder.numbers.items);
         for (size_t first = group.first; first < group.end;) {
             first = add_child(&builder, node, first);
         }
     }
     ARRAY_FREE(&builder.numbers);
-    ARRAY_FREE(&builder.trails);
+    ARRAY_FREE(&builder.cursors);
     ARRAY_FREE(&builder.groups);
     interner_free(&builder.startup_names);
     free(builder.costs);

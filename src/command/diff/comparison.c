@@ -189,23 +189,23 @@ const Change *function_change(const FunctionChange *function, SortKey key) {
                                : &function->self;
 }
 
-typedef struct Ranking {
+typedef struct RowOrder {
     Tolerance tolerance;
     SortKey key;
-} Ranking;
+} RowOrder;
 
 static int compare_sizes(const Change *a, const Change *b) {
     return COMPARE(fabsl(change_amount(b)), fabsl(change_amount(a)));
 }
 
 static int compare_rows(const void *left, const void *right, void *context) {
-    const Ranking *ranking = context;
+    const RowOrder *sorting = context;
     const FunctionChange *a = left;
     const FunctionChange *b = right;
-    const Change *first = function_change(a, ranking->key);
-    const Change *second = function_change(b, ranking->key);
-    int order = COMPARE(verdict_is_real(change_verdict(second, ranking->tolerance)),
-                        verdict_is_real(change_verdict(first, ranking->tolerance)));
+    const Change *first = function_change(a, sorting->key);
+    const Change *second = function_change(b, sorting->key);
+    int order = COMPARE(verdict_is_real(change_verdict(second, sorting->tolerance)),
+                        verdict_is_real(change_verdict(first, sorting->tolerance)));
     order = order ? order : compare_sizes(first, second);
     order = order ? order : compare_sizes(&a->total, &b->total);
     return order ? order
@@ -214,7 +214,7 @@ static int compare_rows(const void *left, const void *right, void *context) {
 }
 
 void comparison_sort(Comparison *comparison, SortKey key) {
-    ARRAY_SORT(&comparison->functions, compare_rows, (&(Ranking){comparison->tolerance, key}));
+    ARRAY_SORT(&comparison->functions, compare_rows, (&(RowOrder){comparison->tolerance, key}));
 }
 
 /*

@@ -232,7 +232,7 @@ static void write_gauge(const Writer *writer, const GaugeKey *key, const MomentL
 }
 
 /* Marks the threads that get any. A moment of no thread goes to the first. */
-static void sort_moments(Writer *writer, bool *is_written) {
+static void group_moments(Writer *writer, bool *is_written) {
     const Profile *profile = writer->selection->profile;
     ARRAY_EACH(moment, &profile->moments) {
         const ThreadId thread = moment->thread ? moment->thread : profile->threads.count > 1;
@@ -259,7 +259,7 @@ void export_firefox(const Selection *selection, FILE *stream) {
     bool *is_written = memory_allocate(thread_count, sizeof *is_written);
     is_written[thread_count - 1] = selection->total.value == 0; /* it needs a thread */
     firefox_tables_init(&writer.tables, selection, &writer.timeline.frames);
-    sort_moments(&writer, is_written);
+    group_moments(&writer, is_written);
     write_meta(selection, writer.json);
     json_open_array(writer.json, "threads");
     for (ThreadId thread = 0; thread < thread_count; thread++) {

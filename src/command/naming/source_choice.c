@@ -56,7 +56,7 @@ static char *claim_key(const Choice *choice, int load) {
 }
 
 /* Another object that is known to be the load's only one of this function, or NULL. */
-static Choice *find_rival(const Chooser *chooser, const Choice *choice, int load) {
+static Choice *find_other_object(const Chooser *chooser, const Choice *choice, int load) {
     OWNED_STRING key = claim_key(choice, load);
     Choice **first = interner_get(&chooser->claims, key, strlen(key));
     return first && !choice->origin->wire.loads[load].is_repeated &&
@@ -211,7 +211,7 @@ static void rewrite_stacks(Chooser *chooser) {
 static int choose_by_elimination(const Chooser *chooser, const Choice *choice) {
     unsigned left = choice->fitting;
     for (int load = 0; load < choice->origin->wire.count; load++) {
-        left &= ~((unsigned)(find_rival(chooser, choice, load) != NULL) << load);
+        left &= ~((unsigned)(find_other_object(chooser, choice, load) != NULL) << load);
     }
     return only_load(choice->origin, left);
 }
@@ -229,12 +229,12 @@ static void choose_rest(Chooser *chooser, Choice *choice) {
 /* Two top levels that seem to be one load's were compiled first and run later, in any order. */
 static void doubt_top_level(Chooser *chooser, Choice *choice) {
     const int load = load_of_source(choice, choice->function->source);
-    Choice *rival = is_top_level(choice->function) && load != NO_LOAD
-                        ? find_rival(chooser, choice, load)
+    Choice *other = is_top_level(choice->function) && load != NO_LOAD
+                        ? find_other_object(chooser, choice, load)
                         : NULL;
-    if (rival) {
+    if (other) {
         decide(chooser, choice, NO_LOAD);
-        decide(chooser, rival, NO_LOAD);
+        decide(chooser, other, NO_LOAD);
     }
 }
 

@@ -9,14 +9,14 @@
 #include "packages/stand_in.h"
 #include "packages/wrappers.h"
 
-typedef struct Sorter {
+typedef struct Classifier {
     Packages *packages;
     const Profile *profile;
     Adapters adapters;
     Installations installations;
     bool *has_source; /* by StringId */
     Interner commands;
-} Sorter;
+} Classifier;
 
 typedef struct UnitKey {
     StringId file;
@@ -33,32 +33,33 @@ static bool is_of_runtime(const Function *function) {
             (function->layer == SEAM_LAYER_GC || function->layer == SEAM_LAYER_COMPILER));
 }
 
-static void name_by_path(const Sorter *sorter, CodeUnit *unit, const char *path) {
-    packages_name_unit(sorter->packages, unit, path, package_name_length(path));
+static void name_by_path(const Classifier *classifier, CodeUnit *unit, const char *path) {
+    packages_name_unit(classifier->packages, unit, path, package_name_length(path));
 }
 
-static void name_installed(const Sorter *sorter, CodeUnit *unit, Installation installation) {
+static void name_installed(const Classifier *classifier, CodeUnit *unit,
+                           Installation installation) {
     const SeamConventions *language = installation.language;
     SeamPackage package = {0};
     if (language && language->name_package &&
         language->name_package(installation.start, package.name, sizeof package.name)) {
-        packages_name_unit(sorter->packages, unit, package.name, strlen(package.name));
+        packages_name_unit(classifier->packages, unit, package.name, strlen(package.name));
     } else {
-        name_by_path(sorter, unit, installation.start);
+        name_by_path(classifier, unit, installation.start);
     }
 }
 
-static bool ask_languages(const Sorter *sorter, const Function *function, CodeUnit *unit) {
-    const Profile *profile = sorter->profile;
+static bool ask_languages(const Classifier *classifier, const Function *function, CodeUnit *unit) {
+    const Profile *profile = classifier->profile;
     OWNED_STRING name = function_whole_name(profile, function);
     const SeamCodeName code = {
         name, profile_string(profile, function->file),
         profile_string(profile, profile->modules.items[function->module].path)};
-    CONVENTIONS_EACH(conventions, sorter->adapters) {
+    CONVENTIONS_EACH(conventions, classifier->adapters) {
         SeamPackage package = {0};
         if (function->layer != SEAM_LAYER_RUNTIME && conventions->find_package &&
             conventions->find_package(&code, &package)) {
-            packages_name_unit(sorter->packages, unit, package.name,
+            packages_name_unit(classifier->packages, unit, package.name,
                                strnlen(package.name, sizeof package.name));
             unit->kind = package.kind;
             return unit->is_script = unit->is_known_by_name = true;
@@ -80,126 +81,127 @@ static bool is_system_library(const char *name) {
 }
 
 /* "libz" of "libz.so.1". A program keeps its whole name. */
-static void name_by_module(const Sorter *sorter, CodeUnit *unit, const char *path) {
+static void name_by_module(const Classifier *classifier, CodeUnit *unit, const char *path) {
     const char *name = path_base(path);
     const char *extension = strstr(name + (name[0] != 0), ".so");
-    packages_name_unit(sorter->packages, unit, name,
+    packages_name_unit(classifier->packages, unit, name,
                        extension ? (size_t)(extension - name) : strlen(name));
 }
 
 /* An installed module is one package. The project's may have others' code compiled into it. */
-static void sort_native(Sorter *sorter, const Function *function, Installation file,
-                        CodeUnit *unit) {
-    const Profile *profile = sorter->profile;
+static void classify_native(Classifier *classifier, const Function *function, Installation file,
+                            CodeUnit *unit) {
+    const Profile *profile = classifier->profile;
     const char *path = profile_string(profile, profile->modules.items[function->module].path);
-    const Installation module = installations_find(&sorter->installations, path);
+    const Installation module = installations_find(&classifier->installations, path);
     if (module.language) {
-        name_installed(sorter, unit, module);
+        name_installed(classifier, unit, module);
     } else if (file.start && !module.start) {
-        name_by_path(sorter, unit, file.start);
+        name_by_path(classifier, unit, file.start);
     } else {
-        name_by_module(sorter, unit, path);
+        name_by_module(classifier, unit, path);
     }
     const bool is_system =
         function->layer == SEAM_LAYER_KERNEL || is_system_library(path_base(path));
-    unit->kind = is_system                                         ? SEAM_PACKAGE_STANDARD
-                 : module.start                                    ? module.kind
-                 : file.start                                      ? file.kind
-                 : function->layer == SEAM_LAYER_RUNTIME           ? SEAM_PACKAGE_INSTALLED
-                 : conventions_is_launcher(sorter->adapters, path) ? SEAM_PACKAGE_STANDARD
-                                                                   : SEAM_PACKAGE_IF_SOURCE;
+    unit->kind = is_system                                             ? SEAM_PACKAGE_STANDARD
+                 : module.start                                        ? module.kind
+                 : file.start                                          ? file.kind
+                 : function->layer == SEAM_LAYER_RUNTIME               ? SEAM_PACKAGE_INSTALLED
+                 : conventions_is_launcher(classifier->adapters, path) ? SEAM_PACKAGE_STANDARD
+                                                                       : SEAM_PACKAGE_IF_SOURCE;
 }
 
 /* "(gc)" and a child's command are packages by themselves. So are all waits together. */
-static void sort_placeless(const Sorter *sorter, const Function *function, CodeUnit *unit) {
-    const char *name = profile_string(sorter->profile, function->name);
+static void classify_placeless(const Classifier *classifier, const Function *function,
+                               CodeUnit *unit) {
+    const char *name = profile_string(classifier->profile, function->name);
     unit->kind = SEAM_PACKAGE_STANDARD;
-    unit->is_command = interner_find(&sorter->commands, &function->name, sizeof(StringId)) &&
+    unit->is_command = interner_find(&classifier->commands, &function->name, sizeof(StringId)) &&
                        function->layer == SEAM_LAYER_NATIVE;
     if (function->layer == SEAM_LAYER_WAIT) {
         name = "(wait)";
     } else if (function->prefix) {
-        name = profile_string(sorter->profile, function->prefix);
+        name = profile_string(classifier->profile, function->prefix);
         unit->kind = SEAM_PACKAGE_INSTALLED;
         unit->is_script = function->layer <= SEAM_LAYER_JIT;
     } else if (!unit->is_command && name[0] != '(') {
         name = PACKAGE_OF_NO_FILE;
     }
-    packages_name_unit(sorter->packages, unit, name, strlen(name));
+    packages_name_unit(classifier->packages, unit, name, strlen(name));
 }
 
 /* It leaves the project's scripts without a package. */
-static void sort_unit(Sorter *sorter, const Function *function, CodeUnit *unit) {
-    const char *path = profile_string(sorter->profile, function->file);
-    const Installation file = installations_find(&sorter->installations, path);
+static void classify_unit(Classifier *classifier, const Function *function, CodeUnit *unit) {
+    const char *path = profile_string(classifier->profile, function->file);
+    const Installation file = installations_find(&classifier->installations, path);
     *unit = (CodeUnit){.file = function->file, .path = file.start};
-    if (ask_languages(sorter, function, unit)) {
+    if (ask_languages(classifier, function, unit)) {
         unit->kind = file.start && unit->kind != SEAM_PACKAGE_STANDARD ? file.kind : unit->kind;
         unit->path = NULL; /* its name tells the package */
     } else if (function->module) {
-        sort_native(sorter, function, file, unit);
+        classify_native(classifier, function, file, unit);
     } else if (!function->file) {
-        sort_placeless(sorter, function, unit);
+        classify_placeless(classifier, function, unit);
     } else if (is_of_runtime(function) && function->layer != SEAM_LAYER_RUNTIME) {
         OWNED_STRING name = memory_format("(%s)", layer_name(function->layer));
         unit->kind = SEAM_PACKAGE_STANDARD;
-        packages_name_unit(sorter->packages, unit, name, strlen(name));
+        packages_name_unit(classifier->packages, unit, name, strlen(name));
     } else {
         unit->is_script = true;
         unit->is_launcher = file.start && file.is_command;
         /* A script that is built into its host has a relative path that leads nowhere. */
         const bool is_built_in = path[0] != '/' && strchr(path, '/') &&
-                                 sorter->profile->source.count > 0 &&
-                                 !sorter->has_source[function->file];
+                                 classifier->profile->source.count > 0 &&
+                                 !classifier->has_source[function->file];
         unit->path = file.start ? file.start : is_built_in ? path + strspn(path, "./") : NULL;
         unit->kind = file.start ? file.kind : SEAM_PACKAGE_INSTALLED;
         if (file.start) {
-            name_installed(sorter, unit, file);
+            name_installed(classifier, unit, file);
         } else if (unit->path) {
-            name_by_path(sorter, unit, unit->path);
+            name_by_path(classifier, unit, unit->path);
         }
     }
     if (unit->kind == SEAM_PACKAGE_IF_SOURCE) {
         unit->kind =
-            sorter->has_source[function->file] ? SEAM_PACKAGE_PROJECT : SEAM_PACKAGE_INSTALLED;
+            classifier->has_source[function->file] ? SEAM_PACKAGE_PROJECT : SEAM_PACKAGE_INSTALLED;
     }
 }
 
-static UnitKey key_of(const Sorter *sorter, FunctionId id) {
-    const Function *function = &sorter->profile->functions.items[id];
+static UnitKey key_of(const Classifier *classifier, FunctionId id) {
+    const Function *function = &classifier->profile->functions.items[id];
     CodeUnit named = {0};
     /* One library can hold many packages of a language that is compiled. */
-    if (function->module && strchr(profile_string(sorter->profile, function->name), '.')) {
-        ask_languages(sorter, function, &named);
+    if (function->module && strchr(profile_string(classifier->profile, function->name), '.')) {
+        ask_languages(classifier, function, &named);
     }
     return (UnitKey){function->file, function->module, function->file || function->module ? 0 : id,
                      named.package, is_of_runtime(function)};
 }
 
-static void sort_functions(Packages *packages, const Profile *profile, Adapters adapters) {
-    Sorter sorter = {packages,
-                     profile,
-                     adapters,
-                     installations_of(profile, adapters),
-                     memory_allocate(interner_count(&profile->strings) + 1, sizeof(bool)),
-                     {0}};
+static void classify_functions(Packages *packages, const Profile *profile, Adapters adapters) {
+    Classifier classifier = {packages,
+                             profile,
+                             adapters,
+                             installations_of(profile, adapters),
+                             memory_allocate(interner_count(&profile->strings) + 1, sizeof(bool)),
+                             {0}};
     ARRAY_EACH(line, &profile->source)
-        sorter.has_source[line->file] = true;
+        classifier.has_source[line->file] = true;
     ARRAY_EACH(process, &profile->processes)
-        interner_add(&sorter.commands, &process->command, sizeof(StringId));
+        interner_add(&classifier.commands, &process->command, sizeof(StringId));
     packages->unit_ids[0] = interner_add(&packages->units, &(UnitKey){0}, sizeof(UnitKey));
     for (FunctionId id = 1; id < profile->functions.count; id++) {
         const Function *function = &profile->functions.items[id];
-        const UnitKey key = key_of(&sorter, id);
+        const UnitKey key = key_of(&classifier, id);
         const uint32_t count = interner_count(&packages->units);
         packages->unit_ids[id] = interner_add(&packages->units, &key, sizeof key);
         if (packages->unit_ids[id] > count) {
-            sort_unit(&sorter, function, packages_edit_unit(packages, id));
+            classify_unit(&classifier, function, packages_edit_unit(packages, id));
         }
     }
-    installations_free(&sorter.installations);
-    interner_free(&sorter.commands);
-    free(sorter.has_source);
+    installations_free(&classifier.installations);
+    interner_free(&classifier.commands);
+    free(classifier.has_source);
 }
 
 static void mark_packages(Packages *packages) {
@@ -217,8 +219,8 @@ void packages_init(Packages *packages, const Profile *profile, Adapters adapters
     *packages = (Packages){.names = INTERNER_OF(bool),
                            .units = INTERNER_OF(CodeUnit),
                            .unit_ids = memory_allocate(profile->functions.count, sizeof(uint32_t))};
-    sort_functions(packages, profile, adapters);
-    project_sort_scripts(packages, profile, adapters);
+    classify_functions(packages, profile, adapters);
+    project_classify_scripts(packages, profile, adapters);
     INTERNER_EACH(id, &packages->units) {
         CodeUnit *unit = interner_at(&packages->units, id);
         unit->is_mine = unit->kind == SEAM_PACKAGE_PROJECT;

@@ -38,14 +38,14 @@ static void add_root(Project *project, const char *folder, size_t length) {
 }
 
 static void find_entries(Project *project) {
-    enum { UNDER_SCRIPT = 1, UNDER_UNSORTED = 2 }; /* the second within the same process */
+    enum { UNDER_SCRIPT = 1, UNDER_UNCLASSIFIED = 2 }; /* the second within the same process */
     const Profile *profile = project->profile;
     uint8_t *contexts = memory_allocate(profile->stacks.count, sizeof *contexts);
     for (StackId id = 1; id < profile->stacks.count; id++) {
         const CodeUnit *unit =
             packages_unit(project->packages, profile_leaf(profile, id)->function);
-        const unsigned above =
-            contexts[profile->stacks.items[id].parent] & ~(unit->is_command ? UNDER_UNSORTED : 0);
+        const unsigned above = contexts[profile->stacks.items[id].parent] &
+                               ~(unit->is_command ? UNDER_UNCLASSIFIED : 0);
         contexts[id] = above;
         if (!unit->is_script || profile_folds_leaf(profile, id)) {
             continue;
@@ -55,10 +55,10 @@ static void find_entries(Project *project) {
         if (path && !(above & UNDER_SCRIPT)) {
             interner_add(&project->entries, &unit->file, sizeof unit->file);
         }
-        if (is_file && !(above & UNDER_UNSORTED)) {
+        if (is_file && !(above & UNDER_UNCLASSIFIED)) {
             add_root(project, path, folder_length(path));
         }
-        contexts[id] |= UNDER_SCRIPT | (is_file ? UNDER_UNSORTED : 0);
+        contexts[id] |= UNDER_SCRIPT | (is_file ? UNDER_UNCLASSIFIED : 0);
     }
     free(contexts);
 }
@@ -105,7 +105,7 @@ static const char *skip_source_folders(const char *path) {
     return path;
 }
 
-static void sort_script(const Project *project, CodeUnit *unit) {
+static void classify_script(const Project *project, CodeUnit *unit) {
     const char *path = profile_string(project->profile, unit->file);
     if (is_title(path)) {
         const bool is_entry = interner_find(&project->entries, &unit->file, sizeof unit->file);
@@ -121,7 +121,7 @@ static void sort_script(const Project *project, CodeUnit *unit) {
     packages_name_unit(project->packages, unit, name, package_name_length(name));
 }
 
-void project_sort_scripts(Packages *packages, const Profile *profile, Adapters adapters) {
+void project_classify_scripts(Packages *packages, const Profile *profile, Adapters adapters) {
     const char *directory = profile_string(profile, profile->recording.directory);
     Project project = {.packages = packages,
                        .profile = profile,
@@ -139,7 +139,7 @@ void project_sort_scripts(Packages *packages, const Profile *profile, Adapters a
     INTERNER_EACH(id, &packages->units) {
         CodeUnit *unit = interner_at(&packages->units, id);
         if (unit->is_script && !unit->package) {
-            sort_script(&project, unit);
+            classify_script(&project, unit);
         }
     }
     interner_free(&project.roots);

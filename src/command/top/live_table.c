@@ -238,7 +238,7 @@ static void add_totals(const Maker *maker) {
     table->metric = keep(maker, maker->all.metric);
     table->unit = keep(maker, maker->all.unit);
     ARRAY_EACH(entry, &maker->all.dataset->entries) {
-        table->wholes[BY_NOW] += entry->time == FEED_RECENT ? entry->value : 0;
+        table->wholes[BY_NOW] += entry->time == SNAPSHOT_RECENT ? entry->value : 0;
         table->wholes[BY_SELF] += entry->value;
         table->samples += entry->samples;
         table->layers[profile_leaf(maker->profile, entry->stack)->layer] += entry->value;
@@ -254,7 +254,7 @@ LiveTable live_table_make(const Profile *profile, const Question *question) {
                      .layers = question->layers,
                      .with_internal = question->with_internal};
     const bool has_all = selection_init(&maker.all, profile, &filter, &ignored);
-    filter.from = FEED_RECENT / 2;
+    filter.from = SNAPSHOT_RECENT / 2;
     selection_init(&maker.recent, profile, &filter, &ignored);
     if (has_all) {
         add_totals(&maker);

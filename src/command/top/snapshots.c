@@ -23,7 +23,7 @@ static void condense(Dataset *dataset, int64_t since, int64_t recent) {
         const uint32_t key[] = {entry->stack, entry->time >= recent};
         if (entry->time >= since) {
             Entry *sum = interner_put(&sums, key, sizeof key);
-            *sum = (Entry){.time = key[1] ? FEED_RECENT : 0,
+            *sum = (Entry){.time = key[1] ? SNAPSHOT_RECENT : 0,
                            .value = sum->value + entry->value,
                            .thread = entry->thread,
                            .stack = entry->stack,
@@ -76,7 +76,7 @@ static bool receive(Snapshots *snapshots, Profile *profile) {
     Error ignored;
     profile_init(profile);
     const bool is_loaded =
-        !snapshots->is_outdated && profile_load_needed(path, NULL, (Needs){0}, profile, &ignored);
+        !snapshots->is_outdated && profile_load(path, NULL, (Needs){0}, profile, &ignored);
     const int64_t rest = REST_PER_WORK * stop(snapshots);
     if (!snapshots->is_outdated) {
         snapshots->due =

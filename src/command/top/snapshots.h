@@ -5,7 +5,7 @@
 #include "session/session.h"
 
 /* An entry's time says only whether it is from the last few seconds: it is this, or else zero. */
-#define FEED_RECENT SECOND
+#define SNAPSHOT_RECENT SECOND
 
 /* It starts as zero. */
 typedef struct Snapshots {

@@ -21,9 +21,9 @@ void folding_free(GraphFolding *folding) {
 
 /* One place in each file stays too, since a file's label depends on which others there are. */
 static bool must_stay(GraphFolding *folding, const Location *place, int64_t cost) {
-    const int64_t *bar = ranking_bar(&folding->costs);
+    const int64_t *threshold = ranking_threshold(&folding->costs);
     bool *has_file = ARRAY_AT(&folding->has_file, place->file);
-    const bool is_dear = place->line && cost > 0 && (!bar || cost >= *bar);
+    const bool is_dear = place->line && cost > 0 && (!threshold || cost >= *threshold);
     const bool stays = is_dear || !*has_file || cost > UINT32_MAX;
     *has_file = true;
     if (is_dear) {

@@ -30,7 +30,7 @@ static size_t stated_size(const Bytes *contents) {
 static bool inflate_all(z_stream *stream, const Bytes *contents, size_t limit, Bytes *plain,
                         Error *error) {
     /* Such a file is too large or damaged, and it takes no memory to find out which. */
-    const bool is_doomed = stated_size(contents) > limit;
+    const bool claims_too_much = stated_size(contents) > limit;
     const size_t size = contents->count;
     size_t unpacked = 0;
     int status = Z_OK;
@@ -40,10 +40,10 @@ static bool inflate_all(z_stream *stream, const Bytes *contents, size_t limit, B
         stream->avail_out = BLOCK_SIZE;
         status = inflate(stream, Z_NO_FLUSH);
         unpacked += BLOCK_SIZE - stream->avail_out;
-        plain->count = is_doomed ? 0 : unpacked;
+        plain->count = claims_too_much ? 0 : unpacked;
         const size_t used = size - stream->avail_in;
         progress_advance(used);
-        if (is_doomed && unpacked > TRIAL_SIZE && unpacked * size > limit * used) {
+        if (claims_too_much && unpacked > TRIAL_SIZE && unpacked * size > limit * used) {
             unpacked = SIZE_MAX; /* its start bears out the stated size */
         }
         if (status == Z_STREAM_END && starts_member(stream->next_in, stream->avail_in)) {

@@ -85,8 +85,8 @@ static bool read_any(const Bytes *contents, const ProfileReader *another, Needs 
     return is_read;
 }
 
-bool profile_load_needed(const char *path, const ProfileReader *another, Needs needs,
-                         Profile *profile, Error *error) {
+bool profile_load(const char *path, const ProfileReader *another, Needs needs, Profile *profile,
+                  Error *error) {
     Bytes contents = {0};
     progress_step("loading", 0);
     const bool is_piped = strcmp(path, "-") == 0;

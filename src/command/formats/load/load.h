@@ -26,8 +26,8 @@ typedef struct ProfileReader {
  * Fills a new profile from a file, which is recognized by its content and may be gzipped. "-" is
  * standard input. `another`, unless it is NULL, reads a format that needs more than the model.
  */
-bool profile_load_needed(const char *path, const ProfileReader *another, Needs needs,
-                         Profile *profile, Error *error);
+bool profile_load(const char *path, const ProfileReader *another, Needs needs, Profile *profile,
+                  Error *error);
 
 /* Writes Seam's own format. A file that is at `path` stays whole unless this succeeds. */
 bool profile_save(const Profile *profile, const char *path, Error *error);

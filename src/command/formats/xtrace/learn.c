@@ -18,10 +18,10 @@ static const char leads[] = "+\\[\033#>(*-=@| \t";
 
 enum { CHECK_END = 1, CHECK_FILE = 2, CHECK_FUNCTION = 4, FILE_MAY_BE_EMPTY = 8 };
 
-/* What may come next in a layout, unless that has one of the fields in `rivals` already. */
+/* What may come next in a layout, unless that has one of the fields in `conflicts` already. */
 typedef struct Phrase {
     const char *pattern;
-    const char *rivals;
+    const char *conflicts;
     unsigned checks;
 } Phrase;
 
@@ -129,7 +129,7 @@ static void add_last_separator(Learner *learner) {
 static bool add_some_phrase(Learner *learner) {
     const Span rest = rest_of_first(learner);
     for (size_t i = 0; i < COUNT_OF(phrases); i++) {
-        if (!xtrace_layout_has(&learner->layout, phrases[i].rivals) &&
+        if (!xtrace_layout_has(&learner->layout, phrases[i].conflicts) &&
             add_phrase(learner, rest, &phrases[i])) {
             return true;
         }
@@ -233,7 +233,7 @@ static bool find_time(const XtraceLayout *layout, Span line, bool may_be_late,
 static size_t take_samples(Learner *learner, const XtraceLines *lines, bool may_be_late) {
     enum { FEWEST_FOR_PACE = 8 };
     size_t unrepeated = 0;
-    size_t brisk = 0;
+    size_t short_steps = 0;
     int64_t previous = 0;
     learner->samples.count = 0;
     ARRAY_EACH(line, lines) {
@@ -241,12 +241,12 @@ static size_t take_samples(Learner *learner, const XtraceLines *lines, bool may_
         if (find_time(&learner->layout, *line, may_be_late, &record)) {
             ARRAY_PUSH(&learner->samples, *line);
             unrepeated += record.level == 1;
-            brisk += llabs(record.time - previous) < 10 * SECOND;
+            short_steps += llabs(record.time - previous) < 10 * SECOND;
             previous = record.time;
         }
     }
     const size_t count = learner->samples.count;
-    return 4 * count + unrepeated + (count >= FEWEST_FOR_PACE && 4 * brisk > count);
+    return 4 * count + unrepeated + (count >= FEWEST_FOR_PACE && 4 * short_steps > count);
 }
 
 static bool learn_with_lead(Learner *learner, char lead, const XtraceLines *led, bool may_be_late) {

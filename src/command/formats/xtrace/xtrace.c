@@ -38,8 +38,8 @@ typedef struct Trace {
     StackId stack;
     size_t record_count;
     bool has_fractions;
-    size_t strays; /* records under some other PS4 */
-    size_t first_stray;
+    size_t unmatched; /* records under some other PS4 */
+    size_t first_unmatched;
 } Trace;
 
 static XtraceLines peek_lines(const Bytes *contents) {
@@ -150,7 +150,7 @@ static void add_lines(Trace *trace, const Bytes *contents) {
             add_line(trace, &record);
         } else if (xtrace_layout_match(&up_to_time, lines.line.start, lines.line.end, &record) ||
                    xtrace_match_untimed(lines.line, &record)) {
-            trace->first_stray = trace->strays++ ? trace->first_stray : lines.number;
+            trace->first_unmatched = trace->unmatched++ ? trace->first_unmatched : lines.number;
         }
     }
     end_command(trace, 0);
@@ -192,11 +192,11 @@ static void warn_of_losses(const Trace *trace) {
         import_warn(import, "The last command (%.*s) has no time, as no record follows it.",
                     SPAN_EXCERPT(span_trim(trace->command)));
     }
-    if (trace->strays > 0) {
+    if (trace->unmatched > 0) {
         import_warn(import,
                     "Commands that were traced under another PS4 are left out: %zu, from line %zu "
                     "of the log on. Their time is lost, or goes to the command before them.",
-                    trace->strays, trace->first_stray);
+                    trace->unmatched, trace->first_unmatched);
     }
     if (trace->timeline.resets > 0) {
         import_warn(import,
