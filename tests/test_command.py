@@ -83,6 +83,11 @@ def test_record_keeps_off_standard_output_and_summarizes_on_standard_error():
     assert Profile("profile.seam").text() in result.stderr and "exit status 5" in result.stderr
 
 
+def test_the_command_after_the_summary_quotes_the_profiles_name():
+    result = seam("record", "-o", "my run.seam", "--", "true")
+    assert "For more: seam report 'my run.seam' --view tree" in " ".join(result.stderr.split())
+
+
 @pytest.mark.parametrize("output", ["missing/profile.seam", ".", "/proc/profile.seam"])
 def test_an_unwritable_output_is_found_before_the_program_starts(output):
     assert f"cannot write {output}" in error_of("record", "-o", output, "touch", "started")

@@ -9,6 +9,7 @@
 #include "base/file.h"
 #include "base/memory.h"
 #include "base/progress.h"
+#include "base/shell_words.h"
 #include "cli/values.h"
 #include "cli/watchdog.h"
 #include "formats/load/load.h"
@@ -197,8 +198,14 @@ static void print_summary(const Profile *profile, const char *output) {
                  &(ReportOptions){.view = &report_views[0], .path = is_default ? NULL : output},
                  stderr);
     fputc('\n', stderr);
-    terminal_say(&terminal, STYLE_FAINT, "Saved %s. For more: seam report %s%s--view tree", output,
-                 is_default ? "" : output, is_default ? "" : " ");
+    Bytes command = {0};
+    bytes_append_text(&command, "seam report");
+    if (!is_default) {
+        shell_words_append(&command, output);
+    }
+    terminal_say(&terminal, STYLE_FAINT, "Saved %s. For more: %s --view tree", output,
+                 command.items);
+    ARRAY_FREE(&command);
     selection_free(&selection);
 }
 
