@@ -20,8 +20,7 @@ static ListingRow *add_row(Reader *reader, uint32_t size) {
          reader->spot++) {
         cost_add(&row.self, &reader->spot->self);
         /* A recursive stack can be in several calls of a stretch that is left out. */
-        const int64_t room = reader->listing->total - row.total;
-        row.total += reader->spot->total < room ? reader->spot->total : room;
+        row.total = sum_up_to(row.total, reader->spot->total, reader->listing->total);
     }
     ARRAY_PUSH(&reader->listing->rows, row);
     return ARRAY_LAST(&reader->listing->rows);
@@ -38,7 +37,7 @@ static uint32_t find_sure_start(const Reader *reader, uint32_t size) {
     for (const Spot *spot = reader->spot; spot < reader->end; spot++) {
         const uint32_t distance = spot->key.position - 1 - reader->offset;
         if (distance >= size || spot->self.value > 0) {
-            return distance < size ? distance : size;
+            return MIN(distance, size);
         }
     }
     return size;
@@ -48,10 +47,8 @@ static void add_notes(const Reader *reader, ListingRow *row) {
     const Profile *profile = reader->profile;
     const CodeId code = reader->listing->code;
     const CodeTarget key = {.code = code, .offset = row->position - 1};
-    const size_t origins = ARRAY_COUNT_UP_TO(&profile->code_places, &key, code_offset_compare);
-    const size_t targets = ARRAY_COUNT_UP_TO(&profile->code_targets, &key, code_offset_compare);
-    const CodeOrigin *origin = origins > 0 ? &profile->code_places.items[origins - 1] : NULL;
-    const CodeTarget *target = targets > 0 ? &profile->code_targets.items[targets - 1] : NULL;
+    const CodeOrigin *origin = ARRAY_LAST_UP_TO(&profile->code_places, &key, code_offset_compare);
+    const CodeTarget *target = ARRAY_LAST_UP_TO(&profile->code_targets, &key, code_offset_compare);
     if (origin && origin->code == code) {
         row->file = origin->file;
         row->line = origin->line;
@@ -67,7 +64,7 @@ static void add_notes(const Reader *reader, ListingRow *row) {
 static void add_instruction(Reader *reader, const char *bytes, uint32_t size) {
     enum { LONGEST_INSTRUCTION = 15 };
     Interner *strings = &reader->listing->strings;
-    size = size < LONGEST_INSTRUCTION ? size : LONGEST_INSTRUCTION;
+    size = MIN(size, LONGEST_INSTRUCTION);
     const uint32_t sure = reader->is_lost ? find_sure_start(reader, size) : size;
     const uint64_t address = reader->profile->codes.items[reader->listing->code].address;
     const MachineInstruction decoded = disassembler_decode(

@@ -49,8 +49,8 @@ static const Term layer_terms[LAYER_COUNT + 1] = {
 static bool parse_layers(const char *text, void *layers, Error *error) {
     OWNED_STRING copy = memory_format("%s", text);
     for (char *rest = copy; rest;) {
-        size_t layer = 0;
-        if (!PARSE_CHOICE(strsep(&rest, ","), layer_terms, &layer, error)) {
+        unsigned layer = 0;
+        if (!parse_choice(strsep(&rest, ","), CHOICES(layer_terms), &layer, error)) {
             return false;
         }
         *(unsigned *)layers |= 1U << layer;
@@ -104,8 +104,8 @@ static bool load(const char *path, const Reading *reading, Profile *profile, Err
         return FAIL(error, "cannot read %s: %s; `seam merge` makes one profile of those in it",
                     path, strerror(EISDIR));
     }
-    if (!profile_load_needed(path, &(ProfileReader){library_file_recognize, read_saved}, needs,
-                             profile, error)) {
+    if (!profile_load(path, &(ProfileReader){library_file_recognize, read_saved}, needs, profile,
+                      error)) {
         return false;
     }
     progress_step("analyzing", 0);

@@ -5,9 +5,11 @@
 #include <unistd.h>
 
 #include "adapters.h"
+#include "base/environment.h"
 #include "base/file.h"
 #include "base/memory.h"
 #include "base/progress.h"
+#include "base/shell_words.h"
 #include "cli/values.h"
 #include "cli/watchdog.h"
 #include "formats/load/load.h"
@@ -44,16 +46,9 @@ static bool parse_buffer(const char *text, void *size, Error *error) {
     return is_valid;
 }
 
-static bool parse_timer(const char *text, void *timer, Error *error) {
-    size_t index = 0;
-    const bool is_valid = PARSE_CHOICE(text, timers, &index, error);
-    *(TimerChoice *)timer = (TimerChoice)index;
-    return is_valid;
-}
-
 static bool parse_clock(const char *text, void *clock, Error *error) {
-    size_t index = 0;
-    const bool is_valid = PARSE_CHOICE(text, clocks, &index, error);
+    unsigned index = 0;
+    const bool is_valid = parse_choice(text, CHOICES(clocks), &index, error);
     *(ClockChoice *)clock = index == 0 ? CLOCK_CHOICE_CPU : CLOCK_CHOICE_WALL;
     return is_valid;
 }
@@ -97,7 +92,7 @@ const Option recording_options[] = {
     {"clock", 0, "CLOCK", "cpu, or wall to see waits too; wall is the default for a shell",
      parse_clock, &recording_settings.collect.clock, CHOICES(clocks)},
     {"label", 0, "KEY=VALUE", "note this in the profile; it can be repeated", parse_label, &labels},
-    {"timer", 0, "TIMER", "auto (the default), perf, posix, or with --pid ptrace", parse_timer,
+    {"timer", 0, "TIMER", "auto (the default), perf, posix, or with --pid ptrace", NULL,
      &recording_settings.collect.timer, CHOICES(timers)},
     {"no-source", 0, NULL,
      "leave out source, machine code, bytecode operands and children's arguments", parse_flag,
@@ -179,18 +174,16 @@ static bool save(const Profile *profile, const char *output, Error *error) {
     if (profile_save(profile, output, error)) {
         return true;
     }
-    const char *directory = getenv("TMPDIR");
-    OWNED_STRING rescue =
-        memory_format("%s/profile-XXXXXX.seam", directory && directory[0] ? directory : P_tmpdir);
-    const int fd = mkstemps(rescue, strlen(".seam"));
+    OWNED_STRING fallback = memory_format("%s/profile-XXXXXX.seam", environment_temporary_folder());
+    const int fd = mkstemps(fallback, strlen(".seam"));
     if (fd < 0) {
         return false;
     }
     close(fd);
-    if (profile_save(profile, rescue, &ignored)) {
-        return FAIL(error, "%s; the profile is in %s instead", error->message, rescue);
+    if (profile_save(profile, fallback, &ignored)) {
+        return FAIL(error, "%s; the profile is in %s instead", error->message, fallback);
     }
-    unlink(rescue);
+    unlink(fallback);
     return false;
 }
 
@@ -205,8 +198,14 @@ static void print_summary(const Profile *profile, const char *output) {
                  &(ReportOptions){.view = &report_views[0], .path = is_default ? NULL : output},
                  stderr);
     fputc('\n', stderr);
-    terminal_say(&terminal, STYLE_FAINT, "Saved %s. For more: seam report %s%s--view tree", output,
-                 is_default ? "" : output, is_default ? "" : " ");
+    Bytes command = {0};
+    bytes_append_text(&command, "seam report");
+    if (!is_default) {
+        shell_words_append(&command, output);
+    }
+    terminal_say(&terminal, STYLE_FAINT, "Saved %s. For more: %s --view tree", output,
+                 command.items);
+    ARRAY_FREE(&command);
     selection_free(&selection);
 }
 

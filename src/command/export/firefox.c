@@ -1,7 +1,7 @@
 /* Firefox Profiler's processed format. It upgrades a file of any earlier version as it loads it. */
-#include <fnmatch.h>
 
 #include "analysis/timeline.h"
+#include "analysis/vm.h"
 #include "base/clock.h"
 #include "base/memory.h"
 #include "export/export.h"
@@ -199,7 +199,7 @@ static void write_gauge(const Writer *writer, const GaugeKey *key, const MomentL
         {"time", .kind = CELL_MILLISECONDS}, {.name = "count"}, {0}};
     const Profile *profile = writer->selection->profile;
     const char *name = profile_string(profile, profile->measures.items[key->measure].name);
-    const bool is_size = fnmatch("*bytes", name, 0) == 0;
+    const bool is_size = measure_is_size(name);
     OWNED_STRING pid = memory_format("%u", profile->threads.items[key->main_thread].pid);
     yajl_gen json = writer->json;
     JsonCells cells = {0};
@@ -232,7 +232,7 @@ static void write_gauge(const Writer *writer, const GaugeKey *key, const MomentL
 }
 
 /* Marks the threads that get any. A moment of no thread goes to the first. */
-static void sort_moments(Writer *writer, bool *is_written) {
+static void group_moments(Writer *writer, bool *is_written) {
     const Profile *profile = writer->selection->profile;
     ARRAY_EACH(moment, &profile->moments) {
         const ThreadId thread = moment->thread ? moment->thread : profile->threads.count > 1;
@@ -259,7 +259,7 @@ void export_firefox(const Selection *selection, FILE *stream) {
     bool *is_written = memory_allocate(thread_count, sizeof *is_written);
     is_written[thread_count - 1] = selection->total.value == 0; /* it needs a thread */
     firefox_tables_init(&writer.tables, selection, &writer.timeline.frames);
-    sort_moments(&writer, is_written);
+    group_moments(&writer, is_written);
     write_meta(selection, writer.json);
     json_open_array(writer.json, "threads");
     for (ThreadId thread = 0; thread < thread_count; thread++) {

@@ -35,10 +35,7 @@ static bool write_section(const SummaryWriter *writer, ViewBuilder *build, size_
 static size_t append_layers(Bytes *line, int64_t values[LAYER_COUNT], int64_t total) {
     size_t count = 0;
     for (;; count++) {
-        uint32_t largest = 0;
-        for (uint32_t layer = 0; layer < LAYER_COUNT; layer++) {
-            largest = values[layer] > values[largest] ? layer : largest;
-        }
+        const uint32_t largest = main_layer(values);
         if (values[largest] <= total / LEAST_PART_OF_LAYER) {
             return count;
         }
@@ -131,7 +128,7 @@ static void add_idle_tasks(const Workload *workload, Strings *lines) {
 static void write_remarks(const SummaryWriter *writer) {
     enum { WIDEST = 120 };
     Terminal narrowed = *writer->terminal;
-    narrowed.width = narrowed.width < WIDEST ? narrowed.width : WIDEST;
+    narrowed.width = MIN(narrowed.width, WIDEST);
     Strings lines = {0};
     add_layers(&writer->workload.working, &lines);
     add_threads(&writer->workload, THREAD_HELPER, "VM helper", &lines);

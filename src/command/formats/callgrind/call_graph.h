@@ -123,9 +123,7 @@ static inline void sums_add(Sums *sums, size_t index, int64_t cost) {
         return;
     }
     int64_t *sum = ARRAY_AT(sums, index);
-    if (__builtin_add_overflow(*sum, cost, sum)) {
-        *sum = INT64_MAX;
-    }
+    *sum = sum_up_to(*sum, cost, INT64_MAX);
 }
 
 /* These two take costs that are not negative. */

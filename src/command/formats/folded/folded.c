@@ -82,7 +82,7 @@ static int count_decimals(LineReader lines) {
         Span line = lines.line;
         const Span value = span_take_last_word(&line);
         const int needed = is_remark(lines.line) ? 0 : import_decimals(value);
-        decimals = needed > decimals ? needed : decimals;
+        decimals = MAX(decimals, needed);
     } while (decimals < 6 && line_reader_next(&lines));
     return decimals;
 }
@@ -165,15 +165,6 @@ static bool read_line(Folded *folded, Span line, Error *error) {
     return import_entry(folded->import, 0, entry, error);
 }
 
-static int64_t common_divisor(int64_t left, int64_t right) {
-    while (right != 0) {
-        const int64_t rest = left % right;
-        left = right;
-        right = rest;
-    }
-    return left;
-}
-
 /*
  * The format does not say whether it counts samples, or weighs stacks by time or size. Counts of
  * samples are small, and have no common factor; among many stacks, some were hardly ever seen.
@@ -183,9 +174,9 @@ static bool has_weights(const Dataset *dataset, int64_t total) {
     enum { LARGE_TOTAL = 1000000, LARGE_VALUE = 1000, MANY_STACKS = 16, RARE_STACK = 50 };
     const int64_t count = (int64_t)dataset->entries.count;
     int64_t smallest = INT64_MAX;
-    int64_t divisor = 0;
+    uint64_t divisor = 0;
     ARRAY_EACH(entry, &dataset->entries) {
-        smallest = entry->value < smallest ? entry->value : smallest;
+        smallest = MIN(smallest, entry->value);
         divisor = common_divisor(entry->value, divisor);
     }
     return total > most_samples || (total > LARGE_TOTAL && total / count > LARGE_VALUE) ||
