@@ -71,6 +71,9 @@ def test_a_limit_joins_the_smallest_calls_and_no_more_than_it_must():
     file = exported("stacks", "--max-samples", 1000)
     assert 800 < len(file.samples) <= 1000 and file.total == total
     assert [values[-1] for frames, _, values in file.samples if frames[-1][0] == "hot"] == [5000]
+    for limit, is_joined in (1000, True), (4000, False):
+        said = seam("export", "stacks", "-o", "out.pprof", "--max-samples", limit).stderr
+        assert ("total may be too low" in said) == is_joined
     assert "only for pprof" in error_of("export", "stacks", "-o", "a.svg", "--max-samples", 1000)
 
 

@@ -52,10 +52,6 @@ typedef struct Gap {
     size_t index;
 } Gap;
 
-static int64_t larger(int64_t left, int64_t right) {
-    return left > right ? left : right;
-}
-
 static int64_t scaled(int64_t value, double factor) {
     return llround((double)value * factor);
 }
@@ -131,8 +127,8 @@ static void sum_entries(Audit *audit, const Dataset *cpu) {
         }
         add_to_process(audit, entry);
     }
-    audit->stride = larger(audit->assembly->options->period,
-                           (audit->measured - audit->stackless) / larger(audit->samples, 1));
+    audit->stride = MAX(audit->assembly->options->period,
+                        (audit->measured - audit->stackless) / MAX(audit->samples, 1));
 }
 
 /* Each thread's total is off by up to a sample, one way or the other, and a brief one's by less. */
@@ -140,23 +136,22 @@ static int64_t cpu_noise(const Audit *audit, int64_t total, int64_t threads) {
     enum { STANDARD_ERRORS = 3 };
     const double stride = (double)audit->stride;
     const double variance =
-        stride * fmin((double)threads * stride / 4, (double)larger(total - audit->stackless, 0));
-    return larger(scaled(total, NOISE_SHARE),
-                  LEAST_NOISE + llround(STANDARD_ERRORS * sqrt(variance)));
+        stride * fmin((double)threads * stride / 4, (double)MAX(total - audit->stackless, 0));
+    return MAX(scaled(total, NOISE_SHARE), LEAST_NOISE + llround(STANDARD_ERRORS * sqrt(variance)));
 }
 
 /* The longer of a sample and the kernel's tick, which is the resolution of its coarse clocks. */
 static int64_t coarsest_step(const Audit *audit) {
     struct timespec jiffy = {0};
     clock_getres(CLOCK_MONOTONIC_COARSE, &jiffy);
-    return larger(clock_nanoseconds(jiffy), audit->stride);
+    return MAX(clock_nanoseconds(jiffy), audit->stride);
 }
 
 static void widen(Gap *gap, size_t index, int64_t amount, int64_t noise) {
     if (amount > noise) {
         gap->total += amount;
         gap->index = amount > gap->largest ? index : gap->index;
-        gap->largest = larger(amount, gap->largest);
+        gap->largest = MAX(amount, gap->largest);
     }
 }
 
@@ -243,8 +238,8 @@ static void balance_cpu(const Audit *audit, CpuTimes kernel) {
     Gap surplus = {0};
     find_gaps(audit, &missing, &surplus);
     const int64_t own = audit->profile->recording.recorder_time;
-    const int64_t reported = larger(kernel.user + kernel.system - own, 0);
-    missing.total = larger(missing.total - own, 0);
+    const int64_t reported = MAX(kernel.user + kernel.system - own, 0);
+    missing.total = MAX(missing.total - own, 0);
     const int64_t by_clocks = audit->measured + missing.total - surplus.total;
     const int64_t threads = (int64_t)audit->profile->threads.count;
     const bool lacks =
@@ -287,7 +282,7 @@ static void balance_kernel(const Audit *audit, CpuTimes kernel) {
         add_balance(audit, "cpu_kernel", "the kernel's system time",
                     (Balance){.measured = audit->in_kernel,
                               .expected = kernel.system,
-                              .noise = larger(scaled(total, coarse_share), by_ticks) + unsplit +
+                              .noise = MAX(scaled(total, coarse_share), by_ticks) + unsplit +
                                        audit->samples * signal_delivery + LEAST_NOISE});
     const char *timer = profile_string(audit->profile, audit->profile->recording.timer);
     if (balance_holds(balance)) {
@@ -339,7 +334,7 @@ static int64_t longest_tick(const AssembleOptions *options) {
     int64_t longest = 0;
     int64_t before = options->start;
     ARRAY_EACH(tick, &options->waits->ticks) {
-        longest = larger(longest, *tick - before);
+        longest = MAX(longest, *tick - before);
         before = *tick;
     }
     return longest;
@@ -356,8 +351,8 @@ static void balance_wall(const Audit *audit, const Dataset *wall) {
         audit, "wall", "the elapsed time",
         (Balance){.measured = has_several && total > elapsed ? elapsed : total,
                   .expected = elapsed,
-                  .noise = larger(scaled(elapsed, NOISE_SHARE),
-                                  LEAST_NOISE + 2 * longest_tick(audit->assembly->options)),
+                  .noise = MAX(scaled(elapsed, NOISE_SHARE),
+                               LEAST_NOISE + 2 * longest_tick(audit->assembly->options)),
                   .is_lower_bound = has_several});
     if (balance_holds(balance)) {
         return;
@@ -378,7 +373,7 @@ static int64_t find_heap_gauge(const Profile *profile) {
         ARRAY_EACH(measure, &profile->measures) {
             if (measure->kind == SEAM_MEASURE_GAUGE &&
                 strcmp(profile_string(profile, measure->name), names[i]) == 0) {
-                return larger(measure->largest, 0);
+                return MAX(measure->largest, 0);
             }
         }
     }

@@ -15,6 +15,7 @@ static int64_t max_samples;
 static bool is_quiet;
 static char *omissions;
 static bool is_estimate;
+static bool has_joined_calls;
 
 static bool parse_max_samples(const char *text, void *count, Error *error) {
     return parse_integer(text, PPROF_LEAST_LIMIT, INT32_MAX, count, error);
@@ -39,7 +40,8 @@ static const Option export_options[] = {
 
 static void write_export(const Selection *selection, FILE *stream) {
     if (max_samples) {
-        pprof_write(selection, &(PprofOptions){.max_samples = max_samples}, stream);
+        has_joined_calls =
+            pprof_write(selection, &(PprofOptions){.max_samples = max_samples}, stream);
     } else {
         format->write(selection, stream);
     }
@@ -81,6 +83,10 @@ static int run(char **operands, Error *error) {
     }
     if (status == EXIT_SUCCESS && is_estimate && !is_quiet) {
         command_say(ESTIMATE_NOTICE);
+    }
+    if (status == EXIT_SUCCESS && has_joined_calls && !is_quiet) {
+        command_say("to fit --max-samples, the smallest calls are joined as (smaller calls), so a "
+                    "function's total may be too low");
     }
     free(omissions);
     return status;

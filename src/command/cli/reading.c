@@ -36,11 +36,11 @@ static const Term metric_terms[] = {
 const Choices metric_choices = {metric_terms, sizeof(Term), "metrics", term_describe};
 
 static const Term layer_terms[LAYER_COUNT + 1] = {
-    [SEAM_LAYER_SCRIPT] = {"script", "interpreting guest code"},
+    [SEAM_LAYER_SCRIPT] = {"script", "interpreting scripts"},
     [SEAM_LAYER_JIT] = {"jit", "code generated or loaded at run time"},
     [SEAM_LAYER_RUNTIME] = {"runtime", "the VM's own C: builtins and helpers"},
-    [SEAM_LAYER_GC] = {"gc", "the collector"},
-    [SEAM_LAYER_COMPILER] = {"compiler", "compiling guest code"},
+    [SEAM_LAYER_GC] = {"gc", "the garbage collector"},
+    [SEAM_LAYER_COMPILER] = {"compiler", "compiling scripts"},
     [SEAM_LAYER_NATIVE] = {"native", "all other user-space code"},
     [SEAM_LAYER_KERNEL] = {"kernel", "system calls and faults"},
     [SEAM_LAYER_WAIT] = {"wait", "being blocked; on the wall clock only"},

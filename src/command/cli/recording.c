@@ -85,7 +85,8 @@ const Option recording_options[] = {
      "samples a second, up to 10000; by default 1000, 250 with --alloc, or 200 by ptrace",
      parse_rate, &recording_settings.collect.rate},
     {"calls", 0, NULL,
-     "count calls exactly: in Lua, Python, shells, and code built with -finstrument-functions",
+     "count calls exactly: in Lua, PHP, Python, Ruby, shells, and code built with "
+     "-finstrument-functions",
      parse_flag, &recording_settings.collect.with_calls},
     {"alloc", 0, NULL, "see who allocates memory, and what is still live at the end", parse_flag,
      &recording_settings.collect.with_allocations},

@@ -120,7 +120,7 @@ static const Term examples[] = {
     {"seam report --view mine", "which of your lines to change"},
     {"seam report --view tree", "the call tree of profile.seam"},
     {"seam report run.seam --view callers --function parse", "what calls parse, and what it calls"},
-    {"seam report --layer gc --view mine", "the lines that set off the collector"},
+    {"seam report --layer gc --view mine", "the lines that set off garbage collections"},
     {"seam report --format json", "every function, for a program to read"},
     {0},
 };

@@ -267,9 +267,13 @@ static void write_gzipped(const Bytes *bytes, FILE *stream) {
     deflateEnd(&zlib);
 }
 
-/* Gives the number of samples. */
-static size_t pack(const Selection *selection, const PprofOptions *options, size_t limit,
-                   Bytes *packed) {
+typedef struct Packed {
+    Bytes bytes;
+    size_t sample_count;
+    bool has_joined_calls;
+} Packed;
+
+static Packed pack(const Selection *selection, const PprofOptions *options, size_t limit) {
     Writer writer = {.selection = selection, .options = options};
     add_metrics(&writer);
     put_mappings(&writer);
@@ -279,9 +283,8 @@ static size_t pack(const Selection *selection, const PprofOptions *options, size
     }
     put_samples(&writer, limit);
     put_strings(&writer);
-    const size_t count = interner_count(&writer.samples.rows);
-    ARRAY_FREE(packed);
-    *packed = writer.packed;
+    const Packed packed = {writer.packed, interner_count(&writer.samples.rows),
+                           writer.samples.has_joined_calls};
     ARRAY_EACH(metric, &writer.metrics)
         selection_free_derived(metric);
     ARRAY_FREE(&writer.metrics);
@@ -290,19 +293,21 @@ static size_t pack(const Selection *selection, const PprofOptions *options, size
     interner_free(&writer.strings);
     interner_free(&writer.functions);
     interner_free(&writer.locations);
-    return count;
+    return packed;
 }
 
-void pprof_write(const Selection *selection, const PprofOptions *options, FILE *stream) {
-    Bytes packed = {0};
-    size_t count = pack(selection, options, options->max_samples, &packed);
-    while (options->max_size && packed.count > options->max_size && count > PPROF_LEAST_LIMIT) {
-        const double share = 0.9 * (double)options->max_size / (double)packed.count;
-        const size_t limit = (size_t)(share * (double)count);
-        count = pack(selection, options, MAX(limit, PPROF_LEAST_LIMIT), &packed);
+bool pprof_write(const Selection *selection, const PprofOptions *options, FILE *stream) {
+    Packed packed = pack(selection, options, options->max_samples);
+    while (options->max_size && packed.bytes.count > options->max_size &&
+           packed.sample_count > PPROF_LEAST_LIMIT) {
+        const double share = 0.9 * (double)options->max_size / (double)packed.bytes.count;
+        const size_t limit = (size_t)(share * (double)packed.sample_count);
+        ARRAY_FREE(&packed.bytes);
+        packed = pack(selection, options, MAX(limit, PPROF_LEAST_LIMIT));
     }
-    write_gzipped(&packed, stream);
-    ARRAY_FREE(&packed);
+    write_gzipped(&packed.bytes, stream);
+    ARRAY_FREE(&packed.bytes);
+    return packed.has_joined_calls;
 }
 
 void export_pprof(const Selection *selection, FILE *stream) {

@@ -17,4 +17,5 @@ typedef struct PprofOptions {
     const char *period_unit;
 } PprofOptions;
 
-void pprof_write(const Selection *selection, const PprofOptions *options, FILE *stream);
+/* Returns whether a limit made it join calls. */
+bool pprof_write(const Selection *selection, const PprofOptions *options, FILE *stream);

@@ -131,6 +131,7 @@ static void join_smallest(PprofSamples *samples, size_t metric, size_t limit) {
     const Interner rows = join(samples, totals, node_count, low);
     interner_free(&samples->rows);
     samples->rows = rows;
+    samples->has_joined_calls = true;
     free(totals);
 }
 

@@ -31,6 +31,7 @@ typedef struct PprofSamples {
     Interner locations; /* of PprofLocation */
     Interner nodes;     /* of PprofNode */
     Interner rows;      /* from a PprofSample to a value for each metric */
+    bool has_joined_calls;
 } PprofSamples;
 
 /* Each is the one before with less. */

@@ -8,7 +8,7 @@
 #include "report/vm.h"
 
 const View report_views[] = {
-    {"summary", "the hot path, your dearest lines, and what stands out", view_flat,
+    {"summary", "the hot path, your costliest lines, and what stands out", view_flat,
      SUMMARY_GRAPH_ROWS, SORT_SELF, true, true},
     {"flat", "functions, with margins of error", view_flat, 30, SORT_SELF, true, true},
     {"tree", "the call tree", view_tree, 0, SORT_TOTAL, true, false},
@@ -19,8 +19,8 @@ const View report_views[] = {
      SORT_SELF, true, false},
     {"packages", "your code, libraries and standard modules", view_packages, 30, SORT_SELF, true,
      false},
-    {"layers", "script, runtime, collector, native code and kernel", view_layers, 0, SORT_SELF,
-     false, true},
+    {"layers", "script, runtime, gc, native code and kernel", view_layers, 0, SORT_SELF, false,
+     true},
     {"threads", "threads and processes", view_threads, 30, SORT_SELF, false, false},
     {"processes", "each command's runs, and their wall and CPU time", view_processes, 30,
      SORT_TOTAL, false, false},
