@@ -34,3 +34,10 @@ Code ruby_frame_code(const Vm *vm, const Frame *frame);
 static inline bool frame_has_bytecode(const Frame *frame) {
     return frame->kind == FRAME_RUBY || frame->kind == FRAME_RESCUE;
 }
+
+/* What an outer frame runs is rarely in the processor's cache. This overlaps the waits for it. */
+static inline void frame_prefetch(const Frame *frame) {
+    __builtin_prefetch((const void *)frame->control.iseq);
+    __builtin_prefetch((const void *)frame->environment.method);
+    __builtin_prefetch((const void *)(frame->environment.method + offsetof(MethodEntry, owner)));
+}

@@ -77,6 +77,7 @@ static void pair_activations(Walker *walker, const Fiber *fiber) {
     for (size_t i = 0; i < fiber->depth; i++) {
         const Frame frame = ruby_frame_read(walker->vm, fiber, i);
         activations += starts_activation(&frame);
+        frame_prefetch(&frame);
     }
     for (size_t i = 0; (i = next_executor(walker, i)) < walk->native_count; i++) {
         executors++;

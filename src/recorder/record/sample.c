@@ -1,7 +1,6 @@
 #include "record/sample.h"
 
 #include "record/channel.h"
-#include "record/handle_cache.h"
 #include "record/host.h"
 #include "record/journal.h"
 #include "record/modules.h"
@@ -79,8 +78,24 @@ void seam_walk_here(SeamWalker *walker, void *context) {
     walker(&walk.shown, context);
 }
 
+/*
+ * Between two ticks, the program pushes what a walk reads out of the processor's cache, and a walk
+ * waits for one miss at a time. But it needs mostly what the last one did, so those can overlap.
+ */
+static void prefetch_for(Sample *sample) {
+    const SeamNativeFrame *frames = sample->native_frames;
+    for (size_t i = 0; i < sample->walk.native.count; i++) {
+        __builtin_prefetch((const void *)(frames[i].sp - sizeof frames[i].pc));
+        __builtin_prefetch(rule_cache_entry(&rule_cache, frames[i].pc + 1));
+    }
+    handle_cache_begin_sample(&sample->recalls);
+}
+
 void sample_take(Sample *sample, const SeamMemory *memory, const Registers *registers) {
     Walk *walk = &sample->walk;
+    if (sample->interrupted) {
+        prefetch_for(sample);
+    }
     walk->native.frames = sample->native_frames;
     walk->native.capacity = WIRE_MAX_FRAMES;
     walk->shown = (SeamWalk){.interrupted = sample->interrupted, .weight = sample->weight};
@@ -88,6 +103,9 @@ void sample_take(Sample *sample, const SeamMemory *memory, const Registers *regi
     walk->script = sample->script_frames;
     runtimes_walk(&walk->shown);
     walk_end_script(walk);
+    if (sample->interrupted) {
+        handle_cache_end_sample();
+    }
 }
 
 /*

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "api/walk.h"
+#include "record/handle_cache.h"
 
 typedef enum Reach {
     REACH_ALL,
@@ -16,6 +17,7 @@ typedef struct Sample {
     int64_t weight;
     const ucontext_t *interrupted;
     Reach reach;
+    RecallLog recalls;
     WireScriptFrame script_frames[WIRE_MAX_FRAMES];
     SeamNativeFrame native_frames[WIRE_MAX_FRAMES];
 } Sample;
