@@ -49,8 +49,7 @@ typedef struct CogProcess {
     uint32_t trial_walks;
     uint32_t failed_walks;
     CogStatistics statistics;
-    CogTables *tables; /* the fields from here on are not copied from the program */
-    bool has_overridden;
+    CogTables *tables; /* it is not copied from the program */
 } CogProcess;
 
 /* The VM as one walk sees it. */

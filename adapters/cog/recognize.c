@@ -135,6 +135,5 @@ bool cog_recognize(const SeamModule *module, void *context) {
         return false;
     }
     seam_unwind_override(process->interpret);
-    process->has_overridden = true;
     return true;
 }

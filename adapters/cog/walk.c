@@ -12,11 +12,6 @@ bool cog_unwind(const SeamWalk *walk, SeamCaller *caller, void *context) {
     if (!cog_open(&vm, walk->memory, process)) {
         return false;
     }
-    /* The command does not hear of the program's overrides, but unwinds its blocked threads. */
-    if (!process->has_overridden) {
-        seam_unwind_override(process->interpret);
-        process->has_overridden = true;
-    }
     caller->is_outermost = frame->function == process->interpret;
     caller->sp = (frame->sp > vm.c_stack ? frame->sp : vm.c_stack) + WORD;
     caller->return_address = process->interpret + 1;

@@ -86,6 +86,10 @@ void hosted_copy_contexts(HostedProcess *process, const WireWalkers *table) {
                       sizeof process->cache_salt)) {
         process->cache_salt = 0;
     }
+    process->overrides.count = 0;
+    for (size_t i = 0; i < WIRE_MAX_OVERRIDES && table->overrides[i]; i++) {
+        ARRAY_PUSH(&process->overrides, table->overrides[i]);
+    }
     for (const WireWalker *wire = table->walkers; wire < table->walkers + WIRE_MAX_WALKERS;
          wire++) {
         const SeamAdapter *adapter = wire->context ? find_adapter(process->host, wire) : NULL;

@@ -62,6 +62,9 @@ static void show_all_modules(Remote *remote) {
 static bool find_caller(NativeStack *stack, size_t count, SeamCaller *caller) {
     Remote *remote = (Remote *)((char *)stack - offsetof(Remote, walk.native));
     remote->walk.shown.native_count = count;
+    if (!remote->walk.shown.thread) {
+        remote->walk.shown.thread = host_thread_id();
+    }
     if (!hosted_unwind(&remote->process->hosted, &remote->walk.shown, caller)) {
         return false;
     }

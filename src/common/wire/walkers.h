@@ -5,6 +5,7 @@
 
 enum {
     WIRE_MAX_WALKERS = 8 + 1, /* one is for scopes */
+    WIRE_MAX_OVERRIDES = 8,
     WIRE_WALKER_NAME_SIZE = 16,
     WIRE_CACHE_SETS = 1 << 13,
     WIRE_CACHE_WAYS = 4,
@@ -22,6 +23,7 @@ typedef struct WireWalkers {
     /* These two are as in Unwinder. */
     uint64_t initial_sp;
     uint64_t context_return;
+    _Atomic uint64_t overrides[WIRE_MAX_OVERRIDES]; /* by seam_unwind_override, or zero */
     WireWalker walkers[WIRE_MAX_WALKERS];
 } WireWalkers;
 

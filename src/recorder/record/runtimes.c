@@ -3,8 +3,6 @@
 #include "api/definitions.h"
 #include "record/walker_thread.h"
 
-enum { MAX_OVERRIDES = 8 };
-
 typedef struct Walker {
     SeamWalker *walk;
     SeamUnwinder *unwind;
@@ -17,7 +15,6 @@ static atomic_uint walker_count;
 static Walker namers[WIRE_MAX_WALKERS];
 static atomic_uint namer_count;
 static WireWalkers remote;
-static _Atomic uintptr_t overrides[MAX_OVERRIDES];
 static atomic_uint override_count;
 static atomic_uint capabilities;
 static uintptr_t script_opener;
@@ -83,12 +80,12 @@ bool runtimes_unwind(const SeamWalk *walk, SeamCaller *caller) {
 }
 
 void seam_unwind_override(uintptr_t function) {
-    overrides[override_count++ % MAX_OVERRIDES] = function;
+    remote.overrides[override_count++ % WIRE_MAX_OVERRIDES] = function;
 }
 
 bool runtimes_override(uintptr_t function) {
-    for (size_t i = 0; i < MAX_OVERRIDES; i++) {
-        if (overrides[i] == function) {
+    for (size_t i = 0; i < WIRE_MAX_OVERRIDES; i++) {
+        if (remote.overrides[i] == function) {
             return true;
         }
     }
