@@ -60,6 +60,8 @@ endmacro()
 
 file(GLOB kit CONFIGURE_DEPENDS kit/*.c)
 seam_adapter_part(kit shared "program;command" "${kit}" "")
+file(GLOB kit_for_hooks CONFIGURE_DEPENDS kit/program/*.c)
+seam_adapter_part(kit hooks program "${kit_for_hooks}" "")
 
 file(GLOB adapters CONFIGURE_DEPENDS */CMakeLists.txt)
 foreach(adapter ${adapters})

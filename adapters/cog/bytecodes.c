@@ -1,5 +1,7 @@
 #include "bytecodes.h"
 
+#include "kit/cache.h"
+
 enum {
     SEND = COG_SENDS | COG_MAPPED,
     MAPPED = COG_MAPPED,
@@ -217,11 +219,8 @@ bool cog_list(const CogVm *vm, const CogBytecodes *method, uint32_t block, SeamF
     for (int i = 0; i < LONGEST_LISTING && has_room && cog_decode(&decoder, &instruction); i++) {
         StringBuffer operands = {0};
         add_operands(&operands, vm, method, &instruction);
-        has_room = seam_instruction_define(&(SeamInstruction){.size = sizeof(SeamInstruction),
-                                                              .function = function,
-                                                              .offset = instruction.position + 1,
-                                                              .opcode = instruction.name,
-                                                              .operands = operands.letters});
+        const SeamPosition position = {.offset = instruction.position + 1};
+        has_room = define_instruction_at(function, position, instruction.name, operands.letters);
     }
     return has_room;
 }

@@ -4,6 +4,7 @@
 
 #include "code.h"
 #include "kit/hosts.h"
+#include "kit/x86.h"
 
 enum {
     KEPT_RBP = 1,
@@ -11,8 +12,6 @@ enum {
     MOST_LOCALS = 48,
     LARGEST_FRAME = 80 * WORD,
     MOST_PUSHED = 12, /* words of registers and arguments, between a return address and its frame */
-    CALL_OPCODE = 0xe8,
-    CALL_SIZE = 5,
 };
 
 static void add_frameless(CogInnermost *found, CogCall call) {
@@ -37,10 +36,9 @@ static bool is_place_of(const CogVm *vm, const CogFrame *frame, uintptr_t ip) {
 }
 
 static bool follows_call(const CogVm *vm, uintptr_t word) {
-    uint8_t opcode = 0;
     return cog_is_in_code(vm, word) &&
            (word == cog_word(vm, vm->process->at.return_to_interpreter) ||
-            (READ(vm->memory, word - CALL_SIZE, &opcode) && opcode == CALL_OPCODE));
+            x86_follows_direct_call(vm->memory, word));
 }
 
 /*

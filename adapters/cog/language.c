@@ -2,27 +2,25 @@
 
 #include "kit/patterns.h"
 
-#define GLOBS(...) ((const char *const[]){__VA_ARGS__, NULL})
-
 /* Those that call a method or a block fold away, because they end under the frame that they make.
  */
 static bool is_primitive(const char *function) {
-    return matches_any(GLOBS("primitive[A-Z]*", "prim[A-Z]*", "mcprim[A-Z]*"), function) &&
+    return matches_any(STRINGS("primitive[A-Z]*", "prim[A-Z]*", "mcprim[A-Z]*"), function) &&
            !matches_any(
-               GLOBS("primitive*ClosureValue*", "primitivePerform*", "primitiveExecuteMethod*"),
+               STRINGS("primitive*ClosureValue*", "primitivePerform*", "primitiveExecuteMethod*"),
                function) &&
-           !matches_any(
-               GLOBS("primitiveFail*", "primitiveIndexOf*", "primitivePropertyFlags*", "*Address"),
-               function);
+           !matches_any(STRINGS("primitiveFail*", "primitiveIndexOf*", "primitivePropertyFlags*",
+                                "*Address"),
+                        function);
 }
 
 /* The C name of a Smalltalk method is its selector without the colons. */
 static void classify(const char *function, SeamRole *role) {
-    if (matches_any(GLOBS("fullGC", "markAndTrace", "doScavenge*", "scavengingGCTenuringIf*"),
+    if (matches_any(STRINGS("fullGC", "markAndTrace", "doScavenge*", "scavengingGCTenuringIf*"),
                     function)) {
         role->layer = SEAM_LAYER_GC;
-    } else if (matches_any(GLOBS("cogselector", "cogFullBlockMethodnumCopied", "cog*PIC*",
-                                 "compactCogCompiledCode"),
+    } else if (matches_any(STRINGS("cogselector", "cogFullBlockMethodnumCopied", "cog*PIC*",
+                                   "compactCogCompiledCode"),
                            function)) {
         role->layer = SEAM_LAYER_COMPILER;
     } else {

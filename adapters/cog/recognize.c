@@ -3,7 +3,10 @@
 #include "checks.h"
 #include "kit/modules.h"
 #include "kit/string_buffer.h"
+#include "kit/x86.h"
 
+/* Most of the variables are static, but have a function that only returns them, or their address.
+ */
 typedef enum Access { BY_NAME, BY_ADDRESS_GETTER, BY_VALUE_GETTER } Access;
 
 typedef struct Export {
@@ -31,46 +34,16 @@ static const Export exports[] = {
     {AT(return_to_interpreter), BY_NAME, "ceReturnToInterpreterTrampoline"},
 };
 
-static bool skip(const uint8_t **code, const char *bytes) {
-    const bool is_there = memcmp(*code, bytes, strlen(bytes)) == 0;
-    *code += is_there ? strlen(bytes) : 0;
-    return is_there;
-}
-
-/*
- * The variables are static, but each has a function that only returns it, or its address. Reading
- * that function's one instruction also works from outside. Returns zero if it does anything else.
- */
-static uintptr_t variable_of_getter(const SeamMemory *memory, uintptr_t getter, Access access) {
-    uint8_t bytes[20];
-    const uint8_t *code = bytes;
-    if (!getter || !READ(memory, getter, &bytes)) {
-        return 0;
-    }
-    skip(&code, "\xf3\x0f\x1e\xfa");            /* endbr64 */
-    const bool has_frame = skip(&code, "\x55"); /* push rbp */
-    skip(&code, "\x48\x89\xe5");                /* mov rbp, rsp */
-    const bool is_address = access == BY_ADDRESS_GETTER;
-    const bool is_absolute = is_address && skip(&code, "\xb8"); /* mov eax, ADDRESS */
-    if (!is_absolute && !skip(&code, is_address ? "\x48\x8d\x05" : "\x48\x8b\x05")) {
-        return 0; /* neither lea nor mov rax, [rip + DISTANCE] */
-    }
-    int32_t operand = 0;
-    memcpy(&operand, code, sizeof operand);
-    code += sizeof operand;
-    const uintptr_t base = is_absolute ? 0 : getter + (uintptr_t)(code - bytes);
-    skip(&code, "\x48\x89\xe5");
-    return skip(&code, has_frame ? "\x5d\xc3" : "\xc3") ? base + (uintptr_t)operand : 0;
-}
-
 /* This and the next return the name of an export that is missing, or NULL. */
 static const char *find_variables(const SeamModule *module, CogVariables *variables) {
     for (const Export *row = exports; row < exports + COUNT(exports); row++) {
         uintptr_t address = module_address(module, row->name);
         if (row->access != BY_NAME) {
-            address = variable_of_getter(module_memory(module), address, row->access);
+            address = x86_getters_variable(module_memory(module), address,
+                                           row->access == BY_VALUE_GETTER ? X86_RETURNS_VALUE
+                                                                          : X86_RETURNS_ADDRESS);
         }
-        if (address < module->start || address >= module->end) {
+        if (!text_has(module_extent(module), address)) {
             return row->name;
         }
         memcpy((char *)variables + row->field, &address, sizeof address);

@@ -8,6 +8,15 @@ bool stream_refill(ByteStream *stream) {
     return is_read;
 }
 
+bool stream_skip_past(ByteStream *stream, uint8_t wanted) {
+    for (uint8_t byte = 0; stream_next(stream, &byte);) {
+        if (byte == wanted) {
+            return true;
+        }
+    }
+    return false;
+}
+
 uint32_t stream_big_endian(ByteStream *stream, unsigned size) {
     uint32_t value = 0;
     for (unsigned i = 0; i < size; i++) {

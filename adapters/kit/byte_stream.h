@@ -41,6 +41,9 @@ static inline uint8_t stream_byte(ByteStream *stream) {
     return byte;
 }
 
+/* Moves past the next byte that has this value. Returns false if there is none. */
+bool stream_skip_past(ByteStream *stream, uint8_t wanted);
+
 /* Numbers of one to four bytes. */
 uint32_t stream_big_endian(ByteStream *stream, unsigned size);
 uint32_t stream_little_endian(ByteStream *stream, unsigned size);

@@ -21,6 +21,26 @@ SeamFunction define_title(const char *title, const char *language) {
     return CACHED(key_add_string(0, title), seam_function_define(&info));
 }
 
+enum { CODE_PAGE = 4096 };
+
+static uint64_t key_of_page(uintptr_t pc, const char *tier) {
+    return KEY(key_add_string(0, tier), pc / CODE_PAGE);
+}
+
+bool define_code_page(uintptr_t pc, const char *name, const char *tier) {
+    return CACHED(key_of_page(pc, tier),
+                  seam_code_load(&(SeamCodeInfo){.size = sizeof(SeamCodeInfo),
+                                                 .start = pc - pc % CODE_PAGE,
+                                                 .length = CODE_PAGE,
+                                                 .name = name,
+                                                 .tier = tier,
+                                                 .flags = SEAM_CODE_LATE}));
+}
+
+bool is_code_page(uintptr_t pc, const char *tier) {
+    return seam_recall(key_of_page(pc, tier));
+}
+
 void list_once(SeamFunction function, uint32_t size, uint32_t longest_whole, uint32_t index,
                PartLister *list, void *context) {
     enum { PARTS_OF_THE_LONGEST = 16 };

@@ -67,6 +67,26 @@ SeamFunction define_once(const SeamFunctionInfo *info, uint64_t key);
 /* A frame that has only a title, such as "(regular expression)". `language` may be NULL. */
 SeamFunction define_title(const char *title, const char *language);
 
+/*
+ * For a JIT that does not say where its code is: makes the page that has `pc` one stub, which folds
+ * into the script frames that a walker gives it. Returns false if there is no room.
+ */
+bool define_code_page(uintptr_t pc, const char *name, const char *tier);
+
+/* Whether the page that has `pc` is defined with that tier. The cache may have forgotten it. */
+bool is_code_page(uintptr_t pc, const char *tier);
+
+/* Short for seam_instruction_define. */
+static inline bool define_instruction_at(SeamFunction function, SeamPosition position,
+                                         const char *opcode, const char *operands) {
+    return seam_instruction_define(&(SeamInstruction){.size = sizeof(SeamInstruction),
+                                                      .function = function,
+                                                      .offset = position.offset,
+                                                      .line = position.line,
+                                                      .opcode = opcode,
+                                                      .operands = operands});
+}
+
 /* A part of a function's bytecode, as indexes from `first` up to `end`. */
 typedef struct CodePart {
     uint32_t first;

@@ -4,13 +4,21 @@
  */
 #pragma once
 
-#include <seam/runtime.h>
+#include "memory.h"
 
 /* The first frame from `from` on, and before `end`, that runs `function`. If none does, `end` or
  * more. */
 static inline size_t host_running(const SeamWalk *walk, size_t from, size_t end,
                                   uintptr_t function) {
     while (from < end && walk->native[from].function != function) {
+        from++;
+    }
+    return from;
+}
+
+/* The same for a frame that is anywhere in some code, such as the VM's module. */
+static inline size_t host_within(const SeamWalk *walk, size_t from, size_t end, Text code) {
+    while (from < end && !text_has(code, walk->native[from].pc)) {
         from++;
     }
     return from;
@@ -35,6 +43,20 @@ static inline size_t host_words(const SeamWalk *walk, size_t host, size_t most) 
     const uintptr_t end = walk->native[host + (host + 1 < walk->native_count)].sp;
     const size_t words = (end - walk->native[host].sp) / sizeof end;
     return words < most ? words : most;
+}
+
+/* A frame's variables are its kept registers, and then up to `most_words` of its stack. */
+static inline size_t host_variable_count(const SeamWalk *walk, size_t host, size_t most_words) {
+    return SEAM_KEPT_REGISTERS + host_words(walk, host, most_words);
+}
+
+/* Zero if it is unknown. */
+static inline uintptr_t host_variable(const SeamWalk *walk, size_t host, size_t index) {
+    if (index < SEAM_KEPT_REGISTERS) {
+        return seam_walk_register(walk, host, (unsigned)index);
+    }
+    return read_member(walk->memory, walk->native[host].sp,
+                       (index - SEAM_KEPT_REGISTERS) * sizeof(uintptr_t));
 }
 
 enum { MAX_INTERRUPTED = 32 };
@@ -71,7 +93,12 @@ static inline void interrupted_put(Interrupted *all, uintptr_t coroutine, uintpt
     *known = next_frame;
 }
 
+/* For a frame that has no line and no offset, such as a builtin's. */
+static inline void push_function(SeamWalk *walk, size_t host, SeamFunction function) {
+    seam_walk_push(walk, host, function, 0, SEAM_NO_OFFSET);
+}
+
 /* Shows that a script frame is there, but could not be read. */
 static inline void push_unreadable(SeamWalk *walk, size_t host) {
-    seam_walk_push(walk, host, 0, 0, SEAM_NO_OFFSET);
+    push_function(walk, host, 0);
 }

@@ -1,10 +1,13 @@
-/* Reading a VM's memory. All that is in this folder is safe in a signal handler. */
+/* Reading a VM's memory. The kit is safe in a signal handler, but for patterns.h and `program`. */
 #pragma once
 
 #include <seam/runtime.h>
 #include <string.h>
 
 #define COUNT(array) (sizeof(array) / sizeof *(array))
+
+/* A list of strings that ends with NULL. */
+#define STRINGS(...) ((const char *const[]){__VA_ARGS__, NULL})
 
 /* Reads `*object` from an address, or from an index of the array at an address. */
 #define READ(memory, address, object) \
@@ -52,6 +55,11 @@ static inline uintptr_t read_word(const SeamMemory *memory, uintptr_t address) {
     return READ(memory, address, &word) ? word : 0;
 }
 
+/* The word at an offset in an object. Zero if `object` is no pointer, or it cannot be read. */
+static inline uintptr_t read_member(const SeamMemory *memory, uintptr_t object, size_t offset) {
+    return is_object_address(object) ? read_word(memory, object + offset) : 0;
+}
+
 /* Copies a string that ends in a zero byte. One that cannot be read is empty; a long one is cut. */
 void read_string(const SeamMemory *memory, uintptr_t address, char *to, size_t capacity);
 
@@ -60,6 +68,10 @@ typedef struct Text {
     uintptr_t start;
     size_t length;
 } Text;
+
+static inline bool text_has(Text text, uintptr_t address) {
+    return address - text.start < text.length;
+}
 
 /* Copies as much as fits, with a zero byte after it. Returns the whole length, or zero. */
 static inline size_t text_copy(const SeamMemory *memory, Text text, char *to, size_t capacity) {

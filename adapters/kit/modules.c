@@ -315,3 +315,9 @@ uintptr_t walk_thread_locals(const SeamWalk *walk, const ThreadLocals *locals) {
     const uintptr_t block = read_word(walk->memory, vector + locals->module_id * ENTRY_SIZE);
     return block == UINTPTR_MAX ? 0 : block; /* that stands for one that is not made yet */
 }
+
+void mark_exports(const SeamModule *module, SeamLayer layer, const char *const *names) {
+    for (; *names; names++) {
+        mark_function(module_address(module, *names), layer);
+    }
+}

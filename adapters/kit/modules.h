@@ -25,6 +25,11 @@ bool module_imports_all(const SeamModule *module, const char *library, const cha
 /* The address of the pointer through which it calls an imported function, or zero. */
 uintptr_t module_import_slot(const SeamModule *module, const char *name);
 
+/* All of its addresses. */
+static inline Text module_extent(const SeamModule *module) {
+    return (Text){module->start, module->end - module->start};
+}
+
 /* Its machine code. This and the next two are empty if they are unknown. */
 Text module_code(const SeamModule *module);
 
@@ -63,3 +68,7 @@ static inline void mark_function(uintptr_t function, SeamLayer layer) {
         seam_code_mark(function, function + 1, layer);
     }
 }
+
+/* The same for each of these functions that the module exports. */
+#define MARK_EXPORTS(module, layer, ...) mark_exports(module, layer, STRINGS(__VA_ARGS__))
+void mark_exports(const SeamModule *module, SeamLayer layer, const char *const *names);

@@ -3,8 +3,8 @@
 #pragma once
 
 #include <fnmatch.h>
-#include <stdbool.h>
-#include <string.h>
+
+#include "memory.h"
 
 /* `globs` ends with NULL. */
 static inline bool matches_any(const char *const *globs, const char *text) {

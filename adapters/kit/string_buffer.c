@@ -73,6 +73,17 @@ void buffer_add_excerpt(StringBuffer *buffer, const SeamMemory *memory, Text tex
     buffer_add(buffer, quote);
 }
 
+bool has_word(const char *list, const char *word) {
+    const size_t length = strlen(word);
+    for (size_t size; *list; list += size + strspn(list + size, " ")) {
+        size = strcspn(list, " ");
+        if (size == length && memcmp(list, word, length) == 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
 char *put_utf8(char *to, uint32_t letter) {
     enum { TAIL_BITS = 6 };
     static const uint8_t leads[LONGEST_UTF8] = {0, 0xc0, 0xe0, 0xf0};

@@ -20,6 +20,9 @@ void buffer_add_float(StringBuffer *buffer, double value);
 void buffer_add_excerpt(StringBuffer *buffer, const SeamMemory *memory, Text text,
                         const char *quote);
 
+/* Whether a word is in a list that has spaces between its words. */
+bool has_word(const char *list, const char *word);
+
 enum { LONGEST_UTF8 = 4 };
 
 /* Writes one code point as UTF-8, and returns the end. */

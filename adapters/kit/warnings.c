@@ -24,3 +24,14 @@ void warn_of_unknown_version(const char *runtime, const char *version, const cha
     buffer_add(&message, ".");
     seam_warn(message.letters);
 }
+
+bool register_or_refuse(SeamRuntimeInfo info, const char *problem) {
+    if (problem) {
+        warn_of_native_stacks(info.name, info.version, problem);
+        info =
+            (SeamRuntimeInfo){.name = info.name, .version = info.version, .address = info.address};
+    }
+    info.size = sizeof info;
+    seam_runtime_register(&info);
+    return !problem;
+}

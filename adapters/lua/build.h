@@ -96,17 +96,11 @@ static inline void build_mark_code(LuaBuild *build, uintptr_t interpreter) {
 
 /* How many places a native frame has, up to `most`. */
 static inline Place count_places(const SeamWalk *walk, size_t frame, Place most) {
-    return SEAM_KEPT_REGISTERS + (Place)host_words(walk, frame, (size_t)most - SEAM_KEPT_REGISTERS);
+    return (Place)host_variable_count(walk, frame, (size_t)most - SEAM_KEPT_REGISTERS);
 }
 
 static inline uintptr_t place_read(const SeamWalk *walk, size_t frame, Place place) {
-    uintptr_t value = 0;
-    if (place < SEAM_KEPT_REGISTERS) {
-        return place == PLACE_UNKNOWN ? 0 : seam_walk_register(walk, frame, (unsigned)place);
-    }
-    const uintptr_t address =
-        walk->native[frame].sp + (size_t)(place - SEAM_KEPT_REGISTERS) * sizeof value;
-    return walk->memory->read(walk->memory, address, &value, sizeof value) ? value : 0;
+    return place == PLACE_UNKNOWN ? 0 : host_variable(walk, frame, (size_t)place);
 }
 
 static inline bool build_is_call_site(const LuaBuild *build, uintptr_t pc) {

@@ -3,12 +3,10 @@
 
 #include "frames.h"
 #include "functions.h"
+#include "kit/x86.h"
 #include "spaces.h"
 #include "unwind.h"
 #include "wasm.h"
-
-enum { CALL_RELATIVE = 0xe8, CALL_INDIRECT = 0xff, MODRM_REG = 0x38, REG_IS_CALL = 2 << 3 };
-enum { CALL_RELATIVE_LENGTH = 5 };
 
 /* push rbp; mov rbp, rsp. And mov rsp, rbp; pop rbp. */
 static const uint8_t prologue[] = {0x55, 0x48, 0x89, 0xe5};
@@ -28,21 +26,10 @@ static bool code_has(const Vm *vm, uintptr_t start, size_t length, const uint8_t
     return false;
 }
 
-/* The last eight bytes before a return address hold its call. */
-static uint8_t byte_before(uint64_t bytes, int distance) {
-    return bytes >> 8 * (V8_WORD - distance);
-}
-
 /* V8 calls by a relative address, by a register, or through memory at an offset from one. */
 static bool follows_call(const Vm *vm, uintptr_t address) {
-    const uint64_t bytes = read_word(vm->memory, address - V8_WORD);
-    for (int length = 2; length < V8_WORD; length++) {
-        if (byte_before(bytes, length) == CALL_INDIRECT &&
-            (byte_before(bytes, length - 1) & MODRM_REG) == REG_IS_CALL) {
-            return true;
-        }
-    }
-    return byte_before(bytes, CALL_RELATIVE_LENGTH) == CALL_RELATIVE;
+    return x86_follows_direct_call(vm->memory, address) ||
+           x86_follows_indirect_call(vm->memory, address);
 }
 
 static bool is_return_address(const Vm *vm, uintptr_t address) {
@@ -55,9 +42,8 @@ static bool calls_near(const Vm *vm, uintptr_t address, uintptr_t pc) {
     if (node_spaces_find(vm->process, address).kind != V8_BUILTIN) {
         return false;
     }
-    const uint64_t bytes = read_word(vm->memory, address - V8_WORD);
-    return byte_before(bytes, CALL_RELATIVE_LENGTH) == CALL_RELATIVE &&
-           pc - (address + (int32_t)(bytes >> 32)) < SMALL_BUILTIN;
+    return x86_follows_direct_call(vm->memory, address) &&
+           pc - x86_target_at(vm->memory, address - sizeof(int32_t)) < SMALL_BUILTIN;
 }
 
 /*

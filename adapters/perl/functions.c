@@ -1,7 +1,6 @@
 #include "functions.h"
 
 #include "kit/cache.h"
-#include "kit/string_buffer.h"
 #include "objects.h"
 #include "ops.h"
 

@@ -5,7 +5,7 @@
 
 void perl_hook(const SeamModule *module, void *context) {
     const Perl *perl = context;
-    if (perl->start != module->start) {
+    if (perl->module.start != module->start) {
         return;
     }
     if (seam_wants_allocations()) {

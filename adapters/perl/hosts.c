@@ -31,7 +31,7 @@ size_t perl_host_from(const Perl *perl, const SeamWalk *walk, size_t from) {
 static bool continues(const Perl *perl, const SeamWalk *walk, size_t loop, size_t outer) {
     const SeamNativeFrame *caller = &walk->native[loop + 1];
     if (!is_loop(perl, walk->native[loop].function) || caller->function == perl->call_sv ||
-        caller->pc - perl->start >= perl->end - perl->start) {
+        !text_has(perl->module, caller->pc)) {
         return false;
     }
     const uintptr_t op = walk->native[outer - 1].function;
@@ -58,17 +58,6 @@ bool perl_has_main_program(const Perl *perl, const SeamWalk *walk) {
     return false;
 }
 
-/* The frame's registers, and then the words that it has on the stack. */
-static size_t count_variables(const SeamWalk *walk, size_t frame) {
-    return SEAM_KEPT_REGISTERS + host_words(walk, frame, MOST_SPILLS);
-}
-
-static uintptr_t read_variable(const Vm *vm, const SeamWalk *walk, size_t frame, size_t index) {
-    return index < SEAM_KEPT_REGISTERS
-               ? seam_walk_register(walk, frame, index)
-               : item_at(vm, walk->native[frame].sp, index - SEAM_KEPT_REGISTERS);
-}
-
 /* The bottom of an interpreter's stack of values is its own `undef`. */
 static bool is_interpreter(const Vm *vm, uintptr_t address) {
     const Variables *offsets = &vm->perl->layout.variables;
@@ -77,8 +66,8 @@ static bool is_interpreter(const Vm *vm, uintptr_t address) {
 }
 
 static bool find_in_frame(Vm *vm, const SeamWalk *walk, size_t frame) {
-    for (size_t i = 0; i < count_variables(walk, frame); i++) {
-        vm->interpreter = read_variable(vm, walk, frame, i);
+    for (size_t i = 0; i < host_variable_count(walk, frame, MOST_SPILLS); i++) {
+        vm->interpreter = host_variable(walk, frame, i);
         if (is_interpreter(vm, vm->interpreter)) {
             return true;
         }
@@ -123,8 +112,8 @@ bool perl_find_xs(const Vm *vm, const SeamWalk *walk, size_t frame, Code *code) 
         return false;
     }
     const uintptr_t function = walk->native[frame - 1].function;
-    for (size_t i = 0; i < count_variables(walk, frame); i++) {
-        if (is_xs_of(vm, read_variable(vm, walk, frame, i), function, code)) {
+    for (size_t i = 0; i < host_variable_count(walk, frame, MOST_SPILLS); i++) {
+        if (is_xs_of(vm, host_variable(walk, frame, i), function, code)) {
             return true;
         }
     }

@@ -1,7 +1,5 @@
 #include "objects.h"
 
-#include "kit/string_buffer.h"
-
 static unsigned read_value(const Vm *vm, uintptr_t address, Value *value) {
     if (!READ_OBJECT(vm, address, value)) {
         *value = (Value){0};

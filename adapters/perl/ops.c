@@ -107,13 +107,9 @@ static bool list_part(void *context, SeamFunction function, CodePart part) {
         op_text(vm, vm->perl->op_names, type, name, sizeof name);
         op_text(vm, vm->perl->op_descriptions, type, description + 2, sizeof description - 2);
         const uint32_t line = *cursor_line(&cursor);
-        if (!seam_instruction_define(&(SeamInstruction){
-                .size = sizeof(SeamInstruction),
-                .function = function,
-                .offset = cursor.offset,
-                .line = line ? line : tree->line,
-                .opcode = name,
-                .operands = strcmp(name, description + 2) == 0 ? NULL : description})) {
+        const SeamPosition position = {line ? line : tree->line, cursor.offset};
+        const char *operands = strcmp(name, description + 2) == 0 ? NULL : description;
+        if (!define_instruction_at(function, position, name, operands)) {
             return false;
         }
     }

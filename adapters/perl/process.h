@@ -3,7 +3,7 @@
 
 #include <seam/adapter.h>
 
-#include "kit/memory.h"
+#include "kit/string_buffer.h"
 #include "layout.h"
 
 #define PERL_ADAPTER_NAME "perl"
@@ -13,8 +13,7 @@
 typedef struct Perl {
     Layout layout;
     bool has_threads;
-    uintptr_t start; /* of its program or library */
-    uintptr_t end;
+    Text module; /* its program or library */
     /* Tables by the type of an op. */
     uintptr_t op_functions, op_names, op_descriptions;
     /* Perl's C functions. */
@@ -35,20 +34,8 @@ typedef struct Vm {
 #define READ_OBJECT(vm, address, object) \
     (is_object_address(address) && READ((vm)->memory, address, object))
 
-/* Whether a word is in a list that has spaces between its words. */
-static inline bool has_word(const char *list, const char *word) {
-    const size_t length = strlen(word);
-    for (size_t size; *list; list += size + strspn(list + size, " ")) {
-        size = strcspn(list, " ");
-        if (size == length && memcmp(list, word, length) == 0) {
-            return true;
-        }
-    }
-    return false;
-}
-
 static inline uintptr_t word_at(const Vm *vm, uintptr_t object, size_t offset) {
-    return is_object_address(object) ? read_word(vm->memory, object + offset) : 0;
+    return read_member(vm->memory, object, offset);
 }
 
 static inline uintptr_t item_at(const Vm *vm, uintptr_t array, size_t index) {

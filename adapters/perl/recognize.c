@@ -1,7 +1,6 @@
 #include "recognize.h"
 
 #include "kit/modules.h"
-#include "kit/string_buffer.h"
 #include "kit/warnings.h"
 #include "process.h"
 
@@ -64,15 +63,14 @@ static const char *describe(Perl *perl, const SeamModule *module, uintptr_t loop
     if (!layout || read_byte(module, "PL_revision") != 5) {
         return "Seam reads the stable releases of Perl " PERL_RELEASES ".";
     }
-    if (perl->start && perl->start != module->start) {
+    if (perl->module.start && perl->module.start != module->start) {
         return "it is the second Perl in its process.";
     }
     if (!has_usual_structs(perl, module)) {
         return "it was built with an option that changes its structs, such as -Duselongdouble.";
     }
     perl->layout = *layout;
-    perl->start = module->start;
-    perl->end = module->end;
+    perl->module = module_extent(module);
     perl->loop = loop;
     find_symbols(perl, module);
     seam_code_mark(module->start, module->end, SEAM_LAYER_RUNTIME);
@@ -98,15 +96,10 @@ bool perl_recognize(const SeamModule *module, void *context) {
         return false;
     }
     const StringBuffer version = read_version(module);
-    const char *problem = describe(context, module, loop);
-    seam_runtime_register(&(SeamRuntimeInfo){.size = sizeof(SeamRuntimeInfo),
-                                             .name = "Perl",
-                                             .version = version.letters,
-                                             .address = loop,
-                                             .language = problem ? NULL : PERL_ADAPTER_NAME,
-                                             .capabilities = problem ? 0 : SEAM_OPENS_SCRIPTS});
-    if (problem) {
-        warn_of_native_stacks("Perl", version.letters, problem);
-    }
-    return !problem;
+    return register_or_refuse((SeamRuntimeInfo){.name = "Perl",
+                                                .version = version.letters,
+                                                .address = loop,
+                                                .language = PERL_ADAPTER_NAME,
+                                                .capabilities = SEAM_OPENS_SCRIPTS},
+                              describe(context, module, loop));
 }

@@ -41,7 +41,7 @@ static void mark_functions(const Vm *vm, const SeamWalk *walk, size_t host) {
         CACHED(KEY(perl->op_functions, op), mark_op_function(vm, op));
     }
     const size_t parser = host_running(walk, 0, host, perl->lexer) + 1;
-    if (parser < host && walk->native[parser].pc - perl->start < perl->end - perl->start) {
+    if (parser < host && text_has(perl->module, walk->native[parser].pc)) {
         const uintptr_t function = walk->native[parser].function;
         CACHED(KEY(perl->lexer, function), (mark_function(function, SEAM_LAYER_COMPILER), true));
     }
@@ -51,8 +51,7 @@ static void push_xs_subs(Walker *walker, size_t end) {
     for (; walker->searched < end; walker->searched++) {
         Code code;
         if (perl_find_xs(walker->vm, walker->walk, walker->searched, &code)) {
-            seam_walk_push(walker->walk, walker->searched, perl_sub_function(walker->vm, &code), 0,
-                           SEAM_NO_OFFSET);
+            push_function(walker->walk, walker->searched, perl_sub_function(walker->vm, &code));
         }
     }
 }
@@ -90,8 +89,7 @@ static void push_frame(Walker *walker, const Frame *frame, const Site *caller) {
     /* While the compiler runs, the op is the one that has asked for it. */
     if (READ_OBJECT(vm, frame->site.op, &op) && perl_is_builtin(vm, op_type(&op)) &&
         is_statement_at(vm, frame->site.statement)) {
-        seam_walk_push(walker->walk, walker->host, perl_builtin_function(vm, &op), 0,
-                       SEAM_NO_OFFSET);
+        push_function(walker->walk, walker->host, perl_builtin_function(vm, &op));
     }
     if (!is_same_call(frame, &walker->frame)) {
         identify(walker, frame, caller);

@@ -61,7 +61,7 @@ static void warn_of_own_heap(const SeamModule *engine) {
 
 static int register_extensions_and_hooks(void) {
     const int result = register_extensions();
-    const SeamModule engine = module_at((void *)php->start);
+    const SeamModule engine = module_at((void *)php->module.start);
     if (php_identify(&(Vm){&own_memory, php})) {
         watch_collections(&engine);
         if (seam_wants_calls()) {
@@ -75,7 +75,7 @@ static int register_extensions_and_hooks(void) {
 }
 
 void php_hook(const SeamModule *module, void *context) {
-    if (module->start != ((Php *)context)->start) {
+    if (module->start != ((Php *)context)->module.start) {
         return;
     }
     EngineHook **hook = seam_module_symbol(module, "php_register_internal_extensions_func");

@@ -78,12 +78,8 @@ static bool list_part(void *context, SeamFunction handle, CodePart part) {
         for (size_t which = 0; which < COUNT(op.operands); which++) {
             add_operand(&operands, listing, index, &op, which);
         }
-        if (!seam_instruction_define(&(SeamInstruction){.size = sizeof(SeamInstruction),
-                                                        .function = handle,
-                                                        .offset = index,
-                                                        .line = op.line,
-                                                        .opcode = opcode,
-                                                        .operands = operands.letters})) {
+        if (!define_instruction_at(handle, (SeamPosition){op.line, index}, opcode,
+                                   operands.letters)) {
             return false;
         }
     }

@@ -3,20 +3,13 @@
 
 #include <stdatomic.h>
 
-#include "kit/memory.h"
+#include "kit/x86.h"
 #include "layout.h"
 
 #define PHP_ADAPTER_NAME "php"
 
-/* The native frame that execute_ex makes, and that opcache's generated code runs in too. */
-typedef struct InterpreterFrame {
-    uint32_t size;                      /* with the return address; zero if it is unknown */
-    uint8_t slots[SEAM_KEPT_REGISTERS]; /* where each is saved, in words below the caller's frame */
-} InterpreterFrame;
-
 typedef struct Php {
-    uintptr_t start; /* of the program or library that has the engine */
-    uintptr_t end;
+    Text module; /* the program or library that has the engine */
     uintptr_t globals;
     uintptr_t extensions;
     uintptr_t execute;
@@ -24,7 +17,7 @@ typedef struct Php {
     uintptr_t fiber_routines[2];
     uintptr_t frameless_functions; /* these two are zero before 8.4 */
     uintptr_t frameless_handlers;
-    InterpreterFrame interpreter;
+    X86Frame interpreter; /* opcache's generated code runs in that frame too */
     atomic_bool is_identified;
     atomic_bool is_readable; /* it is set after `layout` */
     Layout layout;
@@ -36,7 +29,7 @@ typedef struct Vm {
 } Vm;
 
 static inline bool engine_has_code(const Php *php, uintptr_t address) {
-    return address >= php->start && address < php->end;
+    return text_has(php->module, address);
 }
 
 /* A field of executor_globals. */

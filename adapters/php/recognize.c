@@ -1,14 +1,14 @@
 #include "recognize.h"
 
 #include "kit/modules.h"
+#include "kit/string_buffer.h"
 #include "kit/warnings.h"
-#include "unwind.h"
 
 static void register_runtime(const Php *php, const char *version) {
     seam_runtime_register(&(SeamRuntimeInfo){.size = sizeof(SeamRuntimeInfo),
                                              .name = "PHP",
                                              .version = version,
-                                             .address = php->start,
+                                             .address = php->module.start,
                                              .language = PHP_ADAPTER_NAME});
 }
 
@@ -44,7 +44,8 @@ static void accept_or_refuse(const Vm *vm, const Extension *standard) {
     } else {
         php->layout = *layout;
         php->is_readable = true;
-        seam_code_mark(php->start, php->end, SEAM_LAYER_RUNTIME);
+        seam_code_mark(php->module.start, php->module.start + php->module.length,
+                       SEAM_LAYER_RUNTIME);
     }
 }
 
@@ -58,14 +59,10 @@ bool php_identify(const Vm *vm) {
 }
 
 static void mark_entry_points(const SeamModule *module) {
-    static const char *const compilers[] = {"compile_file", "compile_string",
-                                            "zend_optimize_script", "zend_jit_script",
-                                            "zend_jit_op_array"};
-    mark_function(module_address(module, "execute_ex"), SEAM_LAYER_SCRIPT);
-    mark_function(module_address(module, "zend_gc_collect_cycles"), SEAM_LAYER_GC);
-    for (size_t i = 0; i < COUNT(compilers); i++) {
-        mark_function(module_address(module, compilers[i]), SEAM_LAYER_COMPILER);
-    }
+    MARK_EXPORTS(module, SEAM_LAYER_SCRIPT, "execute_ex");
+    MARK_EXPORTS(module, SEAM_LAYER_GC, "zend_gc_collect_cycles");
+    MARK_EXPORTS(module, SEAM_LAYER_COMPILER, "compile_file", "compile_string",
+                 "zend_optimize_script", "zend_jit_script", "zend_jit_op_array");
 }
 
 /*
@@ -78,20 +75,11 @@ static bool is_bundled_extension(const SeamModule *module) {
         "gettext.so gmp.so iconv.so intl.so mbstring.so mysqli.so mysqlnd.so opcache.so pdo.so "
         "pdo_mysql.so pdo_pgsql.so pdo_sqlite.so pgsql.so phar.so posix.so simplexml.so soap.so "
         "sockets.so sodium.so sqlite3.so tokenizer.so xml.so xmlreader.so xmlwriter.so xsl.so "
-        "zip.so ";
+        "zip.so";
     const char *file = path_base_name(module->path);
-    const size_t length = strlen(file);
     /* This runs in every process, and most modules are "libc.so.6" or the like. */
-    if (strncmp(file, "lib", 3) == 0) {
-        return false;
-    }
-    for (const char *name = names; *name; name += strcspn(name, " ") + 1) {
-        if (strncmp(name, file, length) == 0 && name[length] == ' ') {
-            return module_address(module, "get_module") ||
-                   module_address(module, "zend_extension_entry");
-        }
-    }
-    return false;
+    return strncmp(file, "lib", strlen("lib")) != 0 && has_word(names, file) &&
+           (module_address(module, "get_module") || module_address(module, "zend_extension_entry"));
 }
 
 bool php_recognize(const SeamModule *module, void *context) {
@@ -104,8 +92,7 @@ bool php_recognize(const SeamModule *module, void *context) {
     }
     /* A server may unload its PHP and load it again, so the latest one counts. */
     Php *php = context;
-    *php = (Php){.start = module->start,
-                 .end = module->end,
+    *php = (Php){.module = module_extent(module),
                  .globals = module_address(module, "executor_globals"),
                  .extensions = module_address(module, "module_registry"),
                  .execute = module_address(module, "execute_ex"),
@@ -114,7 +101,9 @@ bool php_recognize(const SeamModule *module, void *context) {
                  .frameless_functions = module_address(module, "zend_flf_functions"),
                  .frameless_handlers = module_address(module, "zend_flf_handlers")};
     const Vm vm = {module_memory(module), php};
-    php->interpreter = php_measure_interpreter(&vm);
+#if defined(__x86_64__)
+    php->interpreter = x86_read_prologue(vm.memory, php->execute);
+#endif
     mark_entry_points(module);
     register_runtime(php, NULL);
     php_identify(&vm);

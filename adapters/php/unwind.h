@@ -3,9 +3,6 @@
 
 #include "process.h"
 
-/* Reads the interpreter's prologue. */
-InterpreterFrame php_measure_interpreter(const Vm *vm);
-
 /* Whether a native frame is in code that php_unwind has found to be opcache's. */
 bool php_is_generated(const SeamNativeFrame *frame);
 

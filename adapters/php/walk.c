@@ -57,7 +57,7 @@ static void look_for_cold_part(Php *php, const SeamWalk *walk) {
         const uintptr_t function = walk->native[i].function;
         const uint64_t call_site = KEY(php->execute, walk->native[i + 1].pc);
         if (function == php->execute) {
-            seam_remember(call_site, true);
+            CACHED(call_site, true);
         } else if (engine_has_code(php, function) && seam_recall(call_site)) {
             php->execute_cold = function;
             mark_function(function, SEAM_LAYER_SCRIPT);
@@ -114,11 +114,7 @@ static void pair_innermost(Walker *walker, uintptr_t innermost) {
     }
     if (entries > hosts && (walk->is_late || entries == hosts + 1 || hosts == 0)) {
         walker->unhosted = entries - hosts;
-        walker->host = 0;
-        while (walker->host < walker->innermost_host &&
-               !engine_has_code(php, walk->native[walker->host].pc)) {
-            walker->host++;
-        }
+        walker->host = host_within(walk, 0, walker->innermost_host, php->module);
     }
 }
 
@@ -229,8 +225,7 @@ __attribute__((noinline)) static void push_delegators(Walker *walker, const Call
     uintptr_t frames[MOST_DELEGATORS];
     size_t count = php_call_delegators(vm, placeholder, frames, COUNT(frames));
     if (count > COUNT(frames)) {
-        seam_walk_push(walker->walk, walker->inner, define_title("(frames cut)", NULL), 0,
-                       SEAM_NO_OFFSET);
+        push_function(walker->walk, walker->inner, define_title("(frames cut)", NULL));
         count = COUNT(frames);
     }
     while (count > 0) {

@@ -10,15 +10,8 @@ static bool has_zjit(const Vm *vm) {
 
 /* Neither JIT says where its code is, or which method it is for. So each page is one stub. */
 void ruby_name_generated(const Vm *vm, uintptr_t pc) {
-    enum { PAGE = 4096 };
     const bool is_zjit = has_zjit(vm);
-    CACHED(KEY(pc / PAGE, 'j'),
-           seam_code_load(&(SeamCodeInfo){.size = sizeof(SeamCodeInfo),
-                                          .start = pc - pc % PAGE,
-                                          .length = PAGE,
-                                          .name = is_zjit ? "(ZJIT code)" : "(YJIT code)",
-                                          .tier = is_zjit ? "ZJIT" : "YJIT",
-                                          .flags = SEAM_CODE_LATE}));
+    define_code_page(pc, is_zjit ? "(ZJIT code)" : "(YJIT code)", is_zjit ? "ZJIT" : "YJIT");
 }
 
 /* Ruby enters generated code by a call through a register. */

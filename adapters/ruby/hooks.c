@@ -10,7 +10,7 @@ static bool is_awaited;
 
 static void watch_vm(void) {
     static bool is_watched;
-    const SeamModule module = module_at((const void *)ruby->start);
+    const SeamModule module = module_at((const void *)ruby->module.start);
     if (!is_watched) {
         is_watched = true;
         ruby_tell_collections_apart(&module);
@@ -21,14 +21,14 @@ static void watch_vm(void) {
 }
 
 static void init_and_watch(void) {
-    const SeamModule module = module_at((const void *)ruby->start);
+    const SeamModule module = module_at((const void *)ruby->module.start);
     void (*init)(void) = seam_module_symbol(&module, "ruby_init");
     init();
     watch_vm();
 }
 
 static int set_up_and_watch(void) {
-    const SeamModule module = module_at((const void *)ruby->start);
+    const SeamModule module = module_at((const void *)ruby->module.start);
     int (*set_up)(void) = seam_module_symbol(&module, "ruby_setup");
     const int state = set_up();
     if (state == 0) {
@@ -44,7 +44,7 @@ static void await_start(const SeamModule *host) {
 }
 
 void ruby_hook(const SeamModule *module, void *context) {
-    if (((Ruby *)context)->start != module->start || ruby) {
+    if (((Ruby *)context)->module.start != module->start || ruby) {
         return;
     }
     ruby = context;

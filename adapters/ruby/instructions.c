@@ -114,7 +114,7 @@ Instruction ruby_instruction_running(const Vm *vm, const Code *code, uint32_t pc
     if (!before.length || !next.length) {
         return before.length ? before : next;
     }
-    const uintptr_t start = vm->ruby->start;
+    const uintptr_t start = vm->ruby->module.start;
     const uintptr_t handler =
         start + CACHED(KEY(native_pc, 'h'), handler_before(vm, native_pc) - start);
     const bool is_next =

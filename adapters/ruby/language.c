@@ -4,18 +4,15 @@
 #include "process.h"
 
 static void classify(const char *function, SeamRole *role) {
-    static const char *const interpreter[] = {"vm_exec_core*", NULL};
-    static const char *const collector[] = {"gc_start",     "gc_start.*", "garbage_collect*",
-                                            "gc_continue*", "gc_rest",    "gc_rest.*",
-                                            "gc_marks*",    "gc_sweep*",  NULL};
-    static const char *const compilers[] = {
-        "yycompile*", "ruby_yyparse*", "pm_parse*", "pm_iseq_new*", "pm_iseq_compile_node*",
-        "yjit::*",    "zjit::*",       NULL};
-    if (matches_any(interpreter, function)) {
+    if (matches_any(STRINGS("vm_exec_core*"), function)) {
         role->layer = SEAM_LAYER_SCRIPT;
-    } else if (matches_any(collector, function)) {
+    } else if (matches_any(STRINGS("gc_start", "gc_start.*", "garbage_collect*", "gc_continue*",
+                                   "gc_rest", "gc_rest.*", "gc_marks*", "gc_sweep*"),
+                           function)) {
         role->layer = SEAM_LAYER_GC;
-    } else if (matches_any(compilers, function)) {
+    } else if (matches_any(STRINGS("yycompile*", "ruby_yyparse*", "pm_parse*", "pm_iseq_new*",
+                                   "pm_iseq_compile_node*", "yjit::*", "zjit::*"),
+                           function)) {
         role->layer = SEAM_LAYER_COMPILER;
     }
 }

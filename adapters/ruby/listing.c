@@ -57,13 +57,10 @@ static bool define_instruction(const Listing *listing, const Instruction *at) {
     /* Ruby swaps in a variant of an instruction to trace it, or to profile it for ZJIT. */
     const bool is_variant = strncmp(name, "trace_", strlen("trace_")) == 0 ||
                             strncmp(name, "zjit_", strlen("zjit_")) == 0;
-    return seam_instruction_define(
-        &(SeamInstruction){.size = sizeof(SeamInstruction),
-                           .function = listing->code->function,
-                           .offset = at->position,
-                           .line = ruby_instruction_line(vm, listing->code, at->position),
-                           .opcode = is_variant ? strchr(name, '_') + 1 : name,
-                           .operands = operands.letters});
+    const SeamPosition position = {ruby_instruction_line(vm, listing->code, at->position),
+                                   at->position};
+    return define_instruction_at(listing->code->function, position,
+                                 is_variant ? strchr(name, '_') + 1 : name, operands.letters);
 }
 
 static bool list_part(void *context, SeamFunction function, CodePart part) {

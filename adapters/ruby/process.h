@@ -20,8 +20,7 @@ typedef struct Opcodes {
 } Opcodes;
 
 typedef struct Ruby {
-    uintptr_t start;
-    uintptr_t end;
+    Text module;
     Layout layout;
     Opcodes opcodes;
     ThreadLocals thread_locals;
@@ -42,10 +41,10 @@ typedef struct Vm {
 } Vm;
 
 static inline bool vm_has_code(const Vm *vm, uintptr_t address) {
-    return address - vm->ruby->start < vm->ruby->end - vm->ruby->start;
+    return text_has(vm->ruby->module, address);
 }
 
 /* A word of an object or a struct. Zero if `object` is no pointer, as nil and Integers are not. */
 static inline uintptr_t field_of(const Vm *vm, uintptr_t object, size_t offset) {
-    return is_object_address(object) ? read_word(vm->memory, object + offset) : 0;
+    return read_member(vm->memory, object, offset);
 }

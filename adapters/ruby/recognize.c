@@ -20,7 +20,7 @@ static const char *describe(Ruby *ruby, const SeamModule *module) {
     if (!layout) {
         return "Seam reads the releases of Ruby " RUBY_RELEASES ".";
     }
-    if (ruby->start && ruby->start != module->start) {
+    if (ruby->module.start && ruby->module.start != module->start) {
         return "it is the second Ruby in its process.";
     }
     Opcodes opcodes = {.lengths = module_address(module, "rb_vm_insn_len_info"),
@@ -33,8 +33,7 @@ static const char *describe(Ruby *ruby, const SeamModule *module) {
     if (!ruby->interpreter || !ruby->thread_locals.size) {
         return "Seam cannot find the interpreter or the threads of this build.";
     }
-    ruby->start = module->start;
-    ruby->end = module->end;
+    ruby->module = module_extent(module);
     ruby->layout = *layout;
     ruby->opcodes = opcodes;
     ruby->variables = module_variables(module);
@@ -51,15 +50,10 @@ bool ruby_recognize(const SeamModule *module, void *context) {
     char version[16];
     read_string(module_memory(module), module_address(module, "ruby_version"), version,
                 sizeof version);
-    const char *problem = describe(context, module);
-    seam_runtime_register(&(SeamRuntimeInfo){.size = sizeof(SeamRuntimeInfo),
-                                             .name = "Ruby",
-                                             .version = version,
-                                             .address = address,
-                                             .language = problem ? NULL : RUBY_ADAPTER_NAME,
-                                             .capabilities = SEAM_READS_THREAD_LOCALS});
-    if (problem) {
-        warn_of_native_stacks("Ruby", version, problem);
-    }
-    return !problem;
+    return register_or_refuse((SeamRuntimeInfo){.name = "Ruby",
+                                                .version = version,
+                                                .address = address,
+                                                .language = RUBY_ADAPTER_NAME,
+                                                .capabilities = SEAM_READS_THREAD_LOCALS},
+                              describe(context, module));
 }

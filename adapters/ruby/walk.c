@@ -116,7 +116,7 @@ static size_t find_caller(const Walker *walker, uintptr_t function, bool is_call
 static void push_c_method(Walker *walker, const Frame *frame, const Frame *caller) {
     const Code code = ruby_frame_code(walker->vm, frame);
     walker->host = find_caller(walker, code.c_function, frame_has_bytecode(caller));
-    seam_walk_push(walker->walk, walker->host, code.function, 0, SEAM_NO_OFFSET);
+    push_function(walker->walk, walker->host, code.function);
 }
 
 /* Generated code stores its pc only before it calls something that may need it. */
@@ -182,16 +182,11 @@ static void push_fiber(Walker *walker, const Fiber *fiber) {
 
 static void push_wait_for_lock(Walker *walker) {
     SeamWalk *walk = walker->walk;
-    size_t host = 0;
-    while (host < walker->runner && !vm_has_code(walker->vm, walk->native[host].pc)) {
-        host++;
-    }
     const SeamFunctionInfo info = {.size = sizeof info,
                                    .name = "(waiting for the GVL)",
                                    .native = walker->vm->ruby->interpreter};
-    walker->host = host;
-    seam_walk_push(walk, host, CACHED(KEY(info.native, 'w'), seam_function_define(&info)), 0,
-                   SEAM_NO_OFFSET);
+    walker->host = host_within(walk, 0, walker->runner, walker->vm->ruby->module);
+    push_function(walk, walker->host, CACHED(KEY(info.native, 'w'), seam_function_define(&info)));
 }
 
 void ruby_walk(SeamWalk *walk, void *context) {

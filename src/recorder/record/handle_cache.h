@@ -19,6 +19,7 @@ typedef struct RecallLog {
     uint16_t sets[RECALL_LOG_CAPACITY];
 } RecallLog;
 
-/* Prefetches the sets in the log. The calling thread then fills it anew, until the next function. */
+/* Prefetches the sets in the log. The calling thread then fills it anew, until the next function.
+ */
 void handle_cache_begin_sample(RecallLog *log);
 void handle_cache_end_sample(void);

@@ -1,5 +1,6 @@
 #include "symbol_table.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <stdalign.h>
 #include <stdbool.h>
@@ -8,28 +9,30 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-static CogSymbolTable map_file(const char *path) {
+#include "kit/modules.h"
+
+static SymbolTable map_file(const char *path) {
     const int descriptor = open(path, O_RDONLY | O_CLOEXEC);
     struct stat status;
     if (descriptor < 0) {
-        return (CogSymbolTable){0};
+        return (SymbolTable){0};
     }
     const char *bytes = fstat(descriptor, &status) == 0
                             ? mmap(NULL, status.st_size, PROT_READ, MAP_PRIVATE, descriptor, 0)
                             : MAP_FAILED;
     close(descriptor);
-    return bytes == MAP_FAILED ? (CogSymbolTable){0}
-                               : (CogSymbolTable){.file = bytes, .file_size = status.st_size};
+    return bytes == MAP_FAILED ? (SymbolTable){0}
+                               : (SymbolTable){.file = bytes, .file_size = status.st_size};
 }
 
-static const void *part_of(const CogSymbolTable *table, uint64_t offset, uint64_t size,
+static const void *part_of(const SymbolTable *table, uint64_t offset, uint64_t size,
                            size_t alignment) {
     const bool fits = offset <= table->file_size && size <= table->file_size - offset;
     return table->file && fits && offset % alignment == 0 ? table->file + offset : NULL;
 }
 
-CogSymbolTable cog_symbols_open(const char *path) {
-    CogSymbolTable table = map_file(path);
+static SymbolTable read_table(const char *path) {
+    SymbolTable table = map_file(path);
     const Elf64_Ehdr *header = part_of(&table, 0, sizeof *header, alignof(Elf64_Ehdr));
     const Elf64_Shdr *sections =
         header ? part_of(&table, header->e_shoff, header->e_shnum * sizeof *sections,
@@ -49,13 +52,23 @@ CogSymbolTable cog_symbols_open(const char *path) {
     return table;
 }
 
-void cog_symbols_close(const CogSymbolTable *table) {
+SymbolTable symbol_table_open(const SeamModule *module, const char *one, const char *other) {
+    const int saved_errno = errno;
+    SymbolTable table = read_table(module->path);
+    table.bias = module_address(module, one) - symbol_table_find(&table, one, 1);
+    const bool is_as_loaded = symbol_table_find(&table, other, 1) == module_address(module, other);
+    table.count = is_as_loaded ? table.count : 0;
+    errno = saved_errno;
+    return table;
+}
+
+void symbol_table_close(const SymbolTable *table) {
     if (table->file) {
         munmap((void *)table->file, table->file_size);
     }
 }
 
-uintptr_t cog_symbols_find(const CogSymbolTable *table, const char *name, size_t size) {
+uintptr_t symbol_table_find(const SymbolTable *table, const char *name, size_t size) {
     const size_t length = strlen(name);
     uintptr_t found = 0;
     size_t count = 0;
@@ -63,7 +76,7 @@ uintptr_t cog_symbols_find(const CogSymbolTable *table, const char *name, size_t
         const Elf64_Sym *symbol = &table->symbols[i];
         if (symbol->st_size >= size && symbol->st_name + length < table->names_size &&
             memcmp(table->names + symbol->st_name, name, length + 1) == 0) {
-            found = symbol->st_value;
+            found = table->bias + symbol->st_value;
             count++;
         }
     }
