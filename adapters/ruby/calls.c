@@ -69,9 +69,31 @@ static size_t count_still_open(const OpenCalls *calls, const Fiber *fiber) {
     return open;
 }
 
+typedef struct Definition {
+    const Frame *frame;
+    SeamFunction function;
+} Definition;
+
+static void define(SeamWalk *walk, void *context) {
+    Definition *wanted = context;
+    wanted->function = ruby_frame_code(&(Vm){walk->memory, vm.ruby}, wanted->frame).function;
+}
+
+/*
+ * Names are in tables that a patch release can move, and that another Ractor can free. Only a
+ * walk's reads survive that.
+ */
+static SeamFunction function_of(const Frame *frame) {
+    Definition wanted = {frame, seam_recall(ruby_frame_read_code(&vm, frame).key)};
+    if (!wanted.function) {
+        seam_walk_here(define, &wanted);
+    }
+    return wanted.function;
+}
+
 static OpenCall enter(const Frame *frame, bool is_counted) {
     const bool is_shown = frame->kind == FRAME_RUBY || frame->kind == FRAME_C_METHOD;
-    const SeamFunction function = is_shown ? ruby_frame_code(&vm, frame).function : 0;
+    const SeamFunction function = is_shown ? function_of(frame) : 0;
     const unsigned flags = SEAM_WALKED | (is_counted ? 0 : SEAM_UNCOUNTED);
     return (OpenCall){subject_of(frame), function ? seam_enter(function, flags) : 0, is_counted};
 }
@@ -80,7 +102,8 @@ static OpenCall enter(const Frame *frame, bool is_counted) {
 static void notice_new_ractor(const Frame *callee) {
     static atomic_bool has_warned;
     if (ractor_class && callee->control.self == *ractor_class &&
-        ruby_text_is(&vm, ruby_string_text(&vm, ruby_frame_code(&vm, callee).body.label), "new")) {
+        ruby_text_is(&vm, ruby_string_text(&vm, ruby_frame_read_code(&vm, callee).body.label),
+                     "new")) {
         warn_once(&has_warned, "Ruby's calls are counted only in the main Ractor.");
     }
 }

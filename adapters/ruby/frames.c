@@ -113,9 +113,10 @@ static uint32_t line_number(int32_t line) {
     return line > 0 ? line : 0; /* eval may be given any */
 }
 
-__attribute__((noinline)) static SeamFunction
-define_ruby(const Vm *vm, const Frame *frame, const Code *code, const MethodEntry *method) {
+__attribute__((noinline)) static SeamFunction define_ruby(const Vm *vm, const Frame *frame,
+                                                          const Code *code) {
     const Layout *layout = &vm->ruby->layout;
+    const MethodEntry *method = &code->method;
     const uintptr_t magic = frame->environment.flags & MAGIC_MASK;
     const Text label =
         is_block_method(frame) ? method_name(vm, method) : ruby_string_text(vm, code->body.label);
@@ -152,14 +153,12 @@ define_ruby(const Vm *vm, const Frame *frame, const Code *code, const MethodEntr
     return define_once(&info, code->body.word_count);
 }
 
-Code ruby_frame_code(const Vm *vm, const Frame *frame) {
+Code ruby_frame_read_code(const Vm *vm, const Frame *frame) {
     const MethodEntry method = find_method(vm, frame);
-    Code code = {.key = KEY(method.definition, method.called_id, method.owner)};
+    Code code = {.key = KEY(method.definition, method.called_id, method.owner), .method = method};
     if (frame->kind == FRAME_C_METHOD) {
         code.c_function = field_of(vm, method.definition, DEFINITION_C_FUNCTION);
-        code.function = code.c_function ? CACHED(KEY(code.key, code.c_function),
-                                                 define_c_method(vm, &method, code.c_function))
-                                        : 0;
+        code.key = code.c_function ? KEY(code.key, code.c_function) : 0;
         return code;
     }
     const uintptr_t iseq = frame->control.iseq;
@@ -171,8 +170,15 @@ Code ruby_frame_code(const Vm *vm, const Frame *frame) {
     const Body *body = &code.body;
     code.key = KEY(code.key, iseq, body->words, body->paths, body->label,
                    (uint64_t)body->word_count << 32 | body->first_line);
-    if (frame->kind == FRAME_RUBY) {
-        code.function = CACHED(code.key, define_ruby(vm, frame, &code, &method));
+    return code;
+}
+
+Code ruby_frame_code(const Vm *vm, const Frame *frame) {
+    Code code = ruby_frame_read_code(vm, frame);
+    if (code.key && frame->kind == FRAME_C_METHOD) {
+        code.function = CACHED(code.key, define_c_method(vm, &code.method, code.c_function));
+    } else if (code.key && frame->kind == FRAME_RUBY) {
+        code.function = CACHED(code.key, define_ruby(vm, frame, &code));
     }
     return code;
 }

@@ -20,7 +20,8 @@ typedef struct Frame {
 /* What a frame runs. */
 typedef struct Code {
     SeamFunction function; /* zero if it could not be read */
-    uint64_t key;
+    uint64_t key;          /* of that in the cache; zero if the code could not be read */
+    MethodEntry method;
     uintptr_t c_function;
     uintptr_t address; /* of the body */
     Body body;
@@ -29,6 +30,8 @@ typedef struct Code {
 /* `index` counts from the innermost frame. */
 Frame ruby_frame_read(const Vm *vm, const Fiber *fiber, size_t index);
 
+/* The first leaves `function` zero, and the second defines it. */
+Code ruby_frame_read_code(const Vm *vm, const Frame *frame);
 Code ruby_frame_code(const Vm *vm, const Frame *frame);
 
 static inline bool frame_has_bytecode(const Frame *frame) {
