@@ -150,5 +150,11 @@ def test_a_programs_own_walker_or_locator_runs_on_a_thread_in_it(case):
     assert hottest_line(profile, "script") == 7
 
 
+def test_a_walker_that_is_registered_again_runs_once():
+    profile = record(BLOCKED, "registers_often", options=WALL)
+    assert profile.time("script", "napping") > 0
+    assert profile.time("script", "script") == 0
+
+
 def test_a_thread_that_waits_in_vfork_has_its_callers():
     assert record(BLOCKED, "spawner", options=WALL).time("main", "spawner", "vfork") == THE_WAIT

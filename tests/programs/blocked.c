@@ -71,6 +71,15 @@ static void walker(char **argv) {
     napping();
 }
 
+static void registers_often(char **argv) {
+    enum { MORE_THAN_FIT = 20 };
+    for (int i = 0; i < MORE_THAN_FIT; i++) {
+        CHECK(seam_runtime_register(
+            &(SeamRuntimeInfo){.size = sizeof(SeamRuntimeInfo), .walk = walk}));
+    }
+    walker(argv);
+}
+
 /* The kernel refuses CLONE_THREAD to a process that has two threads, and needs no privilege. */
 static void pauses(char **argv) {
     walker(argv);
@@ -96,8 +105,8 @@ static void spawner(char **argv) {
 }
 
 int main(int argc, char **argv) {
-    static const Case cases[] = {CASE(scopes), CASE(context), CASE(locator),
-                                 CASE(walker), CASE(pauses),  CASE(spawner)};
+    static const Case cases[] = {CASE(scopes), CASE(context), CASE(locator),        CASE(walker),
+                                 CASE(pauses), CASE(spawner), CASE(registers_often)};
     (void)argc;
     script = seam_function_define(&(SeamFunctionInfo){
         .size = sizeof(SeamFunctionInfo), .name = "script", .file = "a.script", .line = 1});

@@ -19,7 +19,22 @@ static atomic_uint override_count;
 static atomic_uint capabilities;
 static uintptr_t script_opener;
 
+/* A VM may register itself for each of its instances, and must not get each frame that often. */
+static bool is_among_first(size_t count, const Walker *wanted) {
+    for (const Walker *each = walkers; each < walkers + count && each->is_ready; each++) {
+        if (each->walk == wanted->walk && each->unwind == wanted->unwind &&
+            each->context == wanted->context) {
+            return true;
+        }
+    }
+    return false;
+}
+
 bool runtimes_add_walker(SeamWalker *walk, SeamUnwinder *unwind, void *context, const char *name) {
+    if (is_among_first(WIRE_MAX_WALKERS,
+                       &(Walker){.walk = walk, .unwind = unwind, .context = context})) {
+        return true;
+    }
     const unsigned index = walker_count++;
     if (index >= WIRE_MAX_WALKERS) {
         return false;
@@ -63,7 +78,8 @@ bool seam_runtime_register(const SeamRuntimeInfo *info) {
 
 void runtimes_walk(SeamWalk *walk) {
     for (size_t i = 0; i < WIRE_MAX_WALKERS && walkers[i].is_ready; i++) {
-        if (walkers[i].walk) {
+        /* Two threads may have added the same one at the same moment. */
+        if (walkers[i].walk && !is_among_first(i, &walkers[i])) {
             walkers[i].walk(walk, walkers[i].context);
         }
     }
