@@ -6,8 +6,9 @@
 #include "kit/x86.h"
 #include "unit.h"
 
+extern const char first[] __asm__("__executable_start");
+
 TEST(a_module_is_known_by_its_whole_build_id) {
-    extern const char first[] __asm__("__executable_start");
     const SeamModule module = {.size = sizeof module, .start = (uintptr_t)first};
     assert_true(module_has_build_id(&module, "0123456789abcdef"));
     assert_false(module_has_build_id(&module, "0123456789abcdee"));
@@ -77,7 +78,6 @@ TEST(a_prologue_tells_where_the_caller_and_its_registers_are) {
 static uint64_t unexported_counter;
 
 TEST(a_static_variable_is_found_unless_the_file_is_unreadable) {
-    extern const char first[] __asm__("__executable_start");
     SeamModule module = {
         .size = sizeof module, .path = "/proc/self/exe", .start = (uintptr_t)first};
     SymbolTable table = symbol_table_open(&module, "_start", "_IO_stdin_used");
