@@ -20,7 +20,8 @@ typedef struct Frame {
 /* What a frame runs. */
 typedef struct Code {
     SeamFunction function; /* zero if it could not be read */
-    uint64_t key;
+    uint64_t key;          /* of that in the cache; zero if the code could not be read */
+    MethodEntry method;
     uintptr_t c_function;
     uintptr_t address; /* of the body */
     Body body;
@@ -29,8 +30,17 @@ typedef struct Code {
 /* `index` counts from the innermost frame. */
 Frame ruby_frame_read(const Vm *vm, const Fiber *fiber, size_t index);
 
+/* The first leaves `function` zero, and the second defines it. */
+Code ruby_frame_read_code(const Vm *vm, const Frame *frame);
 Code ruby_frame_code(const Vm *vm, const Frame *frame);
 
 static inline bool frame_has_bytecode(const Frame *frame) {
     return frame->kind == FRAME_RUBY || frame->kind == FRAME_RESCUE;
+}
+
+/* What an outer frame runs is rarely in the processor's cache. This overlaps the waits for it. */
+static inline void frame_prefetch(const Frame *frame) {
+    __builtin_prefetch((const void *)frame->control.iseq);
+    __builtin_prefetch((const void *)frame->environment.method);
+    __builtin_prefetch((const void *)(frame->environment.method + offsetof(MethodEntry, owner)));
 }
