@@ -144,7 +144,7 @@ def test_compiled_and_interpreted_methods_and_blocks_have_their_names_and_layers
     assert profile.layer_share("jit", "--focus", "Shop>>slowly") == 0
     assert profile.layer_share("script", "--focus", "Shop>>slowly") > 0.5
     assert_stacks_are_true(profile, image, "Shop>>kinds")
-    assert profile.warnings == ""
+    assert profile.steady_warnings == []
 
 
 def test_twice_the_work_has_twice_the_time(vm):

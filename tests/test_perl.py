@@ -85,7 +85,7 @@ def test_subs_have_the_names_that_caller_gives(profile):
     spin = profile.function("main::spin")
     assert (Path(spin["file"]).name, spin["line"]) == (CASES.name, line_of(CASES, "start of spin"))
     assert profile.time("(unreadable frame)") == 0
-    assert profile.warnings == ""
+    assert profile.steady_warnings == []
 
 
 def test_evals_of_one_text_are_one_function_that_has_that_text(profile):

@@ -321,7 +321,7 @@ typedef struct SeamRuntimeInfo {
 
 /*
  * Calls its walker and unwinder at each sample from now on. Returns false if eight runtimes that
- * have either are registered already.
+ * have either are registered already. The same walker, unwinder and context again change nothing.
  */
 SEAM_API bool seam_runtime_register(const SeamRuntimeInfo *info);
 
