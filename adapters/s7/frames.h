@@ -9,9 +9,6 @@
 #ifndef SEAM_S7_FRAMES_H
 #define SEAM_S7_FRAMES_H
 
-/* The words of an entry in s7's stack. */
-enum { ENTRY_CODE, ENTRY_LET, ENTRY_ARGUMENTS, ENTRY_OPERATION, ENTRY_WORDS };
-
 /* A marker has its chain's length, one of s7's shared integers, and its last function's index. */
 enum { MARKER_LENGTH = ENTRY_CODE, MARKER_FUNCTION = ENTRY_ARGUMENTS, LONGEST_CHAIN = 64 };
 

@@ -26,7 +26,7 @@ static void count_cells(const s7_scheme *sc, Profiler *profiler) {
     profiler->cells_counted = cells;
 }
 
-static int64_t HOOK(gc)(s7_scheme *sc) {
+NEVER_COPIED static int64_t HOOK(gc)(s7_scheme *sc) {
     Profiler *profiler = profiler_of(sc);
     if (profiler == NULL || sc->gc_in_progress) {
         return own_gc(sc);

@@ -25,6 +25,13 @@
 /* Seam places a frame under the C function that enters it, which has to be s7's eval. */
 #define IN_EVAL __attribute__((always_inline)) inline
 
+/* For a function that Seam knows by its address, which a copy would not have. */
+#if __has_attribute(noclone)
+#define NEVER_COPIED __attribute__((noinline, noclone))
+#else
+#define NEVER_COPIED __attribute__((noinline))
+#endif
+
 /* frames.h. The two calls in eval lose their arguments, whose lists a running function may hold. */
 static IN_EVAL bool on_probe(s7_scheme *sc);
 static IN_EVAL void on_marker(s7_scheme *sc);
@@ -73,6 +80,9 @@ static IN_EVAL void on_marker(s7_scheme *sc);
 #define s7_documentation(...) ROUTE(const char *, s7_documentation, __VA_ARGS__)
 #define write_closure_readably_1(...) ROUTE(void, write_closure_readably_1, __VA_ARGS__)
 #define write_macro_readably(...) ROUTE(void, write_macro_readably, __VA_ARGS__)
+
+/* publish.h */
+#define initialize_op_stack(...) ROUTE(void, initialize_op_stack, __VA_ARGS__)
 
 /* results.h and control.h */
 #define clear_profile_info(...) ROUTE(s7_pointer, clear_profile_info, __VA_ARGS__)

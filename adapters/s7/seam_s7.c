@@ -32,6 +32,7 @@ bool seam_s7_attach(s7_scheme *scheme) {
 
 #include <seam/runtime.h>
 
+#include "layout.h"
 #include "table.h"
 #include "versions.h"
 
@@ -48,6 +49,7 @@ bool seam_s7_attach(s7_scheme *scheme) {
 #include "closures.h"
 #include "continuations.h"
 #include "hide_probes.h"
+#include "publish.h"
 #include "results.h"
 
 #include "control.h"

@@ -6,7 +6,6 @@
 ;; layers: script runtime
 ;; callback under: g_sort
 ;; lacks lines: s7's time is known by function
-;; lacks attaching: its walker is compiled into its host
 
 ;; The host has no option that prints the version.
 (when (member (getenv "WORK") '(#f ""))
