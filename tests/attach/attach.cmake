@@ -1,4 +1,4 @@
-foreach(name target target_static calls_static)
+foreach(name target target_static calls_static restricted)
   string(REPLACE _static "" source ${name})
   add_executable(${name} attach/${source}.c)
   target_include_directories(${name} PRIVATE programs)

@@ -133,9 +133,12 @@ static void check_attaching(bool has_perf) {
     static const char subject[] = "--pid and dump";
     Error error;
     if (!try_to_attach(&error)) {
-        print_verdict(false, subject, "%s. Until then, %s.", error.message,
+        print_verdict(false, subject, "%s. Until then, %s.%s", error.message,
                       has_perf ? "--pid has no script frames or waits, and dump fails"
-                               : "both fail");
+                               : "both fail",
+                      permissions_yama_scope() > YAMA_ANCESTORS
+                          ? " Waits have no stacks even in a command that Seam starts."
+                          : "");
     } else if (has_perf) {
         print_verdict(true, subject, "by perf events");
     } else if (thread_stops_are_possible()) {

@@ -8,6 +8,8 @@
 #include "base/memory.h"
 #include "system/proc_thread.h"
 
+enum { HIGHEST_USABLE_PARANOIA = 2 };
+
 long permissions_read_setting(const char *name) {
     enum { LONGEST = 64 };
     OWNED_STRING path = memory_format("/proc/sys/%s", name);
@@ -22,23 +24,40 @@ static bool has_filter(void) {
     return proc_status_number(getpid(), "Seccomp:") != 0;
 }
 
-/* The setting gives EACCES, and a container's filter EPERM or ENOSYS. */
+/* A root that is refused lacks a capability, as a container's does. sudo would not help it. */
+static bool is_root(void) {
+    return geteuid() == 0;
+}
+
+static bool explain_paranoia(long level, Error *error) {
+    return FAIL(error,
+                "kernel.perf_event_paranoid is %ld. To allow perf events, %s: sudo sysctl "
+                "kernel.perf_event_paranoid=%d",
+                level, is_root() ? "run on the host" : "run Seam with sudo, or run",
+                HIGHEST_USABLE_PARANOIA);
+}
+
+/* The setting gives EACCES, and a container's filter EPERM or ENOSYS. The filter comes first. */
 bool permissions_explain_perf(int cause, Error *error) {
-    enum { HIGHEST_USABLE = 2 };
     const long level = permissions_read_setting("kernel/perf_event_paranoid");
-    if (cause == EACCES && level > HIGHEST_USABLE) {
-        return FAIL(error,
-                    "kernel.perf_event_paranoid is %ld. To allow perf events, run: sudo sysctl "
-                    "kernel.perf_event_paranoid=%d",
-                    level, HIGHEST_USABLE);
+    if (cause == EACCES && level > HIGHEST_USABLE_PARANOIA) {
+        return explain_paranoia(level, error);
     }
     const bool is_refused = cause == EACCES || cause == EPERM || cause == ENOSYS;
-    return FAIL(error, "perf_event_open: %s%s", strerror(cause),
-                is_refused && has_filter()
-                    ? ". A seccomp filter forbids it. In Docker, add --cap-add PERFMON"
-                : cause == ENOSYS || cause == ENOENT ? ". This kernel has no perf events"
-                : is_refused                         ? ". A security module forbids it"
-                                                     : "");
+    if (!is_refused || !has_filter()) {
+        return FAIL(error, "perf_event_open: %s%s", strerror(cause),
+                    cause == ENOSYS || cause == ENOENT ? ". This kernel has no perf events"
+                    : is_refused                       ? ". A security module forbids it"
+                                                       : "");
+    }
+    Error setting = {0};
+    if (level > HIGHEST_USABLE_PARANOIA) {
+        explain_paranoia(level, &setting);
+    }
+    return FAIL(error,
+                "perf_event_open: %s. A seccomp filter forbids it. In Docker, add --cap-add "
+                "PERFMON%s%s",
+                strerror(cause), setting.message[0] ? ". Also, " : "", setting.message);
 }
 
 static int try_to_read(pid_t pid) {
@@ -50,9 +69,27 @@ static int try_to_read(pid_t pid) {
                : 0;
 }
 
+YamaScope permissions_yama_scope(void) {
+    return (YamaScope)permissions_read_setting("kernel/yama/ptrace_scope");
+}
+
+static bool explain_yama(YamaScope scope, Error *error) {
+    if (scope >= YAMA_NOBODY) {
+        return FAIL(error,
+                    "kernel.yama.ptrace_scope is %d, which forbids it even to root. Only a reboot "
+                    "can lower it: first change the file in /etc/sysctl.d that sets it",
+                    scope);
+    }
+    return FAIL(error,
+                "kernel.yama.ptrace_scope is %d, which forbids it. %s: sudo sysctl "
+                "kernel.yama.ptrace_scope=0",
+                scope,
+                is_root() ? "In Docker, add --cap-add SYS_PTRACE, or run on the host"
+                          : "Run Seam with sudo, or run");
+}
+
 bool permissions_check_trace(pid_t pid, Error *error) {
     const int cause = try_to_read(pid);
-    const long scope = permissions_read_setting("kernel/yama/ptrace_scope");
     if (cause == 0 || cause == ESRCH) {
         return true;
     }
@@ -60,16 +97,15 @@ bool permissions_check_trace(pid_t pid, Error *error) {
         return FAIL(error, "a seccomp filter forbids reading other processes. In Docker, add "
                            "--cap-add SYS_PTRACE");
     }
-    if (proc_status_number(pid, "Uid") != getuid()) {
-        return FAIL(error, "permission denied: it belongs to another user. Run Seam as that user, "
-                           "or with sudo");
+    const YamaScope scope = permissions_yama_scope();
+    const char *cure = is_root() ? "In Docker, add --cap-add SYS_PTRACE" : "Run Seam with sudo";
+    if (scope < YAMA_NOBODY && proc_status_number(pid, "Uid") != getuid()) {
+        return FAIL(error, "permission denied: it belongs to another user. %s%s", cure,
+                    scope == YAMA_OFF ? ", or run Seam as that user" : "");
     }
-    if (scope > 0) {
-        return FAIL(
-            error,
-            "kernel.yama.ptrace_scope is %ld, which forbids it. Run Seam with sudo, or run: "
-            "sudo sysctl kernel.yama.ptrace_scope=0",
-            scope);
+    if (scope != YAMA_OFF) {
+        return explain_yama(scope, error);
     }
-    return FAIL(error, "permission denied: it has privileges, or has asked not to be inspected");
+    return FAIL(error, "permission denied: it has privileges, or has asked not to be inspected. %s",
+                cure);
 }
