@@ -230,13 +230,12 @@ def recorded(request, workloads):
 
 
 def cases(modes):
-    """Each workload, under each copy of its runtime, in each of these modes that it has."""
+    """Each workload, under each copy of its runtime, in each of these modes."""
     for path in sorted((TESTS / "conformance").glob("*.*")):
         settings = settings_of(path)
         commands = [settings["command"], *others(path.stem)] if "command" in settings else []
         for (number, command), mode in product(enumerate(commands), modes):
-            if mode not in FROM_OUTSIDE or "lacks attaching" not in settings:
-                yield Case(f"{path.stem}{number or ''}-{mode}", path, command, mode)
+            yield Case(f"{path.stem}{number or ''}-{mode}", path, command, mode)
 
 
 def in_modes(*modes):

@@ -1,13 +1,18 @@
 """The s7 adapter, through the example host."""
 
 import os
+import random
 import re
+import shutil
+import time
 from pathlib import Path
 
 import pytest
 
 from harness import BUILD, MILLISECOND, SCRIPTS, TESTS, Profile, about, line_of, record, run
 from runtimes import others
+from test_attach import reads_memory, waiting
+from test_dump import dump
 
 HOST = BUILD / "examples/s7-host"
 START = "(set! (*s7* 'profile) 1)\n"
@@ -259,3 +264,106 @@ def test_the_vm_report_has_the_version_collections_and_heap():
     heap, live, _ = tree["memory"]
     assert heap["growth"] > 0 and heap["last"] % int(cells) == 0
     assert 1000000 < live["last"] / (heap["last"] // int(cells)) < 1100000
+
+
+# ---- From outside ----
+
+WAIT = '(define (wait) (format #t "ready~%") (flush-output-port) (read-line *stdin*) #f)\n'
+
+
+def dump_when_blocked(*command):
+    with waiting(*command) as process:
+        while any(path.read_text().rpartition(") ")[2][0] != "S"
+                  for path in Path(f"/proc/{process.pid}/task").glob("*/stat")):
+            time.sleep(0.01)
+        result = dump(process)
+        assert process.poll() is None
+    return result
+
+
+def scheme_frames(thread):
+    """Outermost first. Native frames have a module."""
+    return [frame for frame in reversed(thread["frames"]) if "module" not in frame]
+
+
+def blocked_in(text, host=None):
+    (thread,) = dump_when_blocked(host or HOST, script(WAIT + text))["threads"]
+    return [frame["name"] for frame in scheme_frames(thread)]
+
+
+@reads_memory
+@pytest.mark.parametrize("text, expected", [
+    ("(define (down n) (if (= n 0) (wait) (down (- n 1))) #f) (down 2)", ["down"] * 3),
+    ("(define (f) (let ((a (let* ((b 1) (c (wait))) c))) a)) (f)", ["f"]),
+    ("(define (g) (wait) #f) (define (f) (g)) (f)", ["g"]),
+    ("(define (f) (define (inner) (wait) #f) (inner) #f) (f)", ["f", "inner"]),
+    ("(define (f) (for-each (lambda (x) (wait) #f) '(1)) #f) (f)", ["f"]),
+    ("(define* (f (a 1)) (catch #t (lambda () (error 'e)) (lambda e (wait) #f)) #f) (f)", ["f"]),
+    ("(define (f) (call-with-exit (lambda (k) (k 1))) (wait) #f) (f)", ["f"]),
+    ("(define-macro (m) (wait) #f) (define (f) (m) #f) (f)", ["f", "m"]),
+    ("(define (g) (wait) #f) (define (f) (eval-string \"(g)\") #f) (f)", ["f", "g"]),
+    (START + "(define (g) (wait) #f) (define (f) (g) #f) (f)", ["f", "g"])],
+    ids="recursion lets tail-call inner lambda handler exit macro eval probed".split())
+def test_a_plainly_started_host_has_one_frame_for_each_call(text, expected):
+    assert blocked_in(text) == [*expected, "wait"]
+
+
+@reads_memory
+def test_a_stripped_host_has_its_functions_with_their_files():
+    run("strip", "-o", "host", HOST)
+    file = script(WAIT + "(define (f x) (wait) x)\n(f 1)")
+    (thread,) = dump_when_blocked("./host", file)["threads"]
+    assert [(frame["name"], Path(frame["file"]).name) for frame in scheme_frames(thread)] == [
+        ("f", "script.scm"), ("wait", "script.scm")]
+
+
+@reads_memory
+def test_a_very_deep_stack_has_both_its_ends():
+    names = blocked_in("(define (down n) (if (= n 0) (begin (wait) 0) (+ 1 (down (- n 1)))))"
+                       "(define (top) (down 200000) #f) (top)")
+    assert names[:2] == ["top", "down"] and names[-2:] == ["down", "wait"]
+
+
+@reads_memory
+def test_each_thread_has_the_frames_of_its_own_interpreter():
+    for name in "abc":
+        Path(name).write_text(f"(define (in-{name}) (hold) #f) (define (top) (in-{name}) #f) (top)")
+    threads = dump_when_blocked(f"{HOST}-threads", *"abc")["threads"]
+    assert sorted([frame["name"] for frame in scheme_frames(thread)] for thread in threads) == [
+        [], ["top", "in-a"], ["top", "in-b"], ["top", "in-c"]]
+
+
+def host_with_layout(change):
+    """A copy whose layout `change` has edited. The loader still fills in its addresses."""
+    start, size = (int(number, 16) for number in re.search(
+        r"\.seam_s7 +\w+ +\w+ (\w+) (\w+)", run("readelf", "-SW", HOST).stdout).groups())
+    with open(shutil.copy(HOST, "host"), "r+b") as file:
+        file.seek(start)
+        layout = bytearray(file.read(size))
+        change(layout)
+        file.seek(start)
+        file.write(layout)
+    return "./host"
+
+
+@reads_memory
+def test_another_format_of_the_layout_gets_native_stacks_and_a_message():
+    def raise_format(layout):
+        layout[0] += 1
+
+    result = dump_when_blocked(host_with_layout(raise_format), script(WAIT + "(wait)"))
+    assert scheme_frames(result["threads"][0]) == []
+    assert "has native stacks only: its host has the adapter of another" in result["warnings"][0]
+
+
+@reads_memory
+@pytest.mark.parametrize("seed", range(4))
+def test_a_damaged_layout_does_not_stop_the_dump(seed):
+    def damage(layout):
+        """Offsets follow the format, the version, and eight words."""
+        choices = random.Random(seed)
+        for place in choices.sample(range(80, len(layout), 4), 6):
+            layout[place] = choices.randrange(0, 256, 8)
+
+    (thread,) = dump_when_blocked(host_with_layout(damage), script(WAIT + "(wait)"))["threads"]
+    assert thread["state"] == "waiting in read" and thread["frames"][-1]["name"] == "main"

@@ -38,7 +38,7 @@ typedef struct S7Layout {
 
     /* Offsets in an s7_scheme. */
     struct {
-        uint32_t let, operation, stack, stack_start, stack_end, file_names;
+        uint32_t let, operation, stack, stack_start, stack_end, file_names, jump_buffer;
     } scheme;
 
     /* Offsets in a cell. Its first word has its type in the low byte, and its flags. */

@@ -1,1 +1,1 @@
-seam_adapter(s7_outside SHARED environments.c recognize.c walk.c)
+seam_adapter(s7_outside SHARED environments.c interpreters.c recognize.c walk.c)

@@ -1,6 +1,7 @@
 #include "walk.h"
 
 #include "environments.h"
+#include "interpreters.h"
 #include "kit/hosts.h"
 #include "kit/memory.h"
 #include "recognize.h"
@@ -27,35 +28,7 @@ typedef struct Walker {
     SeamFunction function;
 } Walker;
 
-/* ---- The interpreter and its native frames ---- */
-
-static bool is_scheme(const S7Reader *reader, uintptr_t address) {
-    const S7Layout *layout = reader->layout;
-    const SeamMemory *memory = reader->memory;
-    const uintptr_t stack =
-        is_object_address(address) ? read_word(memory, address + layout->scheme.stack) : 0;
-    return s7_outside_has_type(reader, stack, layout->type.stack) &&
-           read_word(memory, stack + layout->cell.stack_elements) ==
-               read_word(memory, address + layout->scheme.stack_start);
-}
-
-/* An optimized eval keeps its interpreter in a register. Zero if that is unknown. */
-static uintptr_t scheme_in_registers(const Walker *walker, size_t host) {
-    for (unsigned kept = 0; kept < SEAM_KEPT_REGISTERS; kept++) {
-        const uintptr_t value = seam_walk_register(walker->walk, host, kept);
-        if (is_scheme(&walker->reader, value)) {
-            return value;
-        }
-    }
-    return 0;
-}
-
-/* Zero if the process has made several. */
-static uintptr_t only_scheme(const SeamMemory *memory, uintptr_t published) {
-    return read_word(memory, published + offsetof(S7Layout, schemes_made)) == 1
-               ? read_word(memory, published + offsetof(S7Layout, first_scheme))
-               : 0;
-}
+/* ---- Native frames ---- */
 
 static size_t next_eval(const Walker *walker, size_t from) {
     const SeamWalk *walk = walker->walk;
@@ -67,7 +40,8 @@ static size_t count_evals(const Walker *walker, bool may_differ) {
     size_t count = 0;
     for (size_t host = walker->host; host < walker->walk->native_count;
          host = next_eval(walker, host + 1)) {
-        const uintptr_t scheme = may_differ ? scheme_in_registers(walker, host) : 0;
+        const uintptr_t scheme =
+            may_differ ? s7_outside_scheme_in_registers(&walker->reader, walker->walk, host) : 0;
         if (scheme && scheme != walker->reader.scheme) {
             break;
         }
@@ -223,8 +197,8 @@ void s7_outside_walk(SeamWalk *walk, void *context) {
     if (walker.host >= walk->native_count) {
         return;
     }
-    const uintptr_t only = only_scheme(walk->memory, host->published);
-    walker.reader.scheme = only ? only : scheme_in_registers(&walker, walker.host);
+    const uintptr_t only = s7_outside_only_scheme(walk->memory, host->published);
+    walker.reader.scheme = only ? only : s7_outside_find_scheme(&walker.reader, walk, walker.host);
     if (!find_stack(&walker)) {
         push_unreadable(walk, walker.host);
         return;

@@ -11,6 +11,15 @@ endif()
 set(adapter ${PROJECT_SOURCE_DIR}/adapters/s7)
 file(GLOB parts CONFIGURE_DEPENDS ${adapter}/* ${PROJECT_SOURCE_DIR}/include/seam/*.h)
 
+function(seam_s7_program name)
+  add_executable(${name} ${ARGN})
+  target_include_directories(${name} PRIVATE ${adapter})
+  target_include_directories(${name} SYSTEM PRIVATE ${SEAM_S7})
+  target_link_libraries(${name} PRIVATE Seam::seam seam_public m ${CMAKE_DL_LIBS})
+  # The C modules that a script loads call s7's API.
+  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/examples ENABLE_EXPORTS ON)
+endfunction()
+
 # An application would list seam_s7.c among its sources. But s7 takes a minute to compile, so here
 # all build directories share one object, which is always optimized and never sanitized.
 function(seam_s7_host name)
@@ -22,12 +31,12 @@ function(seam_s7_host name)
     DEPENDS ${parts} ${SEAM_S7}/s7.c ${SEAM_S7}/s7.h
     COMMENT "Compiling s7 for ${name}"
     VERBATIM)
-  add_executable(${name} main.c ${object})
-  target_include_directories(${name} PRIVATE ${adapter})
-  target_include_directories(${name} SYSTEM PRIVATE ${SEAM_S7})
-  target_link_libraries(${name} PRIVATE Seam::seam seam_public m ${CMAKE_DL_LIBS})
-  # The C modules that a script loads call s7's API.
-  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/examples ENABLE_EXPORTS ON)
+  seam_s7_program(${name} main.c ${object})
+  if(SEAM_TESTS AND NOT ARGN)
+    seam_s7_program(${name}-threads ${PROJECT_SOURCE_DIR}/tests/s7/threads.c ${object})
+    # Or both would compile the object at once.
+    add_dependencies(${name}-threads ${name})
+  endif()
 endfunction()
 
 seam_s7_host(s7-host)
