@@ -2,6 +2,8 @@
 
 import json
 import os
+import shlex
+import signal
 import time
 from contextlib import contextmanager
 from pathlib import Path
@@ -76,6 +78,51 @@ def test_generated_code_has_its_function(command, file, text):
         found = [frame for row in dump(process)["threads"] for frame in row["frames"]
                  if frame["name"].endswith("spin")]
     assert [Path(frame["file"]).name for frame in found] == [file]
+
+
+def wait_for_state(pid, letter):
+    while Path(f"/proc/{pid}/stat").read_text().rpartition(") ")[2][0] != letter:
+        time.sleep(0.01)
+
+
+def cpu_ticks(pid):
+    return int(Path(f"/proc/{pid}/stat").read_text().rpartition(") ")[2].split()[11])
+
+
+def test_a_stopped_thread_has_its_script_frames_and_stays_stopped():
+    Path("spin.lua").write_text(
+        "function spin() print 'ready' io.flush() while 1 do end end spin()")
+    with waiting(installed("lua5.4"), "spin.lua") as process:
+        spinning = cpu_ticks(process.pid) + 3
+        while cpu_ticks(process.pid) < spinning:
+            time.sleep(0.01)
+        process.send_signal(signal.SIGSTOP)
+        assert os.WIFSTOPPED(os.waitpid(process.pid, os.WUNTRACED)[1])
+        (thread,) = dump(process)["threads"]
+        wait_for_state(process.pid, "T")
+        assert os.waitpid(process.pid, os.WUNTRACED | os.WCONTINUED | os.WNOHANG) == (0, 0)
+        process.send_signal(signal.SIGCONT)
+        wait_for_state(process.pid, "R")
+    assert thread["state"] == "stopped" and places(thread) == [("spin", 1), ("(main chunk)", 1)]
+
+
+def test_a_child_that_nobody_has_waited_for_has_ended():
+    code = ("import os; os.fork() or os._exit(0); os.waitid(os.P_ALL, 0, os.WEXITED | os.WNOWAIT); "
+            "print('ready', flush=True); input()")
+    with waiting("/usr/bin/python3", "-c", code) as process:
+        (child,) = (row for row in dump(process)["threads"] if row["pid"] != process.pid)
+        heading = seam("dump", "--pid", process.pid).stdout.splitlines()[0]
+    assert (child["state"], child["frames"]) == ("ended", [])
+    assert shlex.split(heading) == ["/usr/bin/python3", "-c", code]
+
+
+def test_a_descendant_has_only_its_own_frames():
+    Path("job.sh").write_text("hear() { echo ready; read -r; }\n(hear; true)\ntrue\n")
+    with waiting("bash", "job.sh") as process:
+        (child,) = run("pgrep", "-P", process.pid).stdout.split()
+        wait_for_state(child, "S")
+        (thread,) = (row for row in dump(process)["threads"] if row["pid"] == int(child))
+    assert [frame["name"] for frame in thread["frames"]] == ["hear", "job.sh"]
 
 
 def test_what_cannot_be_dumped_gets_its_reason():

@@ -92,6 +92,10 @@ static void place_program(Naming *naming, Execution *execution, const Execution 
 }
 
 static void place(Naming *naming, Execution *execution, const Execution *root) {
+    if (naming->capture->is_dump) {
+        place_program(naming, execution, execution->first);
+        return;
+    }
     const Execution *starter = execution->starter;
     execution->origin = starter ? find_origin(naming, starter, execution->origin_id) : 0;
     if (starter && execution_is_forked(execution)) {

@@ -140,6 +140,9 @@ void outside_keep_sample(OutsideSampler *sampler, SampledThread *sampled, int64_
 /* Finds what has changed in /proc, and asks each thread that is running to stop. */
 void outside_poll(OutsideSampler *sampler, int64_t now);
 
-/* Returns false, with a warning if that is news, unless outside_take_stop will get the thread. */
+/*
+ * Returns false, with a warning if that is news, unless outside_take_stop will get the thread. One
+ * that has `unsent` time is sampled even if it has not run.
+ */
 bool outside_request_stop(OutsideSampler *sampler, const SampledThread *sampled);
 StopSink outside_take_stop;

@@ -84,7 +84,7 @@ void outside_take_stop(void *context, Stop *stop) {
     const int64_t time = clock_now(CLOCK_MONOTONIC);
     const bool in_kernel = arch_traced_call(&stop->registers).number >= 0;
     if (!sampled || !outside_announce(sampler, sampled) ||
-        (sampler->is_polling && !weigh(sampler, sampled, in_kernel))) {
+        (sampler->is_polling && !sampled->unsent && !weigh(sampler, sampled, in_kernel))) {
         return;
     }
     Registers registers;

@@ -61,6 +61,7 @@ typedef struct Capture {
 
     Bytes *copies; /* if not NULL, it gets each new record that holds no stack */
     bool adds_open_trees;
+    bool is_dump; /* no process's stacks then go under those of the process that started it */
     int64_t replayed_tick; /* the processor's clock when the records were drained, if not now */
 } Capture;
 

@@ -1,3 +1,4 @@
+#include "analysis/describe.h"
 #include "base/memory.h"
 #include "base/text.h"
 #include "dump/dump.h"
@@ -135,11 +136,8 @@ static void write_groups(const Writer *writer, bool have_script) {
 void dump_write_text(const Dump *dump, const Selection *selection, FILE *stream) {
     const Profile *profile = &dump->profile;
     Writer writer = {selection, profile, terminal_open(stream), INTERNER_OF(Group)};
-    Bytes command = {0};
-    ARRAY_EACH(word, &profile->recording.command)
-        bytes_format(&command, "%s%s", command.count ? " " : "", profile_string(profile, *word));
-    terminal_line(&writer.terminal, NULL, command.items ? command.items : "");
-    ARRAY_FREE(&command);
+    OWNED_STRING command = describe_command(profile);
+    terminal_line(&writer.terminal, NULL, command);
     terminal_say(&writer.terminal, STYLE_FAINT, "%zu thread%s. The innermost frame comes first.",
                  dump->threads.count, plural((int64_t)dump->threads.count));
     ARRAY_EACH(row, &dump->threads)

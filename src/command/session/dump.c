@@ -11,22 +11,50 @@
 /* Each task is charged this, so that its stack's time gives their number. */
 #define TASK_TIME (10 * MILLISECOND)
 
-static void note_state(Interner *states, pid_t tid, Dump *dump, const Wait *wait) {
+static void set_state(Interner *states, pid_t tid, Dump *dump, const char *state) {
+    *(StringId *)interner_put(states, &tid, sizeof tid) = profile_add_string(&dump->profile, state);
+}
+
+static void note_wait(Interner *states, pid_t tid, Dump *dump, const Wait *wait) {
     const char *call = syscall_name(wait->syscall);
     OWNED_STRING state = wait->is_stopped ? memory_format("stopped")
                          : call           ? memory_format("waiting in %s", call)
                                           : memory_format("waiting");
-    *(StringId *)interner_put(states, &tid, sizeof tid) = profile_add_string(&dump->profile, state);
+    set_state(states, tid, dump, state);
+}
+
+/*
+ * A thread that a signal has stopped in mid-run has its VM's state in registers, which only ptrace
+ * gives. It stays stopped.
+ */
+static bool ask_for_registers(OutsideSampler *sampler, SampledThread *sampled, const Wait *wait) {
+    if (!wait->is_stopped || wait->syscall >= 0 || !sampler->is_polling ||
+        !outside_request_stop(sampler, sampled)) {
+        return false;
+    }
+    sampled->unsent = MILLISECOND;
+    return true;
 }
 
 /* Returns whether it needs another try. */
 static bool walk_if_blocked(Session *session, SampledThread *sampled, Interner *states,
                             Dump *dump) {
+    /* Seam's own stop of a running thread must not be taken for the thread's state. */
+    if (thread_stops_have(&session->outside.stops, sampled->wire.tid)) {
+        return true;
+    }
     Wait wait = {0};
     const Progress before = proc_thread_read_progress(&sampled->files);
     const ThreadState state = proc_thread_read_state(&sampled->files, &wait);
+    if (state == THREAD_GONE) {
+        set_state(states, sampled->wire.tid, dump, "ended");
+    }
     if (state != THREAD_BLOCKED) {
         return state == THREAD_RUNNING;
+    }
+    if (ask_for_registers(&session->outside, sampled, &wait)) {
+        note_wait(states, sampled->wire.tid, dump, &wait);
+        return true;
     }
     RemoteThread thread = outside_remote_thread(&session->outside, sampled);
     thread.sp = wait.sp;
@@ -38,7 +66,7 @@ static bool walk_if_blocked(Session *session, SampledThread *sampled, Interner *
     }
     sampled->unsent = MILLISECOND;
     outside_keep_sample(&session->outside, sampled, clock_now(CLOCK_MONOTONIC), false);
-    note_state(states, sampled->wire.tid, dump, &wait);
+    note_wait(states, sampled->wire.tid, dump, &wait);
     return false;
 }
 
@@ -66,6 +94,9 @@ static void walk_threads(Session *session, Interner *states, Dump *dump) {
             outside_wait(sampler, clock_now(CLOCK_MONOTONIC) + MILLISECOND, 0);
         }
     }
+    /* A thread that has been asked to stop has to be waited for in any case. */
+    thread_stops_serve(&sampler->stops, clock_now(CLOCK_MONOTONIC) + SECOND, outside_take_stop,
+                       sampler);
     thread_stops_finish(&sampler->stops);
 }
 
@@ -133,6 +164,7 @@ bool dump_collect(CollectOptions options, Dump *dump, Error *error) {
     if (!session) {
         return false;
     }
+    session->capture.is_dump = true;
     Interner states = INTERNER_OF(StringId);
     walk_threads(session, &states, dump);
     list_tasks(session);
