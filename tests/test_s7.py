@@ -11,7 +11,7 @@ import pytest
 
 from harness import BUILD, MILLISECOND, SCRIPTS, TESTS, Profile, about, line_of, record, run
 from runtimes import others
-from test_attach import reads_memory, waiting
+from test_attach import WITHOUT_PERF, attach, reads_memory, waiting
 from test_dump import dump
 
 HOST = BUILD / "examples/s7-host"
@@ -331,6 +331,20 @@ def test_each_thread_has_the_frames_of_its_own_interpreter():
     threads = dump_when_blocked(f"{HOST}-threads", *"abc")["threads"]
     assert sorted([frame["name"] for frame in scheme_frames(thread)] for thread in threads) == [
         [], ["top", "in-a"], ["top", "in-b"], ["top", "in-c"]]
+
+
+@reads_memory
+def test_a_comparison_that_s7_runs_without_eval_is_under_the_sort():
+    profile = attach(HOST, script(WAIT + """
+        (define (less a b) (< (modulo (* a 7919) 10007) (modulo (* b 7919) 10007)))
+        (define numbers (do ((i 0 (+ i 1)) (all () (cons i all))) ((= i 50000) all)))
+        (define (shuffle) (sort! (apply vector numbers) less) #f)
+        (wait)
+        (do ((stop (+ (*s7* 'cpu-time) 0.4))) ((> (*s7* 'cpu-time) stop)) (shuffle))"""),
+                     options=["--hz", 1000], prefix=WITHOUT_PERF)
+    stacks = [frames for frames, _ in profile.folded() if "less" in frames]
+    assert stacks and all("qsort_r" in frames[frames.index("shuffle"):frames.index("less")]
+                          for frames in stacks)
 
 
 def host_with_layout(change):

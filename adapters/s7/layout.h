@@ -38,12 +38,12 @@ typedef struct S7Layout {
 
     /* Offsets in an s7_scheme. */
     struct {
-        uint32_t let, operation, stack, stack_start, stack_end, file_names, jump_buffer;
+        uint32_t let, operation, stack, stack_start, stack_end, file_names, jump_buffer, sort_slot;
     } scheme;
 
     /* Offsets in a cell. Its first word has its type in the low byte, and its flags. */
     struct {
-        uint32_t outlet, function, file, line, symbol_name, string, stack_elements;
+        uint32_t slots, outlet, function, file, line, symbol_name, string, stack_elements;
     } cell;
 
     struct {

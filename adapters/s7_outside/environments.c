@@ -36,6 +36,13 @@ S7Call s7_outside_find_call(S7Reader *reader, uintptr_t let) {
     return (S7Call){0};
 }
 
+bool s7_outside_is_comparison(const S7Reader *reader, S7Call call) {
+    const uintptr_t slot =
+        read_word(reader->memory, reader->scheme + reader->layout->scheme.sort_slot);
+    return slot && call.call_let &&
+           read_word(reader->memory, call.call_let + reader->layout->cell.slots) == slot;
+}
+
 /* Returns false, and gives an empty text, for a cell that is no string. */
 static bool copy_string(const S7Reader *reader, uintptr_t cell, char *to, size_t capacity) {
     to[0] = '\0';

@@ -28,5 +28,9 @@ bool s7_outside_has_type(const S7Reader *reader, uintptr_t cell, uint8_t type);
 
 S7Call s7_outside_find_call(S7Reader *reader, uintptr_t let);
 
+/* Whether it is the call in which `sort!` runs its comparison. That let is current for the whole
+ * sort. */
+bool s7_outside_is_comparison(const S7Reader *reader, S7Call call);
+
 /* Zero if it cannot be read. */
 SeamFunction s7_outside_function_of(S7Reader *reader, uintptr_t function_let);

@@ -11,6 +11,8 @@ enum {
     MOST_LETS = 1 << 17
 };
 
+#define NO_HOST SIZE_MAX
+
 typedef struct Entry {
     uintptr_t words[ENTRY_WORDS];
 } Entry;
@@ -21,10 +23,12 @@ typedef struct Walker {
     uintptr_t stack;
     size_t entry_count;
     size_t host;
-    size_t eval_count;   /* the host, and the calls of eval outside it */
-    size_t return_count; /* the entries still to come at which an eval returns */
-    S7Call call;         /* that of the latest let */
-    uintptr_t named_let; /* the latest function's, and its handle, which a recursion needs again */
+    size_t pushed_host;   /* that of the latest frame */
+    size_t eval_count;    /* the host, and the calls of eval outside it */
+    size_t return_count;  /* the entries still to come at which an eval returns */
+    uintptr_t return_let; /* that of the innermost of those, until it is passed */
+    S7Call call;          /* that of the latest let */
+    uintptr_t named_let;  /* the latest function's, and its handle, which a recursion needs again */
     SeamFunction function;
 } Walker;
 
@@ -75,14 +79,15 @@ static bool is_return(const S7Layout *layout, uintptr_t operation) {
     return operation == layout->operation.eval_done || operation == layout->operation.load_done;
 }
 
-static size_t count_returns(const Walker *walker) {
-    size_t count = 0;
+static void find_returns(Walker *walker) {
     Entry entry;
     for (size_t index = next_index(walker, walker->entry_count);
          index > 0 && read_entry(walker, index, &entry); index = next_index(walker, index)) {
-        count += is_return(walker->reader.layout, entry.words[ENTRY_OPERATION]);
+        if (is_return(walker->reader.layout, entry.words[ENTRY_OPERATION]) &&
+            walker->return_count++ == 0) {
+            walker->return_let = entry.words[ENTRY_LET];
+        }
     }
-    return count;
 }
 
 static bool is_reading(const S7Layout *layout, uintptr_t operation) {
@@ -143,14 +148,42 @@ static SeamFunction function_of(Walker *walker, uintptr_t function_let) {
     return walker->function;
 }
 
+static bool is_in_s7(const Walker *walker, size_t frame) {
+    const S7Range code = walker->reader.layout->code.hot;
+    const uintptr_t pc = walker->walk->native[frame].pc;
+    return code.start <= pc && pc < code.end;
+}
+
+/* The function of s7's that qsort has called, inside the current host; or NO_HOST. */
+static size_t find_callback(const Walker *walker) {
+    for (size_t frame = walker->pushed_host; frame < walker->host; frame++) {
+        if (is_in_s7(walker, frame) && !is_in_s7(walker, frame + 1)) {
+            return frame;
+        }
+    }
+    return NO_HOST;
+}
+
+static size_t host_of(const Walker *walker, S7Call call) {
+    const bool has_own_eval = call.call_let == walker->return_let;
+    return !has_own_eval && s7_outside_is_comparison(&walker->reader, call) ? find_callback(walker)
+                                                                            : walker->host;
+}
+
 static void add_call(Walker *walker, S7Call call) {
     if (!call.is_unreadable && !call.function_let) {
         return;
     }
-    if (!is_same_call(call, walker->call)) {
+    /* C has called it since the native stack was copied, so that C would be missing. */
+    if (walker->walk->is_late && walker->return_count > walker->eval_count) {
+        call = (S7Call){.is_unreadable = true};
+    }
+    const size_t host = is_same_call(call, walker->call) ? NO_HOST : host_of(walker, call);
+    if (host != NO_HOST) {
         const SeamFunction function =
             call.is_unreadable ? 0 : function_of(walker, call.function_let);
-        seam_walk_push(walker->walk, walker->host, function, 0, SEAM_NO_OFFSET);
+        seam_walk_push(walker->walk, host, function, 0, SEAM_NO_OFFSET);
+        walker->pushed_host = host;
     }
     walker->call = call;
 }
@@ -167,13 +200,14 @@ static void follow_returns(Walker *walker) {
 static void add_entry(Walker *walker, const Entry *entry) {
     if (is_return(walker->reader.layout, entry->words[ENTRY_OPERATION]) && walker->return_count) {
         walker->return_count--;
+        walker->return_let = 0;
         follow_returns(walker);
     }
     add_call(walker, s7_outside_find_call(&walker->reader, let_of(walker, entry)));
 }
 
 static void add_frames(Walker *walker) {
-    walker->return_count = count_returns(walker);
+    find_returns(walker);
     follow_returns(walker);
     add_call(walker, s7_outside_find_call(&walker->reader, current_let(walker)));
     for (size_t last = walker->entry_count, index = next_index(walker, last); index > 0;

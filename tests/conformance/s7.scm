@@ -23,11 +23,11 @@
 
 (define (light stop)
   (do () ((>= (clock) stop))
-    (do ((i 0 (+ i 1)) (x 1 (modulo (+ (* x 31) i) 1009))) ((= i 20000)))))
+    (do ((i 0 (+ i 1)) (x 1 (modulo (+ (* x 31) i) 1009))) ((= i 100000)))))
 
 (define (heavy stop)
   (do () ((>= (clock) stop))
-    (do ((i 0 (+ i 1)) (x 1 (modulo (+ (* x 31) i) 1009))) ((= i 20000)))))
+    (do ((i 0 (+ i 1)) (x 1 (modulo (+ (* x 31) i) 1009))) ((= i 100000)))))
 
 (define (outer)
   (let ((start (clock)))
@@ -65,7 +65,7 @@
 (define (measure name phase)
   (do ((start (clock))) ((>= (clock) (+ start work))
                          (format #t "took ~A ~D~%" name (- (clock) start)))
-    (do ((i 0 (+ i 1))) ((= i 20)) (phase))))
+    (do ((i 0 (+ i 1))) ((= i 50)) (phase))))
 
 (define (hear left right) (read-line *stdin*) #f)
 (define (idle) (say "listening") (sort! (vector 1 2) hear) #f)
