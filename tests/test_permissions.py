@@ -8,9 +8,9 @@ from pathlib import Path
 
 import pytest
 
-from harness import PROGRAMS, SEAM, run
+from harness import PROGRAMS, SEAM, record, run
 from namespaces import in_namespace
-from test_attach import reads_memory
+from test_attach import WITHOUT_EITHER, reads_memory
 
 USER = ["unshare", "--user", "--map-user=1000", "--map-group=1000"]
 # `restricted` makes no exception for root, so this is a root without capabilities.
@@ -77,3 +77,8 @@ def test_a_command_that_yama_refuses_gives_the_cure(command):
     script = f'sleep 600 & "$0" {command} --pid $!; exit $?'
     errors = restricted("sh", "-c", script, SEAM, paranoia=4, scope=1, status=2).stderr
     assert "kernel.yama.ptrace_scope is 1" in errors and LOWER_SCOPE in errors
+
+
+def test_waits_that_a_filter_keeps_from_being_read_get_a_warning():
+    profile = record("sleep", "0.5", options=["--clock", "wall"], prefix=WITHOUT_EITHER)
+    assert "Some waits have no stack: a seccomp filter forbids" in profile.warnings

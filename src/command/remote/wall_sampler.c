@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "system/permissions.h"
 
 /* Reading a process's maps would cost a brief one more than its wait is worth. */
 #define YOUNGEST_UNWOUND (3 * MILLISECOND)
@@ -87,6 +88,13 @@ static bool has_stood_still(WallThread *watched) {
     return memcmp(&progress, &watched->progress, sizeof progress) == 0;
 }
 
+static void warn_if_forbidden(WallSampler *sampler, pid_t tid) {
+    Error error;
+    if (!permissions_check_trace(tid, &error)) {
+        capture_warn(sampler->capture, "Some waits have no stack: %s.", error.message);
+    }
+}
+
 static void find_stack(WallSampler *sampler, WallThread *watched, const Wait *wait, int64_t now) {
     const RawProcess *process = capture_process(sampler->capture, watched->process);
     if (!process || !wait->sp || now < watched->next_walk ||
@@ -100,7 +108,9 @@ static void find_stack(WallSampler *sampler, WallThread *watched, const Wait *wa
         ask_walker_thread(sampler, watched, wait);
     } else if (now - process->wire.time < YOUNGEST_UNWOUND) {
         return;
-    } else if (remote_walk(sampler->remote, &thread) && has_stood_still(watched)) {
+    } else if (!remote_walk(sampler->remote, &thread)) {
+        warn_if_forbidden(sampler, thread.tid);
+    } else if (has_stood_still(watched)) {
         remote_keep(sampler->remote, wait->stack, (WireSample){.time = clock_now(CLOCK_MONOTONIC)});
     }
     watched->next_walk = now + RETRY_INTERVAL + (now - wait->first) / 2;
