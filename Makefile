@@ -5,7 +5,7 @@ MAKEFLAGS += --no-print-directory
 # $(call build,DIRECTORY,CMAKE OPTIONS)
 build = cmake -S . -B $(1) $(2) $(OPTIONS) --log-level=WARNING && cmake --build $(1) --parallel $(JOBS)
 
-.PHONY: all setup demo test test-aarch64 field soak bench lint install deb clean
+.PHONY: all setup demo test test-aarch64 field soak bench lint install deb dist test-dist clean
 
 all:
 	@$(call build,build)
@@ -75,6 +75,17 @@ deb:
 	@scripts/install-packages build deb
 	@$(call build,build/deb,-DCMAKE_INSTALL_PREFIX=/usr)
 	cd build/deb && cpack
+
+dist:
+	@scripts/install-packages build dist
+	scripts/dist/prepare build/dist
+	@$(call build,build/dist,--toolchain cmake/dist/toolchain.cmake)
+	scripts/dist/pack build/dist
+
+# Needs root. RELEASES picks some of Debian's by their code names.
+test-dist: dist
+	@scripts/install-packages package:debootstrap
+	scripts/dist/test build/dist/seam-*-linux-*.tar.gz $(RELEASES)
 
 clean:
 	rm -rf build

@@ -4,8 +4,9 @@ endif()
 include(CheckSymbolExists)
 set(CMAKE_REQUIRED_DEFINITIONS -D_GNU_SOURCE)
 check_symbol_exists(_dl_find_object dlfcn.h SEAM_HAS_DL_FIND_OBJECT)
+# `make dist` passes this test with cmake/dist/backports.h.
 if(NOT SEAM_HAS_DL_FIND_OBJECT)
-  message(FATAL_ERROR "Seam needs glibc 2.35 or later, as in Debian 12 and Ubuntu 22.04")
+  message(FATAL_ERROR "Building Seam needs glibc 2.35 or later. The tarball of `make dist` runs on 2.28")
 endif()
 
 add_subdirectory(common)

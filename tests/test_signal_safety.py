@@ -44,7 +44,7 @@ def symbols(option):
 def test_handler_code_calls_only_what_is_allowed():
     allowed = SAFE | DATA | {name for _, name in symbols("--defined-only")}
     undefined = symbols("--undefined-only")
-    assert ("modules.c.o", "_dl_find_object") in undefined
+    assert ("link_maps.c.o", "_dl_find_object") in undefined
     assert {(file, name) for file, name in undefined
             if file not in CALLED_BY_THE_PROGRAM
             and name not in allowed | AT_START.get(file, set())} == set()

@@ -1,7 +1,5 @@
 #include "hooks.h"
 
-#include <dlfcn.h>
-
 #include "../lua/common/loads.h"
 #include "allocator.h"
 #include "calibrate.h"
@@ -13,12 +11,8 @@ static void *earlier_lua;
 
 /* It may have been unloaded since, and anything loaded in its place. */
 static bool has_earlier_lua(const SeamModule *module) {
-    struct dl_find_object found;
-    if (!earlier_lua || _dl_find_object(earlier_lua, &found) != 0) {
-        return false;
-    }
-    const SeamModule other = module_at(found.dlfo_map_start);
-    return other.start != module->start &&
+    SeamModule other = {.size = sizeof other};
+    return earlier_lua && seam_module_find(earlier_lua, &other) && other.start != module->start &&
            seam_module_symbol(&other, "lua_newstate") == earlier_lua;
 }
 

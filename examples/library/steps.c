@@ -1,7 +1,7 @@
 /* The interpreter. Each call of a function is a call in C, and a walker shows them to Seam. */
 #include "steps.h"
 
-#include <dlfcn.h>
+#include <seam/adapter.h>
 #include <stdatomic.h>
 
 typedef struct Frame {
@@ -61,10 +61,9 @@ static void interpret(Function *function) { /* NOLINT(misc-no-recursion) */
 }
 
 void steps_start(void) {
-    struct dl_find_object library;
-    if (_dl_find_object((void *)(uintptr_t)interpret, &library) == 0) {
-        seam_code_mark((uintptr_t)library.dlfo_map_start, (uintptr_t)library.dlfo_map_end,
-                       SEAM_LAYER_RUNTIME);
+    SeamModule library = {.size = sizeof library};
+    if (seam_module_find((void *)(uintptr_t)interpret, &library)) {
+        seam_code_mark(library.start, library.end, SEAM_LAYER_RUNTIME);
     }
     seam_code_mark((uintptr_t)interpret, (uintptr_t)interpret + 1, SEAM_LAYER_SCRIPT);
 

@@ -101,6 +101,12 @@ SEAM_API SeamSource seam_source_define_units(const void *text, size_t count, siz
 /* ---- For hooks, in the program alone ---- */
 
 /*
+ * Fills in `module`, whose `size` the caller sets, with the one that has `address`. The program's
+ * own path is empty. Returns false if no module has that address.
+ */
+SEAM_API bool seam_module_find(const void *address, SeamModule *module);
+
+/*
  * Makes the module call `replacement` in place of a function that it imports. `original` first gets
  * the function's address, which is right only if the module has already called the function once.
  * Returns false if there is no such import, or it cannot be changed.
@@ -326,6 +332,7 @@ typedef struct SeamObserver {
 #define seam_file_size(...) SEAM_REMOVED_(seam_file_size(__VA_ARGS__), INT64_C(-1))
 #define seam_reserve(...) SEAM_REMOVED_(seam_reserve(__VA_ARGS__), NULL)
 #define seam_call_confirm(...) SEAM_REMOVED_(seam_call_confirm(__VA_ARGS__), (void)0)
+#define seam_module_find(...) SEAM_REMOVED_(seam_module_find(__VA_ARGS__), false)
 #define seam_module_redirect(...) SEAM_REMOVED_(seam_module_redirect(__VA_ARGS__), false)
 #define seam_wants_calls(...) SEAM_REMOVED_(seam_wants_calls(__VA_ARGS__), false)
 #endif

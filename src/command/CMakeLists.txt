@@ -11,10 +11,17 @@ foreach(package capstone libdeflate libdw libprotobuf-c libxxhash libzstd minizi
   endif()
 endforeach()
 find_library(IBERTY_LIBRARY iberty)
-find_program(PROTOC_C protoc-c)
-if(NOT IBERTY_LIBRARY OR NOT PROTOC_C)
-  message(FATAL_ERROR "libiberty or protoc-c is missing. ${hint}")
+# Debian has the header in a folder of its own, and Red Hat does not.
+find_path(IBERTY_INCLUDE demangle.h PATH_SUFFIXES libiberty)
+if(NOT IBERTY_LIBRARY OR NOT IBERTY_INCLUDE)
+  message(FATAL_ERROR "libiberty is missing. ${hint}")
 endif()
+find_program(PROTOC protoc)
+find_program(PROTOC_GEN_C protoc-gen-c)
+if(NOT PROTOC OR NOT PROTOC_GEN_C)
+  message(FATAL_ERROR "protoc or its plugin protoc-gen-c is missing. ${hint}")
+endif()
+set(PROTOC_C ${PROTOC} --plugin=protoc-gen-c=${PROTOC_GEN_C})
 
 set(generated ${CMAKE_CURRENT_BINARY_DIR}/generated)
 execute_process(COMMAND ${CMAKE_C_COMPILER} -dM -E -include asm/unistd.h -x c /dev/null OUTPUT_VARIABLE macros)
@@ -27,6 +34,7 @@ seam_part(model command USES seam_base m)
 seam_part(packages command USES seam_model)
 seam_part(symbolize command USES seam_base PkgConfig::capstone PkgConfig::libdeflate PkgConfig::libdw
   PkgConfig::libzstd PkgConfig::zlib ${IBERTY_LIBRARY})
+target_include_directories(seam_symbolize SYSTEM PRIVATE ${IBERTY_INCLUDE})
 
 # From a running program to a profile, lowest first.
 seam_part(system command USES seam_loader seam_symbolize seam_walk)

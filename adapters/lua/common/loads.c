@@ -1,6 +1,5 @@
 #include "loads.h"
 
-#include <dlfcn.h>
 #include <errno.h>
 #include <seam/allocator.h>
 #include <stdlib.h>
@@ -56,7 +55,7 @@ static bool is_no_file(const char *name) {
  */
 static bool is_built_in(const char *name, const char *text) {
     return name[0] != '=' && strchr(name, '/') &&
-           _dl_find_object((void *)text, &(struct dl_find_object){0}) == 0;
+           seam_module_find(text, &(SeamModule){.size = sizeof(SeamModule)});
 }
 
 static void note_text(const char *name, const char *text, size_t size) {
@@ -120,16 +119,11 @@ static int load(void *state, Reader *read, void *context, const char *name, cons
     return status;
 }
 
-static SeamModule module_of(const struct link_map *map) {
-    struct dl_find_object found;
-    return module_at(_dl_find_object(map->l_ld, &found) == 0 ? found.dlfo_map_start : NULL);
-}
-
 /* With two in the process, it is not known which of them a host will bind to. */
 static bool find_only_lua(SeamModule *lua) {
     size_t count = 0;
     for (const struct link_map *map = _r_debug.r_map; map; map = map->l_next) {
-        const SeamModule module = module_of(map);
+        const SeamModule module = module_at(map->l_ld);
         if (module.start && seam_module_symbol(&module, "lua_load")) {
             *lua = module;
             count++;
@@ -164,7 +158,7 @@ void lua_loads_watch(const SeamModule *module) {
         return;
     }
     for (const struct link_map *map = _r_debug.r_map; map; map = map->l_next) {
-        const SeamModule host = module_of(map);
+        const SeamModule host = module_at(map->l_ld);
         if (host.start && host.start != lua.start) {
             redirect(&host);
         }

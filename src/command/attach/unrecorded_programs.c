@@ -16,7 +16,7 @@ static const char *describe(unsigned obstacle) {
     static const char *const phrases[OBSTACLE_COUNT] = {
         [OBSTACLE_STATIC] = "is statically linked",
         [OBSTACLE_OTHER_LIBC] = "is not linked with glibc",
-        [OBSTACLE_OLD_GLIBC] = "uses a glibc older than 2.35",
+        [OBSTACLE_OLD_GLIBC] = ("uses a glibc older than " LOADER_OLDEST_GLIBC),
         [OBSTACLE_OTHER_PROCESSOR] = "is 32-bit or built for another processor",
         [OBSTACLE_SETUID] = "is setuid",
         [OBSTACLE_SETGID] = "is setgid",

@@ -1,6 +1,6 @@
 #include "symbolize/demangle.h"
 
-#include <libiberty/demangle.h>
+#include <demangle.h>
 #include <string.h>
 
 #include "base/memory.h"

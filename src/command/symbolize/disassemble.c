@@ -1,5 +1,7 @@
 #include "symbolize/disassemble.h"
 
+/* Capstone 6 has renamed ARM64 to AArch64, and keeps the old names on request. */
+#define CAPSTONE_AARCH64_COMPAT_HEADER
 #include <capstone.h>
 #include <elf.h>
 #include <stdio.h>
@@ -84,16 +86,17 @@ static void follow_aarch64(Disassembler *disassembler, MachineInstruction *decod
     const cs_insn *instruction = disassembler->instruction;
     const cs_arm64 *detail = &instruction->detail->arm64;
     const cs_arm64_op *last = &detail->operands[detail->op_count > 0 ? detail->op_count - 1 : 0];
+    const unsigned last_type = last->type; /* the old names are of another enum in Capstone 6 */
     Loaded loaded = {.number = detail->operands[0].reg,
                      .end = instruction->address + instruction->size};
     if (instruction->id == ARM64_INS_ADRP) {
         loaded.constant = (uint64_t)last->imm;
-    } else if (instruction->id == ARM64_INS_LDR && last->type == ARM64_OP_MEM) {
+    } else if (instruction->id == ARM64_INS_LDR && last_type == ARM64_OP_MEM) {
         const uint64_t page = recall(disassembler, last->mem.base, 0).constant;
         loaded.slot = page ? page + (uint64_t)last->mem.disp : 0;
-    } else if (is_branch(disassembler) && last->type == ARM64_OP_IMM) {
+    } else if (is_branch(disassembler) && last_type == ARM64_OP_IMM) {
         decoded->target = (uint64_t)last->imm;
-    } else if (is_branch(disassembler) && last->type == ARM64_OP_REG) {
+    } else if (is_branch(disassembler) && last_type == ARM64_OP_REG) {
         decoded->slot = recall(disassembler, last->reg, LONGEST_GAP).slot;
     }
     if (loaded.constant || loaded.slot) {

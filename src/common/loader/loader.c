@@ -9,8 +9,6 @@
 #include "loader/executable.h"
 #include "syscall/syscall.h"
 
-/* The newest version of a symbol that the recorder needs. A loader comes with its own libc. */
-#define NEEDED_GLIBC "GLIBC_2.35"
 #define ANY_GLIBC "GLIBC_PRIVATE"
 
 enum {
@@ -45,7 +43,7 @@ static Obstacle check_loader(const Executable *loader) {
     if (!executable_is_native(loader)) {
         return OBSTACLE_OTHER_PROCESSOR;
     }
-    if (executable_has_string(loader, NEEDED_GLIBC)) {
+    if (executable_has_string(loader, LOADER_NEEDED_STRING)) {
         return OBSTACLE_NONE;
     }
     return executable_has_string(loader, ANY_GLIBC) ? OBSTACLE_OLD_GLIBC : OBSTACLE_OTHER_LIBC;

@@ -8,6 +8,18 @@
 #include <limits.h>
 #include <stdbool.h>
 
+/*
+ * The oldest glibc that has every symbol that the recorder needs, and a string that its loader was
+ * the first to have. A loader comes with its own libc.
+ */
+#if __GLIBC_PREREQ(2, 35)
+#define LOADER_OLDEST_GLIBC "2.35"
+#define LOADER_NEEDED_STRING "GLIBC_2.35"
+#else
+#define LOADER_OLDEST_GLIBC "2.27"
+#define LOADER_NEEDED_STRING "_dl_exception_create"
+#endif
+
 /* What keeps the recorder out of a program. */
 typedef enum Obstacle {
     OBSTACLE_NONE,

@@ -1,13 +1,13 @@
 /*
  * Notices that the program's own work has ended, before its exit handlers and static destructors.
  */
-#include <dlfcn.h>
 #include <seam/runtime.h>
 #include <stdlib.h>
 #include <unistd.h>
 
 #include "alloc/other_allocators.h"
 #include "preload/preload.h"
+#include "preload/real_functions.h"
 #include "record/teardown.h"
 
 /* How C++ registers the destructor of a thread_local. `exit` runs these first, the latest first. */
@@ -25,8 +25,8 @@ static void note_exit(void *unused) {
 /* When main returns, libc calls `exit` directly. Registering takes a block from calloc. */
 __attribute__((constructor)) static void await_return_from_main(void) {
     if (!real_exit) {
-        real_exit = (void (*)(int))dlsym(RTLD_NEXT, "exit");
-        real_at_thread_exit = (AtThreadExit *)dlsym(RTLD_NEXT, "__cxa_thread_atexit_impl");
+        real_exit = (void (*)(int))next_function("exit");
+        real_at_thread_exit = (AtThreadExit *)next_function("__cxa_thread_atexit_impl");
     }
     if (preload_start() && !program_has_own_malloc() && gettid() == getpid()) {
         seam_allocator_enter();
@@ -47,6 +47,6 @@ int at_thread_exit(void (*destroy)(void *), void *object, void *module) {
 /* For any other thread, and for a constructor that runs before ours. */
 WRAPPER void exit(int status) {
     teardown_begin_exit();
-    (real_exit ? real_exit : (void (*)(int))dlsym(RTLD_NEXT, "exit"))(status);
+    (real_exit ? real_exit : (void (*)(int))next_function("exit"))(status);
     __builtin_unreachable();
 }

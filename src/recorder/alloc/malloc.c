@@ -3,11 +3,11 @@
  * leaves malloc alone. An unsampled request costs a subtraction and a jump. The rest of the family,
  * such as reallocarray, strdup and C++'s new, calls these.
  */
-#include <dlfcn.h>
 #include <malloc.h>
 #include <stdlib.h>
 
 #include "preload/preload.h"
+#include "preload/real_functions.h"
 #include "record/allocations.h"
 #include "record/sampled_blocks.h"
 
@@ -25,11 +25,10 @@ static struct {
     FAMILY(DECLARE)
 } real = {.free = free_first};
 
-/* dlsym allocates only to report an error, and libc has all of these. */
 static void look_up(void) {
     static atomic_bool is_ready;
     if (!is_ready) {
-#define LOOK_UP(name) real.name = (__typeof__(real.name))dlsym(RTLD_NEXT, #name);
+#define LOOK_UP(name) real.name = (__typeof__(real.name))next_function(#name);
         FAMILY(LOOK_UP)
         is_ready = true;
     }

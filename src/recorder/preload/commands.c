@@ -44,10 +44,14 @@ static void take_lock(void) {
     pthread_mutex_lock(&lock);
 }
 
+static bool has_glibc(const char *version) {
+    return strverscmp(gnu_get_libc_version(), version) >= 0;
+}
+
 /* Returns zero, or an errno. */
 static int spawn_shell(pid_t *pid, const char *command, const posix_spawn_file_actions_t *actions,
                        const posix_spawnattr_t *attributes) {
-    const bool ends_options = strverscmp(gnu_get_libc_version(), "2.38") >= 0; /* as libc does */
+    const bool ends_options = has_glibc("2.38"); /* as libc does */
     char *const argv[] = {"sh", "-c", ends_options ? "--" : (char *)command,
                           ends_options ? (char *)command : NULL, NULL};
     return posix_spawn(pid, _PATH_BSHELL, actions, attributes, argv, environ);
@@ -147,6 +151,9 @@ static int spawn_on_pipe(pid_t *pid, const char *command, int end, int standard)
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
     int cause = posix_spawn_file_actions_adddup2(&actions, end, standard);
+    if (end == standard && !has_glibc("2.29")) {
+        fcntl(end, F_SETFD, 0); /* that action would leave it to be closed by the exec */
+    }
     for (const Pipe *other = pipes; other && !cause; other = other->next) {
         cause = other->fd == standard ? 0 : posix_spawn_file_actions_addclose(&actions, other->fd);
     }

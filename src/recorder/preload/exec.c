@@ -166,7 +166,10 @@ WRAPPER int execveat(int fd, const char *path, char *const argv[], char *const e
     const Program program = check(by_descriptor, (Program){fd, path, argv, envp, .name = name});
     char *const *environment = CHILD_ENVIRONMENT(program);
     before_exec(&program);
-    return after_failed_exec(next()->execveat(fd, path, argv, environment, flags));
+    /* glibc has the function only since 2.34, and a program that looks for it finds ours. */
+    return after_failed_exec(
+        next()->execveat ? next()->execveat(fd, path, argv, environment, flags)
+                         : (int)next()->syscall(SYS_execveat, fd, path, argv, environment, flags));
 }
 
 WRAPPER int fexecve(int fd, char *const argv[], char *const envp[]) {

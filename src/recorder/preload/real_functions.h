@@ -48,6 +48,12 @@ typedef struct NextFunctions {
 #undef DECLARE
 } NextFunctions;
 
+/*
+ * What dlsym(RTLD_NEXT) finds, for a function of a module that came with the program. Before glibc
+ * 2.34, dlsym calls calloc, which may be our wrapper, or a program's own that is not ready yet.
+ */
+void *next_function(const char *name);
+
 /* The first call looks them all up, so that none is looked up in a handler or after vfork. */
 const NextFunctions *next(void);
 

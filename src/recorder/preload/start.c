@@ -1,5 +1,4 @@
 /* Starts the recorder as early as possible, and shows each module to the adapters as it loads. */
-#include <dlfcn.h>
 #include <errno.h>
 #include <limits.h>
 #include <link.h>
@@ -24,18 +23,6 @@ static bool is_running;
 static char recording[NAME_MAX];
 static const char *library;
 
-static const struct link_map *find_module(const void *address, SeamModule *module) {
-    struct dl_find_object found;
-    if (_dl_find_object((void *)address, &found) != 0) {
-        return NULL;
-    }
-    *module = (SeamModule){.size = sizeof *module,
-                           .path = found.dlfo_link_map->l_name,
-                           .start = (uintptr_t)found.dlfo_map_start,
-                           .end = (uintptr_t)found.dlfo_map_end};
-    return found.dlfo_link_map;
-}
-
 bool preload_start(void) {
     /* libc sets `environ` when it is ready itself. No second thread exists before then. */
     if (was_tried || !environ) {
@@ -44,9 +31,9 @@ bool preload_start(void) {
     was_tried = true;
     const int saved_errno = errno;
     const char *path = environment_find(environ, WIRE_VARIABLE);
-    SeamModule self;
+    SeamModule self = {.size = sizeof self};
     next();
-    if (path && strlen(path) < sizeof recording && find_module(recording, &self)) {
+    if (path && strlen(path) < sizeof recording && seam_module_find(recording, &self)) {
         stpcpy(recording, path);
         library = self.path;
         environment_restore();
@@ -80,8 +67,8 @@ static void describe_program(SeamModule *module) {
 }
 
 static void notice_module(const void *address) {
-    SeamModule module;
-    if (!find_module(address, &module) || module.start == getauxval(AT_SYSINFO_EHDR) ||
+    SeamModule module = {.size = sizeof module};
+    if (!seam_module_find(address, &module) || module.start == getauxval(AT_SYSINFO_EHDR) ||
         module.path == library) {
         return;
     }

@@ -1,13 +1,26 @@
 /* Wrappers that start sampling on each new thread, and keep it going when one is cancelled. */
+#include <seam/adapter.h>
+#include <string.h>
+
 #include "preload/preload.h"
 #include "preload/real_functions.h"
 #include "record/channel.h"
 #include "record/recorder.h"
 
+/*
+ * Before glibc 2.34, librt starts its own threads through our wrapper. The one that runs a program's
+ * SIGEV_THREAD timers waits for TICK_SIGNAL, and would lose expiries if we unblocked that.
+ */
+static bool is_in_librt(uintptr_t routine) {
+    SeamModule module = {.size = sizeof module};
+    return seam_module_find((const void *)routine, &module) && strstr(module.path, "/librt.so.1");
+}
+
 /* NULL if the thread is to run unsampled. */
 static Thread *prepare(uintptr_t routine, void *argument) {
-    Thread *thread =
-        preload_start() && channel_is_open() && signals_own_process() ? thread_create() : NULL;
+    const bool is_sampled =
+        preload_start() && channel_is_open() && signals_own_process() && !is_in_librt(routine);
+    Thread *thread = is_sampled ? thread_create() : NULL;
     if (thread) {
         thread->routine = routine;
         thread->argument = argument;

@@ -1,9 +1,9 @@
-/* Looks a symbol up in one module. dlsym would lock, call malloc, and disturb dlerror. */
-#include <dlfcn.h>
+#include "record/exports.h"
+
 #include <limits.h>
-#include <link.h>
 #include <seam/runtime.h>
-#include <string.h>
+
+#include "record/link_maps.h"
 
 typedef struct GnuHash {
     uint32_t bucket_count;
@@ -16,6 +16,7 @@ typedef struct GnuHash {
 typedef struct Exports {
     const ElfW(Sym) * symbols;
     const char *names;
+    const ElfW(Versym) * versions;
     const GnuHash *gnu_hash;
     const uint32_t *sysv_hash;
 } Exports;
@@ -33,6 +34,9 @@ static Exports find_exports(const struct link_map *map) {
         case DT_STRTAB:
             exports.names = table;
             break;
+        case DT_VERSYM:
+            exports.versions = table;
+            break;
         case DT_GNU_HASH:
             exports.gnu_hash = table;
             break;
@@ -46,9 +50,20 @@ static Exports find_exports(const struct link_map *map) {
     return exports;
 }
 
+/* A sanitizer replaces strcmp, and calls our wrappers before its own replacements work. */
+static bool are_equal(const char *left, const char *right) {
+    while (*left && *left == *right) {
+        left++;
+        right++;
+    }
+    return *left == *right;
+}
+
 static bool defines(const Exports *exports, uint32_t index, const char *name) {
+    enum { OLD_VERSION = 0x8000 };
     const ElfW(Sym) *symbol = &exports->symbols[index];
-    return symbol->st_shndx != SHN_UNDEF && strcmp(exports->names + symbol->st_name, name) == 0;
+    return symbol->st_shndx != SHN_UNDEF && are_equal(exports->names + symbol->st_name, name) &&
+           !(exports->versions && exports->versions[index] & OLD_VERSION);
 }
 
 static uint32_t gnu_hash_of(const char *name) {
@@ -92,16 +107,19 @@ static uint32_t search_sysv_hash(const Exports *exports, const char *name) {
     return 0;
 }
 
-void *seam_module_symbol(const SeamModule *module, const char *name) {
-    struct dl_find_object found;
-    if (_dl_find_object((void *)module->start, &found) != 0) {
-        return NULL;
-    }
-    const Exports exports = find_exports(found.dlfo_link_map);
+const ElfW(Sym) * exports_find(const struct link_map *map, const char *name) {
+    const Exports exports = find_exports(map);
     if (!exports.symbols || !exports.names || !(exports.gnu_hash || exports.sysv_hash)) {
         return NULL;
     }
     const uint32_t index =
         exports.gnu_hash ? search_gnu_hash(&exports, name) : search_sysv_hash(&exports, name);
-    return index ? (void *)(found.dlfo_link_map->l_addr + exports.symbols[index].st_value) : NULL;
+    return index ? &exports.symbols[index] : NULL;
+}
+
+void *seam_module_symbol(const SeamModule *module, const char *name) {
+    LoadedModule found;
+    const ElfW(Sym) *symbol =
+        link_maps_find(NULL, module->start, &found) ? exports_find(found.map, name) : NULL;
+    return symbol ? (void *)(found.map->l_addr + symbol->st_value) : NULL;
 }

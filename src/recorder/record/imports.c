@@ -1,11 +1,11 @@
 /* Redirects one module's calls to a function of another, by rewriting its global offset table. */
-#include <dlfcn.h>
 #include <link.h>
 #include <seam/runtime.h>
 #include <string.h>
 #include <sys/auxv.h>
 #include <sys/mman.h>
 
+#include "record/link_maps.h"
 #include "record/modules.h"
 #include "record/signals.h"
 #include "syscall/syscall.h"
@@ -46,7 +46,8 @@ static uintptr_t page_of(uintptr_t address) {
 }
 
 /* How the dynamic linker has left a page of the module's data. PROT_NONE if that is unknown. */
-static int find_protection(const SeamModule *module, const struct link_map *map, uintptr_t page) {
+static int find_protection(const LoadedModule *module, uintptr_t page) {
+    const struct link_map *map = module->map;
     const SeamMemory *memory = signals_current_memory();
     /* Where a program's segments lie far apart, the module is only one of them. */
     const uintptr_t start = map->l_name[0] ? module->start : modules_program_start();
@@ -72,15 +73,15 @@ static int find_protection(const SeamModule *module, const struct link_map *map,
 
 bool seam_module_redirect(const SeamModule *module, const char *name, void *replacement,
                           void **original) {
-    struct dl_find_object found;
-    if (_dl_find_object((void *)module->start, &found) != 0) {
+    LoadedModule found;
+    if (!link_maps_find(NULL, module->start, &found)) {
         return false;
     }
-    const struct link_map *map = found.dlfo_link_map;
+    const struct link_map *map = found.map;
     void **slot = find_slot(map, DT_JMPREL, DT_PLTRELSZ, name);
     slot = slot ? slot : find_slot(map, DT_RELA, DT_RELASZ, name); /* built with -fno-plt */
     const uintptr_t page = page_of((uintptr_t)slot);
-    const int protection = slot ? find_protection(module, map, page) : PROT_NONE;
+    const int protection = slot ? find_protection(&found, page) : PROT_NONE;
     if (protection == PROT_NONE ||
         SYSCALL(mprotect, (long)page, sizeof *slot, PROT_READ | PROT_WRITE) != 0) {
         return false;

@@ -1,14 +1,15 @@
 #include "record/modules.h"
 
-#include <dlfcn.h>
 #include <fcntl.h>
 #include <limits.h>
 #include <link.h>
+#include <seam/adapter.h>
 #include <string.h>
 #include <sys/auxv.h>
 #include <sys/stat.h>
 
 #include "record/channel.h"
+#include "record/link_maps.h"
 #include "record/signals.h"
 #include "walk/headers.h"
 
@@ -50,8 +51,8 @@ static bool is_permanent(const struct link_map *map) {
 }
 
 bool modules_is_permanent(const void *address) {
-    struct dl_find_object found;
-    return _dl_find_object((void *)address, &found) == 0 && is_permanent(found.dlfo_link_map);
+    LoadedModule found;
+    return link_maps_find(NULL, (uintptr_t)address, &found) && is_permanent(found.map);
 }
 
 const char *modules_program_path(void) {
@@ -86,13 +87,13 @@ static uint64_t make_key(const SeamMemory *memory, const char *path, const WireM
 }
 
 /* Fills in all that memory can tell. Returns the path, or NULL if the module was just unloaded. */
-static const char *read_module(const SeamMemory *memory, const struct dl_find_object *found,
+static const char *read_module(const SeamMemory *memory, const LoadedModule *found,
                                WireModule *module) {
-    const uintptr_t start = (uintptr_t)found->dlfo_map_start;
-    const uintptr_t end = (uintptr_t)found->dlfo_map_end;
+    const uintptr_t start = found->start;
+    const uintptr_t end = found->end;
     struct link_map map;
     char first_letter = 0;
-    if (!memory->read(memory, (uintptr_t)found->dlfo_link_map, &map, sizeof map) ||
+    if (!memory->read(memory, (uintptr_t)found->map, &map, sizeof map) ||
         !memory->read(memory, (uintptr_t)map.l_name, &first_letter, 1)) {
         return NULL;
     }
@@ -126,7 +127,7 @@ static WireId send_once(const SeamMemory *memory, const char *path, WireModule *
  * Without a build id, only a `stat` tells a module from an earlier build of it. Samples are spared
  * that if the module reported its loading, because its next build will do so too.
  */
-static WireId identify(const SeamMemory *memory, const struct dl_find_object *found,
+static WireId identify(const SeamMemory *memory, const LoadedModule *found,
                        bool was_just_loaded) {
     WireModule module;
     const char *path = read_module(memory, found, &module);
@@ -141,13 +142,13 @@ static WireId identify(const SeamMemory *memory, const struct dl_find_object *fo
     return id;
 }
 
-static uint64_t key_of_permanent(const struct dl_find_object *found) {
-    return seam_key_add(seam_key_add(0, (uintptr_t)permanent), (uintptr_t)found->dlfo_link_map);
+static uint64_t key_of_permanent(const LoadedModule *found) {
+    return seam_key_add(seam_key_add(0, (uintptr_t)permanent), (uintptr_t)found->map);
 }
 
 /* One that cannot be unloaded is read only once. */
-static WireId find_id(const SeamMemory *memory, const struct dl_find_object *found) {
-    if (!is_permanent(found->dlfo_link_map)) {
+static WireId find_id(const SeamMemory *memory, const LoadedModule *found) {
+    if (!is_permanent(found->map)) {
         return identify(memory, found, false);
     }
     WireId id = seam_recall(key_of_permanent(found));
@@ -159,21 +160,21 @@ static WireId find_id(const SeamMemory *memory, const struct dl_find_object *fou
 }
 
 bool modules_find(const SeamMemory *memory, uintptr_t address, UnwindModule *module) {
-    struct dl_find_object found;
-    if (_dl_find_object((void *)address, &found) != 0) {
+    LoadedModule found;
+    if (!link_maps_find(memory, address, &found)) {
         return false;
     }
-    *module = (UnwindModule){.start = (uintptr_t)found.dlfo_map_start,
-                             .end = (uintptr_t)found.dlfo_map_end,
-                             .eh_frame_hdr = (uintptr_t)found.dlfo_eh_frame,
+    *module = (UnwindModule){.start = found.start,
+                             .end = found.end,
+                             .eh_frame_hdr = found.eh_frame_hdr,
                              .id = find_id(memory, &found),
-                             .is_unloadable = !is_permanent(found.dlfo_link_map)};
+                             .is_unloadable = !is_permanent(found.map)};
     return true;
 }
 
 WireNativeFrame modules_locate_function(uintptr_t address) {
-    struct dl_find_object found;
-    if (!address || _dl_find_object((void *)address, &found) != 0) {
+    LoadedModule found;
+    if (!address || !link_maps_find(NULL, address, &found)) {
         return (WireNativeFrame){.pc = address};
     }
     /* A walker may ask for each frame, and choosing a reader takes three system calls. */
@@ -183,8 +184,20 @@ WireNativeFrame modules_locate_function(uintptr_t address) {
 }
 
 void modules_note_load(const void *address) {
-    struct dl_find_object found;
-    if (_dl_find_object((void *)address, &found) == 0) {
+    LoadedModule found;
+    if (link_maps_find(NULL, (uintptr_t)address, &found)) {
         identify(signals_current_memory(), &found, true);
     }
+}
+
+bool seam_module_find(const void *address, SeamModule *module) {
+    LoadedModule found;
+    if (!link_maps_find(NULL, (uintptr_t)address, &found)) {
+        return false;
+    }
+    module->path = found.map->l_name;
+    module->start = found.start;
+    module->end = found.end;
+    module->memory = NULL;
+    return true;
 }
