@@ -19,14 +19,15 @@ def folder(tmp_path_factory):
     (folder / "libseam-preload.so").write_bytes(
         recorder.replace(b"\0_dl_find_object\0", b"\0_dl_lost_object\0"))
     for option in ("-pie", "-no-pie"):
-        run("gcc", "-O1", "-D_GNU_SOURCE", option, "-I", TESTS.parent / "include",
-            TESTS / "programs/link_maps.c", BUILD / "libseam.so", f"-Wl,-rpath,{BUILD}",
-            "-o", folder / f"program{option}")
+        run("gcc", "-O1", "-D_GNU_SOURCE", option, "-Wl,-z,max-page-size=0x200000",
+            "-I", TESTS.parent / "include", TESTS / "programs/link_maps.c", BUILD / "libseam.so",
+            f"-Wl,-rpath,{BUILD}", "-o", folder / f"program{option}")
     return folder
 
 
+# The second base puts the library between two segments of the program that is not PIE.
 @pytest.mark.parametrize("program", ["program-pie", "program-no-pie"])
-@pytest.mark.parametrize("base", ["0", "0x20000000"])
+@pytest.mark.parametrize("base", ["0", "0x500000"])
 def test_each_segment_is_in_the_module_that_libc_says(folder, program, base):
     run("gcc", "-shared", "-fPIC", "-DNAME=alpha", f"-Wl,-Ttext-segment={base}",
         TESTS / "programs/plugin.c", "-o", "plugin.so")

@@ -20,7 +20,7 @@ static int compare_module(struct dl_phdr_info *info, size_t size, void *count) {
         if (segment->p_type == PT_LOAD) {
             CHECK(seam_module_find(start, &first) && strcmp(first.path, info->dlpi_name) == 0);
             CHECK(seam_module_find(start + segment->p_memsz - 1, &last) && last.end == first.end);
-            CHECK(memcmp((const void *)first.start, ELFMAG, SELFMAG) == 0);
+            CHECK(segment->p_offset || memcmp((const void *)first.start, ELFMAG, SELFMAG) == 0);
         }
     }
     ++*(int *)count;

@@ -14,6 +14,7 @@
 
 enum {
     MOST_TRIES = 4,
+    SMALLEST_PAGE = 4096,
     MOST_MODULES = 1 << 14, /* a freed entry can lead in a circle */
     LINK_MAP_WORDS = 128,   /* glibc's own struct is longer, and has its ProgramHeaders by then */
 };
@@ -25,17 +26,19 @@ typedef struct ProgramHeaders {
     ElfW(Half) count;
 } ProgramHeaders;
 
-/* Modules do not overlap, so only the two whose dynamic sections are nearest can have an address. */
-typedef struct Neighbour {
+typedef struct Candidate {
     const struct link_map *map;
     uintptr_t bias;
-    uintptr_t distance;
-} Neighbour;
+    uintptr_t distance; /* from the address to its dynamic section */
+    bool has_gaps;      /* The kernel maps the program and the loader, and reserves no gaps. */
+} Candidate;
 
+/* Libraries do not overlap, so only the nearest on each side can have an address. */
 typedef struct Search {
     uintptr_t address;
-    Neighbour below;
-    Neighbour above;
+    size_t headers_offset;
+    Candidate below;
+    Candidate above;
 } Search;
 
 /* The loader's entry shows the offset, because we know where its headers are. Zero if it does not. */
@@ -57,18 +60,20 @@ static void consider(Search *search, const struct link_map *map, const struct li
     const uintptr_t dynamic = (uintptr_t)copy->l_ld;
     const bool is_below = dynamic <= search->address;
     const uintptr_t distance = is_below ? search->address - dynamic : dynamic - search->address;
-    Neighbour *nearest = is_below ? &search->below : &search->above;
+    Candidate *nearest = is_below ? &search->below : &search->above;
     if (!nearest->map || distance < nearest->distance) {
-        *nearest = (Neighbour){map, copy->l_addr, distance};
+        *nearest = (Candidate){.map = map, .bias = copy->l_addr, .distance = distance};
     }
 }
 
 /* Returns the loader's entry. dlopen only appends, so none up to that one can be unloaded. */
 static const struct link_map *search_up_to_loader(Search *search) {
     for (const struct link_map *map = _r_debug.r_map; map; map = map->l_next) {
-        consider(search, map, map);
         if (map->l_addr && map->l_addr == _r_debug.r_ldbase) {
             return map;
+        }
+        if (map->l_prev) {
+            consider(search, map, map);
         }
     }
     return NULL;
@@ -97,60 +102,79 @@ static bool search_after(const SeamMemory *memory, const struct link_map *previo
     return true;
 }
 
-/* Returns false for a module that has just been unloaded. */
-static bool read_extent(const SeamMemory *memory, size_t headers_offset, Neighbour neighbour,
+/* Other modules may lie in a gap, so the extent is then only that of the segments on one side. */
+static void add_segment(LoadedModule *module, uintptr_t address, const Candidate *candidate,
+                        const ElfW(Phdr) * segment) {
+    const uintptr_t start = candidate->bias + segment->p_vaddr;
+    const bool follows_gap =
+        candidate->has_gaps && start / SMALLEST_PAGE > (module->end - 1) / SMALLEST_PAGE + 1;
+    if (!module->end) {
+        module->start = start - segment->p_offset;
+    } else if (follows_gap && address < start) {
+        return;
+    } else if (follows_gap) {
+        module->start = start;
+    }
+    module->end = start + segment->p_memsz;
+}
+
+/* False too if the module has just been unloaded. */
+static bool has_address(const SeamMemory *memory, const Search *search, const Candidate *candidate,
                         LoadedModule *module) {
     ProgramHeaders headers;
-    if (!neighbour.map || !memory->read(memory, (uintptr_t)neighbour.map + headers_offset, &headers,
-                                        sizeof headers)) {
+    if (!candidate->map || !memory->read(memory, (uintptr_t)candidate->map + search->headers_offset,
+                                         &headers, sizeof headers)) {
         return false;
     }
-    *module = (LoadedModule){.map = neighbour.map};
+    *module = (LoadedModule){.map = candidate->map};
     for (size_t i = 0; i < headers.count; i++) {
         ElfW(Phdr) segment;
         if (!memory->read(memory, headers.address + i * sizeof segment, &segment, sizeof segment)) {
             return false;
         }
-        const uintptr_t start = neighbour.bias + segment.p_vaddr;
         if (segment.p_type == PT_LOAD) {
-            module->start = module->end ? module->start : start - segment.p_offset;
-            module->end = start + segment.p_memsz;
+            add_segment(module, search->address, candidate, &segment);
         } else if (segment.p_type == PT_GNU_EH_FRAME) {
-            module->eh_frame_hdr = start;
+            module->eh_frame_hdr = candidate->bias + segment.p_vaddr;
         }
     }
-    return true;
+    return search->address >= module->start && search->address < module->end;
 }
 
-static bool choose(const SeamMemory *memory, size_t headers_offset, const Search *search,
-                   LoadedModule *module) {
-    const Neighbour neighbours[] = {search->above, search->below}; /* code comes before data */
-    for (size_t i = 0; i < sizeof neighbours / sizeof *neighbours; i++) {
-        if (read_extent(memory, headers_offset, neighbours[i], module) &&
-            search->address >= module->start && search->address < module->end) {
-            return true;
-        }
-    }
-    return false;
+static bool is_in_nearest(const SeamMemory *memory, const Search *search, LoadedModule *module) {
+    return has_address(memory, search, &search->above, module) ||
+           has_address(memory, search, &search->below, module);
+}
+
+static bool is_in_permanent(const Search *search, const struct link_map *loader,
+                            LoadedModule *module) {
+    /* These reads never fault, so they are safe before our handlers are installed. */
+    static const SeamMemory memory = {.read = arch_guarded_read};
+    const struct link_map *program = _r_debug.r_map;
+    return is_in_nearest(&memory, search, module) ||
+           has_address(&memory, search,
+                       &(Candidate){.map = program, .bias = program->l_addr, .has_gaps = true},
+                       module) ||
+           has_address(&memory, search,
+                       &(Candidate){.map = loader, .bias = loader->l_addr, .has_gaps = true},
+                       module);
 }
 
 static bool search_list(const SeamMemory *memory, uintptr_t address, LoadedModule *module) {
-    /* These reads never fault, so they are safe before our handlers are installed. */
-    static const SeamMemory permanent = {.read = arch_guarded_read};
     Search search = {.address = address};
     const struct link_map *loader = search_up_to_loader(&search);
-    const size_t headers_offset = loader ? find_headers_offset(loader) : 0;
-    if (!headers_offset) {
+    search.headers_offset = loader ? find_headers_offset(loader) : 0;
+    if (!search.headers_offset) {
         return false;
     }
-    if (choose(&permanent, headers_offset, &search, module)) {
+    if (is_in_permanent(&search, loader, module)) {
         return true;
     }
     for (int tries = 0; loader->l_next && tries < MOST_TRIES; tries++) {
         memory = memory ? memory : signals_current_memory();
-        search = (Search){.address = address};
+        search.above = search.below = (Candidate){0};
         const bool is_whole = search_after(memory, loader, &search);
-        const bool is_found = choose(memory, headers_offset, &search, module);
+        const bool is_found = is_in_nearest(memory, &search, module);
         if (is_found || is_whole) {
             return is_found;
         }
