@@ -79,7 +79,7 @@ deb:
 dist:
 	@scripts/install-packages build dist
 	scripts/dist/prepare build/dist
-	@$(call build,build/dist,--toolchain cmake/dist/toolchain.cmake)
+	@$(call build,build/dist,--no-warn-unused-cli --toolchain cmake/dist/toolchain.cmake)
 	scripts/dist/pack build/dist
 
 # Needs root. RELEASES picks some of Debian's by their code names.

@@ -4,7 +4,6 @@
  */
 #include <errno.h>
 #include <fcntl.h>
-#include <gnu/libc-version.h>
 #include <paths.h>
 #include <stdatomic.h>
 #include <string.h>
@@ -42,10 +41,6 @@ static void take_lock(void) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, watch_forks);
     pthread_mutex_lock(&lock);
-}
-
-static bool has_glibc(const char *version) {
-    return strverscmp(gnu_get_libc_version(), version) >= 0;
 }
 
 /* Returns zero, or an errno. */

@@ -2,10 +2,15 @@
 
 #include <gnu/libc-version.h>
 #include <stdatomic.h>
+#include <string.h>
 #include <sys/auxv.h>
 
 #include "record/exports.h"
 #include "record/link_maps.h"
+
+bool has_glibc(const char *version) {
+    return strverscmp(gnu_get_libc_version(), version) >= 0;
+}
 
 static const struct link_map *own_map(void) {
     const struct link_map *map = _r_debug.r_map;

@@ -7,6 +7,7 @@
 #include <setjmp.h>
 #include <signal.h>
 #include <spawn.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/prctl.h>
@@ -47,6 +48,9 @@ typedef struct NextFunctions {
     } foreign;
 #undef DECLARE
 } NextFunctions;
+
+/* Whether the process has this version of glibc or a later one. */
+bool has_glibc(const char *version);
 
 /*
  * What dlsym(RTLD_NEXT) finds, for a function of a module that came with the program. Before glibc
