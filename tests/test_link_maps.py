@@ -18,24 +18,20 @@ def folder(tmp_path_factory):
     assert b"\0_dl_find_object\0" in recorder
     (folder / "libseam-preload.so").write_bytes(
         recorder.replace(b"\0_dl_find_object\0", b"\0_dl_lost_object\0"))
-    for option in ("-pie", "-no-pie"):
-        run("gcc", "-O1", "-D_GNU_SOURCE", option, "-Wl,-z,max-page-size=0x200000",
-            "-I", TESTS.parent / "include", TESTS / "programs/link_maps.c", BUILD / "libseam.so",
-            f"-Wl,-rpath,{BUILD}", "-o", folder / f"program{option}")
     return folder
 
 
-# The second base puts the library between two segments of the program that is not PIE.
-@pytest.mark.parametrize("program", ["program-pie", "program-no-pie"])
+# The second base puts the library between two segments of link_maps_fixed.
+@pytest.mark.parametrize("program", ["link_maps", "link_maps_fixed"])
 @pytest.mark.parametrize("base", ["0", "0x500000"])
 def test_each_segment_is_in_the_module_that_libc_says(folder, program, base):
     run("gcc", "-shared", "-fPIC", "-DNAME=alpha", f"-Wl,-Ttext-segment={base}",
         TESTS / "programs/plugin.c", "-o", "plugin.so")
-    record(folder / program, "agree_with_libc", "./plugin.so", prefix=[folder / "seam"])
+    record(PROGRAMS / program, "agree_with_libc", "./plugin.so", prefix=[folder / "seam"])
 
 
 def test_a_library_has_whole_stacks_while_others_come_and_go(folder):
     others = [shutil.copy(PROGRAMS / "libomega.so", f"./{name}.so") for name in ("one", "two")]
-    profile = record(folder / "program-pie", "run_among_loads", ALPHA, *others,
+    profile = record(PROGRAMS / "link_maps", "run_among_loads", ALPHA, *others,
                      prefix=[folder / "seam"], options=["--hz", 10000])
     assert profile.time("main", "run_among_loads", "alpha", "nameless") == about(150)

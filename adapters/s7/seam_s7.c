@@ -2,6 +2,11 @@
  * s7 and its adapter as one unit, because s7 exports nothing that sees every call. The parts are
  * headers of static functions, in the order of their use, so that an application adds one file.
  */
+#ifndef _GNU_SOURCE
+/* s7.c asks for this too, but only after our headers have included libc's. */
+#define _GNU_SOURCE /* NOLINT(bugprone-reserved-identifier) */
+#endif
+
 #if __has_include("mus-config.h")
 #include "mus-config.h" /* s7's settings, which s7.c reads before s7.h */
 #endif

@@ -44,7 +44,7 @@ target_compile_options(seam_static PRIVATE -fno-lto)
 target_link_options(seam_shared PRIVATE LINKER:-z,now,-z,defs,-z,nodelete,-Bsymbolic-functions)
 set(exports ${CMAKE_CURRENT_SOURCE_DIR}/seam.map)
 target_link_options(seam_shared PRIVATE LINKER:--version-script=${exports})
-target_link_options(seam_static INTERFACE LINKER:-z,nodelete,--eh-frame-hdr)
+target_link_options(seam_static INTERFACE -pthread LINKER:-z,nodelete,--eh-frame-hdr)
 # Releases only add to the interface, so the soname stays.
 set_target_properties(seam_shared PROPERTIES LINKER_LANGUAGE C LINK_DEPENDS ${exports} EXPORT_NAME seam
   VERSION ${PROJECT_VERSION} SOVERSION 0)

@@ -8,8 +8,9 @@
 #include "record/recorder.h"
 
 /*
- * Before glibc 2.34, librt starts its own threads through our wrapper. The one that runs a program's
- * SIGEV_THREAD timers waits for TICK_SIGNAL, and would lose expiries if we unblocked that.
+ * Before glibc 2.34, librt starts its own threads through our wrapper. The one that runs a
+ * program's SIGEV_THREAD timers waits for TICK_SIGNAL, and would lose expiries if we unblocked
+ * that.
  */
 static bool is_in_librt(uintptr_t routine) {
     SeamModule module = {.size = sizeof module};

@@ -37,11 +37,13 @@ WRAPPER pid_t wait4(pid_t pid, int *status, int options, struct rusage *usage) {
 }
 
 WRAPPER pid_t wait3(int *status, int options, struct rusage *usage) {
-    return FOREIGN_OR(reap(next()->wait4, -1, status, options, usage), wait3, status, options, usage);
+    return FOREIGN_OR(reap(next()->wait4, -1, status, options, usage), wait3, status, options,
+                      usage);
 }
 
 WRAPPER pid_t waitpid(pid_t pid, int *status, int options) {
-    return FOREIGN_OR(reap(wait_or_cancel, pid, status, options, NULL), waitpid, pid, status, options);
+    return FOREIGN_OR(reap(wait_or_cancel, pid, status, options, NULL), waitpid, pid, status,
+                      options);
 }
 
 WRAPPER pid_t wait(int *status) {

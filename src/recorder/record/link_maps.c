@@ -41,7 +41,8 @@ typedef struct Search {
     Candidate above;
 } Search;
 
-/* The loader's entry shows the offset, because we know where its headers are. Zero if it does not. */
+/* The loader's entry shows the offset, because we know where its headers are. Zero if it does not.
+ */
 static size_t find_headers_offset(const struct link_map *loader) {
     static atomic_size_t known;
     const ElfW(Ehdr) *header = (const ElfW(Ehdr) *)loader->l_addr;

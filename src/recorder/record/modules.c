@@ -127,8 +127,7 @@ static WireId send_once(const SeamMemory *memory, const char *path, WireModule *
  * Without a build id, only a `stat` tells a module from an earlier build of it. Samples are spared
  * that if the module reported its loading, because its next build will do so too.
  */
-static WireId identify(const SeamMemory *memory, const LoadedModule *found,
-                       bool was_just_loaded) {
+static WireId identify(const SeamMemory *memory, const LoadedModule *found, bool was_just_loaded) {
     WireModule module;
     const char *path = read_module(memory, found, &module);
     const uint64_t key = path ? make_key(memory, path, &module) : 0;
