@@ -8,8 +8,10 @@ from pathlib import Path
 
 import pytest
 
-from harness import TESTS, about, instructions, line_of, record, run, seam, time_in
+from harness import (MILLISECOND, TESTS, Profile, about, instructions, line_of, record, run, seam,
+                     time_in)
 from runtimes import others
+from test_attach import attached, reads_memory, waiting
 from truth import check_truth
 
 SOURCES = TESTS / "java"
@@ -223,24 +225,54 @@ def test_objects_are_counted_by_line_and_stay_live_until_they_are_collected(java
 WITH_VIRTUAL_THREADS = [jdk for jdk in JDKS if release_of(jdk) >= 21]
 
 
+def work_under(profile, outer):
+    """The CPU time of the work that is under these frames and no others."""
+    return sum(time for frames, time in profile.stacks
+               if frames[1:] == [*outer, "Parking.query", "Parking.work"])
+
+
+def check_parking(profile, printed):
+    """Returns the share of the work that has all its callers."""
+    truth = json.loads(printed)
+    whole = {caller: work_under(profile, ["Parking.serve", f"Parking.{caller}",
+                                          *["Parking.descend"] * depth])
+             for caller, depth in [("checkout", 41), ("search", 1)]}
+    assert whole["search"] / sum(whole.values()) == pytest.approx(
+        truth["search"] / sum(truth.values()), abs=0.02)
+    return sum(whole.values()) / MILLISECOND / profile.time("Parking.query", "Parking.work")
+
+
 @pytest.mark.parametrize("jdk, flag", [
     *((jdk, "-XX:+UseG1GC") for jdk in WITH_VIRTUAL_THREADS),
     *((jdk, flag) for jdk in WITH_VIRTUAL_THREADS[-1:]
       for flag in ["-XX:+UseZGC", "-XX:CompileCommand=exclude,Parking::descend"]),
 ], ids=lambda value: str(release_of(value) if isinstance(value, Path) else value))
 def test_a_virtual_thread_has_all_its_callers_and_its_name(java, jdk, flag, perf):
-    profile = java(jdk, flag, "Parking")
-    work = [(frames, count) for frames, count in profile.folded("--metric", "samples")
-            if frames[-2:] == ["Parking.query", "Parking.work"]]
-    whole = {caller: sum(count for frames, count in work if frames[1:-2] == [
-        "Parking.serve", f"Parking.{caller}", *["Parking.descend"] * depth])
-             for caller, depth in [("checkout", 41), ("search", 1)]}
-    total = sum(count for _, count in work)
-    assert sum(whole.values()) > 0.98 * total
-    assert whole["checkout"] / total == pytest.approx(5 / 6, abs=0.02 + 1.5 / total ** 0.5)
+    profile = java(jdk, flag, "-Xms1g", "Parking", 18, options=["--hz", 4000])
+    assert check_parking(profile, profile.result.stdout) > 0.98
     line = line_of(SOURCES / "Parking.java", "the long call")
     assert [row["line"] for row in profile.function("Parking.checkout")["lines"]] == [line]
     for name, function in [("checkout", "checkout"), ("søk → 𝑥", "search"),
-                           ("VirtualThread", "lambda$main$2")]:
+                           ("VirtualThread", "warmUp")]:
         own = time_in(profile.folded("--thread", name), [f"Parking.{function}", "Parking.work"])
         assert own > 0.97 * profile.time(f"Parking.{function}", "Parking.work")
+
+
+@reads_memory
+@pytest.mark.parametrize("jdk", WITH_VIRTUAL_THREADS[-1:], ids=lambda jdk: str(release_of(jdk)))
+def test_a_virtual_thread_has_its_callers_when_seam_attaches(classes, jdk, perf):
+    flags = ["-XX:+UnlockDiagnosticVMOptions", "-XX:+DebugNonSafepoints", "-cp", classes]
+    with waiting(jdk / "bin/java", *flags, "Parking", 42, "wait") as process:
+        with attached(process, "--hz", 2000) as recording:
+            printed, _ = process.communicate(timeout=120)
+            recording.wait(120)
+    # A sample that Seam comes to late, as on a busy machine, has "(parked frames)".
+    assert check_parking(Profile("profile.seam"), printed) > 0.8
+
+
+@pytest.mark.parametrize("jdk", WITH_VIRTUAL_THREADS[-1:], ids=lambda jdk: str(release_of(jdk)))
+def test_callers_that_the_collector_has_moved_are_never_just_left_out(java, jdk):
+    profile = java(jdk, "-XX:+UseZGC", "Parking", 24, "collect")
+    cut = sum(time for frames, time in profile.stacks if "Parking.query" in frames
+              and not {"Parking.serve", "(parked frames)"} & set(frames))
+    assert cut < 0.02 * MILLISECOND * profile.time("Parking.query")

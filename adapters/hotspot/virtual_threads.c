@@ -39,8 +39,9 @@ static uintptr_t follow_distance(const Vm *vm, uintptr_t base, intptr_t slot) {
     return base + hotspot_word(vm, base, slot) * JVM_WORD;
 }
 
-/* Returns false if a frame cannot be read. */
-static bool push_chunk(const Vm *vm, SeamWalk *walk, size_t host, JvmRange frames) {
+/* Returns false if a frame cannot be read. `outermost` gets the Method of each frame in turn. */
+static bool push_chunk(const Vm *vm, SeamWalk *walk, size_t host, JvmRange frames,
+                       uintptr_t *outermost) {
     uintptr_t own_sp = frames.start; /* an interpreted callee has put its locals under this */
     for (uintptr_t sp = frames.start; sp + LINK_WORDS * JVM_WORD < frames.end;) {
         const uintptr_t pc = hotspot_word(vm, sp, -1);
@@ -52,11 +53,13 @@ static bool push_chunk(const Vm *vm, SeamWalk *walk, size_t host, JvmRange frame
                 !hotspot_push_interpreted(vm, walk, host, fp, 0)) {
                 return false;
             }
+            *outermost = hotspot_word(vm, fp, JVM_SLOT_METHOD);
             const bool is_last = follow_distance(vm, fp, JVM_SLOT_LOCALS) + JVM_WORD >= frames.end;
             sp = is_last ? frames.end : fp + LINK_WORDS * JVM_WORD;
             own_sp = follow_distance(vm, fp, JVM_SLOT_SENDER_SP);
         } else if (hotspot_blob_find(vm, pc - 1, &blob)) {
             if (blob.is_method) {
+                *outermost = hotspot_get(vm, blob.address, layout_of(vm)->nmethod.method);
                 hotspot_code_push(vm, walk, host, &blob,
                                   hotspot_blob_return_address(vm, &blob, pc, own_sp));
             }
@@ -94,15 +97,27 @@ static uintptr_t first_chunk(const Vm *vm, const SeamWalk *walk, uintptr_t conti
     return 0;
 }
 
+/*
+ * Z moves a chunk without mending its child's reference, and does not export the tables that say
+ * where it went. So a chain can lead to reused memory and seem to end, short of this method.
+ */
+static bool starts_continuation(const Vm *vm, uintptr_t address) {
+    JvmMethod method;
+    return hotspot_method_read(vm, address, &method) &&
+           hotspot_symbol_is(vm, method.name, "enter") &&
+           hotspot_symbol_is(vm, method.class_name, "jdk/internal/vm/Continuation");
+}
+
 void hotspot_push_parked(const Vm *vm, SeamWalk *walk, size_t host, uintptr_t continuation) {
     const uintptr_t class = hotspot_class_find(vm, "jdk/internal/vm/StackChunk");
     uintptr_t chunk = first_chunk(vm, walk, continuation);
-    bool is_whole = chunk != 0;
-    for (size_t i = 0; chunk && is_whole; i++) {
-        is_whole = i < MOST_CHUNKS && push_chunk(vm, walk, host, frames_of(vm, chunk, class));
+    uintptr_t outermost = 0;
+    for (size_t i = 0; chunk && i < MOST_CHUNKS &&
+                       push_chunk(vm, walk, host, frames_of(vm, chunk, class), &outermost);
+         i++) {
         chunk = hotspot_field_object(vm, chunk, class, "parent");
     }
-    if (!is_whole) {
+    if (!starts_continuation(vm, outermost)) {
         seam_walk_push(walk, host, define_title("(parked frames)", HOTSPOT_ADAPTER_NAME), 0,
                        SEAM_NO_OFFSET);
     }
