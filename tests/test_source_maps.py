@@ -14,7 +14,8 @@ from test_node import major_of, node  # noqa: F401
 
 CART = TESTS / "node/cart.ts"
 HOT_LINE = line_of(CART, "for (let turn")
-LOOP = "for (const end = Date.now() + 60; Date.now() < end; );"
+LOOP = ("for (const end = process.cpuUsage().user + 6e4; process.cpuUsage().user < end; ) "
+        "for (let i = 0; i < 1e5; i++);")
 # Its one line is line 3 of its source, and its function is called "original" there.
 GENERATED = f"function f() {{ {LOOP} }} f();\n"
 MAP = {"version": 3, "sources": ["../src/a b.ts"], "names": ["original"],
@@ -93,12 +94,40 @@ def test_a_map_is_read_however_it_was_saved():
     assert "the third line" in profile.text() and "source map" not in profile.warnings
 
 
+def index_map(*sections):
+    return {"version": 3, "sections": [{"offset": {"line": line, "column": column}, "map": inner}
+                                       for line, column, inner in sections]}
+
+
+@pytest.mark.parametrize("sort_keys", [False, True], ids=["offset-first", "map-first"])
+def test_each_section_of_an_index_map_has_its_own_sources_and_names(sort_keys):
+    major_of("node")
+
+    def part(name, **fields):
+        return {**MAP, "sources": [f"{name}.ts"], "names": [name], **fields}
+
+    Path("lib").mkdir()
+    Path("lib/first.ts").write_text("\n\non the disk\n")
+    f, g, h = (f"function {name}() {{ {LOOP} }} {name}();" for name in "fgh")
+    Path("a.js").write_text(f"{f}\n\n{g}{h}\n//# sourceMappingURL=a.map\n")
+    Path("a.map").write_text(json.dumps(index_map(
+        (0, 0, part("first", sourceRoot="lib", sourcesContent=[])),
+        (1, 5, index_map((1, 0, part("second")), (1, len(g), part("third")))),
+    ), sort_keys=sort_keys))
+    profile = record("node", "a.js")
+    for name in "first", "second", "third":
+        assert places(profile, name) == {(f"{name}.ts", 3)}
+    assert "on the disk" in profile.text() and "source map" not in profile.warnings
+
+
 @pytest.mark.parametrize("text, cause", [
     (b"<html>", "it is not JSON"), (b"[" * 100_000, "it is not JSON"),
     (json.dumps({**MAP, "mappings": "AA!"}).encode(), "damaged"),
     (json.dumps({**MAP, "mappings": "ACAA"}).encode(), "damaged"),
-    (json.dumps({"version": 3, "sections": []}).encode(), "index map"),
-], ids=["html", "nested", "digit", "source", "index"])
+    (json.dumps(index_map((-1, 0, MAP))).encode(), "damaged"),
+    (json.dumps({"sections": [{"offset": {}, "url": "1.js.map"}]}).encode(), "damaged"),
+    (b'{"sections": [{"map": ' * 1000, "damaged"),
+], ids=["html", "nested", "digit", "source", "offset", "no-section-map", "nested-sections"])
 def test_a_malformed_map_gives_a_warning_and_the_lines_that_ran(text, cause):
     profile = record_with_maps(text)
     assert "0.js has a source map that cannot be used" in profile.warnings
@@ -112,7 +141,8 @@ def test_a_map_that_was_not_shipped_is_no_fault():
 
 def test_damaged_maps_do_no_harm():
     chance = random.Random(17)
-    texts = [bytearray(json.dumps(MAP).encode()) for _ in range(20)]
+    maps = [MAP, index_map((0, 0, MAP), (1, 0, index_map((0, 0, MAP))))] * 10
+    texts = [bytearray(json.dumps(each).encode()) for each in maps]
     for text in texts:
         text[chance.randrange(len(text))] = chance.choice(b'g/,;"[]{}0')
     assert record_with_maps(*texts).time() > 20 * 60 / 4

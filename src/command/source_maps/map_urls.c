@@ -8,6 +8,7 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/memory.h"
+#include "source_maps/map_json.h"
 
 enum { LARGEST_MAP = 256 << 20 };
 
@@ -104,15 +105,11 @@ MapSearch map_urls_load(Root root, const char *script_path, int64_t script_time,
     Bytes json = {0};
     const bool is_read = (is_inline ? decode_inline(url, &json, error)
                                     : root_read_file(root, *base, LARGEST_MAP, &json, error)) &&
-                         source_map_parse(map, (Span){json.items, json.items + json.count}, error);
+                         map_json_parse(map, (Span){json.items, json.items + json.count}, error);
     ARRAY_FREE(&json);
     return is_read ? MAP_FOUND : MAP_UNREADABLE;
 }
 
 char *map_urls_source(const SourceMap *map, const char *base, size_t index) {
-    const char *source = map->sources.items[index] ? map->sources.items[index] : "";
-    const char *root = map->root && source[0] != '/' && !strstr(source, "://") ? map->root : "";
-    OWNED_STRING url =
-        memory_format("%s%s%s", root, root[0] && root[strlen(root) - 1] != '/' ? "/" : "", source);
-    return resolve(base, url);
+    return resolve(base, map->sources.items[index] ? map->sources.items[index] : "");
 }

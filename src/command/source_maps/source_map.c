@@ -1,84 +1,6 @@
 #include "source_maps/source_map.h"
 
-#include <yajl/yajl_parse.h>
-
 #include "base/memory.h"
-
-typedef struct Parser {
-    SourceMap *map;
-    size_t depth;
-    char key[sizeof "sourcesContent"]; /* of the outermost object. A longer one is empty */
-    char *mappings;
-    bool has_sections;
-} Parser;
-
-/* ---- JSON ---- */
-
-static int open_value(void *context) {
-    ((Parser *)context)->depth++;
-    return true;
-}
-
-static int close_value(void *context) {
-    ((Parser *)context)->depth--;
-    return true;
-}
-
-static int take_key(void *context, const unsigned char *text, size_t length) {
-    Parser *parser = context;
-    if (parser->depth == 1) {
-        length = length < sizeof parser->key ? length : 0;
-        *(char *)mempcpy(parser->key, text, length) = '\0';
-        parser->has_sections |= strcmp(parser->key, "sections") == 0;
-    }
-    return true;
-}
-
-/* `text` is NULL for a null. */
-static int take_string(void *context, const unsigned char *text, size_t length) {
-    Parser *parser = context;
-    SourceMap *map = parser->map;
-    const char *key = parser->key;
-    char *copy = text ? memory_checked(strndup((const char *)text, length)) : NULL;
-    Strings *list = strcmp(key, "sources") == 0          ? &map->sources
-                    : strcmp(key, "sourcesContent") == 0 ? &map->contents
-                    : strcmp(key, "names") == 0          ? &map->names
-                                                         : NULL;
-    char **field = strcmp(key, "mappings") == 0     ? &parser->mappings
-                   : strcmp(key, "sourceRoot") == 0 ? &map->root
-                                                    : NULL;
-    if (parser->depth == 2 && list) {
-        ARRAY_PUSH(list, copy);
-    } else if (parser->depth == 1 && field && !*field) {
-        *field = copy;
-    } else {
-        free(copy);
-    }
-    return true;
-}
-
-static int take_null(void *context) {
-    return take_string(context, NULL, 0);
-}
-
-static bool parse_json(Parser *parser, Span json) {
-    static const yajl_callbacks callbacks = {.yajl_null = take_null,
-                                             .yajl_string = take_string,
-                                             .yajl_start_map = open_value,
-                                             .yajl_map_key = take_key,
-                                             .yajl_end_map = close_value,
-                                             .yajl_start_array = open_value,
-                                             .yajl_end_array = close_value};
-    yajl_handle handle = memory_checked(yajl_alloc(&callbacks, NULL, parser));
-    yajl_config(handle, yajl_dont_validate_strings, 1);
-    const bool is_json =
-        yajl_parse(handle, (const unsigned char *)json.start, span_size(json)) == yajl_status_ok &&
-        yajl_complete_parse(handle) == yajl_status_ok;
-    yajl_free(handle);
-    return is_json;
-}
-
-/* ---- Mappings ---- */
 
 /* A segment's fields. Each is a difference from the last segment that had it. */
 enum { COLUMN, SOURCE, ORIGINAL_LINE, ORIGINAL_COLUMN, NAME, FIELD_COUNT };
@@ -125,45 +47,52 @@ static int compare_mappings(const void *left, const void *right, void *context) 
     return a->line != b->line ? COMPARE(a->line, b->line) : COMPARE(a->column, b->column);
 }
 
-static bool parse_mappings(SourceMap *map, const char *at) {
+bool source_map_add_mappings(SourceMap *map, const char *at) {
     int64_t fields[FIELD_COUNT] = {0};
-    bool is_sorted = true;
     for (uint32_t line = 0; *at;) {
-        const int64_t column = fields[COLUMN];
         if (*at == ';' || *at == ',') {
             line += *at == ';';
-            fields[COLUMN] = *at++ == ';' ? 0 : column;
-        } else if (add_segment(map, &at, line, fields)) {
-            is_sorted &= fields[COLUMN] >= column;
-        } else {
+            fields[COLUMN] = *at++ == ';' ? 0 : fields[COLUMN];
+        } else if (!add_segment(map, &at, line, fields)) {
             return false;
         }
-    }
-    if (!is_sorted) {
-        ARRAY_SORT(&map->mappings, compare_mappings, NULL);
     }
     return true;
 }
 
-bool source_map_parse(SourceMap *map, Span json, Error *error) {
-    Parser parser = {.map = map};
-    *map = (SourceMap){0};
-    span_take(&json, "\xef\xbb\xbf");
-    span_take(&json, ")]}'"); /* which keeps a browser from running it */
-    const bool is_json = parse_json(&parser, json);
-    OWNED_STRING mappings = parser.mappings;
-    if (!is_json) {
-        return FAIL(error, "it is not JSON");
+static void move_strings(Strings *to, Strings *from) {
+    ARRAY_EACH(string, from)
+        ARRAY_PUSH(to, *string);
+    ARRAY_FREE(from);
+}
+
+void source_map_add_section(SourceMap *map, SourceMap *section, uint32_t line, uint32_t column) {
+    ARRAY_EACH(mapping, &section->mappings) {
+        mapping->column += mapping->line == 0 ? column : 0;
+        mapping->line += line;
+        mapping->source += mapping->source >= 0 ? (int32_t)map->sources.count : 0;
+        mapping->name += mapping->name >= 0 ? (int32_t)map->names.count : 0;
+        ARRAY_PUSH(&map->mappings, *mapping);
     }
-    if (parser.has_sections) {
-        return FAIL(error, "it is an index map, which Seam does not read");
+    for (size_t i = 0; i < section->sources.count; i++) {
+        const char *content = i < section->contents.count ? section->contents.items[i] : NULL;
+        ARRAY_PUSH(&map->contents, content ? memory_checked(strdup(content)) : NULL);
     }
-    return (mappings && parse_mappings(map, mappings)) ||
-           FAIL(error, "its mappings are missing or damaged");
+    move_strings(&map->sources, &section->sources);
+    move_strings(&map->names, &section->names);
+    source_map_free(section);
+}
+
+void source_map_sort(SourceMap *map) {
+    for (size_t i = 1; i < map->mappings.count; i++) {
+        if (compare_mappings(&map->mappings.items[i - 1], &map->mappings.items[i], NULL) > 0) {
+            ARRAY_SORT(&map->mappings, compare_mappings, NULL);
+            return;
+        }
+    }
 }
 
 void source_map_free(SourceMap *map) {
-    free(map->root);
     strings_free(&map->sources);
     strings_free(&map->contents);
     strings_free(&map->names);
