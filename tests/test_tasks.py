@@ -2,10 +2,11 @@
 
 import json
 import shlex
+from pathlib import Path
 
 import pytest
 
-from harness import BUILD, TESTS, Between, line_of, record, run, time_in
+from harness import BUILD, TESTS, Between, line_of, record, run, seam, time_in
 from runtimes import others
 from test_python import SYSTEM_PYTHON, no_bytecode_files, python  # noqa: F401
 
@@ -53,6 +54,23 @@ def test_a_task_is_under_the_one_that_awaits_it(python):  # noqa: F811
     assert tasks.time("parents", "query_db") == tasks.own("query_db")
     assert tasks.time("parents", "call_cache") == tasks.own("call_cache")
     assert tasks.time("by_gather", "call_cache") > tasks.time("by_group", "call_cache")
+
+
+@pytest.mark.parametrize("interpreter", [SYSTEM_PYTHON, *others("python")[-1:]])
+def test_tasks_of_the_class_in_python_are_no_different(interpreter):
+    tasks = Tasks(interpreter, "by_gather", "pure")
+    assert tasks.time("by_gather", "query_db", "(await)") == tasks.own("query_db")
+    assert tasks.time("by_gather", "call_cache", "(await)") == tasks.own("call_cache")
+
+
+def test_no_time_is_lost_between_two_periods():
+    """With so many tasks, Seam looks only once or twice in a period."""
+    result = record(SYSTEM_PYTHON, TASKS, "long_crowd",
+                    options=["--clock", "wall", "--rotate", "100ms"]).result
+    reports = [seam("report", path, "--metric", "task", "--format", "json", status=None).stdout
+               for path in Path().glob("profile-*.seam")]
+    found = sum(json.loads(report)["total"] for report in reports if report) / 1e9
+    assert found == pytest.approx(json.loads(result.stdout)["query_db"], rel=0.5)
 
 
 def test_a_task_belongs_to_its_loops_thread(python):  # noqa: F811

@@ -38,8 +38,18 @@ static size_t size_of(const Vm *vm, uintptr_t object) {
     return field_of(vm, field_of(vm, object, OBJECT_TYPE), TYPE_BASIC_SIZE);
 }
 
-/* False if it is no task, or one whose coroutine is not Python's own kind. */
-static bool read_task(const Vm *vm, uintptr_t task, TaskFields *fields) {
+/* asyncio's Task class in Python, which nest_asyncio puts in the place of the one in C. */
+static bool read_python_task(const Vm *vm, uintptr_t task, TaskFields *fields) {
+    *fields = (TaskFields){.coroutine = python_attribute_find(vm, task, "_coro")};
+    if (!python_is_coroutine(vm, fields->coroutine)) {
+        return false;
+    }
+    fields->waiter = python_attribute_find(vm, task, "_fut_waiter");
+    fields->name = python_attribute_find(vm, task, "_name");
+    return true;
+}
+
+static bool read_c_task(const Vm *vm, uintptr_t task, TaskFields *fields) {
     const size_t size = size_of(vm, task);
     for (size_t at = FIRST_TASK_FIELD;
          at <= LAST_TASK_FIELD + (size_t)vm->python->layout.header_growth &&
@@ -50,6 +60,13 @@ static bool read_task(const Vm *vm, uintptr_t task, TaskFields *fields) {
         }
     }
     return false;
+}
+
+/* Returns its loop. Zero if it is no task, or one whose coroutine is not Python's own kind. */
+static uintptr_t read_task(const Vm *vm, uintptr_t task, TaskFields *fields) {
+    return read_c_task(vm, task, fields)        ? field_of(vm, task, TASK_LOOP)
+           : read_python_task(vm, task, fields) ? python_attribute_find(vm, task, "_loop")
+                                                : 0;
 }
 
 /* ---- What a task waits for ---- */
@@ -174,16 +191,15 @@ static int thread_of_loop(Lister *lister, uintptr_t loop) {
 
 static void add_if_loop_runs(Lister *lister, uintptr_t task) {
     TaskFields fields;
-    const int thread = read_task(lister->vm, task, &fields)
-                           ? thread_of_loop(lister, field_of(lister->vm, task, TASK_LOOP))
-                           : 0;
+    const uintptr_t loop = read_task(lister->vm, task, &fields);
+    const int thread = loop ? thread_of_loop(lister, loop) : 0;
     if (thread) {
         lister->has_tasks = true;
         add_task(lister, &fields, thread);
     }
 }
 
-/* Up to 3.13 they are in a WeakSet. */
+/* Up to 3.13 all are in a WeakSet, and after that those of the class in Python. */
 static void list_weak_set(Lister *lister) {
     const Vm *vm = lister->vm;
     const char *name = vm->python->layout.minor <= 11 ? "_all_tasks" : "_scheduled_tasks";
@@ -197,7 +213,7 @@ static void list_weak_set(Lister *lister) {
 /* A link is a task's last field, but for a thread's id in a free-threaded build. */
 static uintptr_t task_of_link(const Lister *lister, uintptr_t link) {
     const uintptr_t class =
-        python_global_find(lister->vm, lister->interpreter, "asyncio.tasks", "_CTask");
+        python_global_find(lister->vm, lister->interpreter, "_asyncio", "Task");
     return link + (lister->vm->python->layout.header_growth ? 3 : 2) * WORD -
            field_of(lister->vm, class, TYPE_BASIC_SIZE);
 }
@@ -235,7 +251,10 @@ void python_list_tasks(SeamTaskList *list, void *context) {
     uintptr_t interpreter = word_at(vm, vm->python->runtime + layout->runtime_interpreters);
     for (size_t seen = 0; interpreter && seen < MAX_STATES; seen++) {
         Lister lister = {.list = list, .vm = vm, .interpreter = interpreter};
-        (layout->thread_tasks ? list_threads_tasks : list_weak_set)(&lister);
+        if (layout->thread_tasks) {
+            list_threads_tasks(&lister);
+        }
+        list_weak_set(&lister);
         list_greenlets(&lister);
         interpreter = word_at(vm, interpreter + layout->interpreter_next);
     }

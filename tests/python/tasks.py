@@ -1,4 +1,4 @@
-"""Async workloads that time themselves: tasks.py CASE [uvloop]. Each prints its seconds by name."""
+"""Async workloads that time themselves: tasks.py CASE [uvloop|pure]. Each prints its seconds."""
 
 import asyncio
 import importlib
@@ -105,6 +105,10 @@ async def crowd():
     await asyncio.gather(*(visitor() for _ in range(10_000)))
 
 
+async def long_crowd():
+    await asyncio.gather(*(query_db(2) for _ in range(2000)))
+
+
 async def in_forks():
     with ProcessPoolExecutor(4, get_context("fork")) as pool:
         await call_cache()
@@ -128,6 +132,9 @@ def in_thread():
 
 if sys.argv[2:] == ["uvloop"]:
     asyncio.set_event_loop_policy(importlib.import_module("uvloop").EventLoopPolicy())
+if sys.argv[2:] == ["pure"]:  # as nest_asyncio does
+    asyncio.Task = asyncio.tasks._CTask = asyncio.tasks.Task = asyncio.tasks._PyTask
+    asyncio.Future = asyncio.futures._CFuture = asyncio.futures.Future = asyncio.futures._PyFuture
 work = globals()[sys.argv[1]]()
 if work:
     asyncio.run(work)

@@ -40,12 +40,34 @@ void task_sampler_init(TaskSampler *sampler, Capture *capture, WireHeader *heade
                              .stacks = INTERNER_OF(WireId)};
 }
 
-void task_sampler_free(TaskSampler *sampler) {
-    INTERNER_EACH(id, &sampler->processes) {
-        TaskProcess *process = interner_at(&sampler->processes, id);
-        interner_free(&process->charged);
-        interner_free(&process->inherited);
+static void free_process(TaskProcess *process) {
+    interner_free(&process->charged);
+    interner_free(&process->inherited);
+}
+
+void task_sampler_forget(TaskSampler *sampler) {
+    Interner kept = INTERNER_OF(TaskProcess);
+    INTERNER_EACH(index, &sampler->processes) {
+        const WireId id = ids_at(&sampler->processes, index);
+        TaskProcess *process = interner_at(&sampler->processes, index);
+        if (!capture_process(sampler->capture, id)) {
+            free_process(process);
+            continue;
+        }
+        process->waits = 0; /* so that it is listed again, which makes its stacks again */
+        INTERNER_EACH(task, &process->charged)
+            ((Charged *)interner_at(&process->charged, task))->since = process->last_listing;
+        *(TaskProcess *)ids_put(&kept, id) = *process;
     }
+    interner_free(&sampler->processes);
+    sampler->processes = kept;
+    interner_free(&sampler->stacks);
+    sampler->stacks = INTERNER_OF(WireId);
+}
+
+void task_sampler_free(TaskSampler *sampler) {
+    INTERNER_EACH(id, &sampler->processes)
+        free_process(interner_at(&sampler->processes, id));
     interner_free(&sampler->processes);
     interner_free(&sampler->stacks);
     task_list_free(&sampler->list);

@@ -29,6 +29,9 @@ typedef struct TaskSampler {
 void task_sampler_init(TaskSampler *sampler, Capture *capture, WireHeader *header, Remote *remote);
 void task_sampler_free(TaskSampler *sampler);
 
+/* Call it as a period ends. The next listing covers the time since the last, so none is lost. */
+void task_sampler_forget(TaskSampler *sampler);
+
 /* Whether a process's runtime can have tasks. */
 bool task_sampler_wants(const TaskSampler *sampler, WireId process);
 

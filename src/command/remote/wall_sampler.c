@@ -282,8 +282,7 @@ void wall_sampler_tick(WallSampler *sampler, int64_t now) {
 void wall_sampler_forget(WallSampler *sampler) {
     Waits old = sampler->waits;
     sampler->waits = (Waits){0};
-    task_sampler_free(&sampler->tasks);
-    task_sampler_init(&sampler->tasks, sampler->capture, sampler->header, sampler->remote);
+    task_sampler_forget(&sampler->tasks);
     ARRAY_EACH(watched, &sampler->threads) {
         if (watched->wait) {
             add_wait(sampler, watched, &old.all.items[watched->wait - 1]);
