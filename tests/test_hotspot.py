@@ -244,11 +244,10 @@ def check_parking(profile, printed):
 
 @pytest.mark.parametrize("jdk, flag", [
     *((jdk, "-XX:+UseG1GC") for jdk in WITH_VIRTUAL_THREADS),
-    *((jdk, flag) for jdk in WITH_VIRTUAL_THREADS[-1:]
-      for flag in ["-XX:+UseZGC", "-XX:CompileCommand=exclude,Parking::descend"]),
+    *((jdk, "-XX:CompileCommand=exclude,Parking::descend") for jdk in WITH_VIRTUAL_THREADS[-1:]),
 ], ids=lambda value: str(release_of(value) if isinstance(value, Path) else value))
 def test_a_virtual_thread_has_all_its_callers_and_its_name(java, jdk, flag, perf):
-    profile = java(jdk, flag, "-Xms1g", "Parking", 18, options=["--hz", 4000])
+    profile = java(jdk, flag, "Parking", 18, options=["--hz", 4000])
     assert check_parking(profile, profile.result.stdout) > 0.98
     line = line_of(SOURCES / "Parking.java", "the long call")
     assert [row["line"] for row in profile.function("Parking.checkout")["lines"]] == [line]
@@ -270,9 +269,8 @@ def test_a_virtual_thread_has_its_callers_when_seam_attaches(classes, jdk, perf)
     assert check_parking(Profile("profile.seam"), printed) > 0.8
 
 
-@pytest.mark.parametrize("jdk", WITH_VIRTUAL_THREADS[-1:], ids=lambda jdk: str(release_of(jdk)))
-def test_callers_that_the_collector_has_moved_are_never_just_left_out(java, jdk):
-    profile = java(jdk, "-XX:+UseZGC", "Parking", 24, "collect")
-    cut = sum(time for frames, time in profile.stacks if "Parking.query" in frames
-              and not {"Parking.serve", "(parked frames)"} & set(frames))
-    assert cut < 0.02 * MILLISECOND * profile.time("Parking.query")
+@pytest.mark.parametrize("jdk", dict.fromkeys(WITH_VIRTUAL_THREADS[:1] + WITH_VIRTUAL_THREADS[-1:]),
+                         ids=lambda jdk: str(release_of(jdk)))
+def test_callers_are_found_after_z_has_moved_them(java, jdk, perf):
+    profile = java(jdk, "-XX:+UseZGC", "Parking", 24, "collect", options=["--hz", 4000])
+    assert check_parking(profile, profile.result.stdout) > 0.98

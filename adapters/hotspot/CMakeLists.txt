@@ -17,7 +17,7 @@ endif()
 
 seam_adapter(hotspot
   SHARED blob.c code.c constants.c interpreted.c layout.c lines.c listing.c method.c numbers.c objects.c opcodes.c
-    recognize.c tables.c threads.c unwind.c virtual_threads.c walk.c
+    recognize.c tables.c threads.c unwind.c virtual_threads.c walk.c z_heap.c
   PROGRAM agent.c allocations.c counters.c events.c folders.c hooks.c thread_names.c
   COMMAND conventions.c language.c
   INCLUDE ${SEAM_JVMTI} ${SEAM_JVMTI}/linux)

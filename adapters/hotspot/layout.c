@@ -4,6 +4,7 @@
 
 #include "blob.h"
 #include "language.h"
+#include "z_heap.h"
 
 typedef struct Search {
     const Vm *vm;
@@ -174,9 +175,13 @@ static void find_heap_fields(const Search *search, JvmLayout *layout) {
         first_of(first_of(maybe(search, type, "_shift"), maybe(search, type, "_narrow_oop._shift")),
                  maybe(search, "Universe", "_narrow_oop._shift"));
     layout->heap.is_compressed = is_on(search, "UseCompressedOops", false);
-    layout->heap.is_colored =
-        is_on(search, "UseZGC", false) && (layout->release >= FIRST_WITH_ONLY_GENERATIONAL_Z ||
-                                           is_on(search, "ZGenerational", false));
+    layout->heap.z =
+        (JvmZHeap){.is_used = is_on(search, "UseZGC", false),
+                   .is_generational = layout->release >= FIRST_WITH_ONLY_GENERATIONAL_Z ||
+                                      is_on(search, "ZGenerational", false)};
+    if (layout->heap.z.is_used) {
+        hotspot_z_find_tables(search->vm, search->tables, &layout->heap.z);
+    }
     layout->heap.array_length = is_on(search, "UseCompactObjectHeaders", false) ? JVM_WORD
                                 : is_on(search, "UseCompressedClassPointers", true)
                                     ? JVM_WORD * 3 / 2

@@ -3,6 +3,7 @@
 #include "constants.h"
 #include "kit/cache.h"
 #include "numbers.h"
+#include "z_heap.h"
 
 enum { FIRST_ITEM = 4 }; /* of an Array<u1> or an Array<u2> */
 enum { MOST_FIELDS = 256 };
@@ -75,13 +76,8 @@ size_t hotspot_field_offset(const Vm *vm, uintptr_t class, const char *name) {
     return class ? CACHED(key_add_string(class, name), search_fields(vm, class, name)) : 0;
 }
 
-/* Z keeps its colors in the low bits, and the highest of them says where the address starts. */
-static uintptr_t uncolor(const Vm *vm, uintptr_t pointer) {
-    enum { FIRST_REMAPPED_BIT = 12, REMAPPED_MASK = 15 };
-    const unsigned remapped = pointer >> FIRST_REMAPPED_BIT & REMAPPED_MASK;
-    return !layout_of(vm)->heap.is_colored ? pointer
-           : remapped ? pointer >> (FIRST_REMAPPED_BIT + 1 + __builtin_ctz(remapped))
-                      : 0;
+static uintptr_t uncolor(const Vm *vm, uintptr_t reference) {
+    return layout_of(vm)->heap.z.is_used ? hotspot_z_object(vm, reference) : reference;
 }
 
 uintptr_t hotspot_field_object(const Vm *vm, uintptr_t object, uintptr_t class, const char *name) {

@@ -45,6 +45,18 @@ typedef struct JvmCacheTable {
     JvmField constant;
 } JvmCacheTable;
 
+typedef struct JvmZHeap {
+    bool is_used;
+    bool is_generational;
+    uintptr_t offset_mask;
+    uintptr_t color_mask_at;  /* the good colors if it is generational, and else the stale ones */
+    uintptr_t forwardings[2]; /* each generation's array, or zero */
+    struct {
+        size_t size; /* its hash table follows */
+        JvmField start, alignment, length;
+    } forwarding;
+} JvmZHeap;
+
 typedef struct JvmLayout {
     unsigned release;
     char version[64];
@@ -93,7 +105,7 @@ typedef struct JvmLayout {
     struct {
         JvmField base, shift;
         bool is_compressed;
-        bool is_colored;     /* by the generational Z collector */
+        JvmZHeap z;
         size_t array_length; /* its offset */
     } heap;
     struct {

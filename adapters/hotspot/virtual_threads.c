@@ -97,10 +97,7 @@ static uintptr_t first_chunk(const Vm *vm, const SeamWalk *walk, uintptr_t conti
     return 0;
 }
 
-/*
- * Z moves a chunk without mending its child's reference, and does not export the tables that say
- * where it went. So a chain can lead to reused memory and seem to end, short of this method.
- */
+/* A chain that has led to reused memory can seem to end, but then not in this method. */
 static bool starts_continuation(const Vm *vm, uintptr_t address) {
     JvmMethod method;
     return hotspot_method_read(vm, address, &method) &&
