@@ -179,6 +179,7 @@ static bool load_method(const Vm *vm, const JvmBlob *blob, SeamCodeInfo info) {
                             &method)) {
         info.function = hotspot_method_function(&method);
     }
+    info.flags |= SEAM_CODE_CACHED;
     info.tier = name_tier(hotspot_get(vm, blob->address, layout_of(vm)->nmethod.level));
     PlaceMap *map = take_map(vm->process);
     if (map) {

@@ -67,14 +67,14 @@ static bool search_back(const Vm *vm, uintptr_t pc, uintptr_t lowest, V8Code *co
 
 static void load(const V8Code *code) {
     const uint64_t key = KEY(code->start, code->object, code->size);
-    CACHED(key,
-           seam_code_load(&(SeamCodeInfo){
-               .size = sizeof(SeamCodeInfo),
-               .start = code->start,
-               .length = code->size,
-               .name = names[code->tier].code,
-               .tier = names[code->tier].tier,
-               .flags = SEAM_CODE_LATE | (code->tier == V8_IGNITION ? SEAM_CODE_INTERPRETS : 0)}));
+    CACHED(key, seam_code_load(&(SeamCodeInfo){
+                    .size = sizeof(SeamCodeInfo),
+                    .start = code->start,
+                    .length = code->size,
+                    .name = names[code->tier].code,
+                    .tier = names[code->tier].tier,
+                    .flags = SEAM_CODE_LATE | SEAM_CODE_CACHED |
+                             (code->tier == V8_IGNITION ? SEAM_CODE_INTERPRETS : 0)}));
 }
 
 bool node_code_find(const Vm *vm, uintptr_t pc, uintptr_t range_start, V8Code *code) {

@@ -140,7 +140,7 @@ bool node_wasm_find(const Vm *vm, const SeamWalk *walk, size_t frame, WasmCode *
                                           .length = code->size,
                                           .name = "(WebAssembly code)",
                                           .tier = "WebAssembly",
-                                          .flags = SEAM_CODE_LATE}));
+                                          .flags = SEAM_CODE_LATE | SEAM_CODE_CACHED}));
     return true;
 }
 

@@ -55,7 +55,7 @@ static void load_page(const Vm *vm, uintptr_t pc) {
                                                .length = page.length,
                                                .name = "JIT trace",
                                                .tier = "trace",
-                                               .flags = SEAM_CODE_LATE}));
+                                               .flags = SEAM_CODE_LATE | SEAM_CODE_CACHED}));
 }
 
 size_t python_pass_traces(const Vm *vm, const SeamWalk *walk, size_t inner, size_t host) {

@@ -348,7 +348,9 @@ typedef struct SeamCodePlace {
 /* Flags of SeamCodeInfo. */
 enum {
     SEAM_CODE_INTERPRETS = 1, /* its time is in the script layer, and not jit */
-    SEAM_CODE_LATE = 2 /* it may have run already, so it also gets earlier, unnamed samples there */
+    SEAM_CODE_LATE = 2, /* it may have run already, so it gets earlier, unnamed samples there too */
+    /* It is loaded again whenever seam_recall has lost it. A long recording may then forget it. */
+    SEAM_CODE_CACHED = 4
 };
 
 typedef struct SeamCodeInfo {

@@ -13,6 +13,7 @@ typedef struct World {
     Capture capture;
     WireId last_id;
     Ended ended;
+    bool has_swept;
     int64_t cpu_time; /* all that has been sent */
 } World;
 
@@ -62,8 +63,9 @@ static void live_period(World *world, uint64_t *seed) {
 }
 
 static void end_period(World *world, WireId last_earlier_id) {
-    world->ended = (Ended){world->ended.end, world->ended.end + PERIOD, last_earlier_id, true};
-    period_begin_next(&world->capture, &(Waits){0}, &world->ended);
+    world->ended = (Ended){world->ended.end, world->ended.end + PERIOD, last_earlier_id,
+                           .may_sweep = true, .follows_sweep = world->has_swept};
+    world->has_swept = period_begin_next(&world->capture, &(Waits){0}, &world->ended);
 }
 
 static void start_service(World *world) {
@@ -116,6 +118,38 @@ TEST(idle_functions_go_if_only_the_cache_had_their_handles) {
     const Interner *functions = &world.capture.definitions.functions;
     assert_in_range(interner_count(functions), NEW_FUNCTIONS, 3 * NEW_FUNCTIONS);
     assert_true(ids_have(functions, kept) && ids_have(functions, used));
+    capture_free(&world.capture);
+}
+
+static bool has_code_named(const World *world, const char *name) {
+    ARRAY_EACH(code, &world->capture.definitions.code.codes) {
+        if (strcmp(code->name, name) == 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
+TEST(idle_code_goes_if_its_runtime_would_load_it_again) {
+    enum { PERIODS = 10, NEW_CODE = 3000, LENGTH = 16, KEPT = 0x1000, USED = 0x2000 };
+    World world;
+    uint64_t start = USED;
+    start_service(&world);
+    SEND_NAMED(&world, WIRE_CODE_LOAD, "kept", WireCodeLoad, .process = SERVICE_PROCESS,
+               .time = PERIOD, .start = KEPT, .length = LENGTH);
+    SEND_NAMED(&world, WIRE_CODE_LOAD, "used", WireCodeLoad, .process = SERVICE_PROCESS,
+               .time = PERIOD, .start = USED, .length = LENGTH, .flags = SEAM_CODE_CACHED);
+    for (int period = 0; period < PERIODS; period++) {
+        for (int i = 0; i < NEW_CODE; i++) {
+            SEND_NAMED(&world, WIRE_CODE_LOAD, "brief", WireCodeLoad, .process = SERVICE_PROCESS,
+                       .time = world.ended.end + 1, .start = start += LENGTH, .length = LENGTH,
+                       .flags = SEAM_CODE_CACHED);
+        }
+        add_sample(&world, SERVICE_THREAD, world.ended.end + 1, USED + LENGTH - 1);
+        end_period(&world, world.last_id);
+    }
+    assert_in_range(world.capture.definitions.code.codes.count, NEW_CODE, 3 * NEW_CODE);
+    assert_true(has_code_named(&world, "kept") && has_code_named(&world, "used"));
     capture_free(&world.capture);
 }
 
@@ -192,4 +226,5 @@ TEST(generated_code_lasts_while_it_is_loaded_wherever_it_has_moved) {
 RUN_TESTS(T(every_nanosecond_is_in_exactly_one_period), T(assembly_leaves_the_capture_as_it_was),
           T(a_long_run_holds_only_a_few_periods),
           T(idle_functions_go_if_only_the_cache_had_their_handles),
+          T(idle_code_goes_if_its_runtime_would_load_it_again),
           T(generated_code_lasts_while_it_is_loaded_wherever_it_has_moved))

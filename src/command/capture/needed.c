@@ -146,15 +146,15 @@ static void find_owners(const Capture *capture, Needed *needed) {
     }
 }
 
-/* A sweep makes the program define its functions again, so it waits until most of them are idle. */
+/* A sweep makes the program send its functions and code again, so it waits until many are idle. */
 static bool is_sweep_due(const Capture *capture, const Needed *needed) {
     enum { FEWEST_IDLE = 2048 };
-    size_t idle = 0;
+    size_t idle = needed->idle_code;
     INTERNER_EACH(index, &capture->definitions.functions) {
         const RawFunction *function = interner_at(&capture->definitions.functions, index);
         idle += function->wire.is_cached && !ids_have(&needed->used, function->wire.id);
     }
-    return idle > FEWEST_IDLE && 2 * idle > interner_count(&needed->used);
+    return idle > FEWEST_IDLE && 2 * idle > interner_count(&needed->used) + needed->used_code;
 }
 
 uint32_t needed_idle_sweeps(const Needed *needed, const RawFunction *function) {

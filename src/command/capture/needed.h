@@ -17,12 +17,14 @@ typedef struct Needed {
     bool sweeps;     /* the caches of handles are to be emptied, so that idle functions can go */
     Interner blobs;
     Interner code_events; /* from a process to the CodeEvents that still matter */
+    size_t used_code;     /* how many of those load cached code that the period has run */
+    size_t idle_code;     /* and how many load other cached code */
 } Needed;
 
 /*
  * It includes the stacks of `waits`. What was new or alive in the period is needed for one more,
  * since records that refer to it may be on their way. A process defines a thing once, and may use
- * it at any time, so that lasts as long as the process. Only a function whose handle no cache can
+ * it at any time, so that lasts as long as the process. Only a function or code that no cache can
  * still have goes sooner.
  */
 Needed needed_find(const Capture *capture, const Waits *waits, const Ended *ended);

@@ -1,6 +1,7 @@
 #include "capture/needed_code.h"
 
 typedef ARRAY(int64_t) Times;
+typedef ARRAY(uint64_t) Addresses;
 
 /* `loads` has the loads since the last time that matters, by where their code is now. */
 static void merge_event(Interner *loads, CodeEvent *event) {
@@ -55,8 +56,52 @@ static Interner list_needed_times(const Needed *needed, const Capture *capture,
     return by_process;
 }
 
+static int compare_addresses(const void *left, const void *right, void *context) {
+    (void)context;
+    return COMPARE(*(const uint64_t *)left, *(const uint64_t *)right);
+}
+
+/* Those of all processes and all stacks, in order. */
+static Addresses list_sampled_addresses(const Samples *samples) {
+    Addresses addresses = {0};
+    for (RawStackId id = 1; id <= samples_node_count(samples); id++) {
+        const RawFrame *frame = &samples_node(samples, id)->frame;
+        if (raw_frame_may_be_generated(frame)) {
+            ARRAY_PUSH(&addresses, frame->pc);
+        }
+    }
+    ARRAY_SORT(&addresses, compare_addresses, NULL);
+    return addresses;
+}
+
+static bool has_address_in(const Addresses *addresses, uint64_t start, uint32_t length) {
+    const size_t count =
+        ARRAY_COUNT_UP_TO(addresses, &(uint64_t){start + length - 1}, compare_addresses);
+    return count > 0 && addresses->items[count - 1] >= start;
+}
+
+/* Many runtimes never say that code has gone. Since a sweep, they have loaded what still runs. */
+static void drop_idle_code(Needed *needed, CodeEvents *events, const CodeLog *log,
+                           const Addresses *sampled, const Ended *ended) {
+    ARRAY_EACH(event, events) {
+        const RawCode *code = event->code ? code_log_at(log, event->code) : NULL;
+        if (!code || !(code->flags & SEAM_CODE_CACHED)) {
+            continue;
+        }
+        if (has_address_in(sampled, event->to, code->length)) {
+            needed->used_code++;
+        } else if (ended->follows_sweep && event->time < ended->start) {
+            *event = (CodeEvent){0};
+        } else {
+            needed->idle_code++;
+        }
+    }
+    ARRAY_KEEP_IF(event, events, event->from || event->to);
+}
+
 void needed_find_code(Needed *needed, const Capture *capture, const Ended *ended) {
     Interner all_times = list_needed_times(needed, capture, ended);
+    Addresses sampled = list_sampled_addresses(&capture->samples);
     INTERNER_EACH(index, &needed->processes) {
         const WireId id = ids_at(&needed->processes, index);
         const RawProcess *process = capture_process(capture, id);
@@ -65,7 +110,9 @@ void needed_find_code(Needed *needed, const Capture *capture, const Ended *ended
             ARRAY_PUSH(events, process->code_events.items[i]);
         }
         shorten_history(events, ids_put(&all_times, id), ended->start);
+        drop_idle_code(needed, events, &capture->definitions.code, &sampled, ended);
     }
+    ARRAY_FREE(&sampled);
     INTERNER_EACH(index, &all_times)
         ARRAY_FREE((Times *)interner_at(&all_times, index));
     interner_free(&all_times);

@@ -3,5 +3,5 @@
 
 #include "capture/needed.h"
 
-/* Fills in `code_events`. The needed processes and stacks must be known. */
+/* Fills in `code_events` and its counts. The needed processes and stacks must be known. */
 void needed_find_code(Needed *needed, const Capture *capture, const Ended *ended);

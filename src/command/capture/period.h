@@ -10,7 +10,8 @@ typedef struct Ended {
     int64_t start;
     int64_t end;
     WireId last_earlier_id;
-    bool may_sweep; /* no call tree tells functions apart by their handles */
+    bool may_sweep;     /* no call tree tells functions apart by their handles */
+    bool follows_sweep; /* the caches of handles were emptied as it began */
 } Ended;
 
 /* Notes as alive each thread that the kernel still has, unless the wall clock does that. */

@@ -47,6 +47,7 @@ struct Session {
     Period period;
     size_t counted_samples; /* how many of the capture's are in `period` */
     WireId last_earlier_id; /* the last that was given out before the period */
+    bool follows_sweep;     /* the caches of handles were emptied as the period began */
     Losses reported;        /* by earlier periods */
 };
 
