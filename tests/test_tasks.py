@@ -58,9 +58,9 @@ def test_a_task_is_under_the_one_that_awaits_it(python):  # noqa: F811
 
 @pytest.mark.parametrize("interpreter", [SYSTEM_PYTHON, *others("python")[-1:]])
 def test_tasks_of_the_class_in_python_are_no_different(interpreter):
-    tasks = Tasks(interpreter, "by_gather", "pure")
-    assert tasks.time("by_gather", "query_db", "(await)") == tasks.own("query_db")
-    assert tasks.time("by_gather", "call_cache", "(await)") == tasks.own("call_cache")
+    tasks = Tasks(interpreter, "by_wait", "pure")
+    assert tasks.time("by_wait", "query_db", "(await)") == tasks.own("query_db")
+    assert ["by_wait", "query_db", "(await)"] in (frames for frames, _ in tasks.stacks)
 
 
 def test_no_time_is_lost_between_two_periods():

@@ -31,6 +31,7 @@ static const SeamPlumbing plumbing[] = {
     {"*/python3*/asyncio/tasks.py", "*sleep*", SEAM_PLUMBING_FOLDS},
     {"*/python3*/asyncio/tasks.py", "*wait*", SEAM_PLUMBING_FOLDS},
     {"*/python3*/asyncio/taskgroups.py", "TaskGroup._*aexit*", SEAM_PLUMBING_FOLDS},
+    {"*/python3*/asyncio/futures.py", "*__await__", SEAM_PLUMBING_FOLDS},
     /* Py_INCREF and its like, inlined into an extension. */
     {"*/include/python3*/*.h", NULL, SEAM_PLUMBING_FOLDS},
     {0},

@@ -92,7 +92,7 @@ static void add_awaited(Lister *lister, uintptr_t object, unsigned depth) {
 
 /* These wait on a plain future, and have the tasks in their first argument. So has AnyIO's group.
  */
-static void add_awaited_by_function(Lister *lister, const Coroutine *innermost) {
+static void add_awaited_by_function(Lister *lister, const Coroutine *waiting) {
     static const struct {
         const char *function;
         const char *attribute;
@@ -101,9 +101,9 @@ static void add_awaited_by_function(Lister *lister, const Coroutine *innermost) 
                    {"_wait", NULL},
                    {"wait_for", NULL}};
     for (size_t i = 0; i < COUNT(waiters); i++) {
-        if (python_str_equals(lister->vm, innermost->code.texts.qualified_name,
+        if (python_str_equals(lister->vm, waiting->code.texts.qualified_name,
                               waiters[i].function)) {
-            const uintptr_t argument = python_coroutine_first_argument(innermost);
+            const uintptr_t argument = python_coroutine_first_argument(waiting);
             add_awaited(lister,
                         waiters[i].attribute
                             ? python_attribute_find(lister->vm, argument, waiters[i].attribute)
@@ -139,7 +139,10 @@ static void add_task(Lister *lister, const TaskFields *fields, int thread) {
     }
     if (!chain[0].is_running) {
         add_awaited(lister, fields->waiter, 0);
-        add_awaited_by_function(lister, &chain[count - 1]);
+        /* A future of the class in Python has a frame of its own, under the one that waits. */
+        for (size_t i = count; i-- > 0 && i + 2 >= count;) {
+            add_awaited_by_function(lister, &chain[i]);
+        }
     }
     lister->list->add(lister->list,
                       &(SeamTask){.size = sizeof(SeamTask),

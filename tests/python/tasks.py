@@ -71,7 +71,7 @@ async def by_group():
 
 
 async def by_wait():
-    await asyncio.wait([asyncio.create_task(query_db(0.2))])
+    await asyncio.wait([asyncio.create_task(query_db(0.4))])
 
 
 async def by_wait_for():
