@@ -9,7 +9,7 @@ import statistics
 import struct
 import subprocess
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import workloads
@@ -28,12 +28,21 @@ def read_ticks(log: Path) -> list[tuple[float, bool]]:
     return [(time / 1e3, bool(is_sample)) for time, is_sample in ticks if time]
 
 
-def sample_cost(build: Path, runtime: str, workload: Workload, scratch: Path) -> Result:
-    log = scratch / "ticks"
-    log.write_bytes(bytes(LOG_SIZE))
+def time_ticks(build: Path, command: Sequence[str]) -> list[tuple[float, bool]]:
+    with tempfile.TemporaryDirectory() as folder:
+        scratch = Path(folder)
+        # The command takes the recorder that lies beside it.
+        shutil.copy(build / "seam", scratch)
+        shutil.copy(build / "bench/libbench_timed_recorder.so", scratch / "libseam-preload.so")
+        log = scratch / "ticks"
+        log.write_bytes(bytes(LOG_SIZE))
+        run(["env", f"SEAM_BENCH_TICKS={log}", *recording(scratch, command)])
+        return read_ticks(log)
+
+
+def sample_cost(build: Path, runtime: str, workload: Workload) -> Result:
     empty = float(subprocess.check_output([build / "bench/bench_empty_handler"])) / 1e3
-    run(["env", f"SEAM_BENCH_TICKS={log}", *recording(scratch, workload.command)])
-    ticks = read_ticks(log)
+    ticks = time_ticks(build, workload.command)
     samples = [time for time, is_sample in ticks if is_sample]
     mean = sum(time for time, _ in ticks) / len(samples)
     return Result(f"{runtime}, {workload.name}, in µs more", f"{empty + mean:.1f} µs",
@@ -63,9 +72,5 @@ def real_programs(build: Path, scratch: Path) -> Iterator[tuple[str, Workload]]:
 
 def results(build: Path) -> Iterator[Result]:
     with tempfile.TemporaryDirectory() as folder:
-        scratch = Path(folder)
-        # The command takes the recorder that lies beside it.
-        shutil.copy(build / "seam", scratch)
-        shutil.copy(build / "bench/libbench_timed_recorder.so", scratch / "libseam-preload.so")
-        for runtime, workload in real_programs(build, scratch):
-            yield sample_cost(build, runtime, workload, scratch)
+        for runtime, workload in real_programs(build, Path(folder)):
+            yield sample_cost(build, runtime, workload)

@@ -1,23 +1,19 @@
 """What it costs to follow many suspended tasks, and the callers that await a running one."""
 
-import json
 import math
-import subprocess
-import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
-from common import SCRIPTS, Result, overhead, recording
+from common import SCRIPTS, Result, overhead
+from handler import time_ticks
+
+PERIOD = 1000  # microseconds between samples, by default
 
 
 def recorder_share(build: Path, callers: int) -> float:
     """In percent. The recorder times itself, which shows points that a ratio of runs would hide."""
-    command = ["node", str(SCRIPTS / "awaited.js"), str(callers)]
-    with tempfile.TemporaryDirectory() as folder:
-        subprocess.run(recording(build, command, ["-q"]), check=True, cwd=folder)
-        report = json.loads(subprocess.check_output(
-            [build / "seam", "report", "--format", "json"], cwd=folder))
-    return float(100 * report["recording"]["recorder_time"] / report["total"])
+    ticks = time_ticks(build, ["node", str(SCRIPTS / "awaited.js"), str(callers)])
+    return 100 * sum(time for time, _ in ticks) / sum(is_sample for _, is_sample in ticks) / PERIOD
 
 
 def results(build: Path) -> Iterator[Result]:
