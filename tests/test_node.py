@@ -191,12 +191,14 @@ def test_compilations_and_deoptimizations_are_counted(node):
         assert measures["deoptimizations"]["count"] == 1
 
 
-def test_a_resumed_async_function_is_under_those_that_await_it(node):
+def test_a_resumed_async_function_is_under_those_that_await_it(node, perf):
     awaits = SCRIPTS / "awaits.js"
-    profile = record(node, awaits)
-    for caller in "direct", "inAll", "afterThen", "byReturn":
-        assert profile.time("request", caller, "query", "spin") > 0.1 * profile.time("spin")
-    assert 0.7 < profile.time("request", "spin") / profile.time("spin") < 0.9
+    profile = record(node, "--single-threaded", awaits)
+    took = json.loads(profile.result.stdout)
+    seen = {caller: profile.time("request", caller, "query", "spin") for caller in took}
+    seen["nobody"] = profile.time("spin") - profile.time("request", "spin")
+    assert {name: time / profile.time("spin") for name, time in seen.items()} == pytest.approx(
+        {name: time / sum(took.values()) for name, time in took.items()}, abs=0.02)
     assert profile.time("request", "often", "step") > 0.9 * profile.time("step")
     assert not profile.time("request", "request")
     line = line_of(awaits, "awaits directly")

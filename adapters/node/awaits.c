@@ -7,7 +7,8 @@
 enum {
     CALL_CLOSURE = 24,
     CALL_BYTECODE_OFFSET = 48, /* while it is suspended */
-    CALL_PROMISE = 80,
+    CALL_PROMISE = 80,         /* an async generator has its oldest request here */
+    REQUEST_PROMISE = 32,
     PROMISE_REACTIONS = 24,
     CAPABILITY_PROMISE = 8,
     SHARED_DATA = 8,
@@ -21,9 +22,14 @@ enum { FIRST_PROMISE_FIELD = 4, MOST_REACTION_FIELDS = 5, MOST_CONTEXT_FIELDS = 
 /* How many promises may lie between two calls, as after `then` or in Promise.all. */
 enum { MOST_PROMISES = 16 };
 
+static Tagged as_call(const Vm *vm, Tagged object) {
+    const V8Build *build = &vm->process->build;
+    const int type = node_type(vm, object);
+    return type == build->async_function_type || type == build->async_generator_type ? object : 0;
+}
+
 Tagged node_await_resumed(const Vm *vm, Tagged handler) {
-    const Tagged call = node_field(vm, node_closure_context(vm, handler), CONTEXT_FIRST);
-    return node_type(vm, call) == vm->process->build.async_function_type ? call : 0;
+    return as_call(vm, node_field(vm, node_closure_context(vm, handler), CONTEXT_FIRST));
 }
 
 static Tagged as_promise(const Vm *vm, Tagged object) {
@@ -66,12 +72,15 @@ static Tagged find_reactions_target(const Vm *vm, Tagged reaction) {
 Tagged node_await_caller(const Vm *vm, Tagged call) {
     const V8Build *build = &vm->process->build;
     Tagged next = node_field(vm, call, CALL_PROMISE);
+    if (node_type(vm, call) == build->async_generator_type) {
+        next = node_field(vm, next, REQUEST_PROMISE);
+    }
     for (size_t i = 0; i < MOST_PROMISES && node_type(vm, next) == build->promise_type; i++) {
         const Tagged reaction = node_field(vm, next, PROMISE_REACTIONS);
         next = node_type(vm, reaction) == build->reaction_type ? find_reactions_target(vm, reaction)
                                                                : 0;
     }
-    return node_type(vm, next) == build->async_function_type ? next : 0;
+    return as_call(vm, next);
 }
 
 V8Activation node_await_place(const Vm *vm, Tagged call) {

@@ -1,6 +1,6 @@
 /*
  * Finds the JavaScript functions that await a resumed `async` function, as V8's async stack traces
- * do. Each call of such a function has an object, which holds its state while it is suspended.
+ * do. Each call of such a function, or of an async generator, has an object that holds its state.
  */
 #pragma once
 

@@ -174,6 +174,8 @@ static bool read_constants(V8Build *build, const SeamModule *module) {
         {&build->function_context, {"v8dbg_class_JSFunction__context__Context"}},
         {&build->async_function_type,
          {"v8dbg_type_JSAsyncFunctionObject__JS_ASYNC_FUNCTION_OBJECT_TYPE"}},
+        {&build->async_generator_type,
+         {"v8dbg_type_JSAsyncGeneratorObject__JS_ASYNC_GENERATOR_OBJECT_TYPE"}},
         {&build->capability_type, {"v8dbg_type_PromiseCapability__PROMISE_CAPABILITY_TYPE"}},
         {&build->function_type, {"v8dbg_type_JSFunction__JS_FUNCTION_TYPE"}},
         {&build->promise_type, {"v8dbg_type_JSPromise__JS_PROMISE_TYPE"}},

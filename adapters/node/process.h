@@ -55,6 +55,7 @@ typedef struct V8Build {
                         */
     int baseline_kind;
     int async_function_type;
+    int async_generator_type;
     int bytecode_type;
     int capability_type;
     int function_type;

@@ -1,30 +1,49 @@
 // Each function that spins is resumed from the event loop, and is awaited in another way.
+// It prints the CPU time that each caller has taken, in microseconds.
 const { setTimeout: sleep } = require("node:timers/promises");
 const { spin } = require("./work.js");
 
-async function query() {
+const took = {};
+
+function cpuTime() {
+  const { user, system } = process.cpuUsage();
+  return user + system;
+}
+
+async function query(caller, seconds) {
   await sleep(1);
-  spin(0.1);
+  const start = cpuTime();
+  spin(seconds);
+  took[caller] = cpuTime() - start;
 }
 
 async function direct() {
-  await query(); // awaits directly
+  await query("direct", 0.1); // awaits directly
 }
 
 async function inAll() {
-  await Promise.all([query(), sleep(1)]);
+  await Promise.all([query("inAll", 0.05), sleep(1)]);
 }
 
 async function afterThen() {
-  await query().then((result) => result);
+  await query("afterThen", 0.05).then((result) => result);
 }
 
 async function returning() {
-  return query();
+  return query("byReturn", 0.1);
 }
 
 async function byReturn() {
   await returning();
+}
+
+async function* rows() {
+  await query("inLoop", 0.1);
+  yield 1;
+}
+
+async function inLoop() {
+  for await (const row of rows()) global.sum = row;
 }
 
 async function often() {
@@ -41,8 +60,9 @@ async function request() {
   await inAll();
   await afterThen();
   await byReturn();
+  await inLoop();
   await often();
 }
 
-request();
-query();
+query("nobody", 0.1);
+request().then(() => console.log(JSON.stringify(took)));
