@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import TESTS, line_of, record, run
+from harness import TESTS, line_of, record, run, time_in
 from runtimes import others
 from truth import check_truth
 
@@ -195,9 +195,11 @@ def test_a_resumed_async_function_is_under_those_that_await_it(node, perf):
     awaits = SCRIPTS / "awaits.js"
     profile = record(node, "--single-threaded", awaits)
     took = json.loads(profile.result.stdout)
-    seen = {caller: profile.time("request", caller, "query", "spin") for caller in took}
-    seen["nobody"] = profile.time("spin") - profile.time("request", "spin")
-    assert {name: time / profile.time("spin") for name, time in seen.items()} == pytest.approx(
+    stacks = profile.folded("--metric", "samples")  # time in the kernel is placed less exactly
+    total = time_in(stacks, ["spin"])
+    seen = {caller: time_in(stacks, ["request", caller, "query", "spin"]) for caller in took}
+    seen["nobody"] = total - time_in(stacks, ["request", "spin"])
+    assert {name: count / total for name, count in seen.items()} == pytest.approx(
         {name: time / sum(took.values()) for name, time in took.items()}, abs=0.02)
     assert profile.time("request", "often", "step") > 0.9 * profile.time("step")
     assert not profile.time("request", "request")

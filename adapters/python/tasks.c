@@ -215,8 +215,7 @@ static void list_weak_set(Lister *lister) {
 
 /* A link is a task's last field, but for a thread's id in a free-threaded build. */
 static uintptr_t task_of_link(const Lister *lister, uintptr_t link) {
-    const uintptr_t class =
-        python_global_find(lister->vm, lister->interpreter, "_asyncio", "Task");
+    const uintptr_t class = python_global_find(lister->vm, lister->interpreter, "_asyncio", "Task");
     return link + (lister->vm->python->layout.header_growth ? 3 : 2) * WORD -
            field_of(lister->vm, class, TYPE_BASIC_SIZE);
 }

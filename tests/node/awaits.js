@@ -18,19 +18,19 @@ async function query(caller, seconds) {
 }
 
 async function direct() {
-  await query("direct", 0.1); // awaits directly
+  await query("direct", 0.2); // awaits directly
 }
 
 async function inAll() {
-  await Promise.all([query("inAll", 0.05), sleep(1)]);
+  await Promise.all([query("inAll", 0.1), sleep(1)]);
 }
 
 async function afterThen() {
-  await query("afterThen", 0.05).then((result) => result);
+  await query("afterThen", 0.1).then((result) => result);
 }
 
 async function returning() {
-  return query("byReturn", 0.1);
+  return query("byReturn", 0.2);
 }
 
 async function byReturn() {
@@ -38,7 +38,7 @@ async function byReturn() {
 }
 
 async function* rows() {
-  await query("inLoop", 0.1);
+  await query("inLoop", 0.2);
   yield 1;
 }
 
@@ -47,7 +47,7 @@ async function inLoop() {
 }
 
 async function often() {
-  for (let turn = 0; turn < 3e6; turn++) await step(); // awaits often
+  for (let turn = 0; turn < 2e6; turn++) await step(); // awaits often
 }
 
 async function step() {
@@ -64,5 +64,5 @@ async function request() {
   await often();
 }
 
-query("nobody", 0.1);
+query("nobody", 0.2);
 request().then(() => console.log(JSON.stringify(took)));

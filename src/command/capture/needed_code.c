@@ -77,7 +77,7 @@ static Addresses list_sampled_addresses(const Samples *samples) {
 static bool has_address_in(const Addresses *addresses, uint64_t start, uint32_t length) {
     const size_t count =
         ARRAY_COUNT_UP_TO(addresses, &(uint64_t){start + length - 1}, compare_addresses);
-    return count > 0 && addresses->items[count - 1] >= start;
+    return addresses->items && count > 0 && addresses->items[count - 1] >= start;
 }
 
 /* Many runtimes never say that code has gone. Since a sweep, they have loaded what still runs. */
