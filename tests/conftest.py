@@ -20,6 +20,7 @@ def scratch_directory(tmp_path, monkeypatch):
     monkeypatch.setenv("LUA_PATH", f"{SCRIPTS}/?.lua;;")
     for name in ("COLUMNS", "NO_COLOR"):
         monkeypatch.delenv(name, raising=False)
+        os.unsetenv(name)  # readline sets COLUMNS, unseen by os.environ
 
 
 @pytest.fixture(scope="session")

@@ -55,6 +55,12 @@ def time_in(stacks, names):
     return sum(value for frames, value in stacks if holds(frames)) / MILLISECOND
 
 
+def steady(warnings):
+    """Without those of accounts and of time with no stack, which a stalled machine can earn."""
+    return [text for text in warnings
+            if not text.startswith("The profile has ") and "time has no stack" not in text]
+
+
 class Profile:
     def __init__(self, path, result=None):
         self.path = Path(path).absolute()
@@ -85,9 +91,7 @@ class Profile:
 
     @property
     def steady_warnings(self):
-        """Without those of accounts and of time with no stack, which a stalled machine can earn."""
-        return [text for text in self.report["warnings"]
-                if not text.startswith("The profile has ") and "time has no stack" not in text]
+        return steady(self.report["warnings"])
 
     def function(self, label):
         (found,) = (row for row in self.report["functions"] if row["label"] == label)

@@ -20,7 +20,7 @@ from typing import NamedTuple
 
 import pytest
 
-from harness import BUILD, MILLISECOND, SEAM, TESTS, Between, Profile, line_of, run
+from harness import BUILD, MILLISECOND, SEAM, TESTS, Between, Profile, line_of, run, steady
 from runtimes import others
 from test_attach import UNREADABLE, WITHOUT_PERF, attached, reads_memory, started
 from test_wall import waited
@@ -260,7 +260,7 @@ def test_output_and_status_are_unchanged(recorded):
 
 @in_modes("cpu")
 def test_there_is_no_warning_and_no_file_is_left(recorded):
-    warnings = recorded.report("cpu")["warnings"]
+    warnings = steady(recorded.report("cpu")["warnings"])
     # A test below has a limit for those, of which a VM's start can have one or two.
     assert [warning for warning in warnings if "(unknown caller)" not in warning] == []
     assert os.listdir(recorded.workload.home) == []

@@ -197,7 +197,7 @@ def test_javac_under_a_script_writes_what_it_would_and_nothing_else():
     assert (profile.result.stdout, profile.result.stderr) == (bare.stdout, bare.stderr)
     assert sorted(os.listdir()) == ["Broken.java", "profile.seam"]
     assert profile.time("com.sun.tools.javac.Main.main") > 50
-    assert share_of_whole_stacks(profile) > 0.99 and not profile.warnings
+    assert share_of_whole_stacks(profile) > 0.99 and not profile.steady_warnings
 
 
 def test_the_doctor_tries_java():

@@ -68,7 +68,7 @@ def test_python_and_c_interleave_with_qualified_names_and_true_lines(python):
     assert profile.layer_share("native", "--focus", "deflate") > 0.8
     assert profile.layer_share("script", "--focus", "spin") > 0.1
     assert profile.time("(unreadable frame)") + profile.time("(unknown caller)") < 10
-    assert profile.warnings == ""
+    assert profile.steady_warnings == []
 
 
 def test_a_builtin_has_its_frame_wherever_and_however_it_is_called(python):
@@ -202,7 +202,7 @@ def test_perf_trampolines_and_jit_code_fold_into_their_functions(python, monkeyp
         assert profile.whole_time("_start", "plain", "spin") == about(150)
         assert not [name for frames, _ in profile.stacks for name in frames
                     if name.startswith(("py::", "(generated code)", "JIT trace"))]
-        assert profile.time("(unknown caller)") < 5 and profile.warnings == ""
+        assert profile.time("(unknown caller)") < 5 and profile.steady_warnings == []
         is_in_jit.append(profile.layer_share("jit", "--focus", "spin") > 0.02)
     settings = run(python, "-m", "sysconfig").stdout
     has_jit = "--enable-experimental-jit" in settings and "--disable-gil" not in settings

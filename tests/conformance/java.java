@@ -138,6 +138,7 @@ final class Workload {
     }
 
     public static void main(String[] arguments) throws Exception {
+        StackWalker.getInstance().walk(frames -> 0); // loads its classes before any phase is timed
         System.out.println("ready");
         System.in.read();
         outer();
