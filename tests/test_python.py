@@ -250,6 +250,8 @@ def test_a_greenlet_starts_its_own_stack():
     if run(SYSTEM_PYTHON, "-c", "import greenlet", status=None).returncode != 0:
         pytest.skip("greenlet is not installed")
     profile = record(SYSTEM_PYTHON, TESTS / "python/greenlets.py")
-    assert {frames[0] for frames, _ in profile.stacks if "work" in frames} == {"first", "second"}
+    # In the middle of a switch, the C stack is one greenlet's and the frames are another's.
+    assert {frames[0] for frames, _ in profile.stacks if "spin" in frames and "work" in frames} == {
+        "first", "second"}
     assert profile.time("work", "spin") == about(300)
     assert "unknown caller" not in profile.warnings
