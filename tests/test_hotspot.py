@@ -225,21 +225,22 @@ def test_objects_are_counted_by_line_and_stay_live_until_they_are_collected(java
 WITH_VIRTUAL_THREADS = [jdk for jdk in JDKS if release_of(jdk) >= 21]
 
 
-def work_under(profile, outer):
+def work_under(stacks, outer):
     """The CPU time of the work that is under these frames and no others."""
-    return sum(time for frames, time in profile.stacks
+    return sum(time for frames, time in stacks
                if frames[1:] == [*outer, "Parking.query", "Parking.work"])
 
 
 def check_parking(profile, printed):
     """Returns the share of the work that has all its callers."""
     truth = json.loads(printed)
-    whole = {caller: work_under(profile, ["Parking.serve", f"Parking.{caller}",
-                                          *["Parking.descend"] * depth])
+    stacks = profile.folded("--layer", "jit")  # a stall of the machine passes for kernel time
+    whole = {caller: work_under(stacks, ["Parking.serve", f"Parking.{caller}",
+                                         *["Parking.descend"] * depth])
              for caller, depth in [("checkout", 41), ("search", 1)]}
     assert whole["search"] / sum(whole.values()) == pytest.approx(
         truth["search"] / sum(truth.values()), abs=0.02)
-    return sum(whole.values()) / MILLISECOND / profile.time("Parking.query", "Parking.work")
+    return sum(whole.values()) / MILLISECOND / time_in(stacks, ["Parking.query", "Parking.work"])
 
 
 @pytest.mark.parametrize("jdk, flag", [
