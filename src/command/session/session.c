@@ -167,10 +167,13 @@ static _Noreturn void become_snapshot(Session *session, int64_t end, const Losse
 
 static void begin_period(Session *session, Period period, WireId last_id, const Losses *losses) {
     const Ended ended = {session->period.start, period.start, session->last_earlier_id,
-                         .may_sweep = !session->options->with_calls};
+                         .may_sweep = !session->options->with_calls,
+                         .follows_sweep = session->follows_sweep};
     WireHeader *header = session->shared.header;
     wall_sampler_forget(&session->wall_sampler);
-    if (period_begin_next(&session->capture, &session->wall_sampler.waits, &ended)) {
+    session->follows_sweep =
+        period_begin_next(&session->capture, &session->wall_sampler.waits, &ended);
+    if (session->follows_sweep) {
         header->cache_salt = seam_key_add(header->cache_salt, 2);
     }
     usage_begin_period(&session->usage);
