@@ -264,10 +264,16 @@ def test_a_virtual_thread_has_its_callers_when_seam_attaches(classes, jdk, perf)
     flags = ["-XX:+UnlockDiagnosticVMOptions", "-XX:+DebugNonSafepoints", "-cp", classes]
     with waiting(jdk / "bin/java", *flags, "Parking", 42, "wait") as process:
         with attached(process, "--hz", 2000) as recording:
-            printed, _ = process.communicate(timeout=120)
+            process.communicate(timeout=120)
             recording.wait(120)
-    # A sample that Seam comes to late, as on a busy machine, has "(parked frames)".
-    assert check_parking(Profile("profile.seam"), printed) > 0.8
+    stacks = Profile("profile.seam").folded("--layer", "jit")
+    checkout = work_under(stacks, ["Parking.serve", "Parking.checkout", *["Parking.descend"] * 41])
+    search = work_under(stacks, ["Parking.serve", "Parking.search", "Parking.descend"])
+    # The busier the machine, the more samples Seam comes to late. Each of those must say so.
+    late = time_in(stacks, ["(parked frames)", "Parking.query", "Parking.work"])
+    assert checkout > 0 and search > 0
+    assert (checkout + search) / MILLISECOND + late > 0.98 * time_in(
+        stacks, ["Parking.query", "Parking.work"])
 
 
 @pytest.mark.parametrize("jdk", dict.fromkeys(WITH_VIRTUAL_THREADS[:1] + WITH_VIRTUAL_THREADS[-1:]),

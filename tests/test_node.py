@@ -201,7 +201,9 @@ def test_a_resumed_async_function_is_under_those_that_await_it(node, perf):
     seen["nobody"] = total - time_in(stacks, ["request", "spin"])
     assert {name: count / total for name, count in seen.items()} == pytest.approx(
         {name: time / sum(took.values()) for name, time in took.items()}, abs=0.02)
-    assert profile.time("request", "often", "step") > 0.9 * profile.time("step")
+    # A promise that is being fulfilled no longer lists those that await it.
+    stacks = [row for row in profile.folded("--vm") if "Builtins_FulfillPromise" not in row[0]]
+    assert time_in(stacks, ["request", "often", "step"]) > 0.9 * time_in(stacks, ["step"])
     assert not profile.time("request", "request")
     line = line_of(awaits, "awaits directly")
     assert share_of_line(profile.function("direct"), line, "total") > 0.9

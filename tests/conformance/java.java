@@ -146,8 +146,14 @@ final class Workload {
         measure("raising", Workload::raising, Workload::clock);
         measure("visiting", Workload::visiting, Workload::clock);
         if (Runtime.version().feature() >= 21) {
-            runInVirtualThread(
-                () -> measure("resuming", Workload::resuming, Workload::clockOfAllThreads));
+            runInVirtualThread(() -> {
+                // The clock and the scheduler are slow at first, and are no part of the phase.
+                for (int i = 0; i < 1000; i++) {
+                    Thread.yield();
+                    if (i % 10 == 0) clockOfAllThreads();
+                }
+                measure("resuming", Workload::resuming, Workload::clockOfAllThreads);
+            });
         }
         idle();
         System.exit(3);

@@ -143,6 +143,7 @@ def matching = 20_000.times { |number| "order #{number} of 7".sub(/(\d+) of (\d+
 def sorting = 20.times { (1..5000).sort_by { |number| number * 7919 % 1009 } }
 
 def timing
+  spin(200) # the kernel's time from the start of Ruby may be placed this much later
   %i[computing matching sorting].each do |name|
     start = clock
     4.times { send(name) }
