@@ -143,12 +143,14 @@ void workload_init(Workload *workload, const Selection *whole) {
                            .roles = choose_roles(whole),
                            .is_working = memory_allocate(count, sizeof(bool))};
     for (ThreadId id = 1; id < count; id++) {
+        workload->has_any_apart |= workload->roles[id] != THREAD_WORKING;
         workload->is_working[id] =
             workload->roles[id] == THREAD_WORKING && (!whole->has_thread || whole->has_thread[id]);
     }
     Selection narrowed = *whole;
     workload->is_idle_task = idle_tasks_find(whole);
     if (workload->is_idle_task) {
+        workload->has_any_apart = true;
         narrowed.is_dropped = workload->is_dropped =
             memory_allocate(whole->profile->stacks.count, sizeof(bool));
         for (StackId id = 1; id < whole->profile->stacks.count; id++) {
@@ -156,11 +158,17 @@ void workload_init(Workload *workload, const Selection *whole) {
                 workload->is_idle_task[id] || (whole->is_dropped && whole->is_dropped[id]);
         }
     }
-    selection_derive_threads(&narrowed, workload->is_working, &workload->working);
+    if (workload->has_any_apart) {
+        selection_derive_threads(&narrowed, workload->is_working, &workload->working);
+    } else {
+        workload->working = *whole;
+    }
 }
 
 void workload_free(Workload *workload) {
-    selection_free_derived(&workload->working);
+    if (workload->has_any_apart) {
+        selection_free_derived(&workload->working);
+    }
     free(workload->is_dropped);
     free(workload->is_idle_task);
     free(workload->is_working);

@@ -15,6 +15,7 @@ typedef struct Workload {
     const Selection *whole;
     ThreadRole *roles;  /* by ThreadId */
     Selection working;  /* without the threads and tasks that are set apart */
+    bool has_any_apart; /* if not, `working` shares the tables of `whole` */
     bool *is_working;   /* by ThreadId */
     bool *is_idle_task; /* by StackId, or NULL */
     bool *is_dropped;   /* those, and what the filter drops */
