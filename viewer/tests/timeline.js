@@ -125,7 +125,7 @@ test("a range is typed in either order and with units, and the lanes' totals fol
 test("a script has a lane for each command, with all of its runs", () => {
   const script =
     "for i in {1..15}; do (sleep 0.02); done; tr a b </dev/zero | head -c 30M >/dev/null; :";
-  const file = record("script.seam", "--", "bash", "-c", script);
+  const file = record("script.seam", "--", "bash", "--norc", "-c", script);
   return withPage([file], async (page) => {
     const names = (await laneNames(page)).map((name) => name.replace(/ pid \d+$/, ""));
     for (const name of ["sleep ×15", "tr"]) assert.ok(names.includes(name), `${name} in ${names}`);

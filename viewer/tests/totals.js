@@ -226,7 +226,7 @@ test("counts are written in full, and a note says that a filter hides them", asy
 
 test("the commands and their runs are those of --view processes", () => {
   const script = "for time in 0.03 0.09 0.06 0.04 0.07; do sleep $time; done; cat </dev/null; :";
-  const file = record("commands.seam", "--", "bash", "-c", script);
+  const file = record("commands.seam", "--", "bash", "--norc", "-c", script);
   const figuresOf = (row) => [row.name, row.Runs, row.Wall, row.CPU];
   return withPage([file], async (page) => {
     const { processes } = ask("report", file, "--view", "processes", "--sort", "total");
