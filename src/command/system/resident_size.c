@@ -17,7 +17,9 @@ typedef enum MappingKind {
     MAPPING_OTHER,
     MAPPING_FILE,
     MAPPING_GUARD,
-    MAPPING_MALLOC, /* glibc's */
+    MAPPING_RESERVED,
+    MAPPING_MALLOC,  /* glibc's */
+    MAPPING_ALIGNED, /* as an arena is, and by chance one large mapping in 32 */
     MAPPING_HEAP
 } MappingKind;
 
@@ -42,7 +44,7 @@ static MappingKind classify(const Mapping *below, uint64_t start, uint64_t end, 
                                                                       : MAPPING_OTHER;
     }
     if (rights[0] == '-') {
-        return end - start <= LARGEST_GUARD ? MAPPING_GUARD : MAPPING_OTHER;
+        return end - start <= LARGEST_GUARD ? MAPPING_GUARD : MAPPING_RESERVED;
     }
     /* What follows a module's data is the rest of its variables, which start as zero. */
     const bool is_stack_or_variables =
@@ -50,7 +52,15 @@ static MappingKind classify(const Mapping *below, uint64_t start, uint64_t end, 
     if (is_stack_or_variables || rights[2] == 'x') {
         return MAPPING_OTHER;
     }
-    return start % ARENA_SIZE == 0 && start >= LOWEST_ARENA ? MAPPING_MALLOC : MAPPING_HEAP;
+    return start % ARENA_SIZE == 0 && start >= LOWEST_ARENA ? MAPPING_ALIGNED : MAPPING_HEAP;
+}
+
+/* An arena is full, or the rest of it is reserved. It may have grown before we read that rest. */
+static bool is_of_malloc(const Mapping *mapping, const Mapping *above) {
+    const bool has_rest = (above->kind == MAPPING_GUARD || above->kind == MAPPING_RESERVED) &&
+                          above->start / ARENA_SIZE == mapping->end / ARENA_SIZE;
+    return mapping->kind == MAPPING_MALLOC ||
+           (mapping->kind == MAPPING_ALIGNED && (has_rest || mapping->end % ARENA_SIZE == 0));
 }
 
 /*
@@ -80,15 +90,21 @@ ResidentHeap resident_heap(pid_t pid) {
     ResidentHeap heap = {0};
     Mapping mapping = {0};
     uint64_t counted_end = 0; /* a mapping that grows while we read is listed again */
+    int64_t in_mapping = 0;
     FILE *smaps = fopen(path, "re");
     while (smaps && getline(&line, &capacity, smaps) > 0) {
-        mapping = read_heading(&mapping, line);
+        const Mapping next = read_heading(&mapping, line);
+        if (next.start != mapping.start) { /* the stack is above every heap */
+            heap.of_malloc += is_of_malloc(&mapping, &next) ? in_mapping : 0;
+            in_mapping = 0;
+        }
+        mapping = next;
         if (mapping.kind >= MAPPING_MALLOC && strncmp(line, field, strlen(field)) == 0) {
             const int64_t size = mapping.start < counted_end
                                      ? 0
                                      : strtoll(line + strlen(field), NULL, 10) * KIBIBYTE;
             heap.total += size;
-            heap.of_malloc += mapping.kind == MAPPING_MALLOC ? size : 0;
+            in_mapping += size;
             counted_end = mapping.end;
         }
     }
