@@ -347,13 +347,13 @@ static void balance_wall(const Audit *audit, const Dataset *wall) {
     const int64_t elapsed = audit->profile->recording.duration;
     const int64_t total = total_of(wall);
     const bool has_several = audit->profile->threads.count > 2;
-    Balance *balance = add_balance(
-        audit, "wall", "the elapsed time",
-        (Balance){.measured = has_several && total > elapsed ? elapsed : total,
-                  .expected = elapsed,
-                  .noise = MAX(scaled(elapsed, NOISE_SHARE),
-                               LEAST_NOISE + 2 * longest_tick(audit->assembly->options)),
-                  .is_lower_bound = has_several});
+    const int64_t tick = longest_tick(audit->assembly->options);
+    Balance *balance =
+        add_balance(audit, "wall", "the elapsed time",
+                    (Balance){.measured = has_several && total > elapsed ? elapsed : total,
+                              .expected = elapsed,
+                              .noise = MAX(scaled(elapsed, NOISE_SHARE), LEAST_NOISE + 2 * tick),
+                              .is_lower_bound = has_several});
     if (balance_holds(balance)) {
         return;
     }
