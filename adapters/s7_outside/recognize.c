@@ -25,17 +25,13 @@ bool s7_outside_recognize(const SeamModule *module, void *context) {
         return false;
     }
     layout.version[sizeof layout.version - 1] = '\0';
-    seam_runtime_register(&(SeamRuntimeInfo){.size = sizeof(SeamRuntimeInfo),
-                                             .name = "s7",
-                                             .version = layout.version,
-                                             .address = module->start});
-    if (layout.format != S7_LAYOUT_FORMAT) {
-        warn_of_native_stacks("s7", layout.version,
-                              "its host has the adapter of another release of Seam. "
-                              "Use that release, or build the host again with this one.");
-        return false;
-    }
-    if (!READ(module->memory, published, &layout)) {
+    const char *problem = layout.format == S7_LAYOUT_FORMAT
+                              ? NULL
+                              : "its host has the adapter of another release of Seam. "
+                                "Use that release, or build the host again with this one.";
+    const SeamRuntimeInfo info = {
+        .name = "s7", .version = layout.version, .address = module->start};
+    if (!register_or_refuse(info, problem) || !READ(module->memory, published, &layout)) {
         return false;
     }
     mark_layers(module, &layout);
