@@ -36,13 +36,14 @@ class Comparison:
         self.peer = peer
         self.ours: Costs = Counter()
         self.theirs: Costs = Counter()
-        self.our_whole = self.their_whole = self.runs = 0
+        self.our_whole = self.their_whole = self.runs = self.samples = 0
 
     def add(self, report: Report, folder: Path) -> None:
         costs, whole = self.peer.read(folder)
         self.theirs += costs
         self.their_whole += whole
         self.runs += 1
+        self.samples += report.cpu["samples"]
         for frames, cost in report.stacks(*self.peer.options):
             roots = [i for i, frame in enumerate(frames, 1) if frame["name"] == self.peer.root]
             keys = [key for key in map(self.peer.key, frames[max(roots, default=0):])

@@ -14,8 +14,9 @@ from programs import PROGRAMS
 from report import Report
 from trial import MODES, Workspace, Mode, Outcome
 
-# Two samplers of a short run can be 2 points apart by chance. More runs cure that, but no bias.
-MOST_PEER_RUNS = 8
+# A few hundred samples can be several points off by chance. More samples cure that, but no bias.
+# The goals count samples and not runs, because a faster machine takes fewer in each.
+PEER_SAMPLES = (2_000, 8_000, 32_000)
 COLUMNS = {"program": 16, "launch": 16, "output": 8, "cpu": 8, "cut": 8, "warnings": 9, "line": 7,
            "peer": 24, "result": 0}
 
@@ -24,12 +25,16 @@ Line = tuple[str, list[Verdict]]
 
 def compare(workspace: Workspace, mode: Mode, peer: Peer, report: Report) -> Verdict:
     comparison = Comparison(peer)
-    while True:
-        comparison.add(report, workspace.home)
+    comparison.add(report, workspace.home)
+    if not comparison.samples:
+        return Verdict("-", ["the profile has no samples"])
+    for goal in PEER_SAMPLES:
+        while comparison.samples < goal:
+            comparison.add(workspace.recorded(mode)[1], workspace.home)
         verdict = check_peer(comparison)
-        if not verdict.faults or comparison.runs == MOST_PEER_RUNS:
-            return verdict
-        _, report = workspace.recorded(mode)
+        if not verdict.faults:
+            break
+    return verdict
 
 
 def judge(workspace: Workspace, mode: Mode, bare: Outcome) -> list[Verdict]:
