@@ -29,6 +29,8 @@ if(SEAM_SANITIZE)
   target_compile_options(seam_in_program INTERFACE -fsanitize=undefined -fsanitize-undefined-trap-on-error)
   # At -O2 these take five times as long to compile.
   target_compile_options(seam_in_command INTERFACE -fsanitize=address,undefined -fno-sanitize-recover=all -Og -g1)
+  # xxHash 0.8.3 forces inlining through a pointer, which gcc cannot do at -Og.
+  target_compile_definitions(seam_in_command INTERFACE XXH_NO_INLINE_HINTS=1)
   target_link_options(seam_in_command INTERFACE -fsanitize=address,undefined)
 endif()
 

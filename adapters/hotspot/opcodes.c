@@ -3,7 +3,10 @@
 #include <classfile_constants.h>
 #include <stdbool.h>
 
-/* In the order of their numbers, as the Java Virtual Machine Specification names them. */
+/*
+ * In the order of their numbers, as the Java Virtual Machine Specification names them. They are
+ * arrays, since every process would have to relocate a table of pointers.
+ */
 /* clang-format off */
 static const char *const names[JVM_OPC_MAX + 1] = {
     "nop", "aconst_null", "iconst_m1", "iconst_0", "iconst_1", "iconst_2", "iconst_3",

@@ -305,34 +305,45 @@ __attribute__((noinline)) static void handle_event(LuaBuild *build, lua_State *s
     }
 }
 
-/* Most events are a Lua function's plain call or return, in the thread that had the last event. */
-static bool handle_plain_event(lua_State *state, int kind) {
-    OpenThread *open = &counter.threads[counter.thread_count ? counter.thread_count - 1 : 0];
-    Event event;
-    if (counter.thread_count == 0 || open->address != (uintptr_t)state || counter.protecting) {
-        return false;
-    }
-    read_event(&event, open->build, state, kind);
-    const uintptr_t caller = event.call.previous;
-    if (!caller || event.call.is_c || event.thread.calls != open->calls) {
-        return false;
-    }
-    if (kind == EVENT_RETURN && open->innermost == event.thread.call &&
-        call_at(&event, caller).previous) {
-        open->innermost = caller;
-        seam_leave(*callee_token(&event, caller));
-        return true;
-    }
-    if (kind == EVENT_CALL && open->innermost == caller && !replaces_caller(&event)) {
-        enter_call(&event, &event.call, caller, 0);
-        open->innermost = event.thread.call;
-        return true;
-    }
-    return false;
+/*
+ * Most events are a Lua function's plain call or return, in the thread that had the last event.
+ * Each of the two has its own Event, so that a return reads only the few fields that it needs.
+ */
+static bool is_plain(const Event *event, const OpenThread *open) {
+    return event->call.previous && !event->call.is_c && event->thread.calls == open->calls;
 }
 
-void lua_count_event(lua_State *state, const int *event) {
-    if (!handle_plain_event(state, *event)) {
-        handle_event(lua_build_at((uintptr_t)__builtin_return_address(0)), state, *event);
+static bool handle_plain_return(OpenThread *open, const lua_State *state) {
+    Event event;
+    read_event(&event, open->build, state, EVENT_RETURN);
+    const uintptr_t caller = event.call.previous;
+    if (!is_plain(&event, open) || open->innermost != event.thread.call ||
+        !call_at(&event, caller).previous) {
+        return false;
     }
+    open->innermost = caller;
+    seam_leave(*callee_token(&event, caller));
+    return true;
+}
+
+static bool handle_plain_call(OpenThread *open, const lua_State *state) {
+    Event event;
+    read_event(&event, open->build, state, EVENT_CALL);
+    if (!is_plain(&event, open) || open->innermost != event.call.previous ||
+        replaces_caller(&event)) {
+        return false;
+    }
+    enter_call(&event, &event.call, event.call.previous, 0);
+    open->innermost = event.thread.call;
+    return true;
+}
+
+__attribute__((flatten)) void lua_count_event(lua_State *state, const int *event) {
+    OpenThread *open = &counter.threads[counter.thread_count ? counter.thread_count - 1 : 0];
+    if (counter.thread_count > 0 && open->address == (uintptr_t)state && !counter.protecting &&
+        ((*event == EVENT_RETURN && handle_plain_return(open, state)) ||
+         (*event == EVENT_CALL && handle_plain_call(open, state)))) {
+        return;
+    }
+    handle_event(lua_build_at((uintptr_t)__builtin_return_address(0)), state, *event);
 }

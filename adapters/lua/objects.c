@@ -69,6 +69,7 @@ bool lua_thread_read(const LuaVm *vm, uintptr_t address, LuaThread *thread) {
         return false;
     }
     *thread = thread_decode(layout, bytes);
+    thread->is_runnable = bytes[layout->thread_status] == THREAD_RUNNABLE;
     if (!is_object_address(thread->global) ||
         (layout->thread_calls && !has_call_in_array(layout, thread))) {
         return false;

@@ -78,16 +78,14 @@ typedef struct LuaThread {
     bool is_main;
 } LuaThread;
 
-/* For a thread that is known to be whole. It leaves `is_main` unset. */
+/* For a thread that is known to be whole. It leaves `is_runnable` and `is_main` unset. */
 static inline LuaThread thread_decode(const LuaLayout *layout, const void *bytes) {
     return (LuaThread){.global = word_at(bytes, layout->thread_global),
                        .call = word_at(bytes, layout->thread_call),
                        .stack = word_at(bytes, layout->thread_stack),
                        .stack_end = word_at(bytes, layout->thread_stack_end),
                        .calls = layout->thread_calls ? word_at(bytes, layout->thread_calls) : 0,
-                       .saved_pc = word_at(bytes, layout->thread_saved_pc),
-                       .is_runnable =
-                           ((const uint8_t *)bytes)[layout->thread_status] == THREAD_RUNNABLE};
+                       .saved_pc = word_at(bytes, layout->thread_saved_pc)};
 }
 
 bool lua_thread_read(const LuaVm *vm, uintptr_t address, LuaThread *thread);
@@ -118,8 +116,8 @@ static inline LuaCode call_code(const LuaVm *vm, const LuaThread *thread, const 
     return value_code(vm, call_function(vm, thread, call));
 }
 
-static inline LuaCall call_decode(const LuaVm *vm, const LuaThread *thread, uintptr_t address,
-                                  const void *bytes) {
+__attribute__((always_inline)) static inline LuaCall
+call_decode(const LuaVm *vm, const LuaThread *thread, uintptr_t address, const void *bytes) {
     const LuaLayout *layout = vm->layout;
     const uint32_t status = int_at(bytes, layout->call_status) ^ layout->call_inverted;
     LuaCall call = {.slot = word_at(bytes, layout->call_function),

@@ -32,9 +32,9 @@ typedef enum Effect {
  * goes, by x or y, forward by + or back by -, or past a loop by >.
  */
 typedef struct Opcode {
-    const char *name;
-    const char *operands;
-    const char *notes;
+    char name[16]; /* arrays, since every process would have to relocate a table of pointers */
+    char operands[6];
+    char notes[6];
     Effect effect;
 } Opcode;
 

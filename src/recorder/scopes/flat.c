@@ -36,9 +36,10 @@ WireNode *flat_find_node(const WireNode *caller, Identity identity, WireNodeKind
     return node || !is_full() ? node : find(root, OTHER_SCOPES_IDENTITY + kind);
 }
 
-/* The node at the end of the edge `key`, which is made under `parent` if it is new. */
-static WireNode *obtain(Edge key, const WireNode *parent, SeamFunction function,
+/* The node at the end of `edge`, which is made under `parent` if it is new. */
+static WireNode *obtain(const Edge *edge, const WireNode *parent, SeamFunction function,
                         WireNodeKind kind) {
+    Edge key = *edge;
     key.node = find(key.parent, key.identity);
     if (key.node || !parent) {
         return key.node;
@@ -49,7 +50,7 @@ static WireNode *obtain(Edge key, const WireNode *parent, SeamFunction function,
 }
 
 static WireNode *obtain_total(SeamFunction function) {
-    return obtain((Edge){.parent = &calls.tree->totals, .identity = function},
+    return obtain(&(Edge){.parent = &calls.tree->totals, .identity = function},
                   calls.tree->flat_root, function, WIRE_NODE_TOTAL);
 }
 
@@ -73,8 +74,8 @@ WireNode *flat_add_node(const WireNode *caller, Identity identity, WireNodeKind 
     if (!tree->flat_root && !add_root(tree)) {
         return NULL;
     }
-    if (!node_is_flat(caller) && !obtain((Edge){.parent = caller, .identity = CUT_IDENTITY}, caller,
-                                         tree->flat_root->function, WIRE_NODE_CUT)) {
+    if (!node_is_flat(caller) && !obtain(&(Edge){.parent = caller, .identity = CUT_IDENTITY},
+                                         caller, tree->flat_root->function, WIRE_NODE_CUT)) {
         return NULL;
     }
     WireNode *node = flat_find_node(caller, identity, kind);
@@ -90,7 +91,7 @@ WireNode *flat_add_node(const WireNode *caller, Identity identity, WireNodeKind 
     const WireNode *parent =
         caller->function && keeps_callers() ? obtain_total(caller->function) : tree->flat_root;
     return obtain_total(function)
-               ? obtain((Edge){.parent = parent, .identity = identity}, parent, function, kind)
+               ? obtain(&(Edge){.parent = parent, .identity = identity}, parent, function, kind)
                : NULL;
 }
 
