@@ -188,8 +188,7 @@ static HotPath list_in_preorder(Chains *chains, NodeIds *chosen) {
 
 HotPath hot_path_compute(const Selection *selection, size_t limit) {
     const int64_t floor = selection->total.value / LEAST_PART;
-    Chains chains = {selection, tree_compute(selection, SORT_TOTAL, 0, floor > 0 ? floor : 1),
-                     NULL};
+    Chains chains = {selection, tree_compute_heavy(selection, MAX(floor, 1)), NULL};
     chains.nodes = memory_allocate(chains.tree.nodes.count + 1, sizeof *chains.nodes);
     mark_nodes(&chains);
     NodeIds chosen = find_chains(&chains);

@@ -71,7 +71,21 @@ static const char *place_of(Labels *labels, const Function *function, const char
     if (!function->file) {
         return path_base(profile_string(profile, profile->modules.items[function->module].path));
     }
-    return function->line ? interner_format(&labels->strings, "%s:%u", file, function->line) : file;
+    if (!function->line) {
+        return file;
+    }
+    OWNED_STRING place = memory_format("%s:%u", file, function->line);
+    /* Few functions share a line, so a search for a copy would be wasted. */
+    return interner_key(&labels->strings, interner_append(&labels->strings, place, strlen(place)));
+}
+
+static void add_places(Labels *labels, const Function *function, Label *label) {
+    const char *file = labels->files[function->file];
+    const char *tail = labels->tails[function->file];
+    label->place = place_of(labels, function, file);
+    label->short_place = span_ends_with(span_of(file), tail)
+                             ? label->place + (strlen(file) - strlen(tail))
+                             : place_of(labels, function, tail);
 }
 
 static const char *shorten_name(const char *name, const Packages *packages, FunctionId function) {
@@ -102,11 +116,7 @@ void labels_init(Labels *labels, const Profile *profile, const Packages *package
                 &labels->strings, "%s%s%s", profile_string(profile, function->prefix),
                 profile_string(profile, function->separator), label->name);
         }
-        label->place = label->short_place =
-            place_of(labels, function, labels->tails[function->file]);
-        if (labels->files[function->file] != labels->tails[function->file]) {
-            label->place = place_of(labels, function, labels->files[function->file]);
-        }
+        add_places(labels, function, label);
         label->short_name = shorten_name(label->name, packages, id);
         label->unique = label->name;
     }

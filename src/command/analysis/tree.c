@@ -13,6 +13,7 @@ typedef ARRAY(uint32_t) NodeIds;
 typedef struct Step {
     uint32_t node; /* zero above the first function that is listed */
     uint32_t counted;
+    bool is_hidden; /* it has gone on from `node` to one that is left out */
 } Step;
 
 typedef struct TreeBuilder {
@@ -20,6 +21,7 @@ typedef struct TreeBuilder {
     Interner nodes;    /* from NodeKey to TreeNode, whose `parent` is an id here */
     ARRAY(Step) steps; /* of the last path, after a blank one */
     ARRAY(FunctionId) folded;
+    const bool *is_light; /* by FunctionId, or NULL: the nodes of these are left out */
 } TreeBuilder;
 
 static TreeNode *node_at(const TreeBuilder *builder, uint32_t id) {
@@ -29,8 +31,13 @@ static TreeNode *node_at(const TreeBuilder *builder, uint32_t id) {
 static Step take_step(TreeBuilder *builder, Step from, FunctionId function) {
     const Selection *selection = builder->ordering.selection;
     const TreeNode *parent = interner_value(&builder->nodes, from.node);
-    Step step = {from.node, counts_extend_path(&selection->counts, from.counted, function)};
+    Step step = {from.node, counts_extend_path(&selection->counts, from.counted, function),
+                 from.is_hidden};
     if (parent ? parent->function == function : !selection_lists(selection, function)) {
+        return step;
+    }
+    step.is_hidden |= builder->is_light && builder->is_light[function];
+    if (step.is_hidden) {
         return step;
     }
     step.node = interner_add(&builder->nodes, &(NodeKey){from.node, function}, sizeof(NodeKey));
@@ -72,8 +79,10 @@ static void add_paths(TreeBuilder *builder) {
             }
             ARRAY_PUSH(&builder->steps, take_step(builder, from, path.frames.items[i].function));
         }
-        if (ARRAY_LAST(&builder->steps)->node) {
-            node_at(builder, ARRAY_LAST(&builder->steps)->node)->self += path.cost.value;
+        const Step *last = ARRAY_LAST(&builder->steps);
+        if (last->node) {
+            TreeNode *node = node_at(builder, last->node);
+            *(last->is_hidden ? &node->total : &node->self) += path.cost.value;
         }
     }
     ARRAY_FREE(&builder->steps);
@@ -160,8 +169,7 @@ static void add_counts(TreeBuilder *builder) {
     interner_free(&uses);
 }
 
-Tree tree_compute(const Selection *selection, SortKey key, size_t limit, int64_t floor) {
-    TreeBuilder builder = {.ordering = {selection, key}, .nodes = INTERNER_OF(TreeNode)};
+static Tree build(TreeBuilder builder, size_t limit, int64_t floor) {
     NodeIds ids = {0};
     add_paths(&builder);
     add_counts(&builder);
@@ -178,5 +186,41 @@ Tree tree_compute(const Selection *selection, SortKey key, size_t limit, int64_t
     add_in_preorder(&builder, &ids, &tree);
     ARRAY_FREE(&ids);
     interner_free(&builder.nodes);
+    return tree;
+}
+
+Tree tree_compute(const Selection *selection, SortKey key, size_t limit, int64_t floor) {
+    return build((TreeBuilder){.ordering = {selection, key}, .nodes = INTERNER_OF(TreeNode)}, limit,
+                 floor);
+}
+
+/* No node costs more than its function does, which is at most the sum over the function's frames.
+ */
+static bool *find_light_functions(const Selection *selection, int64_t floor) {
+    const size_t count = selection->profile->functions.count;
+    int64_t *costs = memory_allocate(count, sizeof *costs);
+    bool *is_light = memory_allocate(count, sizeof *is_light);
+    SELECTION_EACH(path, selection) {
+        ARRAY_EACH(frame, &path.frames)
+            costs[frame->function] = sum_up_to(costs[frame->function], path.cost.value, floor);
+    }
+    for (FunctionId id = 0; id < count; id++) {
+        is_light[id] = costs[id] < floor;
+    }
+    free(costs);
+    return is_light;
+}
+
+Tree tree_compute_heavy(const Selection *selection, int64_t floor) {
+    /* Whether a node's count is known depends on all the other nodes. */
+    bool *is_light = interner_count(&selection->counts.paths) == 0
+                         ? find_light_functions(selection, floor)
+                         : NULL;
+    Tree tree = build((TreeBuilder){.ordering = {selection, SORT_TOTAL},
+                                    .nodes = INTERNER_OF(TreeNode),
+                                    .is_light = is_light},
+                      0, floor);
+    tree.hidden_count = 0;
+    free(is_light);
     return tree;
 }

@@ -26,3 +26,7 @@ typedef struct Tree {
  * (all, if that is zero) that cost at least `floor`. The caller frees `nodes`.
  */
 Tree tree_compute(const Selection *selection, SortKey key, size_t limit, int64_t floor);
+
+/* The same nodes, by their totals and with no limit. It is quicker, but leaves no `hidden_count`.
+ */
+Tree tree_compute_heavy(const Selection *selection, int64_t floor);
