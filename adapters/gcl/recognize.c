@@ -35,7 +35,7 @@ static void read_version(const Vm *vm, StringBuffer *version) {
 }
 
 bool gcl_open_image(const Vm *vm, const SeamModule *module) {
-    const uintptr_t variables = module_address(module, "__bss_start");
+    const uintptr_t variables = module_variables(module).start;
     if (!gcl_image_find(vm, variables, variables + LONGEST_SEARCH)) {
         return false;
     }
@@ -64,7 +64,7 @@ bool gcl_open_image(const Vm *vm, const SeamModule *module) {
 bool gcl_recognize(const SeamModule *module, void *context) {
     GclProcess *process = context;
     const bool may_be_image = module_address(module, "valloc") && module_address(module, "error") &&
-                              module_address(module, "__bss_start");
+                              !module_address(module, "__libc_start_main");
     if (!may_be_image || module_is_local(module)) {
         return may_be_image;
     }
