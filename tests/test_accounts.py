@@ -60,6 +60,11 @@ def test_what_the_kernel_takes_to_end_a_process_is_under_exit(launcher):
     assert unbalanced(profile) == []
 
 
+def test_samples_after_the_destructors_are_not_counted_twice(timer):
+    profile = record(ACCOUNTS, "late_work", options=timer)
+    assert cpu_time(profile) == approx(profile.report["recording"]["cpu_time"], rel=0.03)
+
+
 @pytest.mark.parametrize("clock", ["cpu", "wall"])
 def test_hundreds_of_brief_commands_add_up_to_the_kernels_total(clock, timer):
     Path("many.sh").write_text("for i in $(seq 300); do sed -n p /dev/null; done")

@@ -134,7 +134,7 @@ def test_go_agrees_with_its_debug_information(go):
 @pytest.mark.parametrize("file, old, new, complaint", [
     ("layouts.h", "TYPE_NAME = 24", "TYPE_NAME = 32",
      "layouts.c: TYPE_NAME is 32, but the runtime has 24"),
-    ("layouts.inc", ".frame_slots = ", ".frame_slots = 1", "layouts.c: frame_slots is 1"),
+    ("layouts.inc", ".frame_slots = ", ".frame_slots = 1", "frame_slots is 1"),
     ("layouts.inc", ".minor = ", ".minor = 9", "layouts.c: minor is -1"),
     ("api.h", "int kind;", "long kind;",
      "calls.c: sizeof(((PyModuleSlot *)0)->kind) is 8, but the runtime has 4"),

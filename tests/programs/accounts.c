@@ -44,6 +44,26 @@ static void fill_pages(size_t size) {
     memset(pages, 1, size);
 }
 
+static ssize_t write_slowly(void *cookie, const char *bytes, size_t size) {
+    (void)cookie;
+    (void)bytes;
+    burn(1);
+    return (ssize_t)size;
+}
+
+/* Streams are flushed after all destructors. Each child works for less than a tick there. */
+static void late_work(char **argv) {
+    (void)argv;
+    for (int i = 0; i < 300; i++) {
+        const pid_t child = fork();
+        if (child == 0) {
+            fputc('.', fopencookie(NULL, "w", (cookie_io_functions_t){.write = write_slowly}));
+            exit(0);
+        }
+        await_success(child);
+    }
+}
+
 static void large_heap(char **argv) {
     (void)argv;
     fill_pages((size_t)600 << 20);
@@ -141,6 +161,7 @@ int main(int argc, char **argv) {
     static const Case cases[] = {CASE(work),
                                  CASE(bare_thread),
                                  CASE(large_heap),
+                                 CASE(late_work),
                                  CASE(own_allocator),
                                  CASE(growing_arenas),
                                  CASE(unawaited_child),

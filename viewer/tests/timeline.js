@@ -169,6 +169,8 @@ done.set()`;
     ["pool.seam"],
     async (page) => {
       assert.ok(await isInView(lane(page, new RegExp(` ${tid}`)).locator(".label")));
+      await lane(page, "idle threads").locator(".fold").click();
+      await lane(page, "Thread-12").waitFor({ state: "attached" });
       const heightOf = async () => (await page.locator(".timeline").boundingBox()).height;
       const before = await heightOf();
       await page.getByRole("separator").focus();

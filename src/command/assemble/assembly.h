@@ -15,7 +15,8 @@ typedef struct ThreadSummary {
     int64_t earlier_cpu_time; /* that earlier periods have had */
     bool starts_in_other_period;
     int64_t cpu_clock;
-    int64_t cpu_time; /* exact, where it has said so as it ended */
+    int64_t late_time; /* the part of that which was sampled after it began to exit or to exec */
+    int64_t cpu_time;  /* exact, where it has said so as it ended */
     size_t sample_count;
     StackId last_user;
     StackId last_kernel;
@@ -54,6 +55,11 @@ void assembly_add_entry(Assembly *assembly, const ThreadSummary *summary, Entry 
 
 /* Call it when the CPU dataset has the samples, and nothing else. */
 void assembly_scale_brief_threads(Assembly *assembly);
+
+/* A late sample weighs a whole tick, which can be more than the kernel says that it had left. */
+static inline void thread_summary_remove_excess(ThreadSummary *summary, int64_t excess) {
+    summary->cpu_clock -= MAX(MIN(excess, summary->late_time), 0);
+}
 
 /* Sets `exit_cost` and `exit_start` in the threads' summaries, and `reaped_count`. */
 void assembly_find_exits(Assembly *assembly);

@@ -98,6 +98,7 @@ static void add_sample(Assembly *assembly, const RawSample *sample) {
     }
     *(sample->in_kernel ? &summary->last_kernel : &summary->last_user) = stack;
     summary->cpu_clock += sample->weight;
+    summary->late_time += summary->has_exited || summary->has_called_exec ? sample->weight : 0;
     summary->sample_count += sample->count;
     assembly_add_entry(assembly, summary,
                        (Entry){.time = sample->time,
@@ -131,6 +132,7 @@ static void add_remainder(Assembly *assembly, const WireRemainder *remainder) {
             (Entry){.time = remainder->time, .value = remainder->kernel, .stack = stack});
     }
     summary->cpu_clock = remainder->cpu_clock;
+    summary->late_time = 0;
     summary->has_called_exec = remainder->before_exec;
     summary->has_exited = !remainder->before_exec;
 }
@@ -166,6 +168,24 @@ static void add_in_order(Assembly *assembly) {
     ARRAY_FREE(&remainders);
 }
 
+/* A thread's clock carries over an exec, so it cannot end later than the next program's starts. */
+static void limit_clocks_at_execs(Assembly *assembly) {
+    Interner caller_by_pid = INTERNER_OF(ThreadSummary *);
+    INTERNER_EACH(id, &assembly->summaries) {
+        ThreadSummary *summary = interner_at(&assembly->summaries, id);
+        const WireThread *wire = summary->wire;
+        if (!wire || (wire->origin != WIRE_BY_EXEC && !summary->has_called_exec)) {
+            continue;
+        }
+        ThreadSummary **caller = interner_put(&caller_by_pid, &wire->pid, sizeof wire->pid);
+        if (*caller && wire->origin == WIRE_BY_EXEC) {
+            thread_summary_remove_excess(*caller, (*caller)->cpu_clock - wire->cpu_clock);
+        }
+        *caller = summary->has_called_exec ? summary : NULL;
+    }
+    interner_free(&caller_by_pid);
+}
+
 /*
  * A thread's clock runs before the recorder starts: through clone or exec, and the dynamic linker.
  * It carries over an exec, so what the program before was charged comes off.
@@ -199,13 +219,13 @@ static void add_startups(Assembly *assembly) {
 }
 
 static void add_exits(Assembly *assembly) {
-    assembly_find_exits(assembly);
     INTERNER_EACH(id, &assembly->summaries) {
         ThreadSummary *summary = interner_at(&assembly->summaries, id);
         if (summary->exit_cost > 0) {
             summary->exit_stack = push_unseen(assembly, summary, summary->execution->home,
                                               PROFILE_EXIT, SEAM_LAYER_KERNEL);
             summary->cpu_time += summary->exit_cost;
+            summary->last_seen = MAX(summary->last_seen, summary->exit_start + summary->exit_cost);
             assembly_add_entry(assembly, summary,
                                (Entry){.time = summary->exit_start + summary->exit_cost,
                                        .value = summary->exit_cost,
@@ -220,6 +240,8 @@ void assembly_add_cpu(Assembly *assembly) {
                                              .unit = profile_add_string(profile, "nanoseconds")});
     list_threads(assembly);
     add_in_order(assembly);
+    limit_clocks_at_execs(assembly);
+    assembly_find_exits(assembly);
     if (profile->recording.lost_samples == 0) {
         assembly_scale_brief_threads(assembly);
     }

@@ -71,9 +71,8 @@ void assembly_find_exits(Assembly *assembly) {
         if (cost > 0 && room > 0) {
             summary->exit_start = ending->start;
             summary->exit_cost = MIN(cost, room);
-            const int64_t end = summary->exit_start + summary->exit_cost;
-            summary->last_seen = MAX(summary->last_seen, end);
         }
+        thread_summary_remove_excess(summary, -cost);
     }
     interner_free(&by_process);
     ARRAY_FREE(&exits);
