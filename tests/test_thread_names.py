@@ -126,8 +126,10 @@ def test_node_workers_and_helpers_have_names(node):  # noqa: F811
         require('fs').stat('.', () => {});"""
     profile = record(node, "-e", code)
     found = names(profile)
-    assert found >= {"a", "resizer of [large] images", "V8Worker", "libuv-worker",
-                     "DelayedTaskSchedulerWorker"}
+    assert found >= {"a", "resizer of [large] images", "libuv-worker", "DelayedTaskSchedulerWorker"}
+    (runtime,) = profile.json("--view", "vm")["vm"]["general"]["runtimes"]
+    if b"PlatformWorkerThreadEPv\0" in Path(runtime["path"]).read_bytes():  # it is not stripped
+        assert "V8Worker" in found
     assert found & {"worker 3", "WorkerThread"}
     (main,) = threads(profile, "--thread", "main")
     assert main["tid"] == main["pid"]

@@ -155,13 +155,17 @@ void images_add_opened(Images *images, const WireModule *module, const char *pat
     add(images, module, "", path, fd);
 }
 
+static void free_resolutions(Image *image) {
+    INTERNER_EACH(id, &image->resolutions)
+        ARRAY_FREE(&((Resolution *)interner_at(&image->resolutions, id))->frames);
+    interner_free(&image->resolutions);
+}
+
 /* A blank image is opened again if it is heard of again. */
 static void make_blank(Image *image) {
     elf_file_close(&image->file);
     binary_close(image->binary);
-    INTERNER_EACH(id, &image->resolutions)
-        ARRAY_FREE(&((Resolution *)interner_at(&image->resolutions, id))->frames);
-    interner_free(&image->resolutions);
+    free_resolutions(image);
     free(image->path);
     free(image->build_id);
     free(image->problem);
@@ -173,6 +177,8 @@ void images_forget(Images *images) {
         Image *image = interner_at(&images->by_identity, id);
         if (!image->is_in_use) {
             make_blank(image);
+        } else if (!image_keeps_resolutions(image)) {
+            free_resolutions(image);
         }
         image->is_in_use = false;
     }

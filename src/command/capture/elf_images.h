@@ -24,6 +24,7 @@ typedef struct Image {
     ino_t inode;
     uint32_t tail_checksum;
     Interner resolutions; /* which capture/symbolizer.h fills */
+    bool is_requested;    /* of the symbolizer, at any time */
     bool is_in_use;       /* since the last images_forget */
     /* After image_load: the file, or else why it could not be used. */
     Binary *binary;
@@ -42,6 +43,12 @@ Image *images_add(Images *images, const WireModule *module, const char *director
 
 /* Goes before that, for a file that its path may not lead to. The caller keeps `fd`. */
 void images_add_opened(Images *images, const WireModule *module, const char *path, int fd);
+
+/* Whether images_forget will leave its resolutions. A long run meets ever more addresses. */
+static inline bool image_keeps_resolutions(const Image *image) {
+    enum { MOST_KEPT = 10000 };
+    return image->is_in_use && interner_count(&image->resolutions) <= MOST_KEPT;
+}
 
 /* Closes the files that are not in use. */
 void images_forget(Images *images);

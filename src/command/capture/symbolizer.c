@@ -127,10 +127,12 @@ void symbolizer_init(Symbolizer *symbolizer) {
 
 void symbolizer_request(Symbolizer *symbolizer, Lookup lookup) {
     const uint32_t known = interner_count(&lookup.image->resolutions);
-    const Request request = {lookup, find_resolution(lookup), .loads_image = known == 0};
+    const Request request = {lookup, find_resolution(lookup),
+                             .loads_image = !lookup.image->is_requested};
     if (interner_count(&lookup.image->resolutions) == known || symbolizer->is_finished) {
         return;
     }
+    lookup.image->is_requested = true;
     pthread_mutex_lock(&symbolizer->lock);
     const bool needs_waking =
         request.loads_image || symbolizer->done_count == symbolizer->queue.count;
@@ -172,7 +174,7 @@ void symbolizer_forget(Symbolizer *symbolizer) {
     pthread_mutex_lock(&symbolizer->lock);
     const Request *first_pending = symbolizer->queue.items + symbolizer->done_count;
     ARRAY_KEEP_IF(request, &symbolizer->queue,
-                  request >= first_pending && request->lookup.image->is_in_use);
+                  request >= first_pending && image_keeps_resolutions(request->lookup.image));
     symbolizer->done_count = 0;
     pthread_mutex_unlock(&symbolizer->lock);
 }

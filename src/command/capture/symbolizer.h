@@ -65,7 +65,7 @@ bool symbolizer_pause(Symbolizer *symbolizer);
 void symbolizer_resume(Symbolizer *symbolizer);
 void symbolizer_disown(Symbolizer *symbolizer);
 
-/* While it is paused, drops the requests for the images that images_forget will close. */
+/* While it is paused, drops the requests whose resolutions images_forget will free. */
 void symbolizer_forget(Symbolizer *symbolizer);
 
 /*
