@@ -43,30 +43,40 @@ static THREAD_LOCAL Counter counter;
 typedef struct Event {
     int kind;
     LuaBuild *build;
-    uintptr_t address; /* of the thread */
+    const LuaLayout *layout; /* the build's, or a constant that says the same of calls */
+    uintptr_t address;       /* of the thread */
     LuaThread thread;
     LuaCall call; /* its innermost */
 } Event;
 
 __attribute__((always_inline)) static inline LuaCall call_at(const Event *event,
                                                              uintptr_t address) {
-    const LuaVm vm = build_own_vm(event->build);
+    const LuaVm vm = {&own_memory, event->layout};
     return call_decode(&vm, &event->thread, address, (const void *)address);
 }
 
 __attribute__((always_inline)) static inline void read_event(Event *event, LuaBuild *build,
+                                                             const LuaLayout *layout,
                                                              const lua_State *state, int kind) {
     event->kind = kind;
     event->build = build;
+    event->layout = layout;
     event->address = (uintptr_t)state;
-    event->thread = thread_decode(&build->layout, state);
+    event->thread = thread_decode(layout, state);
     event->call = call_at(event, event->thread.call);
 }
 
 /* Calls nest without limit, so each keeps its callee's token in bytes that Lua has no use for. */
 static SeamToken *callee_token(const Event *event, uintptr_t call) {
-    return (SeamToken *)(word_at((const void *)call, event->build->layout.call_function) +
-                         SLOT_PADDING);
+    return (SeamToken *)(word_at((const void *)call, event->layout->call_function) + SLOT_PADDING);
+}
+
+/* For a call of a Lua function. */
+static LuaProto proto_of(const Event *event, const LuaCall *call) {
+    const LuaLayout *layout = event->layout;
+    const LuaValue *value = (const LuaValue *)call->slot;
+    const uintptr_t address = word_at((const void *)value->value, layout->closure_code);
+    return proto_decode(layout, address, (const void *)address);
 }
 
 static SeamFunction define_call(const Event *event, const LuaCall *call) {
@@ -77,8 +87,7 @@ static SeamFunction define_call(const Event *event, const LuaCall *call) {
         const uintptr_t function = value_code(&vm, *value).c_function;
         return function ? lua_define_c_function(&vm, build, event->thread.global, function) : 0;
     }
-    const uintptr_t address = word_at((const void *)value->value, vm.layout->closure_code);
-    const LuaProto proto = proto_decode(vm.layout, address, (const void *)address);
+    const LuaProto proto = proto_of(event, call);
     const LuaFunction function = {
         .proto = &proto, .thread = &event->thread, .call = call, .build = event->build};
     if (!build->sees_protected_calls) {
@@ -270,7 +279,7 @@ static void watch_c_function(const Event *event) {
 
 /* Whether the call is about to take the place of its caller's record. 5.1 has no event for that. */
 static bool replaces_caller(const Event *event) {
-    const LuaVm vm = build_own_vm(event->build);
+    const LuaVm vm = {&own_memory, event->layout};
     if (!vm.layout->thread_calls || !event->call.previous) {
         return event->kind == EVENT_TAIL && vm.layout->moves_tail_calls;
     }
@@ -288,7 +297,7 @@ __attribute__((noinline)) static void handle_event(LuaBuild *build, lua_State *s
     if (kind == EVENT_TAIL && build->layout.thread_calls) {
         return;
     }
-    read_event(&event, build, state, kind);
+    read_event(&event, build, &build->layout, state, kind);
     const uintptr_t record = replaces_caller(&event) ? event.call.previous : event.thread.call;
     const uintptr_t caller = call_at(&event, record).previous;
     OpenThread *open = switch_to(&event, caller);
@@ -307,15 +316,16 @@ __attribute__((noinline)) static void handle_event(LuaBuild *build, lua_State *s
 
 /*
  * Most events are a Lua function's plain call or return, in the thread that had the last event.
- * Each of the two has its own Event, so that a return reads only the few fields that it needs.
+ * The Events of these two never escape, so the compiler reads only the few fields that they need.
  */
 static bool is_plain(const Event *event, const OpenThread *open) {
-    return event->call.previous && !event->call.is_c && event->thread.calls == open->calls;
+    return event->call.previous && !event->call.is_c &&
+           (!event->layout->thread_calls || event->thread.calls == open->calls);
 }
 
-static bool handle_plain_return(OpenThread *open, const lua_State *state) {
+static bool handle_plain_return(OpenThread *open, const LuaLayout *layout, const lua_State *state) {
     Event event;
-    read_event(&event, open->build, state, EVENT_RETURN);
+    read_event(&event, open->build, layout, state, EVENT_RETURN);
     const uintptr_t caller = event.call.previous;
     if (!is_plain(&event, open) || open->innermost != event.thread.call ||
         !call_at(&event, caller).previous) {
@@ -326,24 +336,56 @@ static bool handle_plain_return(OpenThread *open, const lua_State *state) {
     return true;
 }
 
-static bool handle_plain_call(OpenThread *open, const lua_State *state) {
+static bool handle_plain_call(OpenThread *open, const LuaLayout *layout, const lua_State *state) {
     Event event;
-    read_event(&event, open->build, state, EVENT_CALL);
+    read_event(&event, open->build, layout, state, EVENT_CALL);
     if (!is_plain(&event, open) || open->innermost != event.call.previous ||
-        replaces_caller(&event)) {
+        replaces_caller(&event) || !open->build->sees_protected_calls ||
+        counter.calls_since_loss > 0) {
         return false;
     }
-    enter_call(&event, &event.call, event.call.previous, 0);
-    open->innermost = event.thread.call;
-    return true;
+    const LuaVm vm = build_own_vm(open->build);
+    const LuaProto proto = proto_of(&event, &event.call);
+    const SeamFunction function = recall_lua_function(&vm, &proto, &counter.chunk);
+    if (function) {
+        *callee_token(&event, event.call.previous) = seam_enter(function, SEAM_WALKED);
+        open->innermost = event.thread.call;
+    }
+    return function;
 }
 
-__attribute__((flatten)) void lua_count_event(lua_State *state, const int *event) {
+static bool handle_plain_event(const LuaLayout *layout, const lua_State *state, int kind) {
     OpenThread *open = &counter.threads[counter.thread_count ? counter.thread_count - 1 : 0];
-    if (counter.thread_count > 0 && open->address == (uintptr_t)state && !counter.protecting &&
-        ((*event == EVENT_RETURN && handle_plain_return(open, state)) ||
-         (*event == EVENT_CALL && handle_plain_call(open, state)))) {
-        return;
+    return counter.thread_count > 0 && open->address == (uintptr_t)state && !counter.protecting &&
+           (kind == EVENT_RETURN ? handle_plain_return(open, layout, state)
+                                 : kind == EVENT_CALL && handle_plain_call(open, layout, state));
+}
+
+/* ---- Hooks ---- */
+
+static const LuaLayout layouts[] = {
+#include "layouts.inc"
+};
+
+/* Each layout has its own hook, in which the offsets are constants. `event` is a lua_Debug. */
+#define EACH_ROW(X) X(0) X(1) X(2) X(3) X(4) X(5)
+#define DEFINE_HOOK(row)                                                                       \
+    __attribute__((flatten)) static void hook_##row(lua_State *state, const int *event) {      \
+        if (!handle_plain_event(&layouts[row], state, *event)) {                               \
+            handle_event(lua_build_at((uintptr_t)__builtin_return_address(0)), state, *event); \
+        }                                                                                      \
     }
-    handle_event(lua_build_at((uintptr_t)__builtin_return_address(0)), state, *event);
+#define LIST_HOOK(row) (uintptr_t) hook_##row,
+
+EACH_ROW(DEFINE_HOOK)
+
+uintptr_t lua_calls_hook(const LuaLayout *layout) {
+    const uintptr_t hooks[] = {EACH_ROW(LIST_HOOK)};
+    _Static_assert(COUNT(hooks) == COUNT(layouts), "EACH_ROW must list every layout");
+    size_t row = 0;
+    while (layouts[row].series != layout->series ||
+           layouts[row].first_release != layout->first_release) {
+        row++;
+    }
+    return hooks[row];
 }

@@ -4,8 +4,8 @@
 #include "api.h"
 #include "build.h"
 
-/* `event` is a lua_Debug, which starts with the event's kind. */
-void lua_count_event(lua_State *state, const int *event);
+/* The address of the lua_Hook that counts the calls of a Lua with this layout. */
+uintptr_t lua_calls_hook(const LuaLayout *layout);
 
 /* Whether the protected call that is starting is a plain pcall's, which needs nothing done. */
 bool lua_calls_take_pcall(void);

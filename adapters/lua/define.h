@@ -28,13 +28,21 @@ SeamFunction lua_describe_function(const LuaVm *vm, const LuaFunction *function,
  * frame, so the parts are multiplied side by side, and the result still needs seam_key_add.
  */
 static inline uint64_t proto_identity(const LuaVm *vm, const LuaProto *proto, ChunkCache *chunk) {
-    if (chunk->source != proto->source) {
-        *chunk = (ChunkCache){proto->source, lua_string_key(vm, proto->source)};
-    }
     const uint64_t shape =
         ((uint64_t)proto->line << 32 | proto->last_line) ^ (uint64_t)proto->code_size << 48;
-    return chunk->key + proto->address * UINT64_C(0xbf58476d1ce4e5b9) +
-           proto->code * UINT64_C(0x94d049bb133111eb) + shape * UINT64_C(0xd6e8feb86659fd93);
+    const uint64_t own = proto->address * UINT64_C(0xbf58476d1ce4e5b9) +
+                         proto->code * UINT64_C(0x94d049bb133111eb) +
+                         shape * UINT64_C(0xd6e8feb86659fd93);
+    if (__builtin_expect(chunk->source != proto->source, 0)) {
+        *chunk = (ChunkCache){proto->source, lua_string_key(vm, proto->source)};
+    }
+    return chunk->key + own;
+}
+
+/* Zero unless it has been defined. */
+static inline SeamFunction recall_lua_function(const LuaVm *vm, const LuaProto *proto,
+                                               ChunkCache *chunk) {
+    return seam_recall(seam_key_add(proto_identity(vm, proto, chunk), 0));
 }
 
 static inline SeamFunction define_lua_function(const LuaVm *vm, const LuaFunction *function,

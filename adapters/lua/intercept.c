@@ -189,7 +189,7 @@ void lua_intercept(LuaBuild *build, const SeamModule *module) {
     build->xpcall = lua_library_function(&vm, build->pristine, "_G", "xpcall");
     build->debug_sethook = lua_library_function(&vm, build->pristine, "debug", "sethook");
     build->debug_gethook = lua_library_function(&vm, build->pristine, "debug", "gethook");
-    build->hook = (uintptr_t)lua_count_event;
+    build->hook = lua_calls_hook(&build->layout);
     if (!build->sees_protected_calls) {
         seam_warn("Lua's call counts leave out __gc finalizers and all that they call, because "
                   "this Lua was compiled as C++.");
