@@ -8,7 +8,7 @@
  * arrays, since every process would have to relocate a table of pointers.
  */
 /* clang-format off */
-static const char *const names[JVM_OPC_MAX + 1] = {
+static const char names[JVM_OPC_MAX + 1][sizeof "invokeinterface"] = {
     "nop", "aconst_null", "iconst_m1", "iconst_0", "iconst_1", "iconst_2", "iconst_3",
     "iconst_4", "iconst_5", "lconst_0", "lconst_1", "fconst_0", "fconst_1", "fconst_2",
     "dconst_0", "dconst_1", "bipush", "sipush", "ldc", "ldc_w", "ldc2_w", "iload", "lload",

@@ -17,6 +17,7 @@ from trial import MODES, Workspace, Mode, Outcome
 # A few hundred samples can be several points off by chance. More samples cure that, but no bias.
 # The goals count samples and not runs, because a faster machine takes fewer in each.
 PEER_SAMPLES = (2_000, 8_000, 32_000)
+MOST_PEER_RUNS = 256
 COLUMNS = {"program": 16, "launch": 16, "output": 8, "cpu": 8, "cut": 8, "warnings": 9, "line": 7,
            "peer": 24, "result": 0}
 
@@ -26,10 +27,8 @@ Line = tuple[str, list[Verdict]]
 def compare(workspace: Workspace, mode: Mode, peer: Peer, report: Report) -> Verdict:
     comparison = Comparison(peer)
     comparison.add(report, workspace.home)
-    if not comparison.samples:
-        return Verdict("-", ["the profile has no samples"])
     for goal in PEER_SAMPLES:
-        while comparison.samples < goal:
+        while comparison.samples < goal and comparison.runs < MOST_PEER_RUNS:
             comparison.add(workspace.recorded(mode)[1], workspace.home)
         verdict = check_peer(comparison)
         if not verdict.faults:
