@@ -86,6 +86,24 @@ wait
     assert abs((profile.report["total"] - in_parallel) / elapsed - 1) < 0.1
 
 
+def test_a_function_that_was_first_seen_blocked_is_still_the_one_that_starts_its_commands(shell):
+    """Seam then defines it from outside, and the recorder defines it again at the fork."""
+    os.mkfifo("quiet")
+    profile = record(write("jobs.sh", """read -t 0.1 word <>quiet
+behind() { sleep 0.8; }
+ahead() {
+  read -t 0.1 word <>quiet
+  sleep 0.3
+}
+behind &
+ahead
+wait
+""", shell))
+    assert profile.time("ahead", "sleep") == waited(300)
+    assert profile.time("behind") == waited(800)
+    assert all(frames.count("jobs.sh") == 1 for frames, _ in profile.folded())
+
+
 def test_a_childs_own_stacks_hang_under_the_line_that_started_it(shell):
     write("work.lua", """local function parse()
   repeat string.gsub(("ab"):rep(999), "a", "c") until os.clock() > 0.3

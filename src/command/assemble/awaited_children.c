@@ -8,7 +8,7 @@
 #define LONGEST_SETUP (200 * MILLISECOND)
 
 typedef struct Search {
-    const Samples *samples;
+    const Naming *naming;
     const LiveProcess *process;
     const ThreadHistory *history;
     const Wait *wait;
@@ -70,22 +70,43 @@ static RawStackId line_of(const Samples *samples, RawStackId stack) {
     return stack;
 }
 
+static bool is_same_frame(const Naming *naming, const RawFrame *left, const RawFrame *right) {
+    return memcmp(left, right, sizeof *left) == 0 ||
+           (left->line == right->line && naming_is_same_function(naming, left, right));
+}
+
+static bool is_same_stack(const Naming *naming, RawStackId left, RawStackId right) {
+    while (left && right && left != right) {
+        const RawNode *one = samples_node(&naming->samples, left);
+        const RawNode *other = samples_node(&naming->samples, right);
+        if (!is_same_frame(naming, &one->frame, &other->frame)) {
+            return false;
+        }
+        left = one->parent;
+        right = other->parent;
+    }
+    return left == right;
+}
+
 static bool is_on_line(const Search *search, const LiveProcess *child) {
-    return search->line && search->line == line_of(search->samples, child->first->origin);
+    return search->line && is_same_stack(search->naming, search->line,
+                                         line_of(&search->naming->samples, child->first->origin));
 }
 
 /* How many lines above `last` a command was started, in the same call and at about that time. */
-static int64_t lines_above(const Samples *samples, const Execution *execution,
+static int64_t lines_above(const Naming *naming, const Execution *execution,
                            const Execution *last) {
-    const RawStackId upper = line_of(samples, execution->origin);
-    const RawStackId lower = line_of(samples, last->origin);
-    if (!upper || !lower || llabs(last->start - execution->start) > LONGEST_SETUP ||
-        samples_node(samples, upper)->parent != samples_node(samples, lower)->parent) {
+    const RawStackId upper = line_of(&naming->samples, execution->origin);
+    const RawStackId lower = line_of(&naming->samples, last->origin);
+    if (!upper || !lower || llabs(last->start - execution->start) > LONGEST_SETUP) {
         return 0;
     }
-    const RawFrame *from = &samples_node(samples, upper)->frame;
-    const RawFrame *to = &samples_node(samples, lower)->frame;
-    return from->id == to->id ? (int64_t)to->line - from->line : 0;
+    const RawNode *from = samples_node(&naming->samples, upper);
+    const RawNode *to = samples_node(&naming->samples, lower);
+    return naming_is_same_function(naming, &from->frame, &to->frame) &&
+                   is_same_stack(naming, from->parent, to->parent)
+               ? (int64_t)to->frame.line - from->frame.line
+               : 0;
 }
 
 static bool is_any_at_work(const LiveProcesses *processes) {
@@ -109,7 +130,7 @@ static void add_upstream(const Search *search) {
     for (size_t i = children->count; i-- > 0 && (are_marks_useful || !has_work);) {
         LiveProcess *child = children->items[i];
         if (process_is_foreground(child) == are_marks_useful &&
-            lines_above(search->samples, child->first, last->first) > 0) {
+            lines_above(search->naming, child->first, last->first) > 0) {
             ARRAY_PUSH(search->candidates, child);
             has_work = process_is_at_work(child);
         }
@@ -132,7 +153,7 @@ static void narrow_for_shell(const Search *search) {
 }
 
 static bool is_command_of_thread(const Search *search, const LiveProcess *child) {
-    const RawSample *origin = samples_find(search->samples, child->first->origin_id);
+    const RawSample *origin = samples_find(&search->naming->samples, child->first->origin_id);
     return !process_is_worker(child) && child->end <= search->process->end &&
            (!origin || origin->thread == search->history->summary->thread);
 }
@@ -193,7 +214,7 @@ static bool is_stalled_shell(const ThreadHistory *history) {
            (history->is_stalled || is_stopped);
 }
 
-void awaited_find(const Samples *samples, const LiveProcess *process, const ThreadHistory *history,
+void awaited_find(const Naming *naming, const LiveProcess *process, const ThreadHistory *history,
                   LiveProcesses *awaited) {
     const bool may_await = history->wait && history->wait->wait->kind != WAIT_OTHER;
     awaited->count = 0;
@@ -205,11 +226,11 @@ void awaited_find(const Samples *samples, const LiveProcess *process, const Thre
             ARRAY_PUSH(awaited, *child);
         }
     }
-    Search search = {samples, process, history, .candidates = awaited};
+    Search search = {naming, process, history, .candidates = awaited};
     if (may_await) {
         search.wait = history->wait->wait;
         search.line = execution_has(history->summary->execution, SEAM_RUNS_COMMANDS)
-                          ? line_of(samples, history->wait->raw)
+                          ? line_of(&naming->samples, history->wait->raw)
                           : 0;
         narrow(&search);
     } else {

@@ -42,5 +42,5 @@ bool process_is_foreground(const LiveProcess *process);
  * Fills `awaited` with the children that get the time of `history`, a thread of `process`. It sets
  * their `is_awaited`, and that of the idle members of their pipeline.
  */
-void awaited_find(const Samples *samples, const LiveProcess *process, const ThreadHistory *history,
+void awaited_find(const Naming *naming, const LiveProcess *process, const ThreadHistory *history,
                   LiveProcesses *awaited);

@@ -128,7 +128,7 @@ static RawStackId graft(Naming *naming, Execution *execution, RawStackId stack) 
     /* A subshell runs a script that has no "#!" itself, with no exec. */
     const bool is_other_script = execution_is_forked(execution) && script.kind &&
                                  execution->script.kind &&
-                                 name_of(naming, &script) != name_of(naming, &execution->script);
+                                 !naming_is_same_function(naming, &script, &execution->script);
     execution->other_script = is_other_script ? script : execution->other_script;
     const RawStackId base = !script.kind || is_other_script ? execution->home : execution->base;
     return push_frames(naming, push_frames(naming, base, true, false), false, true);

@@ -119,7 +119,7 @@ static Share part_of(const Wall *wall, Share share, size_t index, size_t count) 
 
 static void find_awaited(Wall *wall, const LiveProcess *process) {
     ARRAY_EACH(history, &process->histories) {
-        awaited_find(&wall->assembly->naming.samples, process, *history, &wall->found);
+        awaited_find(&wall->assembly->naming, process, *history, &wall->found);
         (*history)->first_awaited = wall->awaited.count;
         (*history)->awaited_count = wall->found.count;
         ARRAY_EACH(child, &wall->found)

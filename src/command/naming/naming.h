@@ -89,6 +89,12 @@ const NativeSite *naming_native(Naming *naming, const RawFrame *frame);
 const ScriptSite *naming_script(Naming *naming, WireId function);
 const CodeSite *naming_code(Naming *naming, RawCodeId code);
 
+/*
+ * Whether two frames are of one script function. Their handles do not say: the recorder and the
+ * command may each have defined it, and a cache may have forgotten it.
+ */
+bool naming_is_same_function(const Naming *naming, const RawFrame *left, const RawFrame *right);
+
 /* Sets the file and line of a frame of that function, from the line that its runtime gave. */
 void naming_place(Naming *naming, const ScriptSite *site, uint32_t line, Location *frame);
 

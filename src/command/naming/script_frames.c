@@ -145,6 +145,17 @@ const ScriptSite *naming_script(Naming *naming, WireId function) {
     return site;
 }
 
+bool naming_is_same_function(const Naming *naming, const RawFrame *left, const RawFrame *right) {
+    if (left->kind != RAW_SCRIPT || right->kind != RAW_SCRIPT) {
+        return false;
+    }
+    const RawFunction *one = interner_get(&naming->functions, &left->id, sizeof(WireId));
+    const RawFunction *other = interner_get(&naming->functions, &right->id, sizeof(WireId));
+    return left->id == right->id || (one && other && one->wire.line == other->wire.line &&
+                                     strcmp(one->definition.name, other->definition.name) == 0 &&
+                                     strcmp(one->file, other->file) == 0);
+}
+
 /* The first round finds the last function of each name, for where none comes later. */
 static void join_autoloaded(Naming *naming) {
     Interner next_by_name = INTERNER_OF(const RawFunction *);
