@@ -79,13 +79,23 @@ static LuaProto proto_of(const Event *event, const LuaCall *call) {
     return proto_decode(layout, address, (const void *)address);
 }
 
+/* For a call of a C function. */
+static uintptr_t c_function_of(const Event *event, const LuaCall *call) {
+    const LuaVm vm = {&own_memory, event->layout};
+    return value_code(&vm, *(const LuaValue *)call->slot).c_function;
+}
+
+static SeamFunction define_c_call(const Event *event, const LuaCall *call) {
+    const LuaVm vm = build_own_vm(event->build);
+    const uintptr_t function = c_function_of(event, call);
+    return function ? lua_define_c_function(&vm, event->build, event->thread.global, function) : 0;
+}
+
 static SeamFunction define_call(const Event *event, const LuaCall *call) {
     const LuaBuild *build = event->build;
     const LuaVm vm = build_own_vm(build);
-    const LuaValue *value = (const LuaValue *)call->slot;
     if (call->is_c) {
-        const uintptr_t function = value_code(&vm, *value).c_function;
-        return function ? lua_define_c_function(&vm, build, event->thread.global, function) : 0;
+        return define_c_call(event, call);
     }
     const LuaProto proto = proto_of(event, call);
     const LuaFunction function = {
@@ -261,10 +271,16 @@ static void hide_hook(const Event *event) {
     (*top)[MASK].value = (*top)->value;
 }
 
+static bool needs_care(const Event *event) {
+    const LuaBuild *build = event->build;
+    const uintptr_t function = c_function_of(event, &event->call);
+    return function == build->debug_sethook || function == build->debug_gethook ||
+           function == build->pcall || function == build->xpcall;
+}
+
 static void watch_c_function(const Event *event) {
     LuaBuild *build = event->build;
-    const LuaVm vm = build_own_vm(build);
-    const uintptr_t function = value_code(&vm, *(const LuaValue *)event->call.slot).c_function;
+    const uintptr_t function = c_function_of(event, &event->call);
     if (function == build->debug_sethook) {
         lua_warn_of_lost_hook(build);
     } else if (function == build->debug_gethook && event->kind == EVENT_RETURN) {
@@ -315,12 +331,18 @@ __attribute__((noinline)) static void handle_event(LuaBuild *build, lua_State *s
 }
 
 /*
- * Most events are a Lua function's plain call or return, in the thread that had the last event.
+ * Most events are a plain call or return, in the thread that had the last event.
  * The Events of these two never escape, so the compiler reads only the few fields that they need.
  */
 static bool is_plain(const Event *event, const OpenThread *open) {
-    return event->call.previous && !event->call.is_c &&
+    return event->call.previous && !(event->call.is_c && needs_care(event)) &&
            (!event->layout->thread_calls || event->thread.calls == open->calls);
+}
+
+static SeamFunction recall_lua_call(const Event *event) {
+    const LuaVm vm = build_own_vm(event->build);
+    const LuaProto proto = proto_of(event, &event->call);
+    return seam_recall(proto_key(&vm, &proto, &counter.chunk));
 }
 
 static bool handle_plain_return(OpenThread *open, const LuaLayout *layout, const lua_State *state) {
@@ -344,9 +366,8 @@ static bool handle_plain_call(OpenThread *open, const LuaLayout *layout, const l
         counter.calls_since_loss > 0) {
         return false;
     }
-    const LuaVm vm = build_own_vm(open->build);
-    const LuaProto proto = proto_of(&event, &event.call);
-    const SeamFunction function = recall_lua_function(&vm, &proto, &counter.chunk);
+    const SeamFunction function =
+        event.call.is_c ? define_c_call(&event, &event.call) : recall_lua_call(&event);
     if (function) {
         *callee_token(&event, event.call.previous) = seam_enter(function, SEAM_WALKED);
         open->innermost = event.thread.call;

@@ -39,16 +39,15 @@ static inline uint64_t proto_identity(const LuaVm *vm, const LuaProto *proto, Ch
     return chunk->key + own;
 }
 
-/* Zero unless it has been defined. */
-static inline SeamFunction recall_lua_function(const LuaVm *vm, const LuaProto *proto,
-                                               ChunkCache *chunk) {
-    return seam_recall(seam_key_add(proto_identity(vm, proto, chunk), 0));
+/* What its handle is cached under. */
+static inline uint64_t proto_key(const LuaVm *vm, const LuaProto *proto, ChunkCache *chunk) {
+    return seam_key_add(proto_identity(vm, proto, chunk), 0);
 }
 
 static inline SeamFunction define_lua_function(const LuaVm *vm, const LuaFunction *function,
                                                ChunkCache *chunk) {
-    const uint64_t key = seam_key_add(proto_identity(vm, function->proto, chunk), 0);
-    return CACHED(key, lua_describe_function(vm, function, chunk));
+    return CACHED(proto_key(vm, function->proto, chunk),
+                  lua_describe_function(vm, function, chunk));
 }
 
 /* `global` is the global state in which the C function has been found running. */

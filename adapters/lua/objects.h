@@ -5,6 +5,8 @@
  */
 #pragma once
 
+#include <limits.h>
+
 #include "layout.h"
 
 /* A Lua's memory, and how to read it. */
@@ -116,6 +118,14 @@ static inline LuaCode call_code(const LuaVm *vm, const LuaThread *thread, const 
     return value_code(vm, call_function(vm, thread, call));
 }
 
+/* It loads one byte. Before a hook Lua stores part of the status, and a wider load waits for that.
+ */
+static inline bool call_has_flag(const LuaLayout *layout, const uint8_t *bytes, uint32_t flag) {
+    const unsigned index = flag ? __builtin_ctz(flag) / CHAR_BIT : 0;
+    const uint32_t status = (uint32_t)bytes[layout->call_status + index] << index * CHAR_BIT;
+    return (status ^ layout->call_inverted) & flag;
+}
+
 __attribute__((always_inline)) static inline LuaCall
 call_decode(const LuaVm *vm, const LuaThread *thread, uintptr_t address, const void *bytes) {
     const LuaLayout *layout = vm->layout;
@@ -124,7 +134,7 @@ call_decode(const LuaVm *vm, const LuaThread *thread, uintptr_t address, const v
                     .previous = word_at(bytes, layout->call_previous),
                     .next = word_at(bytes, layout->call_previous + sizeof address),
                     .saved_pc = word_at(bytes, layout->call_saved_pc),
-                    .is_c = status & layout->call_is_c,
+                    .is_c = call_has_flag(layout, bytes, layout->call_is_c),
                     .is_fresh = status & layout->call_is_fresh,
                     .is_tail = status & layout->call_is_tail};
     if (layout->thread_calls) {
