@@ -76,10 +76,9 @@ static bool is_bundled_extension(const SeamModule *module) {
         "pdo_mysql.so pdo_pgsql.so pdo_sqlite.so pgsql.so phar.so posix.so simplexml.so soap.so "
         "sockets.so sodium.so sqlite3.so tokenizer.so xml.so xmlreader.so xmlwriter.so xsl.so "
         "zip.so";
-    const char *file = path_base_name(module->path);
-    /* This runs in every process, and most modules are "libc.so.6" or the like. */
-    return strncmp(file, "lib", strlen("lib")) != 0 && has_word(names, file) &&
-           (module_address(module, "get_module") || module_address(module, "zend_extension_entry"));
+    return (module_address(module, "get_module") ||
+            module_address(module, "zend_extension_entry")) &&
+           has_word(names, path_base_name(module->path));
 }
 
 bool php_recognize(const SeamModule *module, void *context) {

@@ -284,8 +284,9 @@ typedef struct SeamAdapter {
      * and names the runtime with seam_runtime_register. Once it has returned true, Seam calls
      * `walk` and `unwind` at each sample.
      *
-     * In the program it sees the program first, and each module before its constructors run. From
-     * outside it sees a module when a stack first has a frame there, and again after a fork.
+     * In the program it sees the program first, then each module before its constructors run, but
+     * not libc or its loader. From outside it sees a module when a stack first has a frame there,
+     * and again after a fork.
      */
     bool (*recognize)(const SeamModule *module, void *context);
     /*

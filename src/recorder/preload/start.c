@@ -1,5 +1,6 @@
 /* Starts the recorder as early as possible, and shows each module to the adapters as it loads. */
 #include <errno.h>
+#include <gnu/libc-version.h>
 #include <limits.h>
 #include <link.h>
 #include <stdlib.h>
@@ -66,6 +67,12 @@ static void describe_program(SeamModule *module) {
     }
 }
 
+/* Every process has libc and its loader, and neither holds a runtime. */
+static bool is_of_glibc(const SeamModule *module) {
+    const uintptr_t libc = (uintptr_t)gnu_get_libc_version();
+    return (libc >= module->start && libc < module->end) || module->start == _r_debug.r_ldbase;
+}
+
 static void notice_module(const void *address) {
     SeamModule module = {.size = sizeof module};
     if (!seam_module_find(address, &module) || module.start == getauxval(AT_SYSINFO_EHDR) ||
@@ -84,6 +91,8 @@ static void notice_module(const void *address) {
     }
     if (is_program) {
         describe_program(&module);
+    } else if (is_of_glibc(&module)) {
+        return;
     }
     const int saved_errno = errno;
     adapters_show_module(&module);
