@@ -75,6 +75,20 @@ def test_each_tier_gives_functions_and_lines(node, perf, tier, flags):
         assert len(inner["bytecodes"]) > 5
 
 
+@pytest.mark.parametrize("node", [node for node in others("node") if "nodejs18" in node])
+def test_a_call_that_is_moving_to_sparkplug_keeps_its_callers(node, perf):
+    """It needs a Node.js that makes this move, and has the names of its builtins."""
+    code = """const body = "s = (s * 3 + 1) % 1000;".repeat(150);
+      for (let i = 0; i < 2000; i++) {
+        new Function(`let s = ${i}; ${body} for (let i = 0; i < 600; i++) s += i;`)();
+      }"""
+    profile = record(node, "--no-opt", "-e", code, options=["--hz", "10000"])
+    builtin = "Builtins_InterpreterOnStackReplacement_ToBaseline"
+    callers = {frames[frames.index(builtin) - 1]
+               for frames, _ in profile.folded("--vm") if builtin in frames[:-1]}
+    assert callers and "(generated code)" not in callers
+
+
 @pytest.mark.parametrize("tier", ["Maglev", "TurboFan"])
 def test_inlined_callers_keep_their_frames_and_lines(node, tier):
     if tier == "Maglev" and major_of(node) < 24:

@@ -91,6 +91,17 @@ static uintptr_t find_wasm_return(const Vm *vm, const SeamNativeFrame *frame,
                : 0;
 }
 
+/* The builtins that move a call between tiers push the accumulator before they make their frame. */
+static uintptr_t skip_accumulator(const Vm *vm, uintptr_t slot) {
+    uintptr_t words[2];
+    return READ(vm->memory, slot, &words) &&
+                   node_spaces_find(vm->process, words[1]).kind == V8_BUILTIN &&
+                   node_spaces_find(vm->process, words[0]).kind == V8_ELSEWHERE &&
+                   follows_call(vm, words[1]) && !follows_call(vm, words[0])
+               ? slot + V8_WORD
+               : slot;
+}
+
 bool node_unwind(const SeamWalk *walk, SeamCaller *caller, void *context) {
     const Vm *vm = &(Vm){walk->memory, context};
     const size_t index = walk->native_count - 1;
@@ -114,6 +125,7 @@ bool node_unwind(const SeamWalk *walk, SeamCaller *caller, void *context) {
     if (!slot) {
         caller->saved_at[V8_FRAME_POINTER] = fp;
         slot = fp + V8_FRAME_RETURN_ADDRESS;
+        slot = place.kind == V8_BUILTIN ? skip_accumulator(vm, slot) : slot;
     }
     caller->sp = slot + V8_WORD;
     return slot >= frame->sp && READ(vm->memory, slot, &caller->return_address);
