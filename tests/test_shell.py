@@ -300,3 +300,16 @@ true
     assert [line_times(profile, "words.sh")[line] for line in (4, 5)] == [waited(100), waited(200)]
     assert {row["label"]: row["calls"] for row in profile.report["functions"]
             if row.get("calls")} == {"nap": 2}
+
+
+def test_a_call_that_is_half_made_has_no_function_of_its_own(shell):
+    """Each call's record is where that of another function was."""
+    names = [f"f{number}" for number in range(8)]
+    definitions = "".join(f"{name}() {{ :; }}\n" for name in names)
+    calls = "".join(f"  {name}{' word' * size}\n" for size, name in enumerate(names))
+    script = write("calls.sh", f"{definitions}while ((SECONDS < 2)); do\n{calls}done\n")
+    profile = record(shell, script, options=["--clock", "cpu", "--hz", 10000])
+    rows = [(row["name"], row.get("line")) for row in profile.report["functions"]
+            if row["name"] in names]
+    assert sorted(rows) == [(name, line) for line, name in enumerate(names, 1)]
+    assert profile.time("(unreadable frame)") == 0

@@ -137,16 +137,23 @@ static bool is_between_calls(const ZshVm *vm, const SeamWalk *walk) {
 }
 
 /*
- * zsh links a function's call before it sets the file and the first line. Until those are known to
- * be right, the time is the caller's.
+ * `doshfunc` links a function's call before it sets the file and the first line, and the compiler
+ * leaves the kind and the calling line for later too. Until then they are stale.
  */
-static void push_call(const ZshVm *vm, SeamWalk *walk, const Call *call, int64_t line,
-                      bool is_between) {
+static bool may_be_unfinished(const ZshVm *vm, const SeamWalk *walk, bool is_between) {
+    return is_between ||
+           (walk->native_count > 0 && walk->native[0].function == (uintptr_t)vm->zsh->doshfunc);
+}
+
+/* A sourced file's call has one string for its name and its file. */
+static bool is_finished(const ZshVm *vm, const Call *call) {
+    return call->kind == CALL_FUNCTION ? define_call(vm, call, true) != 0
+                                       : call->name == call->file;
+}
+
+static void push_call(const ZshVm *vm, SeamWalk *walk, const Call *call, int64_t line) {
     const bool is_sane = line >= 0 && line <= INT32_MAX && (uint64_t)call->first_line <= INT32_MAX;
-    const SeamFunction function = define_call(vm, call, is_between);
-    if (function || !is_between) {
-        shell_push(walk, function, is_sane ? call->first_line + (is_between ? 0 : line) : 0);
-    }
+    shell_push(walk, define_call(vm, call, false), is_sane ? call->first_line + line : 0);
 }
 
 void shell_zsh_walk(Zsh *zsh, SeamWalk *walk) {
@@ -163,10 +170,14 @@ void shell_zsh_walk(Zsh *zsh, SeamWalk *walk) {
             shell_push(walk, 0, 0);
             return;
         }
+        const bool is_between = i == 0 && line == call.calling_line && is_between_calls(vm, walk);
+        if (i == 0 && may_be_unfinished(vm, walk, is_between) && !is_finished(vm, &call)) {
+            line = is_between ? line : 0;
+            continue;
+        }
         /* The lines of an eval are in no file, so its time goes to the line that has it. */
         if (call.kind != CALL_EVAL) {
-            push_call(vm, walk, &call, line,
-                      i == 0 && line == call.calling_line && is_between_calls(vm, walk));
+            push_call(vm, walk, &call, is_between ? 0 : line);
         }
         line = call.calling_line;
     }
