@@ -168,15 +168,38 @@ static uint64_t cache_salt(void) {
     return process->cache_salt ^ space()->all->header->cache_salt;
 }
 
-static CachedHandle *find_cached(uint64_t *key) {
-    enum { CACHE_SIZE = 1 << 16 };
+/*
+ * A definition is accepted only if its key is still here at the next read. With one way, two keys
+ * of one slot would drive each other out at every read.
+ */
+enum { CACHE_SETS = 1 << 14, CACHE_WAYS = 4 };
+
+static CachedHandle *find_set(uint64_t *key) {
     *key = seam_key_add(*key ^ cache_salt(), host_process());
-    return ARRAY_AT(&process->host->cache, *key % CACHE_SIZE);
+    CachedHandle *last =
+        ARRAY_AT(&process->host->cache, *key % CACHE_SETS * CACHE_WAYS + CACHE_WAYS - 1);
+    return last - (CACHE_WAYS - 1);
 }
 
+static CachedHandle *find_in_set(CachedHandle *set, uint64_t key) {
+    for (CachedHandle *entry = set; entry < set + CACHE_WAYS; entry++) {
+        if (entry->key == key) {
+            return entry;
+        }
+    }
+    return NULL;
+}
+
+/* The newest entry goes first, and the oldest falls off the end. */
 void seam_remember(uint64_t key, uint32_t handle) {
-    CachedHandle *entry = find_cached(&key);
-    *entry = (CachedHandle){key, handle};
+    CachedHandle *set = find_set(&key);
+    CachedHandle *entry = find_in_set(set, key);
+    if (entry) {
+        entry->handle = handle;
+    } else if (handle) {
+        memmove(set + 1, set, (CACHE_WAYS - 1) * sizeof *set);
+        *set = (CachedHandle){key, handle};
+    }
 }
 
 /* A function that the program has defined keeps its handle, and so all that is known of it. */
@@ -192,9 +215,9 @@ static uint32_t recall_in_program(uint64_t key) {
 
 uint32_t seam_recall(uint64_t key) {
     uint64_t own_key = key;
-    const CachedHandle *entry = find_cached(&own_key);
-    return entry->key == own_key && entry->handle ? entry->handle
-                                                  : recall_in_program(key ^ cache_salt());
+    CachedHandle *set = find_set(&own_key);
+    const CachedHandle *entry = find_in_set(set, own_key);
+    return entry && entry->handle ? entry->handle : recall_in_program(key ^ cache_salt());
 }
 
 void seam_thread_name(const char *name) {

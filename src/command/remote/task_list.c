@@ -96,6 +96,7 @@ void task_list_read(TaskList *list, Walk *walk, HostedProcess *hosted) {
         read_once(list, walk, hosted);
     }
     host->may_tear = false;
+    list->lacks_functions = host->has_put_off;
 }
 
 void task_list_free(TaskList *list) {

@@ -14,6 +14,7 @@ typedef struct ListedTask {
 typedef struct TaskList {
     ARRAY(ListedTask) tasks;
     ARRAY(WireScriptFrame) frames;
+    bool lacks_functions; /* their definitions were put off, so another read would have more */
 } TaskList;
 
 /* Fills `list` anew. `walk` has been begun on the process, and has one blank native frame. */

@@ -227,8 +227,8 @@ static void sample_process(TaskSampler *sampler, Threads threads, int64_t now) {
     /* Nothing can have changed while all its threads stayed blocked. */
     if (!waits || waits != process->waits) {
         list_anew(sampler, process, threads);
+        process->waits = sampler->list.lacks_functions ? 0 : waits;
     }
-    process->waits = waits;
     process->last_listing = now;
     const size_t count = interner_count(&process->charged);
     INTERNER_EACH(id, &process->charged)
