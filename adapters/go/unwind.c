@@ -5,18 +5,32 @@
 
 enum { NAME_CAPACITY = 1024, IS_DEFINED = 1 << 8 /* beside a function's flags */ };
 
-/* Go 1.16 flags none of these. And what mcall runs is the scheduler, which no goroutine calls. */
+/*
+ * Go 1.16 flags none of these. And what mcall runs is the scheduler, which no goroutine calls. The
+ * kernel enters the last five, with no return address on the stack.
+ */
 static const struct {
     const char *name;
     uint8_t flags;
 } special_functions[] = {
-    {"runtime.goexit", GO_IS_OUTERMOST},        {"runtime.mstart", GO_IS_OUTERMOST},
-    {"runtime.rt0_go", GO_IS_OUTERMOST},        {"runtime.mcall", GO_IS_OUTERMOST},
-    {"runtime.sigtramp", GO_IS_OUTERMOST},      {"runtime.systemstack", GO_SWITCHES_STACK},
-    {"runtime.morestack", GO_SWITCHES_STACK},   {"runtime.asmcgocall", GO_SWITCHES_STACK},
-    {"runtime.cgocallback", GO_SWITCHES_STACK}, {"runtime.nanotime1", GO_SWITCHES_STACK},
-    {"runtime.walltime1", GO_SWITCHES_STACK},   {"runtime.gogo", GO_SWITCHES_STACK},
+    {"runtime.goexit", GO_IS_OUTERMOST},
+    {"runtime.mstart", GO_IS_OUTERMOST},
+    {"runtime.rt0_go", GO_IS_OUTERMOST},
+    {"runtime.mcall", GO_IS_OUTERMOST},
+    {"runtime.sigtramp", GO_IS_OUTERMOST},
+    {"runtime.systemstack", GO_SWITCHES_STACK},
+    {"runtime.morestack", GO_SWITCHES_STACK},
+    {"runtime.asmcgocall", GO_SWITCHES_STACK},
+    {"runtime.cgocallback", GO_SWITCHES_STACK},
+    {"runtime.nanotime1", GO_SWITCHES_STACK},
+    {"runtime.walltime1", GO_SWITCHES_STACK},
+    {"runtime.gogo", GO_SWITCHES_STACK},
     {"runtime.clone", GO_SWITCHES_STACK},
+    {"_rt0_amd64_linux", GO_IS_OUTERMOST},
+    {"_rt0_amd64", GO_IS_OUTERMOST},
+    {"_rt0_arm64_linux", GO_IS_OUTERMOST},
+    {"runtime.sigreturn", GO_IS_OUTERMOST},
+    {"runtime.sigreturn__sigaction", GO_IS_OUTERMOST},
 };
 
 bool go_modules_add(GoModules *modules, const SeamModule *module) {
