@@ -27,7 +27,7 @@ static bool may_be_rubys(const Vm *vm, const SeamWalk *walk, size_t frame) {
     const uintptr_t context = seam_walk_register(walk, frame, R12);
     const uintptr_t thread = field_of(vm, context, offsetof(ExecutionContext, thread));
     return frame == 0 || !context || walk->is_late ||
-           field_of(vm, thread, vm->ruby->layout.thread_vm) == vm->ruby->vm;
+           field_of(vm, thread, vm->ruby->layout.thread_context) == context;
 }
 
 /*
