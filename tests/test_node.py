@@ -209,14 +209,15 @@ def test_a_resumed_async_function_is_under_those_that_await_it(node, perf):
     awaits = SCRIPTS / "awaits.js"
     profile = record(node, "--single-threaded", awaits)
     took = json.loads(profile.result.stdout)
-    stacks = profile.folded("--metric", "samples")  # time in the kernel is placed less exactly
+    # Time in the kernel is placed less exactly. And a stalled machine counts time, but no samples.
+    stacks = [row for row in profile.folded("--vm") if "(kernel)" not in row[0]]
     total = time_in(stacks, ["spin"])
     seen = {caller: time_in(stacks, ["request", caller, "query", "spin"]) for caller in took}
     seen["nobody"] = total - time_in(stacks, ["request", "spin"])
     assert {name: count / total for name, count in seen.items()} == pytest.approx(
         {name: time / sum(took.values()) for name, time in took.items()}, abs=0.02)
     # A promise that is being fulfilled no longer lists those that await it.
-    stacks = [row for row in profile.folded("--vm") if "Builtins_FulfillPromise" not in row[0]]
+    stacks = [row for row in stacks if "Builtins_FulfillPromise" not in row[0]]
     assert time_in(stacks, ["request", "often", "step"]) > 0.9 * time_in(stacks, ["step"])
     assert not profile.time("request", "request")
     line = line_of(awaits, "awaits directly")
