@@ -22,6 +22,7 @@ seam_unit_test(sample_weights seam_in_command seam_record)
 seam_unit_test(lua_scan seam_in_command seam_base seam_adapters_in_command)
 seam_unit_test(output seam_in_command seam_report seam_export)
 seam_unit_test(seam_file seam_in_command seam_report seam_export)
+seam_unit_test(warnings seam_in_command seam_report)
 # These step through libc, which AddressSanitizer would replace.
 seam_unit_test(lua_walk seam_in_program seam_adapter_host PkgConfig::lua)
 seam_unit_test(unwind seam_in_program seam_adapter_host m)

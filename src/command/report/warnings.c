@@ -25,36 +25,43 @@ static void warn_of_lost_samples(const Profile *profile, Strings *warnings) {
     }
 }
 
-/* The share of the selection whose stacks have a frame of this name, as the tree would show it. */
-static double share_under(const Selection *selection, const char *name) {
+/*
+ * The share of the selection whose stacks have a frame of this name, as the tree would show it, or
+ * zero if that is too little to doubt the other figures.
+ */
+static double notable_share_under(const Selection *selection, const char *name) {
+    enum { MOST_STRAY_SAMPLES = 4 }; /* any program's start and end can have these */
+    const double least_share = 0.01; /* less shows as a row, and moves no other by a point */
+    const double stray_share = 0.05; /* a profile of so few samples is that uncertain anyway */
     const Profile *profile = selection->profile;
     const StringId wanted = interner_find(&profile->strings, name, strlen(name));
     if (!wanted) {
         return 0;
     }
     bool *is_under = memory_allocate(profile->stacks.count, sizeof *is_under);
-    int64_t value = 0;
+    Cost under = {0};
     for (StackId stack = 1; stack < profile->stacks.count; stack++) {
         is_under[stack] =
             is_under[profile->stacks.items[stack].parent] ||
             (profile->functions.items[profile_leaf(profile, stack)->function].name == wanted &&
              selection_shows_leaf(selection, stack));
+        if (is_under[stack]) {
+            cost_add(&under, &selection->stacks[stack]);
+        }
     }
-    ARRAY_EACH(entry, &selection->dataset->entries)
-        value += is_under[entry->stack] ? selection_value(selection, entry) : 0;
     free(is_under);
-    return fraction_of(value, selection->total.value);
+    const double share = fraction_of(under.value, selection->total.value);
+    return share >= (under.samples > MOST_STRAY_SAMPLES ? least_share : stray_share) ? share : 0;
 }
 
 static void warn_of_stacks(const Selection *selection, Strings *warnings) {
-    const double least_share = 0.01; /* less shows as a row, and moves no other by a point */
-    const double cut = share_under(selection, "(frames cut)");
-    const double broken = share_under(selection, "(unknown caller)");
-    if (cut >= least_share) {
+    const double cut = notable_share_under(selection, "(frames cut)");
+    const double broken = notable_share_under(selection, "(unknown caller)");
+    if (cut > 0) {
         WARN(warnings, "%s of the stacks were too deep, and are cut in the middle at (frames cut).",
              number_percent(cut).text);
     }
-    if (broken >= least_share) {
+    if (broken > 0) {
         WARN(warnings,
              "%s of the stacks are cut short at code without unwind tables, and start at (unknown "
              "caller).",
