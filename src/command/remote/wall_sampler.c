@@ -12,6 +12,7 @@
 #define YOUNGEST_UNWOUND (3 * MILLISECOND)
 #define RETRY_INTERVAL (5 * MILLISECOND)
 #define LONGEST_NAMING_PAUSE (5 * SECOND)
+#define NOTICEABLE_PAUSE (100 * MILLISECOND)
 
 void wall_sampler_init(WallSampler *sampler, Capture *capture, WireHeader *header, Remote *remote) {
     *sampler = (WallSampler){.capture = capture,
@@ -150,8 +151,6 @@ static void add_wait(WallSampler *sampler, WallThread *watched, const Wait *wait
 /* Returns false if the thread has gone. */
 static bool look_anew(WallSampler *sampler, WallThread *watched, int64_t now) {
     Wait wait = {.thread = watched->thread, .first = now};
-    /* This comes first, or a thread that moves on in between would seem to stay in the old wait. */
-    watched->progress = proc_thread_read_progress(&watched->files);
     const ThreadState state = proc_thread_read_state(&watched->files, &wait);
     watched->wait = 0;
     if (state == THREAD_BLOCKED_UNREADABLE) {
@@ -168,9 +167,11 @@ static bool look_anew(WallSampler *sampler, WallThread *watched, int64_t now) {
     return state != THREAD_GONE;
 }
 
-static bool look(WallSampler *sampler, WallThread *watched, int64_t now) {
-    const bool is_still_waiting =
-        watched->wait && watched->progress.turns > 0 && has_stood_still(watched);
+/* `progress` is read first, or a thread that moves on in between would stay in the old wait. */
+static bool look(WallSampler *sampler, WallThread *watched, Progress progress, int64_t now) {
+    const bool is_still_waiting = watched->wait && progress.turns > 0 &&
+                                  memcmp(&progress, &watched->progress, sizeof progress) == 0;
+    watched->progress = progress;
     if (!is_still_waiting && !look_anew(sampler, watched, now)) {
         return false;
     }
@@ -193,20 +194,27 @@ static bool look(WallSampler *sampler, WallThread *watched, int64_t now) {
  * The time since the last tick that Seam has neither worked, nor waited for a processor, nor meant
  * to rest, it was stopped. Returns when that stop ended, or zero.
  */
-static int64_t check_own_thread(WallSampler *sampler) {
-    enum { NOTICEABLE = 100 * MILLISECOND, REST_PER_WORK = 4 };
+static int64_t find_own_stop(const WallSampler *sampler, Progress after) {
+    enum { REST_PER_WORK = 4 };
     const Progress before = sampler->own_progress;
-    const Progress after = sampler->own_progress = proc_thread_read_progress(&sampler->own_files);
-    if (before.turns == 0) {
-        return 0;
-    }
     const int64_t work = after.cpu_clock - before.cpu_clock;
-    const int64_t delay = after.delay - before.delay;
     const unsigned halvings = sampler->header->halvings % (WIRE_MAX_HALVINGS + 1);
     const int64_t rest = (sampler->period << halvings) + REST_PER_WORK * work;
-    const int64_t end = clock_now(CLOCK_MONOTONIC) - work - delay;
-    sampler->waits.starved_time += delay > NOTICEABLE ? delay : 0;
-    return end - sampler->last_tick > rest + NOTICEABLE ? end : 0;
+    const int64_t end = clock_now(CLOCK_MONOTONIC) - work - (after.delay - before.delay);
+    return before.turns > 0 && end - sampler->last_tick > rest + NOTICEABLE_PAUSE ? end : 0;
+}
+
+/* Whether Seam was stopped after `now`, so that what it reads next is not of that time. */
+static bool was_stopped_since(WallSampler *sampler, int64_t now) {
+    return clock_now(CLOCK_MONOTONIC) - now > NOTICEABLE_PAUSE &&
+           find_own_stop(sampler, proc_thread_read_progress(&sampler->own_files)) > now;
+}
+
+/* A thread that was running needs no turn to stop, and Seam may go on before it has had one. */
+static bool awaits_turn(WallThread *watched) {
+    Wait wait = {0};
+    return !watched->wait &&
+           (proc_thread_read_state(&watched->files, &wait) == THREAD_RUNNING || wait.is_stopped);
 }
 
 /* Ctrl-Z stops Seam's whole process group. That wakes each thread, which then does nothing. */
@@ -223,7 +231,8 @@ static bool was_stopped_too(const WallSampler *sampler, WallThread *watched, int
     if (after.turns == 0) { /* it has ended: just now, or by a signal, which leaves no record */
         return thread->last_seen > start || thread->last_seen == sampler->last_tick;
     }
-    return getpgid(watched->files.pid) == getpgrp() && after.turns > before.turns &&
+    return getpgid(watched->files.pid) == getpgrp() &&
+           (after.turns > before.turns || awaits_turn(watched)) &&
            after.turns - before.turns <= MOST_TURNS &&
            after.cpu_clock - before.cpu_clock < (end - sampler->last_tick) / 2;
 }
@@ -263,18 +272,14 @@ static void sample_tasks(WallSampler *sampler, int64_t now) {
     ARRAY_FREE(&threads);
 }
 
-void wall_sampler_tick(WallSampler *sampler, int64_t now) {
+/* Returns false if a stop cut it short. The other threads then stay as they were before that. */
+static bool look_at_all(WallSampler *sampler, int64_t now) {
     size_t kept = 0;
-    add_new_threads(sampler);
-    const int64_t end_of_stop = check_own_thread(sampler);
-    if (end_of_stop) {
-        add_stop(sampler, end_of_stop);
-        now = now > end_of_stop ? now : end_of_stop + 1;
-    }
-    sampler->last_tick = now;
-    ARRAY_PUSH(&sampler->waits.ticks, now);
+    bool is_current = true;
     ARRAY_EACH(watched, &sampler->threads) {
-        if (look(sampler, watched, now)) {
+        const Progress progress = proc_thread_read_progress(&watched->files);
+        is_current = is_current && !was_stopped_since(sampler, now);
+        if (!is_current || look(sampler, watched, progress, now)) {
             sampler->threads.items[kept++] = *watched;
             continue;
         }
@@ -284,9 +289,32 @@ void wall_sampler_tick(WallSampler *sampler, int64_t now) {
         proc_thread_close(&watched->files);
     }
     sampler->threads.count = kept;
+    return is_current;
+}
+
+bool wall_sampler_tick(WallSampler *sampler, int64_t now) {
+    add_new_threads(sampler);
+    const Progress own = proc_thread_read_progress(&sampler->own_files);
+    const int64_t end_of_stop = find_own_stop(sampler, own);
+    if (end_of_stop > now + NOTICEABLE_PAUSE / 2) {
+        return false;
+    }
+    const int64_t delay = sampler->last_tick ? own.delay - sampler->own_progress.delay : 0;
+    sampler->waits.starved_time += delay > NOTICEABLE_PAUSE ? delay : 0;
+    sampler->own_progress = own;
+    if (end_of_stop) {
+        add_stop(sampler, end_of_stop);
+        now = now > end_of_stop ? now : end_of_stop + 1;
+    }
+    sampler->last_tick = now;
+    ARRAY_PUSH(&sampler->waits.ticks, now);
+    if (!look_at_all(sampler, now)) {
+        return false;
+    }
     if (now >= sampler->tasks.next_tick) {
         sample_tasks(sampler, now);
     }
+    return true;
 }
 
 void wall_sampler_forget(WallSampler *sampler) {

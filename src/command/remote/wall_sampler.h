@@ -39,8 +39,11 @@ typedef struct WallSampler {
 void wall_sampler_init(WallSampler *sampler, Capture *capture, WireHeader *header, Remote *remote);
 void wall_sampler_free(WallSampler *sampler);
 
-/* `now` is from before the last drain, so that every thread that is older is known. */
-void wall_sampler_tick(WallSampler *sampler, int64_t now);
+/*
+ * `now` is from before the last drain, so that every thread that is older is known. Returns false
+ * if Seam has been stopped since then. It then needs a later time, and another drain.
+ */
+bool wall_sampler_tick(WallSampler *sampler, int64_t now);
 
 /* Forgets the ticks so far, and the waits that are over. */
 void wall_sampler_forget(WallSampler *sampler);

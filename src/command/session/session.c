@@ -46,8 +46,10 @@ static void drain(Session *session) {
 /* Takes in all that is older than `now`. */
 static void collect(Session *session, int64_t now) {
     drain(session);
-    if (session->is_by_wall) {
-        wall_sampler_tick(&session->wall_sampler, now);
+    if (session->is_by_wall && !wall_sampler_tick(&session->wall_sampler, now)) {
+        const int64_t after_stop = clock_now(CLOCK_MONOTONIC);
+        drain(session);
+        wall_sampler_tick(&session->wall_sampler, after_stop);
     }
 }
 
