@@ -60,7 +60,8 @@ def callers_of_spin(profile, root):
 
 
 def test_methods_have_the_names_that_their_authors_know(profile):
-    found = {re.sub(r"^Object#names;(Array#each;block in Object#names;)?", "", path)
+    # The block's name has its place too if a sample meets the method's other block.
+    found = {re.sub(r"^Object#names;(Array#each;block in Object#names[^;]*;)?", "", path)
              for path in callers_of_spin(profile, "Object#names")}
     assert found == {
         "Shop::Basket#total;Shop::Cart#total", "Shop::Taxed#tax", "Shop::Cart#größe",
