@@ -11,7 +11,7 @@ target_link_libraries(seam_adapters_in_program INTERFACE $<LINK_ONLY:seam_scopes
 if(SEAM_COMMAND)
   target_link_libraries(seam_adapters_in_command INTERFACE $<LINK_ONLY:seam_remote>)
 endif()
-# This sorts the adapters' variables after the recorder's, which every process touches.
+# This sorts the adapters' functions and variables after the recorder's, which every process touches.
 target_link_options(seam_adapters_in_program INTERFACE LINKER:--sort-section=name)
 
 # Compiles one part of a folder for the first of `sides`, and adds it to the library of each.
@@ -22,7 +22,7 @@ function(seam_adapter_part name part sides files includes)
   target_include_directories(${target} SYSTEM PRIVATE ${includes})
   target_include_directories(${target} PRIVATE ${CMAKE_CURRENT_FUNCTION_LIST_DIR})
   target_compile_definitions(${target} PRIVATE SEAM_IS_PROGRAM=$<STREQUAL:${side},program>)
-  target_compile_options(${target} PRIVATE -fdata-sections -ffunction-sections)
+  target_compile_options(${target} PRIVATE -fdata-sections)
   target_link_libraries(${target} PRIVATE seam_public seam_in_${side})
   foreach(side ${sides})
     target_sources(seam_adapters_in_${side} PRIVATE $<TARGET_OBJECTS:${target}>)
@@ -31,13 +31,18 @@ function(seam_adapter_part name part sides files includes)
   file(GENERATE OUTPUT ${PROJECT_BINARY_DIR}/adapters/objects/${name}.${part} CONTENT "$<TARGET_OBJECTS:${target}>")
 endfunction()
 
-# seam_adapter(NAME [SHARED file...] [PROGRAM file...] [COMMAND file...] [INCLUDE folder...])
+# seam_adapter(NAME [SHARED file...] [PROGRAM file...] [COMMAND file...] [HOT file...] [INCLUDE folder...])
 # The folder's adapter.c defines the SeamAdapter NAME_adapter, and is compiled for each side.
 #   SHARED   runs on both sides, and calls only what is safe in a signal handler
 #   PROGRAM  the hooks, which run only in the profiled program, and never in a handler
 #   COMMAND  the language, which runs only in `seam`
+#   HOT      those of the above that even the briefest process runs, besides recognize.c and hooks.c.
+#            Their code stays beside the recorder's, since scattered code costs page faults.
 function(seam_adapter name)
-  cmake_parse_arguments(PART "" "" "SHARED;PROGRAM;COMMAND;INCLUDE" ${ARGN})
+  cmake_parse_arguments(PART "" "" "SHARED;PROGRAM;COMMAND;HOT;INCLUDE" ${ARGN})
+  set(cold ${PART_SHARED} ${PART_PROGRAM})
+  list(REMOVE_ITEM cold recognize.c hooks.c ${PART_HOT})
+  set_property(SOURCE ${cold} APPEND PROPERTY COMPILE_OPTIONS -ffunction-sections)
   seam_adapter_part(${name} shared "program;command" "${PART_SHARED}" "${PART_INCLUDE}")
   seam_adapter_part(${name} program program "adapter.c;${PART_PROGRAM}" "${PART_INCLUDE}")
   seam_adapter_part(${name} command command "adapter.c;${PART_COMMAND}" "${PART_INCLUDE}")

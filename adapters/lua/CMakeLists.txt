@@ -3,4 +3,5 @@ seam_adapter(lua
     library_name.c listing.c objects.c opcodes.c recognize.c votes.c walk.c common/description.c
     common/table_search.c
   PROGRAM allocator.c api.c calibrate.c calls.c hooked.c hooks.c intercept.c common/loads.c
-  COMMAND conventions.c language.c scan.c tokens.c)
+  COMMAND conventions.c language.c scan.c tokens.c
+  HOT common/loads.c)
