@@ -231,6 +231,7 @@ static void consult_recorder(Remote *remote, Unwinder *unwinder) {
 
 bool remote_walk(Remote *remote, const RemoteThread *thread) {
     Unwinder unwinder = begin_walk(remote, thread);
+    process_memory_snapshot(&remote->memory);
     if (!unwinder.memory->read(unwinder.memory, thread->sp, &(char){0}, 1)) {
         return false;
     }

@@ -15,11 +15,16 @@
 
 enum { TEXT_SIZE = 1024, ARGUMENT_COUNT = 6 };
 
+/* Most of a script's commands are, by the first look. This costs far less than a failed open. */
+static bool is_gone(const ProcThread *files) {
+    return syscall(SYS_tgkill, files->pid, files->tid, 0) != 0 && errno == ESRCH;
+}
+
 /* Opens `*fd` if need be. It stays open unless descriptors are getting short. */
 static bool read_text(const ProcThread *files, const char *name, int *fd, char text[TEXT_SIZE]) {
     static long most_kept;
     most_kept = most_kept ? most_kept : sysconf(_SC_OPEN_MAX) / 2;
-    if (*fd < 0) {
+    if (*fd < 0 && !is_gone(files)) {
         OWNED_STRING path = memory_format("/proc/%d/task/%d/%s", files->pid, files->tid, name);
         *fd = open(path, O_RDONLY | O_CLOEXEC);
     }
