@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <paths.h>
+#include <seam/runtime.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -49,8 +50,15 @@ static Obstacle check_loader(const Executable *loader) {
     return executable_has_string(loader, ANY_GLIBC) ? OBSTACLE_OLD_GLIBC : OBSTACLE_OTHER_LIBC;
 }
 
+/* Any change to a file changes the time of its status. */
+static uint64_t identify(const struct stat *status) {
+    const uint64_t file = seam_key_add(seam_key_add(0, status->st_dev), status->st_ino);
+    return seam_key_add(seam_key_add(file, (uint64_t)status->st_ctim.tv_sec),
+                        (uint64_t)status->st_ctim.tv_nsec);
+}
+
 static Obstacle check_interpreter(int directory, const Executable *program,
-                                  const Elf64_Phdr *segment) {
+                                  const Elf64_Phdr *segment, LoaderCache *cache) {
     enum { LONGEST_PATH = 512 }; /* the caller's stack may be small */
     char path[LONGEST_PATH] = {0};
     Executable loader;
@@ -62,11 +70,17 @@ static Obstacle check_interpreter(int directory, const Executable *program,
     if (!find_file(directory, path, &status)) {
         return OBSTACLE_NO_FILE;
     }
+    if (*cache == identify(&status)) {
+        return OBSTACLE_NONE;
+    }
     if (!executable_open(&loader, directory, path)) {
         return OBSTACLE_UNREADABLE;
     }
     const Obstacle obstacle = check_loader(&loader);
     executable_close(&loader);
+    if (obstacle == OBSTACLE_NONE) {
+        *cache = identify(&status);
+    }
     return obstacle;
 }
 
@@ -106,7 +120,8 @@ static Obstacle check_loaded_program(int directory, const char *path) {
     return is_dynamic ? OBSTACLE_NONE : OBSTACLE_STATIC;
 }
 
-static Obstacle check_elf(int directory, const Executable *file, char *const argv[]) {
+static Obstacle check_elf(int directory, const Executable *file, char *const argv[],
+                          LoaderCache *cache) {
     Elf64_Phdr segment;
     if (!executable_is_native(file)) {
         /* ldd tries each loader in turn. */
@@ -115,7 +130,7 @@ static Obstacle check_elf(int directory, const Executable *file, char *const arg
         return only_prints ? OBSTACLE_ONLY_PRINTS : OBSTACLE_OTHER_PROCESSOR;
     }
     if (executable_segment(file, PT_INTERP, &segment)) {
-        return check_interpreter(directory, file, &segment);
+        return check_interpreter(directory, file, &segment, cache);
     }
     if (!executable_has_soname(file)) {
         return OBSTACLE_STATIC;
@@ -139,7 +154,7 @@ static bool find_interpreter(Executable *script, char interpreter[FIRST_LINE_SIZ
     return true;
 }
 
-Obstacle loader_check(int directory, const char *path, char *const argv[]) {
+Obstacle loader_check(int directory, const char *path, char *const argv[], LoaderCache *cache) {
     char interpreter[FIRST_LINE_SIZE];
     Executable file;
     struct stat status;
@@ -150,7 +165,8 @@ Obstacle loader_check(int directory, const char *path, char *const argv[]) {
         }
         if (executable_is_elf(&file)) {
             Obstacle obstacle = check_privileges(&status, file.fd);
-            obstacle = obstacle ? obstacle : check_elf(directory, &file, scripts ? NULL : argv);
+            obstacle =
+                obstacle ? obstacle : check_elf(directory, &file, scripts ? NULL : argv, cache);
             executable_close(&file);
             return obstacle;
         }
@@ -165,14 +181,14 @@ Obstacle loader_check(int directory, const char *path, char *const argv[]) {
 
 /* execvp passes over a file whose interpreter is missing, as it does over one that is not there. */
 Obstacle loader_search(int directory, const char *search, const char *command, char *const argv[],
-                       char found[PATH_MAX]) {
+                       LoaderCache *cache, char found[PATH_MAX]) {
     const size_t command_size = strnlen(command, PATH_MAX - 1);
     const bool is_path = strchr(command, '/');
     for (const char *folder = search ? search : "/bin:/usr/bin"; folder && !is_path;) {
         const size_t size = strcspn(folder, ":");
         if (size + command_size + sizeof "./" <= PATH_MAX) {
             stpcpy(stpcpy(mempcpy(found, folder, size), size ? "/" : "./"), command);
-            const Obstacle obstacle = loader_check(directory, found, argv);
+            const Obstacle obstacle = loader_check(directory, found, argv, cache);
             if (obstacle != OBSTACLE_NO_FILE) {
                 return obstacle;
             }
@@ -180,5 +196,5 @@ Obstacle loader_search(int directory, const char *search, const char *command, c
         folder = folder[size] ? folder + size + 1 : NULL;
     }
     *(char *)mempcpy(found, command, command_size) = '\0';
-    return is_path ? loader_check(directory, command, argv) : OBSTACLE_NO_FILE;
+    return is_path ? loader_check(directory, command, argv, cache) : OBSTACLE_NO_FILE;
 }

@@ -7,6 +7,7 @@
 
 #include <limits.h>
 #include <stdbool.h>
+#include <stdint.h>
 
 /*
  * The oldest glibc that has every symbol that the recorder needs, and a string that its loader was
@@ -39,15 +40,18 @@ typedef enum Obstacle {
     OBSTACLE_COUNT
 } Obstacle;
 
+/* Remembers the last loader that passed, so that it is not read again. It starts as zero. */
+typedef _Atomic uint64_t LoaderCache;
+
 /*
  * Follows "#!" lines, and the arguments of a loader that is run by name. Relative paths start at
  * the descriptor `directory`. `argv` may be NULL.
  */
-Obstacle loader_check(int directory, const char *path, char *const argv[]);
+Obstacle loader_check(int directory, const char *path, char *const argv[], LoaderCache *cache);
 
 /*
  * The same for execvp, which looks in the folders of `search`, or in its own if that is NULL.
  * `found` gets the file that it will run, or else `command`.
  */
 Obstacle loader_search(int directory, const char *search, const char *command, char *const argv[],
-                       char found[PATH_MAX]);
+                       LoaderCache *cache, char found[PATH_MAX]);

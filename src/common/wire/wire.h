@@ -90,6 +90,7 @@ typedef struct WireHeader {
     _Atomic uint64_t lost_samples;
     _Atomic int64_t lost_time;
     _Atomic int64_t recorder_time; /* the CPU time of walker threads, which no sample has */
+    _Atomic uint64_t loader_cache; /* a LoaderCache, which all processes share */
     atomic_uint requests_made;
     WireRequest requests[WIRE_MAX_REQUESTS];
     _Atomic uint64_t cache_salt; /* the collector changes it to empty every cache of handles */

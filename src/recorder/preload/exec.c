@@ -63,16 +63,19 @@ static Obstacle check_surroundings(Obstacle obstacle, char *const envp[]) {
 
 static void by_path(void *argument) {
     Program *program = argument;
-    program->obstacle = check_surroundings(
-        loader_check(program->directory, program->path, program->argv), program->envp);
+    program->obstacle =
+        check_surroundings(loader_check(program->directory, program->path, program->argv,
+                                        &channel_header()->loader_cache),
+                           program->envp);
 }
 
 static void by_search(void *argument) {
     Program *program = argument;
     const char *search = environment_find(environ, "PATH");
-    program->obstacle = check_surroundings(
-        loader_search(program->directory, search, program->path, program->argv, program->name),
-        program->envp);
+    program->obstacle =
+        check_surroundings(loader_search(program->directory, search, program->path, program->argv,
+                                         &channel_header()->loader_cache, program->name),
+                           program->envp);
     program->path = program->name;
 }
 
