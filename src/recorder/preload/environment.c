@@ -12,6 +12,9 @@
 enum { ADDED_ENTRIES = 2 };
 
 static const char *value_of(const char *entry, const char *name) {
+    if (entry[0] != name[0]) {
+        return NULL;
+    }
     const size_t length = strlen(name);
     return strncmp(entry, name, length) == 0 && entry[length] == '=' ? entry + length + 1 : NULL;
 }
