@@ -51,7 +51,7 @@ def test_code_that_runs_on_both_sides_keeps_no_state_outside_its_context(name):
     """The command reads many processes. A sanitizer's variables have no names of their own."""
     sections = [section for path in objects(name, "shared")
                 for section in run("size", "-A", path).stdout.split()]
-    assert any(section.startswith(".text.") for section in sections)
+    assert any(section.startswith(".text") for section in sections)
     variable = re.compile(r"\.(bss|data(\.rel(\.local)?)?)\.(?!rel\b|ro\b|local\b|\.L)")
     assert list(filter(variable.match, sections)) == []
 

@@ -86,7 +86,7 @@ def test_call_paths_are_right_after_every_kind_of_jump(options):
     for frames, _ in profile.stacks:
         if "spin" in frames:
             callers = [frame for frame in frames[:frames.index("spin")] if frame in scheme]
-            paths.add(" ".join(callers).partition(" ")[2])
+            paths.add(" ".join(callers[1:]))
     assert paths == {"at-tail", "looper loop at-loop", "at-exit", "at-jump", "wound at-unwind",
                      "at-handler", "at-catch", "at-throw", "at-values", "at-compare",
                      "generator at-resume"}

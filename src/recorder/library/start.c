@@ -37,7 +37,7 @@ static void start_from_environment(const char *value) {
 }
 
 /* Before the program's own constructors, which may have scopes in them. */
-__attribute__((constructor(101))) static void start(void) {
+__attribute__((constructor(101))) static void start_library(void) {
     SeamModule preloaded;
     if (find_preloaded(&preloaded)) {
         if (library_forward) {

@@ -219,7 +219,7 @@ void control_hand_over(void) {
 }
 
 /* The lowest priority, so that it comes after the program's own destructors. */
-__attribute__((destructor(101))) static void finish(void) {
+__attribute__((destructor(101))) static void hand_over_at_exit(void) {
     if (reports_at_exit) {
         seam_report(stderr, NULL);
     }
