@@ -34,6 +34,7 @@ for round = 1, ROUNDS do
     bytes[name] = (bytes[name] or 0) + (collectgarbage("count") - before) * 1024
   end
 end
+collectgarbage()
 for name, count in pairs(bytes) do
   print(name, string.format("%.0f", count))
 end
