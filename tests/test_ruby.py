@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from harness import (MILLISECOND, TESTS, Between, Profile, about, instructions, line_of, record,
-                     run, seam)
+                     run, seam, time_in)
 from runtimes import others
 from test_attach import WITHOUT_PERF, attach, reads_memory, supported
 
@@ -133,7 +133,10 @@ def test_bytecode_and_lines_are_those_of_rubys_disassembler(ruby):
 def test_shares_are_within_two_points_of_the_programs_own_clock(command, perf):
     profile = record(supported(command, RELEASES), QUICKLY, CASES, "timing")
     true = {name: float(time) for name, time in map(str.split, profile.result.stdout.splitlines())}
-    found = {name: profile.time(name) for name in true}
+    # On a busy machine, the kernel's time for switches is placed in lumps, and late.
+    stacks = [(frames, value) for frames, value in profile.folded("--vm")
+              if "(kernel)" not in frames and "Object#warm_up" not in frames]
+    found = {name: time_in(stacks, [name]) for name in true}
     assert len(true) == 3
     for name in true:
         assert found[name] / sum(found.values()) == pytest.approx(

@@ -142,8 +142,10 @@ def computing = 150.times { churn }
 def matching = 20_000.times { |number| "order #{number} of 7".sub(/(\d+) of (\d+)/, '\2/\1') }
 def sorting = 20.times { (1..5000).sort_by { |number| number * 7919 % 1009 } }
 
+def warm_up = 4.times { [matching, sorting] }
+
 def timing
-  spin(200) # the kernel's time from the start of Ruby may be placed this much later
+  warm_up # so that the heap has grown, and the kernel has little to do
   %i[computing matching sorting].each do |name|
     start = clock
     4.times { send(name) }

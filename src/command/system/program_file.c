@@ -80,7 +80,8 @@ bool program_refuses_recorder(const char *path, const SeamAdapter *const *adapte
 
 Obstacle program_obstacle(const char *path, char *const argv[],
                           const SeamAdapter *const *adapters) {
-    const Obstacle obstacle = loader_check(AT_FDCWD, path, argv, &(LoaderCache){0});
+    LoaderCache cache = 0;
+    const Obstacle obstacle = loader_check(AT_FDCWD, path, argv, &cache);
     return !obstacle && program_refuses_recorder(path, adapters) ? OBSTACLE_RUNTIME : obstacle;
 }
 
