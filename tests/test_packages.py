@@ -164,6 +164,16 @@ def test_an_environments_script_is_not_the_users_and_its_package_stands_in():
     assert "linter stands in for your code" in Profile("stacks.json").text()
 
 
+def test_nothing_stands_in_for_a_script_that_mainly_waits():
+    app = """import templates, threading
+worker = threading.Thread(target=templates.burn, args=[600])
+worker.start()
+worker.join()
+"""
+    record_project(app=app, options=["--clock", "wall"])
+    assert Profile("profile.seam").json("--view", "mine")["your_code"]["basis"] == "project"
+
+
 def test_a_script_that_only_starts_the_users_program_is_left_out():
     write("app.py", BURN + "burn(300)")
     write("start.sh", f"{sys.executable} app.py; true")

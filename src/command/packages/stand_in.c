@@ -24,6 +24,7 @@ typedef struct Ancestry {
 typedef struct Tally {
     int64_t total;
     int64_t mine;
+    bool is_wall_mine; /* most of the wall-clock time is, as in a script that mainly waits */
     int64_t *outermost[RANK_COUNT]; /* by PackageId */
     int64_t *innermost[RANK_COUNT];
 } Tally;
@@ -55,6 +56,18 @@ static const Dataset *choose_dataset(const Profile *profile) {
     return cpu && cpu->entries.count > 0 ? cpu : profile->datasets.items;
 }
 
+/* Only each process's first thread counts, since the others may all be idle. */
+static bool is_mostly_mine(const Profile *profile, const Dataset *wall, const Ancestry *stacks) {
+    int64_t lead = 0;
+    ARRAY_EACH(entry, &wall->entries) {
+        const ProfileThread *thread = &profile->threads.items[entry->thread];
+        if (thread->tid == thread->pid) {
+            lead += stacks[entry->stack].has_mine ? entry->value : -entry->value;
+        }
+    }
+    return lead > 0;
+}
+
 static void count_costs(const Packages *packages, const Profile *profile, Tally *tally) {
     Ancestry *stacks = memory_allocate(profile->stacks.count, sizeof *stacks);
     for (StackId id = 1; id < profile->stacks.count; id++) {
@@ -73,6 +86,8 @@ static void count_costs(const Packages *packages, const Profile *profile, Tally 
             tally->innermost[rank][stack->innermost[rank]] += entry->value;
         }
     }
+    const Dataset *wall = profile_dataset(profile, "wall");
+    tally->is_wall_mine = wall && is_mostly_mine(profile, wall, stacks);
     free(stacks);
 }
 
@@ -115,7 +130,7 @@ static bool is_mine_negligible(const Packages *packages, const Tally *tally) {
     bool has_mine = false;
     INTERNER_EACH(id, &packages->units)
         has_mine |= ((const CodeUnit *)interner_at(&packages->units, id))->is_mine;
-    return !has_mine || tally->mine < tally->total / NEGLIGIBLE;
+    return !has_mine || (tally->mine < tally->total / NEGLIGIBLE && !tally->is_wall_mine);
 }
 
 void stand_in_choose(Packages *packages, const Profile *profile) {
