@@ -104,8 +104,8 @@ def test_a_stack_that_is_too_deep_keeps_both_ends(profile):
 
 def test_stacks_are_readable_and_there_is_no_warning(profile):
     # A forked child ends inside `fork`, and frees the frames that it is under.
-    freed = profile.whole_time("(unreadable frame)", "ruby_stop")
-    assert profile.whole_time("(unreadable frame)") - freed + profile.time("(unknown caller)") < 5
+    stacks = [stack for stack in profile.folded("--vm") if "ruby_stop" not in stack[0]]
+    assert time_in(stacks, ["(unreadable frame)"]) + profile.time("(unknown caller)") < 5
     assert [text for text in profile.steady_warnings
             if not re.search("unknown caller|frames cut", text)] == []
 
