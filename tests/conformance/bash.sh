@@ -15,13 +15,13 @@ clock() {
 
 light() {
     while clock && ((now < $1)); do
-        for ((i = 0; i < 500; i++)); do x=$(((x * 31 + i) % 1009)); done
+        for ((i = 0; i < 2500; i++)); do x=$(((x * 31 + i) % 1009)); done
     done
 }
 
 heavy() {
     while clock && ((now < $1)); do
-        for ((i = 0; i < 500; i++)); do x=$(((x * 31 + i) % 1009)); done # the hot line
+        for ((i = 0; i < 2500; i++)); do x=$(((x * 31 + i) % 1009)); done # the hot line
     done
 }
 
