@@ -14,6 +14,9 @@
 
 enum { SYSCALL_STOP = SIGTRAP | 0x80, EVENT_SHIFT = 8 };
 
+/* While any is pending. Only the thread that asked for a stop can end it. */
+static _Thread_local ThreadStops *own_stops;
+
 bool thread_stops_are_possible(void) {
     return ARCH_CAN_STOP && ptrace(PTRACE_INTERRUPT, getpid(), 0, 0) != 0 && errno == ESRCH;
 }
@@ -45,11 +48,13 @@ int thread_stops_request(ThreadStops *stops, pid_t pid, pid_t tid) {
     if (stops->pending.count == 0) {
         block_signals(stops);
     }
+    /* This comes first, so that no thread is left stopped if there is no memory for it. */
+    ARRAY_PUSH(&stops->pending, (Stop){.pid = pid, .tid = tid});
     const int cause = ptrace(PTRACE_SEIZE, tid, 0, PTRACE_O_TRACESYSGOOD) == 0 ? 0 : errno;
     if (cause == 0) {
         ptrace(PTRACE_INTERRUPT, tid, 0, 0);
-        ARRAY_PUSH(&stops->pending, (Stop){.pid = pid, .tid = tid});
-    } else if (stops->pending.count == 0) {
+        own_stops = stops;
+    } else if (--stops->pending.count == 0) {
         sigprocmask(SIG_SETMASK, &stops->mask, NULL);
     }
     return cause;
@@ -157,6 +162,7 @@ static void check_all(ThreadStops *stops, StopSink *sink, void *context) {
         }
     }
     if (kept == 0 && stops->pending.count > 0) {
+        own_stops = NULL;
         sigprocmask(SIG_SETMASK, &stops->mask, NULL);
     }
     stops->pending.count = kept;
@@ -188,4 +194,16 @@ void thread_stops_finish(ThreadStops *stops) {
     }
     ARRAY_FREE(&stops->pending);
     stops->is_finishing = false;
+    own_stops = NULL;
+}
+
+void thread_stops_abandon(void) {
+    ThreadStops *stops = own_stops;
+    own_stops = NULL;
+    if (stops) {
+        stops->is_finishing = true;
+        ARRAY_EACH(stop, &stops->pending)
+            ptrace(PTRACE_INTERRUPT, stop->tid, 0, 0);
+        thread_stops_serve(stops, clock_now(CLOCK_MONOTONIC) + SECOND, NULL, NULL);
+    }
 }

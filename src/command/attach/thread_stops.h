@@ -45,3 +45,6 @@ void thread_stops_serve(ThreadStops *stops, int64_t deadline, StopSink *sink, vo
 
 /* Lets all go. */
 void thread_stops_finish(ThreadStops *stops);
+
+/* Lets go of all that the calling thread has stopped, when Seam has failed and cannot go on. */
+void thread_stops_abandon(void);

@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "attach/thread_stops.h"
 #include "base/memory.h"
 #include "cli/command.h"
 #include "cli/recover.h"
@@ -30,6 +31,7 @@ static void start_process(bool is_quiet) {
 
 /* Our caller must not go on while the program runs. The watchdog then saves what there is. */
 static _Noreturn void give_up(void) {
+    thread_stops_abandon();
     child_await_running();
     _exit(EXIT_ERROR);
 }

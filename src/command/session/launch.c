@@ -217,9 +217,12 @@ bool child_wait(Child *child, int64_t timeout) {
 void child_await_running(void) {
     Child *child = running;
     siginfo_t info;
-    /* It is no child of ours once another thread has reaped it, or in a fork of this process. */
+    /*
+     * It is no child of ours once another thread has reaped it, or in a fork of this process. And
+     * child_wait does not see the end of one that was last marked as traced.
+     */
     while (child && waitid(P_PID, (id_t)child->pid, &info, WEXITED | WNOHANG | WNOWAIT) == 0 &&
-           !child_wait(child, SECOND / 10)) {
+           (!info.si_pid || info.si_code == CLD_TRAPPED) && !child_wait(child, SECOND / 10)) {
     }
 }
 
