@@ -182,28 +182,27 @@ void thread_stops_serve(ThreadStops *stops, int64_t deadline, StopSink *sink, vo
     }
 }
 
-/* A transfer that is still blocked after a while has to return early, as after a signal. */
-void thread_stops_finish(ThreadStops *stops) {
-    thread_stops_serve(stops, clock_now(CLOCK_MONOTONIC) + SECOND, NULL, NULL);
+/* A transfer that is still blocked has to return early, as after a signal. */
+static void interrupt_and_release(ThreadStops *stops) {
+    own_stops = NULL;
     stops->is_finishing = true;
     ARRAY_EACH(stop, &stops->pending)
         ptrace(PTRACE_INTERRUPT, stop->tid, 0, 0);
     thread_stops_serve(stops, clock_now(CLOCK_MONOTONIC) + SECOND, NULL, NULL);
+}
+
+void thread_stops_finish(ThreadStops *stops) {
+    thread_stops_serve(stops, clock_now(CLOCK_MONOTONIC) + SECOND, NULL, NULL);
+    interrupt_and_release(stops);
     if (stops->pending.count > 0) {
         sigprocmask(SIG_SETMASK, &stops->mask, NULL);
     }
     ARRAY_FREE(&stops->pending);
     stops->is_finishing = false;
-    own_stops = NULL;
 }
 
 void thread_stops_abandon(void) {
-    ThreadStops *stops = own_stops;
-    own_stops = NULL;
-    if (stops) {
-        stops->is_finishing = true;
-        ARRAY_EACH(stop, &stops->pending)
-            ptrace(PTRACE_INTERRUPT, stop->tid, 0, 0);
-        thread_stops_serve(stops, clock_now(CLOCK_MONOTONIC) + SECOND, NULL, NULL);
+    if (own_stops) {
+        interrupt_and_release(own_stops);
     }
 }

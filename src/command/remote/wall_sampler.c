@@ -84,8 +84,7 @@ static void ask_walker_thread(WallSampler *sampler, const WallThread *watched, c
             wire_request_bit(watched->process));
 }
 
-static bool has_stood_still(WallThread *watched) {
-    const Progress progress = proc_thread_read_progress(&watched->files);
+static bool has_stood_still(const WallThread *watched, Progress progress) {
     return memcmp(&progress, &watched->progress, sizeof progress) == 0;
 }
 
@@ -111,7 +110,7 @@ static void find_stack(WallSampler *sampler, WallThread *watched, const Wait *wa
         return;
     } else if (!remote_walk(sampler->remote, &thread)) {
         warn_if_forbidden(sampler, thread.tid);
-    } else if (has_stood_still(watched)) {
+    } else if (has_stood_still(watched, proc_thread_read_progress(&watched->files))) {
         remote_keep(sampler->remote, wait->stack, (WireSample){.time = clock_now(CLOCK_MONOTONIC)});
     }
     watched->next_walk = now + RETRY_INTERVAL + (now - wait->first) / 2;
@@ -169,8 +168,8 @@ static bool look_anew(WallSampler *sampler, WallThread *watched, int64_t now) {
 
 /* `progress` is read first, or a thread that moves on in between would stay in the old wait. */
 static bool look(WallSampler *sampler, WallThread *watched, Progress progress, int64_t now) {
-    const bool is_still_waiting = watched->wait && progress.turns > 0 &&
-                                  memcmp(&progress, &watched->progress, sizeof progress) == 0;
+    const bool is_still_waiting =
+        watched->wait && progress.turns > 0 && has_stood_still(watched, progress);
     watched->progress = progress;
     if (!is_still_waiting && !look_anew(sampler, watched, now)) {
         return false;
