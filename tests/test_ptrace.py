@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import MILLISECOND, PROGRAMS, Between, Profile, record
+from harness import MILLISECOND, PROGRAMS, Between, Profile, record, run
 from test_attach import (DYNAMIC, STATIC, WITHOUT_PERF, attach, attached, reads_memory, started,
                          total, waiting)
 
@@ -86,3 +86,24 @@ def test_ctrl_z_stops_seam_and_not_the_program():
                 time.sleep(0.003)
             recording.send_signal(signal.SIGINT)
     assert Profile("profile.seam").report["samples"] > 0
+
+
+def test_a_crash_of_seam_leaves_no_thread_stopped_and_ends_with_the_program(monkeypatch):
+    """Each crash may come between two samples or during one."""
+    monkeypatch.setenv("ASAN_OPTIONS", "handle_segv=0")
+    Path("poll.c").write_text("""
+        #include <unistd.h>
+        int main(void) { write(1, "ready\\n", 6); while (unlink("stop") != 0) {} }""")
+    run("gcc", "-static", "poll.c", "-o", "poll")
+    for _ in range(20):
+        with started(*WITHOUT_PERF, "record", "-q", "--hz", 10000, "./poll",
+                     stdout=subprocess.PIPE, stderr=subprocess.PIPE) as recording:
+            try:
+                recording.stdout.readline()
+                time.sleep(0.05)
+                recording.send_signal(signal.SIGSEGV)
+                assert "crashed" in recording.stderr.readline()
+            finally:
+                Path("stop").touch()
+            recording.communicate(timeout=60)
+            assert recording.returncode == 2 and not Path("stop").exists()

@@ -155,7 +155,7 @@ static bool match_main_threads(const Selection *selection, bool **matches) {
     }
     for (ThreadId id = 1; id < profile->threads.count; id++) {
         const ProfileThread *thread = &profile->threads.items[id];
-        is_main[id] |= thread->pid && thread->tid == thread->pid &&
+        is_main[id] |= thread->pid && thread_is_first_of_process(thread) &&
                        !interner_find(&settled_pids, &thread->pid, sizeof thread->pid);
         has_any |= is_main[id];
     }

@@ -71,10 +71,6 @@ static Activity *sum_activities(const Selection *selection) {
     return activities;
 }
 
-static bool is_first_of_process(const ProfileThread *thread) {
-    return thread->tid == thread->pid;
-}
-
 static void guess_roles(const Profile *profile, const Activity *activities, ThreadRole *roles) {
     Interner scripted = {0}; /* pids */
     int64_t all_active = 0;
@@ -89,13 +85,13 @@ static void guess_roles(const Profile *profile, const Activity *activities, Thre
     for (ThreadId id = 1; id < profile->threads.count; id++) {
         const Activity *own = &activities[id];
         const ProfileThread *thread = &profile->threads.items[id];
+        const bool is_first = thread_is_first_of_process(thread);
         const bool is_minor =
             own->active < own->total / MINOR_PART && own->active < all_active / MINOR_PART;
-        if ((own->active < own->total / IDLE_PART || (is_minor && is_first_of_process(thread))) &&
+        if ((own->active < own->total / IDLE_PART || (is_minor && is_first)) &&
             own->mine <= all_mine / IDLE_PART_OF_MINE) {
             roles[id] = THREAD_IDLE;
-        } else if (!own->has_script && !is_first_of_process(thread) &&
-                   own->in_vm > own->in_user_space / 2 &&
+        } else if (!own->has_script && !is_first && own->in_vm > own->in_user_space / 2 &&
                    interner_find(&scripted, &thread->pid, sizeof thread->pid)) {
             roles[id] = THREAD_HELPER;
         }
@@ -126,7 +122,8 @@ static ThreadRole *choose_roles(const Selection *selection) {
     const int64_t working = sum_working(profile, activities, roles);
     for (ThreadId id = 1; id < profile->threads.count; id++) {
         if (roles[id] == THREAD_IDLE && working < activities[id].total / 2 &&
-            (activities[id].has_script || is_first_of_process(&profile->threads.items[id]))) {
+            (activities[id].has_script ||
+             thread_is_first_of_process(&profile->threads.items[id]))) {
             roles[id] = THREAD_WORKING;
         }
     }

@@ -87,7 +87,7 @@ ThreadId *timeline_main_threads(const Profile *profile) {
     for (ThreadId id = 1; id < profile->threads.count; id++) {
         const ProfileThread *thread = &profile->threads.items[id];
         ThreadId *main = interner_put(&by_pid, &thread->pid, sizeof thread->pid);
-        *main = !*main || thread->tid == thread->pid ? id : *main;
+        *main = !*main || thread_is_first_of_process(thread) ? id : *main;
     }
     for (ThreadId id = 1; id < profile->threads.count; id++) {
         const uint32_t pid = profile->threads.items[id].pid;

@@ -14,7 +14,7 @@
 
 enum { SYSCALL_STOP = SIGTRAP | 0x80, EVENT_SHIFT = 8 };
 
-/* While any is pending. Only the thread that asked for a stop can end it. */
+/* Set while any may be pending. Only the thread that asked for a stop can end it. */
 static _Thread_local ThreadStops *own_stops;
 
 bool thread_stops_are_possible(void) {
@@ -50,10 +50,10 @@ int thread_stops_request(ThreadStops *stops, pid_t pid, pid_t tid) {
     }
     /* This comes first, so that no thread is left stopped if there is no memory for it. */
     ARRAY_PUSH(&stops->pending, (Stop){.pid = pid, .tid = tid});
+    own_stops = stops;
     const int cause = ptrace(PTRACE_SEIZE, tid, 0, PTRACE_O_TRACESYSGOOD) == 0 ? 0 : errno;
     if (cause == 0) {
         ptrace(PTRACE_INTERRUPT, tid, 0, 0);
-        own_stops = stops;
     } else if (--stops->pending.count == 0) {
         sigprocmask(SIG_SETMASK, &stops->mask, NULL);
     }

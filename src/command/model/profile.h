@@ -308,6 +308,10 @@ static inline FunctionId profile_caller(const Profile *profile, const Edge *edge
     return profile->locations.items[edge->site].function;
 }
 
+static inline bool thread_is_first_of_process(const ProfileThread *thread) {
+    return thread->tid == thread->pid;
+}
+
 /* What the kernel calls a thread. For a process's first, that is usually its program's name. */
 static inline StringId thread_kernel_name(const ProfileThread *thread) {
     return thread->kernel_name ? thread->kernel_name : thread->name;

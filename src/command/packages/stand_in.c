@@ -60,8 +60,7 @@ static const Dataset *choose_dataset(const Profile *profile) {
 static bool is_mostly_mine(const Profile *profile, const Dataset *wall, const Ancestry *stacks) {
     int64_t lead = 0;
     ARRAY_EACH(entry, &wall->entries) {
-        const ProfileThread *thread = &profile->threads.items[entry->thread];
-        if (thread->tid == thread->pid) {
+        if (thread_is_first_of_process(&profile->threads.items[entry->thread])) {
             lead += stacks[entry->stack].has_mine ? entry->value : -entry->value;
         }
     }
