@@ -34,9 +34,14 @@ def outer
   puts "took light #{middle - start}\ntook heavy #{clock - middle}"
 end
 
+# By the clock, since in a rare process the same loop is several times slower on a fiber's stack.
+# For a random time, or it would keep step with the samples.
 def churn
-  i = 0
-  _ = ((i * i * 31) + i) % 1009 while (i += 1) < 1000
+  stop = Process.clock_gettime(Process::CLOCK_MONOTONIC, :microsecond) + rand(100)
+  while Process.clock_gettime(Process::CLOCK_MONOTONIC, :microsecond) < stop
+    i = 0
+    _ = ((i * i * 31) + i) % 1009 while (i += 1) < 100
+  end
 end
 
 def descend(levels)
