@@ -5,11 +5,12 @@
 #include <stdint.h>
 
 /*
- * A little short of the round number, so that ticks do not keep step with the kernel's own, or
- * with a program that works to a clock.
+ * Short of the round number, so that ticks do not keep step with the kernel's own, or with a
+ * program that works to a clock. They pass through such a program's cycle every 42 samples. A
+ * difference of a few parts in a thousand is too little: the timer's own drift can cancel it.
  */
 static inline int64_t perf_timer_period(uint32_t rate) {
-    return INT64_C(996700000) / rate;
+    return INT64_C(976300000) / rate;
 }
 
 /* Leaving the kernel out is what lets an ordinary user open it at perf_event_paranoid=2. */
