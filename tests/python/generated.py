@@ -30,7 +30,7 @@ def compiled():
         state, total = 1, 0.0
         for number in range(rounds):
             state = (state * 31 + number) % 1000003
-            if number % 8 == 0:
+            if number % 32 == 0:
                 total += math.hypot(state, total) % 7
         return total
 
