@@ -198,3 +198,19 @@ def test_a_luajit_that_is_linked_in_works_if_it_is_exported():
     profile = record("./a.out")
     check_host(profile)
     assert profile.function("host_crunch")["layer"] == "native"
+
+
+def test_stacks_stay_whole_while_a_state_asks_about_the_processor(luajit):
+    Path("states.lua").write_text("""
+        local ffi = require "ffi"
+        ffi.cdef "void *luaL_newstate(void); void luaL_openlibs(void *); void lua_close(void *);"
+        jit.off()
+        local stop = os.clock() + 0.3
+        while os.clock() < stop do
+          local state = ffi.C.luaL_newstate()
+          ffi.C.luaL_openlibs(state)
+          ffi.C.lua_close(state)
+        end""")
+    profile = record(luajit, "states.lua")
+    assert profile.time("(main chunk)") > 150
+    assert profile.time("(unknown caller)") < 4

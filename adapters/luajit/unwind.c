@@ -148,6 +148,11 @@ static bool leave_interpreter(const Build *build, const SeamWalk *walk, SeamCall
             leave_trace(build, memory, frame->sp, has_exit_state, caller)) {
             return true;
         }
+        /* lj_vm_cpuid pushes rbx. It is slow in a virtual machine, and so is often sampled. */
+        if (is_innermost && is_return_slot(build, memory, frame->sp + WORD)) {
+            caller->saved_at[KEPT_RBX] = frame->sp;
+            return return_from(memory, frame->sp + WORD, 0, caller);
+        }
     }
     return leave_entry(memory, frame->sp, caller);
 }
