@@ -36,7 +36,7 @@ outer() {
 }
 
 churn() {
-    for ((i = 0; i < 400; i++)); do x=$(((x * 31 + i) % 1009)); done
+    for ((i = 0; i < 1200; i++)); do x=$(((x * 31 + i) % 1009)); done
 }
 
 descend() {
@@ -79,7 +79,7 @@ measure() {
     clock
     start=$now
     while clock && ((now < start + 2 * WORK)); do
-        for _ in {1..36}; do "$1"; done
+        for _ in {1..12}; do "$1"; done
     done
     echo "took $1 $((now - start))"
 }
