@@ -1,5 +1,7 @@
 #include "threads.h"
 
+#include <string.h>
+
 #include "kit/cache.h"
 #include "objects.h"
 
@@ -61,7 +63,8 @@ void hotspot_name_thread(SeamWalk *walk, void *context) {
         hotspot_add_thread_name(&name, vm,
                                 hotspot_handle_object(vm, thread, layout_of(vm)->thread.object));
     }
-    if (name.length > 0) {
+    /* The launcher attaches the main thread again under this name, once `main` has returned. */
+    if (name.length > 0 && strcmp(name.letters, "DestroyJavaVM") != 0) {
         seam_thread_name(name.letters);
     }
 }
