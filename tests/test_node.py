@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 from pathlib import Path
 
@@ -216,8 +217,10 @@ def test_a_resumed_async_function_is_under_those_that_await_it(node, perf):
     seen["nobody"] = total - time_in(stacks, ["request", "spin"])
     assert {name: count / total for name, count in seen.items()} == pytest.approx(
         {name: time / sum(took.values()) for name, time in took.items()}, abs=0.02)
-    # A promise that is being fulfilled no longer lists those that await it.
-    stacks = [row for row in stacks if "Builtins_FulfillPromise" not in row[0]]
+    # A promise that is being fulfilled no longer lists those that await it. In a stripped Node,
+    # any unnamed builtin may be the one that does that.
+    stacks = [row for row in stacks
+              if not re.search(r"Builtins_FulfillPromise|;step;.*\+0x", ";".join(row[0]))]
     assert time_in(stacks, ["request", "often", "step"]) > 0.9 * time_in(stacks, ["step"])
     assert not profile.time("request", "request")
     line = line_of(awaits, "awaits directly")
