@@ -59,7 +59,8 @@ def test_cpp_names_are_demangled_and_overloads_stay_apart(build, overloads):
 def test_merged_functions_say_so_and_aliases_do_not(build):
     run(*build.split(), "-O2", "-ffunction-sections", TESTS / "programs/twins.c")
     profile = record("./a.out")
-    (shared,) = (row for row in profile.report["functions"] if "shared" in row["name"])
+    own = [row for row in profile.report["functions"] if "a.out" in (row.get("module") or "")]
+    (shared,) = (row for row in own if "shared" in row["name"])
     names = re.fullmatch(r"(\w+) \(shared with (\w+), (\w+)\)", shared["name"]).groups()
     assert sorted(names) == ["checksum", "encrypt", "unpack"]
     assert profile.time(shared["name"]) == about(100)
