@@ -123,7 +123,7 @@ def test_the_bytecode_is_what_javap_lists(java, classes, jdk):
         "instanceof java.lang.String", "invokeinterface java.lang.CharSequence.length",
         "invokevirtual java.lang.String.length", "invokedynamic run", "newarray byte",
         "multianewarray [[I", "wide iinc 5, -1000"}
-    assert listing["rows"][-1]["line"] == line_of(SOURCES / "Opcodes.java", "return sum")
+    assert instructions(listing)[-1]["line"] == line_of(SOURCES / "Opcodes.java", "return sum")
 
 
 def test_compilations_are_counted_as_the_vm_prints_them(java):
