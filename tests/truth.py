@@ -1,9 +1,9 @@
 """Compares a profile with what its workload measured and printed, one claim a line:
 
-    truth time NAME NANOSECONDS   inclusive time: the share and the amount
-    truth stack A;B;C             90% of C's time has A and B above it, in this order
-    truth line NAME LINE SHARE    at least SHARE of NAME's self time is on LINE
-    truth layer LAYER SHARE       at least SHARE of the whole profile is in LAYER
+    truth time NAME NANOSECONDS      inclusive time: the share and the amount
+    truth stack A;B;C                90% of C's time has A and B above it, in this order
+    truth line NAME LINE SHARE       at least SHARE of NAME's self time is on LINE
+    truth layer LAYER SHARE [NAME]   at least SHARE of the user time, or of NAME's, is in LAYER
 """
 
 import pytest
@@ -27,4 +27,5 @@ def check_truth(profile, points=2, phases=5):
             lines = {row["line"]: row["self"] for row in functions[name]["lines"]}
             assert lines[int(rest[0])] >= float(rest[1]) * functions[name]["self"], name
         elif kind == "layer":
-            assert profile.layer_share(name) >= float(rest[0]), name
+            focus = ["--focus", *rest[1:]] if rest[1:] else []
+            assert profile.layer_share(name, *focus) >= float(rest[0]), name
