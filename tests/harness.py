@@ -106,11 +106,8 @@ class Profile:
         return time_in(self.folded("--vm"), names)
 
     def layer_share(self, layer, *options):
-        """Any layer but the kernel is a share of the time outside the kernel, because the same page
-        faults can take a virtual machine ten times as long from one run to the next."""
         report = self.json(*options)
-        left_out = 0 if layer == "kernel" else report["layers"].get("kernel", 0)
-        return report["layers"].get(layer, 0) / (report["total"] - left_out)
+        return report["layers"].get(layer, 0) / report["total"]
 
 
 def record(*command, options=(), prefix=(SEAM,), **keywords):

@@ -12,7 +12,7 @@ import pytest
 
 from cog.compiler import install
 from cog.image import ARRAY, Image
-from harness import MILLISECOND, TESTS, Between, Profile, record, run, seam, time_in
+from harness import MILLISECOND, TESTS, Between, Profile, instructions, record, run, seam, time_in
 from runtimes import others
 from test_attach import reads_memory, started
 from test_vm_report import by_name, tree_of
@@ -105,7 +105,7 @@ def bytecodes_of(profile, function):
     result = seam("annotate", profile.path, function, "--level", "bytecode", "--format", "json")
     (listing,) = (each for each in json.loads(result.stdout)["listings"]
                   if not each["label"].startswith("[] in "))
-    rows = [row for row in listing["rows"] if "offset" in row]
+    rows = instructions(listing)
     assert sum(row["total"] for row in rows) > 0.95 * listing["total"]
     return rows
 

@@ -47,7 +47,7 @@ def measures_of(profile):
 
 
 def test_the_profile_agrees_with_what_the_program_measured(node, perf):
-    # Helper threads would add time to the program's own figures that no function of it has.
+    # The collector's work is then mostly in the thread that causes it.
     # A heap that stays small spares page faults, whose time is placed less exactly.
     flags = ["--single-threaded", "--max-semi-space-size=1"]
     check_truth(record(node, *flags, SCRIPTS / "tiers.js"), points=5)
@@ -209,14 +209,14 @@ def test_compilations_and_deoptimizations_are_counted(node):
 def test_a_resumed_async_function_is_under_those_that_await_it(node, perf):
     awaits = SCRIPTS / "awaits.js"
     profile = record(node, "--single-threaded", awaits)
-    took = json.loads(profile.result.stdout)
-    # Time in the kernel is placed less exactly. And a stalled machine counts time, but no samples.
+    works = {caller: f"for{caller[0].upper()}{caller[1:]}"
+             for caller in ("direct", "inAll", "afterThen", "byReturn", "inLoop")}
+    for caller, work in works.items():
+        assert profile.time("request", caller, "query", work, "spin") > 0.95 * profile.time(work)
+    assert profile.time("query", "forNobody", "spin") > 0 == profile.time("request", "forNobody")
+    assert sum(map(profile.time, [*works.values(), "forNobody"])) > 0.98 * profile.time("spin")
+    # Time in the kernel is placed less exactly.
     stacks = [row for row in profile.folded("--vm") if "(kernel)" not in row[0]]
-    total = time_in(stacks, ["spin"])
-    seen = {caller: time_in(stacks, ["request", caller, "query", "spin"]) for caller in took}
-    seen["nobody"] = total - time_in(stacks, ["request", "spin"])
-    assert {name: count / total for name, count in seen.items()} == pytest.approx(
-        {name: time / sum(took.values()) for name, time in took.items()}, abs=0.02)
     # A promise that is being fulfilled no longer lists those that await it. In a stripped Node,
     # any unnamed builtin may be the one that does that.
     stacks = [row for row in stacks

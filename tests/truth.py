@@ -3,7 +3,7 @@
     truth time NAME NANOSECONDS      inclusive time: the share and the amount
     truth stack A;B;C                90% of C's time has A and B above it, in this order
     truth line NAME LINE SHARE       at least SHARE of NAME's self time is on LINE
-    truth layer LAYER SHARE [NAME]   at least SHARE of the user time, or of NAME's, is in LAYER
+    truth layer LAYER SHARE [NAME]   at least SHARE of the profile, or of NAME's, is in LAYER
 """
 
 import pytest

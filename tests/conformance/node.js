@@ -2,7 +2,7 @@
 // command: node
 // version: {command} --version
 // releases: 18|20|22|24|25|26
-// run: {command} --single-threaded {file}
+// run: {command} --single-threaded --no-parallel-scavenge {file}
 // layers: script jit
 // callback under: JSON.parse
 

@@ -1,36 +1,34 @@
 // Each function that spins is resumed from the event loop, and is awaited in another way.
-// It prints the CPU time that each caller has taken, in microseconds.
+// Each caller passes its own work, whose name says which callers a sample must have.
 const { setTimeout: sleep } = require("node:timers/promises");
 const { spin } = require("./work.js");
 
-const took = {};
-
-function cpuTime() {
-  const { user, system } = process.cpuUsage();
-  return user + system;
-}
-
-async function query(caller, seconds) {
+async function query(work) {
   await sleep(1);
-  const start = cpuTime();
-  spin(seconds);
-  took[caller] = cpuTime() - start;
+  work();
 }
+
+const forDirect = () => spin(0.2);
+const forInAll = () => spin(0.1);
+const forAfterThen = () => spin(0.1);
+const forByReturn = () => spin(0.2);
+const forInLoop = () => spin(0.2);
+const forNobody = () => spin(0.2);
 
 async function direct() {
-  await query("direct", 0.2); // awaits directly
+  await query(forDirect); // awaits directly
 }
 
 async function inAll() {
-  await Promise.all([query("inAll", 0.1), sleep(1)]);
+  await Promise.all([query(forInAll), sleep(1)]);
 }
 
 async function afterThen() {
-  await query("afterThen", 0.1).then((result) => result);
+  await query(forAfterThen).then((result) => result);
 }
 
 async function returning() {
-  return query("byReturn", 0.2);
+  return query(forByReturn);
 }
 
 async function byReturn() {
@@ -38,7 +36,7 @@ async function byReturn() {
 }
 
 async function* rows() {
-  await query("inLoop", 0.2);
+  await query(forInLoop);
   yield 1;
 }
 
@@ -64,5 +62,5 @@ async function request() {
   await often();
 }
 
-query("nobody", 0.2);
-request().then(() => console.log(JSON.stringify(took)));
+query(forNobody);
+request();
