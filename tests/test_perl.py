@@ -107,6 +107,12 @@ def test_a_module_loads_under_its_require_and_compiling_has_a_layer(profile):
     assert profile.layer_share("script", "--focus", "main::spin") > 0.6
 
 
+def test_a_module_is_one_function_while_its_begin_blocks_are_freed(perl):
+    Path("Blocks.pm").write_text("BEGIN { my $x = 1; $x += $x for 1, 2 }\n" * 20000 + "1")
+    rows = record(perl, "-I.", "-e", "require Blocks", options=["--hz", 10000]).report["functions"]
+    assert [row.get("file") for row in rows if row["name"] == "(top level Blocks)"] == ["Blocks.pm"]
+
+
 def test_callbacks_are_under_what_calls_them(profile):
     for frames in (["CORE::sort", "(sort block)"], ["CORE::sort", "by_name"],
                    ["List::Util::first", "__ANON__"], ["Tied::FETCH"], ["Money::add"],
@@ -149,7 +155,7 @@ def test_slow_ops_and_xs_subs_have_frames(profile):
     for name in ("CORE::sort", "CORE::match", "Digest::SHA::add", "List::Util::max"):
         assert time_under(profile, TOP, "builtins", "repeat", "__ANON__", name) > SPIN / 8, name
     assert profile.time("List::Util::min") == 0
-    assert profile.layer_share("native", "--focus", "Digest::SHA::add") > 0.8
+    assert profile.user_layer_share("native", "Digest::SHA::add") > 0.8
 
 
 def test_lines_are_true_where_perls_own_are_not(profile):

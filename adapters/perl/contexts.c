@@ -118,6 +118,18 @@ static bool leave_sub(FrameCursor *cursor, const Context *context, Frame *frame)
     return true;
 }
 
+/*
+ * As a file or an eval starts and ends, the statement is the caller's. After a BEGIN block it is
+ * one that is being freed, and then none. Each would give the frame a wrong file.
+ */
+static bool has_own_statement(const FrameCursor *cursor, const Context *context, const Site *site) {
+    if (!is_statement_at(cursor->vm, site->statement)) {
+        return site->block || perl_statement_file(cursor->vm, site->statement);
+    }
+    const bool is_compiling = cursor->count == 0 && !site->op && !site->call_type;
+    return site->statement != context->statement && !is_compiling;
+}
+
 static bool leave_eval(FrameCursor *cursor, const Context *context, Frame *frame) {
     const Vm *vm = cursor->vm;
     const Layout *layout = &vm->perl->layout;
@@ -126,8 +138,7 @@ static bool leave_eval(FrameCursor *cursor, const Context *context, Frame *frame
     frame->kind = is_string ? FRAME_EVAL : FRAME_FILE;
     frame->value = is_string ? field_of(context, layout->context_text) : module;
     frame->is_entry = find_caller(vm, context, context->details >> EVAL_OP_SHIFT, &cursor->site);
-    /* As it starts and ends, the statement is the caller's, and would give it the wrong file. */
-    if (frame->site.statement == context->statement && is_statement_at(vm, context->statement)) {
+    if (!has_own_statement(cursor, context, &frame->site)) {
         frame->kind = FRAME_HIDDEN;
     }
     return true;
