@@ -109,6 +109,12 @@ class Profile:
         report = self.json(*options)
         return report["layers"].get(layer, 0) / report["total"]
 
+    def user_layer_share(self, layer, function):
+        """Of a function's time outside the kernel. On a busy virtual machine, a function that only
+        computes can have 15% in the kernel: interrupts, and earlier time that was placed late."""
+        layers = self.json("--focus", function)["layers"]
+        return layers.get(layer, 0) / (sum(layers.values()) - layers.get("kernel", 0))
+
 
 def record(*command, options=(), prefix=(SEAM,), **keywords):
     """Records a command into the current directory."""

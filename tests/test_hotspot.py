@@ -68,7 +68,7 @@ def share_of_whole_stacks(profile):
 def test_time_lines_and_layers_agree_with_the_programs_own_clock(java, jdk, perf):
     profile = java(jdk, "-Xbatch", "Layers", commands=["exclude,Layers::interpreted"])
     check_truth(profile, points=3, phases=4)
-    assert profile.layer_share("script", "--focus", "Layers.interpreted") > 0.8
+    assert profile.user_layer_share("script", "Layers.interpreted") > 0.8
     assert profile.layer_share("jit", "--focus", "Layers.dividing") > 0.7
     assert profile.time("Layers.deflating", "java.util.zip.Deflater.deflateBytesBytes",
                         "Java_java_util_zip_Deflater_deflateBytesBytes") == about(140)

@@ -90,8 +90,8 @@ def test_the_collector_is_under_the_line_that_allocates(lua, mode):
     profile = record(lua, CONTROL, "garbage", mode)
     lines = profile.json("--view", "lines", "--layer", "gc", "--focus", "cases.garbage")["lines"]
     assert lines[0]["line"] == line_of(CONTROL, "-- allocates") and lines[0]["own_percent"] > 90
-    # Nothing but the collector frees memory in this loop.
-    freeing = profile.time("cases.garbage", "free")
+    # Once the table has grown, nothing but the collector frees memory.
+    freeing = profile.time("cases.garbage", "free") - profile.time("growing", "free")
     assert profile.time("cases.garbage", "(gc)", "free") >= 0.95 * freeing > 0
     assert profile.time("cases.garbage", "(gc)", "malloc") <= 0.05 * profile.time("malloc")
     assert profile.layer_share("gc") > 0.1
@@ -104,9 +104,14 @@ def test_compiling_has_its_own_layer(lua):
     assert profile.layer_share("compiler") > 0.5
 
 
+def check_reloading(profile):
+    for i in 1, 2, 3, 4:
+        assert profile.time(f"chunk{i}", f"work{i}", "spin") == profile.time(f"work{i}", "spin") > 0
+    assert profile.time("cases.reloading", "spin") == about(320)
+
+
 def test_collected_functions_do_not_pass_their_names_on(lua):
-    profile = record(lua, CONTROL, "reloading")
-    assert [profile.time(f"chunk{i}", "spin") for i in (1, 2, 3, 4)] == [about(80)] * 4
+    check_reloading(record(lua, CONTROL, "reloading"))
 
 
 def test_errors_and_moving_stacks_neither_harm_nor_confuse(lua, timer):

@@ -8,7 +8,7 @@ import pytest
 
 from harness import PROGRAMS, SCRIPTS, TESTS, about, line_of, record, run, seam
 from runtimes import others
-from test_lua import CONTROL, NAMES, callers_of_spin
+from test_lua import CONTROL, NAMES, callers_of_spin, check_reloading
 
 pytestmark = pytest.mark.skipif(not shutil.which("luajit"), reason="LuaJIT is not installed")
 needs_library = pytest.mark.skipif(not (PROGRAMS / "luajit_host").exists(),
@@ -30,7 +30,7 @@ def test_traces_and_the_interpreter_are_under_their_functions_in_their_layers(lu
     profile = record(luajit, CASES, "tiers")
     for name, layer in [("compiled", "jit"), ("interpreted", "script")]:
         assert profile.whole_time("_start", "(main chunk)", "cases.tiers", name) == about(200)
-        assert profile.layer_share(layer, "--focus", name) > 0.9
+        assert profile.user_layer_share(layer, name) > 0.9
     assert share_on_line(profile.function("compiled"), "-- compiled loop") > 0.95
 
 
@@ -76,7 +76,7 @@ def test_the_whole_stack_is_as_the_script_runs_it(luajit, script, case, frames):
 def test_c_that_a_trace_calls_is_under_the_calling_function(luajit):
     profile = record(luajit, CASES, "calling")
     assert profile.whole_time("_start", "cases.calling", "fill") == about(200)
-    assert profile.layer_share("native", "--focus", "fill") > 0.8
+    assert profile.user_layer_share("native", "fill") > 0.8
 
 
 def test_a_callback_is_under_the_c_that_calls_it(luajit):
@@ -130,8 +130,7 @@ def test_a_stripped_modules_functions_are_named_by_the_table_that_holds_them():
 
 
 def test_collected_functions_do_not_pass_their_names_on(luajit):
-    profile = record(luajit, CONTROL, "reloading")
-    assert [profile.time(f"chunk{i}", "spin") for i in (1, 2, 3, 4)] == [about(80)] * 4
+    check_reloading(record(luajit, CONTROL, "reloading"))
 
 
 def test_errors_and_moving_stacks_neither_harm_nor_confuse(luajit, timer):

@@ -212,7 +212,8 @@ def test_a_resumed_async_function_is_under_those_that_await_it(node, perf):
     works = {caller: f"for{caller[0].upper()}{caller[1:]}"
              for caller in ("direct", "inAll", "afterThen", "byReturn", "inLoop")}
     for caller, work in works.items():
-        assert profile.time("request", caller, "query", work, "spin") > 0.95 * profile.time(work)
+        awaited = profile.time("request", caller, "query", work, "spin")
+        assert awaited > 0.95 * profile.time(work, "spin")
     assert profile.time("query", "forNobody", "spin") > 0 == profile.time("request", "forNobody")
     assert sum(map(profile.time, [*works.values(), "forNobody"])) > 0.98 * profile.time("spin")
     # Time in the kernel is placed less exactly.

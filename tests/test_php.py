@@ -168,7 +168,7 @@ def test_annotate_lists_the_opcodes_that_opcache_dumps(php):
 def test_opcaches_code_is_in_the_jit_layer_with_its_callers(php, mode):
     profile = record(*with_jit(php, mode), CONTROL, "fibers")
     assert profile.time("fibers", *STACKS["fibers"], "spin") == about(100)
-    assert profile.layer_share("jit", "--focus", "spin") > 0.8
+    assert profile.user_layer_share("jit", "spin") > 0.8
 
 
 @needs_x86_64

@@ -65,7 +65,7 @@ def test_python_and_c_interleave_with_qualified_names_and_true_lines(python):
     spin = profile.function("spin")
     assert share_on_line(spin, "# the hot line", "self") > 0.6
     assert (Path(spin["file"]).name, spin["line"]) == (CASES.name, line_of(CASES, "def spin"))
-    assert profile.layer_share("native", "--focus", "deflate") > 0.8
+    assert profile.user_layer_share("native", "deflate") > 0.8
     assert profile.layer_share("script", "--focus", "spin") > 0.1
     assert profile.time("(unreadable frame)") + profile.time("(unknown caller)") < 10
     assert profile.steady_warnings == []

@@ -79,8 +79,9 @@ final class Workload {
         }
     }
 
+    // Several churns, because the walk that calls this can take nearly as long as one.
     static int visit(Object frames) {
-        churn();
+        for (int i = 0; i < 4; i++) churn();
         return x;
     }
 

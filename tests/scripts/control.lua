@@ -27,9 +27,14 @@ local function descend(depth)
 end
 function cases.deep() descend(15000) end
 
+local function growing(size)
+  local list = {}
+  for i = 1, size do list[i] = false end
+  return list
+end
 function cases.garbage(mode)
   pcall(collectgarbage, mode) -- some versions have only one
-  local kept = {}
+  local kept = growing(50000)
   for i = 1, 1500000 do
     kept[i % 50000 + 1] = { i } -- allocates
   end
@@ -41,10 +46,15 @@ function cases.compiling()
   repeat load(source) until os.clock() > 0.3
 end
 
--- Each chunk is collected before the next is loaded, which then gets its addresses.
+-- Each chunk is collected before the next is loaded, which then gets its addresses. The function
+-- that it calls stays, and tells which chunk a sample was taken in.
+local function work1() spin(0.08) end
+local function work2() spin(0.08) end
+local function work3() spin(0.08) end
+local function work4() spin(0.08) end
 function cases.reloading()
-  for i = 1, 4 do
-    load(("local function chunk%d(run) run(0.08) end chunk%d(...)"):format(i, i))(spin)
+  for i, work in ipairs({ work1, work2, work3, work4 }) do
+    load(("local function chunk%d(run) run() end chunk%d(...)"):format(i, i))(work)
     collectgarbage()
   end
 end
