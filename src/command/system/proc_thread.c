@@ -136,10 +136,11 @@ static uint64_t stat_number(const char *fields, int number) {
 }
 
 ThreadFacts proc_thread_read_facts(ProcThread *files) {
-    enum { SIZE = 23, START_OF_CODE = 26, END_OF_CODE = 27, START_OF_STACK = 28 };
+    enum { FLAGS = 9, SIZE = 23, START_OF_CODE = 26, END_OF_CODE = 27, START_OF_STACK = 28 };
+    enum { PF_EXITING = 4 };
     char text[TEXT_SIZE];
     const char *fields = read_stat(files, text);
-    if (!*fields || strchr("ZXx", *fields)) {
+    if (!*fields || strchr("ZXx", *fields) || stat_number(fields, FLAGS) & PF_EXITING) {
         return (ThreadFacts){0};
     }
     const uint64_t code = stat_number(fields, START_OF_CODE);

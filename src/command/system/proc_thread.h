@@ -38,7 +38,10 @@ void proc_thread_close(ProcThread *files);
 /* Whether it is on a processor, or waiting for one. */
 bool proc_thread_is_running(ProcThread *files);
 
-/* What anyone may know of a thread. All is zero if it has ended. */
+/*
+ * What anyone may know of a thread. All is zero once it has begun to exit, which is when perf's
+ * events end too. The kernel may then still take long to free the process's memory.
+ */
 typedef struct ThreadFacts {
     char name[WIRE_THREAD_NAME_SIZE];
     bool is_alive;
