@@ -76,3 +76,11 @@ def test_a_go_library_has_names_and_whole_stacks_in_a_c_host(build, options):
     assert profile.time(*served, "runtime.asmcgocall", "called_back") == about(100)
     assert profile.time("runtime.goexit", "main.worker", "main.step") == about(100)
     assert profile.time("(unknown caller)") < 10
+
+
+def test_a_stack_that_is_deeper_than_the_kernels_copy_has_its_true_callers(perf, build):
+    profile = record(build("deep.go"))
+    assert profile.time("main.left", "main.right") == profile.time("main.right", "main.left") == 0
+    for caller, deep in ("main.goLeft", "main.left"), ("main.goRight", "main.right"):
+        whole = profile.time("runtime.main", caller, deep, "main.step")
+        assert whole > 0 and whole >= 0.97 * profile.time(deep, "main.step")

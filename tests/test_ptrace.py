@@ -109,16 +109,10 @@ def test_a_crash_of_seam_leaves_no_thread_stopped_and_ends_with_the_program(monk
             assert recording.returncode == 2 and not Path("stop").exists()
 
 
-LARGE_HEAP = """#include <string.h>
-#include <sys/mman.h>
-int main(void) {
-    const size_t size = 600 << 20;
-    char *heap = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    madvise(heap, size, MADV_NOHUGEPAGE);
-    memset(heap, 1, size);
-}"""
-
-
 def test_what_the_kernel_takes_to_end_a_process_is_under_exit():
-    run("gcc", "-static", "-xc", "-", input=LARGE_HEAP)
-    assert record("./a.out", prefix=WITHOUT_PERF).whole_time("(exit)") > 5
+    assert record(STATIC, "large_heap", prefix=WITHOUT_PERF).whole_time("(exit)") > 5
+
+
+def test_a_stack_that_is_deeper_than_the_copy_is_read_before_it_changes():
+    profile = record(STATIC, "briefly_deep", options=OFTEN, prefix=WITHOUT_PERF)
+    assert profile.whole_time("_start", "main", "descend") == profile.whole_time("descend") > 0

@@ -5,6 +5,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "pages.h"
 #include "program.h"
 
 OPAQUE static void in_main(void) {
@@ -22,13 +23,13 @@ OPAQUE static void in_child(void) {
 
 /* Its frames take far more than the kernel copies of a stack. */
 /* NOLINTNEXTLINE(misc-no-recursion) */
-OPAQUE static void descend(int depth) {
+OPAQUE static void descend(int depth, int milliseconds) {
     volatile char ballast[1024];
     ballast[0] = 0;
     if (depth > 0) {
-        descend(depth - 1);
+        descend(depth - 1, milliseconds);
     } else {
-        burn(100);
+        burn(milliseconds);
     }
     sink += ballast[0];
 }
@@ -62,7 +63,27 @@ static void simple(char **argv) {
 
 static void deep(char **argv) {
     (void)argv;
-    descend(200);
+    descend(200, 100);
+}
+
+OPAQUE static void overwrite_stack(void) {
+    char bytes[256 << 10];
+    for (int i = 0; i < 20; i++) {
+        explicit_bzero(bytes, sizeof bytes);
+    }
+}
+
+static void briefly_deep(char **argv) {
+    (void)argv;
+    for (const int64_t end = cpu_now() + 300000000; cpu_now() < end;) {
+        descend(200, 0);
+        overwrite_stack();
+    }
+}
+
+static void large_heap(char **argv) {
+    (void)argv;
+    fill_pages((size_t)600 << 20);
 }
 
 static void kernel(char **argv) {
@@ -145,8 +166,9 @@ static void generated(char **argv) {
 }
 
 int main(int argc, char **argv) {
-    static const Case cases[] = {CASE(family),        CASE(simple),  CASE(deep), CASE(kernel),
-                                 CASE(brief_threads), CASE(service), CASE(idle), CASE(generated)};
+    static const Case cases[] = {CASE(family),        CASE(simple),    CASE(deep), CASE(kernel),
+                                 CASE(brief_threads), CASE(service),   CASE(idle), CASE(generated),
+                                 CASE(briefly_deep),  CASE(large_heap)};
     (void)argc;
     return RUN_CASE(cases, argv);
 }

@@ -4,10 +4,10 @@
 #include <seam/runtime.h>
 #include <signal.h>
 #include <stdatomic.h>
-#include <sys/mman.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "pages.h"
 #include "program.h"
 
 enum { BLOCK_SIZE = 1000000, BLOCK_COUNT = 20 };
@@ -35,13 +35,6 @@ static void bare_thread(char **argv) {
         usleep(10000);
     }
     usleep(200000); /* for Seam to read the process's clock */
-}
-
-static void fill_pages(size_t size) {
-    char *pages = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    CHECK(pages != MAP_FAILED);
-    madvise(pages, size, MADV_NOHUGEPAGE);
-    memset(pages, 1, size);
 }
 
 static ssize_t write_slowly(void *cookie, const char *bytes, size_t size) {

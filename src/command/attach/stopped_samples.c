@@ -47,7 +47,7 @@ static size_t follow_frame_pointers(pid_t tid, const StackCopy *copy, uint64_t *
     return length;
 }
 
-/* A thread whose frames are all on its stack need not wait for the walk. */
+/* A thread need not wait for the walk if the copy reaches the end of its stack's mapping. */
 static void walk_copy(OutsideSampler *sampler, const RemoteThread *thread, Stop *stop,
                       const Registers *registers) {
     char bytes[COPIED_STACK];
@@ -57,8 +57,11 @@ static void walk_copy(OutsideSampler *sampler, const RemoteThread *thread, Stop 
         copy.size = read_memory(stop->tid, registers->values[ARCH_SP], bytes, sizeof bytes);
         copy.chain_length = follow_frame_pointers(stop->tid, &copy, chain);
     }
-    thread_stop_release(stop);
+    if (copy.size < sizeof bytes) {
+        thread_stop_release(stop);
+    }
     remote_walk_sample(sampler->remote, thread, &copy, true);
+    thread_stop_release(stop);
 }
 
 /*

@@ -79,23 +79,24 @@ static bool find_caller(NativeStack *stack, size_t count, SeamCaller *caller) {
     return true;
 }
 
-/* The index of the first of the chain's return addresses that is beyond all frames so far. */
-static size_t find_rest_of_chain(const NativeStack *stack, const StackCopy *copy) {
+/* The index of the first of the chain's return addresses that is beyond the first `count` frames.
+ */
+static size_t find_rest_of_chain(const NativeStack *stack, size_t count, const StackCopy *copy) {
     size_t next = 1;
-    for (size_t i = 1; i < stack->count && next < copy->chain_length; i++) {
+    for (size_t i = 1; i < count && next < copy->chain_length; i++) {
         next += stack->frames[i].pc + 1 == copy->chain[next];
     }
     return next;
 }
 
 /*
- * Only one stack is copied, and the other may have changed by now. But the kernel has followed the
- * frame pointers there. They count if the runtime knows all that they led to, up to a first frame.
+ * Puts the chain, from `next` on, in the place of all but the first `kept` frames. It counts only
+ * if the runtime knows all that it leads to, up to a first frame.
  */
-static void follow_chain(Remote *remote, const StackCopy *copy) {
+static void follow_chain(Remote *remote, size_t kept, const StackCopy *copy, size_t next) {
     NativeStack *stack = &remote->walk.native;
     size_t count = stack->count;
-    for (size_t i = find_rest_of_chain(stack, copy); i < copy->chain_length; i++) {
+    for (size_t i = next; i < copy->chain_length; i++) {
         SeamNativeFrame frame = {.pc = copy->chain[i] - 1};
         UnwindModule module;
         SeamCaller caller;
@@ -108,9 +109,41 @@ static void follow_chain(Remote *remote, const StackCopy *copy) {
             return;
         }
         if (caller.is_outermost) {
-            stack->count = count;
+            const size_t added = count - stack->count;
+            memmove(stack->frames + kept, stack->frames + stack->count, added * sizeof frame);
+            stack->count = kept + added;
+            stack->is_whole = true;
             return;
         }
+    }
+}
+
+/* How many of the frames owe nothing to memory beyond the copy. */
+static size_t count_copied(const NativeStack *stack, const StackCopy *copy) {
+    size_t count = 1;
+    while (count < stack->count &&
+           stack->frames[count].sp - copy->registers.values[ARCH_SP] <= copy->size) {
+        count++;
+    }
+    return count;
+}
+
+/*
+ * The copy has only the top of one stack. The rest of it, and any other stack, may have changed by
+ * now. But the frame pointers were followed there at the moment of the sample.
+ */
+static void continue_beyond_copy(Remote *remote, const StackCopy *copy) {
+    const NativeStack *stack = &remote->walk.native;
+    const size_t copied = count_copied(stack, copy);
+    const size_t next = find_rest_of_chain(stack, copied, copy);
+    if (copied == stack->count && stack->is_whole) {
+        if (remote->goes_on_elsewhere) {
+            follow_chain(remote, copied, copy, next);
+        }
+    } else if (next > 1 && copy->chain[next - 1] == stack->frames[copied - 1].pc + 1 &&
+               !stack->is_cut && !hosted_has_walker(&remote->process->hosted)) {
+        /* Walkers need stack pointers, which the chain lacks. The frame in both is asked again. */
+        follow_chain(remote, copied - 1, copy, next - 1);
     }
 }
 
@@ -269,9 +302,7 @@ void remote_walk_sample(Remote *remote, const RemoteThread *thread, const StackC
         remote->walk.shown.interrupted = &remote->interrupted;
     }
     unwind_stack(&unwinder, &copy->registers, &remote->walk.native);
-    if (remote->goes_on_elsewhere && remote->walk.native.is_whole) {
-        follow_chain(remote, copy);
-    }
+    continue_beyond_copy(remote, copy);
     add_given_functions(remote);
     find_thread_pointer(remote);
     remote_script_add_late(&remote->walk, &remote->process->hosted, copy, has_run_on);
