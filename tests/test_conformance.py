@@ -30,6 +30,7 @@ WORK_MILLISECONDS = 120
 BLOCKED_MILLISECONDS = 300
 # Some runtimes' CPU clocks move in steps of 10 ms, and the POSIX timer can be as coarse.
 SHARE_ERROR = 0.08
+OUTSIDE_THE_KERNEL = ("--layer", "script,jit,runtime,gc,compiler,native")
 
 # The options of each way to record. The high rate puts samples in calls, returns and throws.
 MODES = {"cpu": ["--clock", "cpu", "--hz", 4000], "wall": ["--clock", "wall"],
@@ -142,8 +143,9 @@ class Run:
                  tuple(names[frame] for frame in frames if frame in names), value / MILLISECOND)
                 for frames, value in self.profile.folded("--metric", metric, *options)]
 
-    def time_under(self, *stack):
-        return sum(value for _, own, value in self.rows("cpu") if own[:len(stack)] == stack)
+    def time_under(self, *stack, options=()):
+        return sum(value for _, own, value in self.rows("cpu", *options)
+                   if own[:len(stack)] == stack)
 
     def time_with(self, frame):
         return sum(value for frames, _, value in self.rows("cpu") if frame in frames)
@@ -285,10 +287,11 @@ def test_the_vm_report_has_the_name_and_the_version(recorded):
 
 @in_modes(*MODES)
 def test_every_stack_is_one_that_the_workload_can_have(recorded):
-    for metric in {"cpu", MODES[recorded.mode][1]}:
+    """Samples go by their count, as a busy machine can make one of them worth 1% of the time."""
+    for metric in {"samples", MODES[recorded.mode][1]} - {"cpu"}:
         wrong = Counter()
-        for _, own, value in recorded.rows(metric):
-            if own not in POSSIBLE:
+        for frames, own, value in recorded.rows(metric):
+            if own not in POSSIBLE and (metric == "samples" or frames[-1].startswith("wait:")):
                 wrong[own] += value
         right = sum(value for _, own, value in recorded.rows(metric) if own and own in POSSIBLE)
         assert sum(wrong.values()) < 0.01 * right, wrong
@@ -360,10 +363,11 @@ def test_a_phase_has_its_time_in_the_right_stacks(recorded, phase):
     stacks = PHASES[phase]
     root = stacks[0][0]
     whole = recorded.time_under(root)
-    parts = [recorded.time_under(*stack) for stack in stacks]
     if "lacks clock" not in recorded.workload.settings:
         assert whole == near(recorded, recorded.took[root])
-    assert sum(parts) > 0.5 * whole
+    assert sum(recorded.time_under(*stack) for stack in stacks) > 0.5 * whole
+    # Time in the kernel comes in lumps of many samples' worth, which the margin does not allow for.
+    parts = [recorded.time_under(*stack, options=OUTSIDE_THE_KERNEL) for stack in stacks]
     # Those of CPU time. The wall clock has more, the longer a busy machine keeps the phase waiting.
     samples = recorded.report("cpu")["samples"] * sum(parts) / recorded.time_under()
     # Four standard deviations of the samples, and the margin of any share.

@@ -126,6 +126,7 @@ static bool has_own_statement(const FrameCursor *cursor, const Context *context,
     if (!is_statement_at(cursor->vm, site->statement)) {
         return site->block || perl_statement_file(cursor->vm, site->statement);
     }
+    /* With no op, the innermost file is still being compiled. */
     const bool is_compiling = cursor->count == 0 && !site->op && !site->call_type;
     return site->statement != context->statement && !is_compiling;
 }

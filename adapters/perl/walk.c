@@ -86,7 +86,7 @@ static void push_frame(Walker *walker, const Frame *frame, const Site *caller) {
     }
     const Vm *vm = walker->vm;
     Op op;
-    /* While the compiler runs, the op is the one that has asked for it. */
+    /* While the statement is the compiler's stand-in, no builtin is running. */
     if (READ_OBJECT(vm, frame->site.op, &op) && perl_is_builtin(vm, op_type(&op)) &&
         is_statement_at(vm, frame->site.statement)) {
         push_function(walker->walk, walker->host, perl_builtin_function(vm, &op));

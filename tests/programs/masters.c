@@ -107,14 +107,25 @@ static OPAQUE void sleeping(void) {
     }
 }
 
+static volatile sig_atomic_t was_continued;
+
+static void note_continuation(int number) {
+    was_continued = number;
+}
+
 static OPAQUE void running(void) {
-    burn(200);
+    while (!was_continued) {
+        burn(10);
+    }
+    burn(100);
 }
 
 /* It says when it is ready to be stopped. */
 static OPAQUE void stoppable(char **argv) {
+    const int sleeps = strcmp(argv[2], "sleeping") == 0;
+    signal(SIGCONT, sleeps ? SIG_DFL : note_continuation);
     warm_up();
-    (strcmp(argv[2], "sleeping") == 0 ? sleeping : running)();
+    (sleeps ? sleeping : running)();
 }
 
 static OPAQUE void *brief_job(void *unused) {
