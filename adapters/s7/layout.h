@@ -11,7 +11,7 @@
 #define S7_LAYOUT_SECTION ".seam_s7"
 
 /* Raise it when a field moves or changes its meaning. `format` and `version` never move. */
-enum { S7_LAYOUT_FORMAT = 1 };
+enum { S7_LAYOUT_FORMAT = 2 };
 
 /* The words of an entry in s7's stack. */
 enum { ENTRY_CODE, ENTRY_LET, ENTRY_ARGUMENTS, ENTRY_OPERATION, ENTRY_WORDS };
@@ -32,7 +32,7 @@ typedef struct S7Layout {
     uintptr_t first_scheme;
 
     struct {
-        uintptr_t eval, gc;
+        uintptr_t eval, gc, long_jump;
         S7Range hot, cold;
     } code;
 

@@ -7,6 +7,7 @@ __attribute__((used, section(S7_LAYOUT_SECTION))) static S7Layout published = {
     .version = S7_VERSION,
     .code = {.eval = (uintptr_t)eval,
              .gc = (uintptr_t)gc,
+             .long_jump = (uintptr_t)siglongjmp, /* glibc's longjmp is the same function */
              .hot = {(uintptr_t)seam_s7_hot_start, (uintptr_t)seam_s7_hot_end},
              .cold = {(uintptr_t)seam_s7_cold_start, (uintptr_t)seam_s7_cold_end}},
     .scheme = {.let = offsetof(s7_scheme, curlet),

@@ -119,12 +119,19 @@ static uintptr_t let_of(const Walker *walker, const Entry *entry) {
     return is_callers ? object : 0;
 }
 
-/* Zero while s7 reads source text, since it then takes stale lets from its entries. */
+/* A throw has already popped the stack by then, but the current let is still the thrower's. */
+static bool is_jumping(const Walker *walker) {
+    return host_running(walker->walk, 0, walker->host, walker->reader.layout->code.long_jump) <
+           walker->host;
+}
+
+/* Zero if it is stale, as it also is while s7 reads source text and takes lets from its entries. */
 static uintptr_t current_let(const Walker *walker) {
     const S7Reader *reader = &walker->reader;
     const S7Layout *layout = reader->layout;
     Entry top;
-    if (is_reading(layout, read_word(reader->memory, reader->scheme + layout->scheme.operation)) ||
+    if (is_jumping(walker) ||
+        is_reading(layout, read_word(reader->memory, reader->scheme + layout->scheme.operation)) ||
         (read_entry(walker, walker->entry_count - 1, &top) &&
          is_reading(layout, top.words[ENTRY_OPERATION]))) {
         return 0;
