@@ -100,6 +100,11 @@ def test_a_vms_blocks_count_once_and_stay_live_when_they_move(program):
     assert live["from_pool"] == approx(SHARE / 2, rel=0.15) and "through_two_layers" not in live
 
 
+def test_a_vms_own_samples_of_a_deep_stack_leave_later_blocks_their_share():
+    allocated = own(record_allocations(ALLOCATING, "deep_vm"), "alloc")
+    assert allocated["through_two_layers"] == approx(SHARE, rel=0.5)
+
+
 def test_without_the_flag_nothing_wraps_malloc_and_a_vms_reports_are_ignored():
     exports = run("nm", "-D", "--defined-only", BUILD / "libseam-preload.so").stdout
     assert " execve" in exports and not re.search(r" (\w*alloc|free)$", exports, re.MULTILINE)

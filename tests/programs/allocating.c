@@ -1,6 +1,7 @@
 /* Allocates known amounts, in each way that there is. */
 #include <malloc.h>
 #include <pthread.h>
+#include <seam/adapter.h>
 #include <seam/allocator.h>
 #include <ucontext.h>
 #include <unistd.h>
@@ -191,8 +192,28 @@ static void vm(char **argv) {
     through_two_layers();
 }
 
+/* NOLINTNEXTLINE(misc-no-recursion) */
+OPAQUE static void report_from_depth(int depth) {
+    static char objects[40];
+    if (depth > 0) {
+        report_from_depth(depth - 1);
+        return;
+    }
+    for (size_t i = 0; i < sizeof objects; i++) {
+        seam_allocation_sampled(&objects[i], 1, 1);
+    }
+}
+
+/* A VM that takes its own samples, on a stack that takes long to walk. */
+static void deep_vm(char **argv) {
+    (void)argv;
+    report_from_depth(50000);
+    through_two_layers();
+}
+
 int main(int argc, char **argv) {
-    static const Case cases[] = {CASE(family), CASE(live), CASE(relatives), CASE(fiber), CASE(vm)};
+    static const Case cases[] = {CASE(family), CASE(live), CASE(relatives),
+                                 CASE(fiber),  CASE(vm),   CASE(deep_vm)};
     (void)argc;
     return RUN_CASE(cases, argv);
 }

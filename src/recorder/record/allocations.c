@@ -52,7 +52,7 @@ static WireId send_stack(void) {
     const WireId stack = thread_send_stack();
     const uint64_t stretch = allocation_interval_note_walk(arch_ticks() - start);
     if (stretch > 1) {
-        draw(drawn_interval * stretch);
+        draw(allocation_interval() * stretch);
     }
     return stack;
 }
