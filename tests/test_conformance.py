@@ -389,6 +389,8 @@ def test_time_is_on_the_hot_line_of_the_right_file(recorded):
 @in_modes(*MODES)
 def test_time_is_in_the_layers_that_run_the_code(recorded):
     heavy = recorded.function("heavy")
-    report = recorded.profile.json("--metric", "cpu", "--focus", heavy["label"])
+    # A VM that grows its heap has page faults, whose cost depends on the machine.
+    report = recorded.profile.json("--metric", "cpu", "--focus", heavy["label"],
+                                   *OUTSIDE_THE_KERNEL)
     expected = sum(report["layers"].get(layer, 0) for layer in recorded.workload.words("layers"))
     assert expected > 0.6 * report["total"], report["layers"]
