@@ -79,8 +79,7 @@ static bool find_caller(NativeStack *stack, size_t count, SeamCaller *caller) {
     return true;
 }
 
-/* The index of the first of the chain's return addresses that is beyond the first `count` frames.
- */
+/* The index of the chain's first return address that is beyond the first `count` frames. */
 static size_t find_rest_of_chain(const NativeStack *stack, size_t count, const StackCopy *copy) {
     size_t next = 1;
     for (size_t i = 1; i < count && next < copy->chain_length; i++) {
@@ -93,7 +92,7 @@ static size_t find_rest_of_chain(const NativeStack *stack, size_t count, const S
  * Puts the chain, from `next` on, in the place of all but the first `kept` frames. It counts only
  * if the runtime knows all that it leads to, up to a first frame.
  */
-static void follow_chain(Remote *remote, size_t kept, const StackCopy *copy, size_t next) {
+static bool follow_chain(Remote *remote, size_t kept, const StackCopy *copy, size_t next) {
     NativeStack *stack = &remote->walk.native;
     size_t count = stack->count;
     for (size_t i = next; i < copy->chain_length; i++) {
@@ -101,21 +100,22 @@ static void follow_chain(Remote *remote, size_t kept, const StackCopy *copy, siz
         UnwindModule module;
         SeamCaller caller;
         if (count == stack->capacity || !find_module(&remote->memory.shown, frame.pc, &module)) {
-            return;
+            return false;
         }
         ((FrameNote *)frame.reserved)->module = module.id;
         stack->frames[count++] = frame;
         if (!find_caller(stack, count, &caller)) {
-            return;
+            return false;
         }
         if (caller.is_outermost) {
             const size_t added = count - stack->count;
             memmove(stack->frames + kept, stack->frames + stack->count, added * sizeof frame);
             stack->count = kept + added;
             stack->is_whole = true;
-            return;
+            return true;
         }
     }
+    return false;
 }
 
 /* How many of the frames owe nothing to memory beyond the copy. */
@@ -128,6 +128,15 @@ static size_t count_copied(const NativeStack *stack, const StackCopy *copy) {
     return count;
 }
 
+static bool is_given(const Remote *remote, uintptr_t pc) {
+    ARRAY_EACH(frame, &remote->given) {
+        if (frame->pc == pc) {
+            return true;
+        }
+    }
+    return false;
+}
+
 /*
  * The copy has only the top of one stack. The rest of it, and any other stack, may have changed by
  * now. But the frame pointers were followed there at the moment of the sample.
@@ -136,14 +145,17 @@ static void continue_beyond_copy(Remote *remote, const StackCopy *copy) {
     const NativeStack *stack = &remote->walk.native;
     const size_t copied = count_copied(stack, copy);
     const size_t next = find_rest_of_chain(stack, copied, copy);
-    if (copied == stack->count && stack->is_whole) {
-        if (remote->goes_on_elsewhere) {
-            follow_chain(remote, copied, copy, next);
-        }
-    } else if (next > 1 && copy->chain[next - 1] == stack->frames[copied - 1].pc + 1 &&
-               !stack->is_cut && !hosted_has_walker(&remote->process->hosted)) {
-        /* Walkers need stack pointers, which the chain lacks. The frame in both is asked again. */
-        follow_chain(remote, copied - 1, copy, next - 1);
+    const bool goes_on_elsewhere = remote->goes_on_elsewhere && stack->is_whole;
+    const bool is_in_doubt = (copied < stack->count || !stack->is_whole) && !stack->is_cut;
+    const uintptr_t last = stack->frames[copied - 1].pc;
+    const bool meets_chain = copied == 1 || (next > 1 && copy->chain[next - 1] == last + 1);
+    /* Walkers need stack pointers, which the chain lacks. */
+    if (is_in_doubt && meets_chain && is_given(remote, last) &&
+        !hosted_has_walker(&remote->process->hosted) && follow_chain(remote, copied, copy, next)) {
+        return;
+    }
+    if (goes_on_elsewhere) {
+        follow_chain(remote, stack->count, copy, find_rest_of_chain(stack, stack->count, copy));
     }
 }
 
